@@ -1,0 +1,32 @@
+"""Errors whose message is written for the user, and is shown without a traceback."""
+
+from crawler_project.reasons import Reason
+
+
+class TiercrawlError(Exception):
+    """The job could not be done."""
+
+    exit_status = 1
+
+
+class UsageError(TiercrawlError):
+    """An option, a job file or an input file is wrong."""
+
+    exit_status = 2
+
+
+class StoreError(TiercrawlError):
+    """The job's store cannot be opened, read or written."""
+
+
+class OutputError(TiercrawlError):
+    """An output cannot be written."""
+
+
+class PageError(Exception):
+    """One page cannot be had. The job goes on."""
+
+    def __init__(self, reason: Reason, detail: str = "") -> None:
+        super().__init__(f"{reason}: {detail}" if detail else str(reason))
+        self.reason = reason
+        self.detail = detail

@@ -1,0 +1,1 @@
+"""From a page to the fields of its record."""

@@ -1,0 +1,1 @@
+"""A job's options, their readers, and its folder."""

@@ -1,0 +1,65 @@
+"""Why a page was escalated, failed or skipped. Records, logs and stats use these words."""
+
+from enum import StrEnum, auto
+
+
+class Reason(StrEnum):
+    # A tier did not give the whole page.
+    SPA_SHELL = auto()
+    SMALL_BODY = auto()
+    REQUIRE = auto()
+    AUDIT = auto()
+    TEMPLATE = auto()
+    MEMORY = auto()
+    BOT_WALL = auto()
+    MALFORMED_REPLY = auto()
+    CANVAS = auto()
+    SERVICE_WORKER = auto()
+    MISSING_API = auto()
+    SCRIPT_ERROR = auto()
+    INFINITE_SCROLL = auto()
+    LOAD_MORE = auto()
+
+    # A browser could not do its work.
+    BROWSER_MISSING = auto()
+    BROWSER_CRASH = auto()
+    RENDER_TIMEOUT = auto()
+    RENDER_FAILED = auto()
+
+    # The page failed.
+    HTTP_STATUS = auto()
+    BLOCKED = auto()
+    DNS = auto()
+    REFUSED = auto()
+    TLS = auto()
+    TIMEOUT = auto()
+    CONNECTION = auto()
+    PROXY = auto()
+    REDIRECT_LOOP = auto()
+    TOO_LARGE = auto()
+    BAD_ENCODING = auto()
+    ROBOTS_UNAVAILABLE = auto()
+    PRIVATE_ADDRESS = auto()
+    INVALID_URL = auto()
+    BAD_SITEMAP = auto()
+    CRASHED = auto()
+    ERROR = auto()
+
+    # The page was left alone on purpose.
+    ROBOTS = auto()
+    OUT_OF_SCOPE = auto()
+    FILTERED = auto()
+    NOT_FOLLOWED = auto()
+    DEPTH = auto()
+    NOINDEX = auto()
+    LOGOUT = auto()
+    MEDIA = auto()
+    TRAP = auto()
+    URL_TOO_LONG = auto()
+    SITEMAP_NESTING = auto()
+    IGNORED = auto()
+    DROPPED = auto()
+
+    # Another page holds the record.
+    REDIRECT = auto()
+    SAME_CONTENT = auto()

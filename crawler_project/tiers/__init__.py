@@ -1,0 +1,1 @@
+"""Which engine a page needs: validity, templates, audits, memory, and the two browsers."""

@@ -1,0 +1,1 @@
+"""Lightpanda and Chromium behind one interface."""

@@ -1,0 +1,1 @@
+"""The web's own formats, read as a browser reads them. Nothing here knows of Scrapy's engine."""
