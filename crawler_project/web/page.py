@@ -1,11 +1,24 @@
 """One fetched or rendered document, decoded and parsed at most once."""
 
-from collections.abc import Mapping
+import codecs
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding, http_content_type_encoding, read_bom, to_unicode
+
+from crawler_project.web import media_types
+from crawler_project.web.directives import Refresh, header_rules, parse_refresh, parse_rules
+from crawler_project.web.shadow import inline_shadow_roots
+from crawler_project.web.urls import resolve
+
+PROMPT_REFRESH = 5
+"""Seconds within which a refresh is a redirect. After a longer wait the page is there to read."""
+
+_REFRESH = 'meta[http-equiv="refresh" i][content]'
+_SHADOW_ROOT = re.compile(rb"shadowrootmode|shadowRootMode")
 
 
 @dataclass(eq=False)
@@ -23,26 +36,96 @@ class Page:
 
     @cached_property
     def content_type(self) -> str:
-        """The media type without parameters."""
-        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
+        """The media type without parameters, from the bytes if the header says nothing useful."""
+        return media_types.media_type(self.headers.get("content-type", ""), self.body)
 
     @property
     def is_html(self) -> bool:
         return self.content_type in ("text/html", "application/xhtml+xml")
 
+    @property
+    def is_json(self) -> bool:
+        return media_types.is_json(self.content_type)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether the body is characters of any kind: HTML, JSON, XML, plain text and so on."""
+        return media_types.is_text(self.content_type)
+
+    @cached_property
+    def encoding(self) -> str:
+        """The Python name of the encoding that a browser would use, such as ``cp1252``."""
+        if self.rendered or not self.is_text:
+            return "utf-8"
+        header = self.headers.get("content-type")
+        if self.is_html or self.content_type.endswith("xml"):
+            return html_encoding(header, self.body, url=self.url)
+        # In JSON or plain text a <meta charset> is only quoted, and declares nothing.
+        declared = read_bom(self.body)[0] or http_content_type_encoding(header)
+        return declared or html_encoding(None, self.body.replace(b"<", b" "), url=self.url)
+
     @cached_property
     def text(self) -> str:
         """The body's characters, markup included."""
-        if self.rendered:
-            return self.body.decode()
-        return html_to_unicode(self.headers.get("content-type"), self.body)[1]
+        return to_unicode(self.body, self.encoding).removeprefix("\ufeff")
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
-        """Shared by every reader of the page, so never change it."""
-        return LexborHTMLParser(self.text)
+        """Shared by every reader of the page, so never change it. Shadow roots are inlined."""
+        tree = LexborHTMLParser(self._utf8)
+        if _SHADOW_ROOT.search(self._utf8):
+            inline_shadow_roots(tree)
+        return tree
 
     @cached_property
     def title(self) -> str | None:
-        node = self.tree.css_first("title") if self.is_html else None
+        node = self.tree.css_first("title:not(svg *, math *)") if self.is_html else None
         return " ".join(node.text().split()) if node else None
+
+    @cached_property
+    def base_url(self) -> str:
+        """What the page's relative links are resolved against."""
+        node = self.tree.css_first("base[href]") if self.is_html else None
+        return (node and resolve(self.url, node.attrs.sget("href"), self.encoding)) or self.url
+
+    def directives(self, agent_token: str) -> frozenset[str]:
+        """What the robots meta tags and ``X-Robots-Tag`` ask of this agent, in lower case."""
+        token = agent_token.lower()
+        rules = set(header_rules(self.headers.get("x-robots-tag", ""), token))
+        if self.is_html:
+            for node in self.tree.css("meta[name][content]"):
+                attributes = node.attrs
+                if attributes.sget("name").strip().lower() in ("robots", token):
+                    rules.update(parse_rules(attributes.sget("content")))
+        return frozenset(rules)
+
+    @cached_property
+    def refresh(self) -> str | None:
+        """The other URL that the page sends its reader to at once."""
+        target = self.refresh_target
+        return target.url if target and target.delay <= PROMPT_REFRESH else None
+
+    @cached_property
+    def refresh_target(self) -> Refresh | None:
+        """The other URL that the page refreshes to, however late."""
+        for base, value in self._refresh_values():
+            if refresh := parse_refresh(value):
+                url = resolve(base, refresh.url, self.encoding) if refresh.url else None
+                elsewhere = url and url != resolve(self.url, self.url)
+                return Refresh(refresh.delay, url) if url and elsewhere else None
+        return None
+
+    def _refresh_values(self) -> Iterator[tuple[str, str]]:
+        if "refresh" in self.headers:
+            yield self.url, self.headers["refresh"]
+        if self.is_html and self.tree.css_first(_REFRESH):
+            # Only a parse with scripting on tells what is inside <noscript>: in the other kind an
+            # <img> closes that element early, and lets the tags after it out.
+            for node in LexborHTMLParser(self._utf8, scripting=True).css(_REFRESH):
+                yield self.base_url, node.attrs.sget("content")
+
+    @cached_property
+    def _utf8(self) -> bytes:
+        if self.encoding == "utf-8":
+            return self.body.removeprefix(codecs.BOM_UTF8)
+        return self.text.encode()

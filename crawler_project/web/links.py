@@ -1,0 +1,103 @@
+"""The pages that a page links to."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from crawler_project.web.page import Page
+from crawler_project.web.urls import is_route, page_id, resolve
+
+_CACHED_HREFS = 50_000
+_LONGEST_CACHED = 500
+_LINKS = "a, area, frame, iframe, link"
+_SEQUENCE = frozenset({"next", "prev", "previous"})
+_PADDING = "".join(map(chr, range(0x21)))
+
+
+class Link(NamedTuple):
+    url: str
+    """As the page wrote it, resolved."""
+    id: int
+    """The ``page_id`` of its canonical form."""
+
+
+class LinkReader:
+    """Keep one for a whole crawl: it remembers hrefs, and a site's menus repeat on every page."""
+
+    def __init__(self, canonicalise: Callable[[str], str]) -> None:
+        self._canonicalise = canonicalise
+        self._recall = lru_cache(_CACHED_HREFS)(self._resolve)
+
+    def link(self, url: str) -> Link:
+        return Link(url, page_id(self._canonicalise(url)))
+
+    def read(self, page: Page, selectors: Sequence[str] = ()) -> list[Link]:
+        """Each linked page once, in document order, under its first spelling.
+
+        With CSS ``selectors``, only the links that match one, or lie inside an element that does.
+        """
+        if not page.is_html:
+            return []
+        nodes = page.tree.css(_LINKS)
+        if selectors:
+            matches = page.tree.css(", ".join(selectors))
+            chosen = {node.mem_id for match in matches for node in match.css(_LINKS)}
+            nodes = [node for node in nodes if node.mem_id in chosen]
+        hrefs = dict.fromkeys(map(_href, nodes))
+        if not selectors and page.refresh_target and not page.refresh:
+            hrefs[page.refresh_target.url] = None
+        links: dict[int, Link] = {}
+        for link in self._links(page, hrefs):
+            links.setdefault(link.id, link)
+        return list(links.values())
+
+    def nofollow(self, page: Page) -> set[int]:
+        """The ids of the pages whose every link on ``page`` says ``rel=nofollow``."""
+        marked = page.tree.css('[rel~="nofollow" i]') if page.is_html else []
+        if not marked:
+            return set()
+        marked_ids = {node.mem_id for node in marked}
+        nodes = page.tree.css(_LINKS)
+        refused = self._links(page, {_href(node) for node in nodes if node.mem_id in marked_ids})
+        plain = self._links(page, {_href(node) for node in nodes if node.mem_id not in marked_ids})
+        return {link.id for link in refused} - {link.id for link in plain}
+
+    def _links(self, page: Page, hrefs: Iterable[str | None]) -> Iterator[Link]:
+        # Each href is resolved against as little of the base as it depends on, so that pages
+        # share their entries in the cache.
+        base, encoding = page.base_url, page.encoding
+        root, folder = resolve(base, "/") or base, resolve(base, ".") or base
+        for href in hrefs:
+            if href is None:
+                continue
+            href = href.strip(_PADDING)
+            if "#" in href:
+                address, _, fragment = href.partition("#")
+                if not is_route(fragment):
+                    # The mark stays, because a space before it is part of the URL.
+                    href = address + "#" if address[-1:] <= " " else address
+            if href.startswith(("/", "https://", "http://")):
+                context = root
+            elif href[:1] in "?#" or ":" in href:
+                context = base
+            else:
+                context = folder
+            read = self._recall if len(href) <= _LONGEST_CACHED else self._resolve
+            if link := read(context, href, encoding):
+                yield link
+
+    def _resolve(self, base: str, href: str, encoding: str) -> Link | None:
+        url = resolve(base, href, encoding)
+        return self.link(url) if url else None
+
+
+def _href(node: LexborNode) -> str | None:
+    tag, attributes = node.tag, node.attrs
+    if tag == "a" or tag == "area":
+        return attributes.get("href") or attributes.get("xlink:href")
+    if tag == "link":
+        in_sequence = _SEQUENCE.intersection(attributes.sget("rel").lower().split())
+        return attributes.get("href") if in_sequence else None
+    return attributes.get("src") or None

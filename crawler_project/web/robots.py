@@ -1,0 +1,101 @@
+"""robots.txt by RFC 9309. Protego matches the rules, and this module chooses their group."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Self
+
+from protego import Protego
+
+MAX_BYTES = 500 * 1024
+"""How much of a file is read: the least that section 2.5 allows."""
+
+_TOKEN = re.compile(r"[\w-]*", re.ASCII)
+_COMPATIBLE = re.compile(r"\bcompatible;\s*(?!MSIE)([\w-]+)", re.ASCII | re.IGNORECASE)
+_BOM = re.compile(rb"\A\xef(?:\xbb\xbf?)?")
+_NON_ASCII = re.compile(rb"[\x80-\xff]")
+_NO_BREAK_SPACE = b"\xc2\xa0"
+_LINE = re.compile(
+    r"\s*(?:(?P<agent>user[- ]?agent)|(?P<sitemap>site-?maps?)"
+    r"|(?P<rule>allow|diss?all?ow|diasllow|disallaw|crawl[- ]delay))"
+    r"(?:\s*:|\s)(?P<value>[^#]*)",
+    re.IGNORECASE,
+)
+
+
+def product_token(agent: str) -> str:
+    """The name that robots.txt knows a ``User-Agent`` by, in lower case."""
+    token = _leading_token(agent.strip())
+    named = _COMPATIBLE.search(agent) if token == "mozilla" else None
+    return named[1].lower() if named else token
+
+
+@dataclass(frozen=True, slots=True)
+class Robots:
+    """What one robots.txt says to one agent. The groups for other agents are not kept."""
+
+    _rules: Protego | None = None
+    delay: float | None = None
+    sitemaps: list[str] = field(default_factory=list)
+    """As written, so possibly relative to the file's own URL."""
+
+    @classmethod
+    def parse(cls, body: bytes, agent: str) -> Self:
+        """Read any bytes at all. ``agent`` is the whole ``User-Agent``."""
+        token = product_token(agent)
+        groups: dict[str, list[str]] = {}
+        sitemaps = []
+        addressed: set[str] = set()
+        in_rules = False
+        for line in filter(None, map(_LINE.match, _lines(body))):
+            value = line["value"].strip()
+            if line["sitemap"]:
+                sitemaps.append(value)
+            elif line["rule"]:
+                in_rules = True
+                for name in addressed:
+                    groups[name].append(f"{line['rule']}: {value}")
+            else:
+                if in_rules:
+                    addressed, in_rules = set(), False
+                name = "*" if value.split()[:1] == ["*"] else _leading_token(value)
+                if name and name in ("*", token):
+                    addressed.add(name)
+                    groups.setdefault(name, [])
+        ours = groups.get(token, groups.get("*", []))
+        rules = Protego.parse("\n".join(["user-agent: *", *ours]))
+        restricts = any(rule[:2].lower() == "di" and not rule.endswith(": ") for rule in ours)
+        return cls(
+            rules if restricts else None,
+            rules.crawl_delay("*"),
+            list(dict.fromkeys(filter(None, sitemaps))),
+        )
+
+    def allows(self, url: str) -> bool:
+        return self._rules is None or self._rules.can_fetch(url, "*")
+
+
+ALLOW_ALL = Robots()
+
+
+def _leading_token(text: str) -> str:
+    match = _TOKEN.match(text)
+    return match[0].lower() if match else ""
+
+
+def _lines(body: bytes) -> list[str]:
+    if body.startswith((b"\xff\xfe", b"\xfe\xff")):
+        body = body[: 2 * MAX_BYTES + 4].decode("utf-16", "replace").encode()
+    lines = _BOM.sub(b"", body[:MAX_BYTES]).splitlines()
+    if body[MAX_BYTES : MAX_BYTES + 1] not in b"\r\n" and body[MAX_BYTES - 1] not in b"\r\n":
+        # Half a rule would forbid more than the whole one.
+        del lines[-1]
+    # Rules are compared as octets, so escaping them is right in every encoding.
+    return [
+        _NON_ASCII.sub(lambda byte: b"%%%02X" % ord(byte[0]), _plain_spaces(line)).decode()
+        for line in lines
+    ]
+
+
+def _plain_spaces(line: bytes) -> bytes:
+    """Rules pasted from a web page have no-break spaces after their colons."""
+    return line.replace(b":" + _NO_BREAK_SPACE, b": ")
