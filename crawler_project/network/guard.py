@@ -1,0 +1,182 @@
+"""Which addresses a job may connect to, so that a page cannot lead it inside the network."""
+
+import asyncio
+import contextlib
+import socket
+import threading
+import time
+from collections import OrderedDict, defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from crawler_project.errors import PageError
+from crawler_project.reasons import Reason
+
+Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
+"""Gives the addresses of a host name and port, or raises ``OSError``."""
+
+CACHE_SECONDS = 60
+CACHE_HOSTS = 10_000
+MAX_LOOKUPS = 256
+
+_PRIVATE = [
+    ip_network(block)
+    for block in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7")
+]
+_NAT64 = ip_network("64:ff9b::/96")
+
+
+def zone_of(address: str) -> str | None:
+    """The non-public network that an address is in, or ``None`` for a public address.
+
+    That is ``loopback``, ``private``, or else the address itself: a seed at one link-local
+    address is no reason to open the others, where cloud machines keep their credentials.
+    """
+    ip = _unwrapped(ip_address(address))
+    if ip.is_loopback:
+        return "loopback"
+    if any(ip in block for block in _PRIVATE):
+        return "private"
+    site_local = isinstance(ip, IPv6Address) and ip.is_site_local
+    if site_local or ip.is_multicast or ip.is_reserved or not ip.is_global:
+        return str(ip)
+    return None
+
+
+def _unwrapped(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
+    if isinstance(ip, IPv4Address):
+        return ip
+    if ip in _NAT64:
+        return IPv4Address(ip.packed[-4:])
+    return ip.ipv4_mapped or ip.sixtofour or ip
+
+
+class AddressGuard:
+    """Resolves host names, and refuses non-public addresses unless the job's seeds are there."""
+
+    def __init__(self, allow_private: bool = False, resolver: Resolver | None = None) -> None:
+        self._allow_private = allow_private
+        self._resolver = resolver or _SystemResolver()
+        self._seeds = _NameSet()
+        self._open_zones: set[str | None] = {None}
+        self._lookups: OrderedDict[str, tuple[float, asyncio.Task[Sequence[str]]]] = OrderedDict()
+
+    def trust(self, hostname: str) -> None:
+        """Mark the host of a seed. It may be anywhere, and opens the network that it is in."""
+        name = _bare(hostname)
+        self._seeds.add(name)
+        if _is_address(name):
+            self._open_zones.add(zone_of(name))
+
+    async def resolve(self, hostname: str, port: int) -> list[str]:
+        """The addresses to connect to. Raises ``PageError``: ``PRIVATE_ADDRESS`` or ``DNS``.
+
+        Connect to these and not to the name, which may resolve elsewhere a second time.
+        """
+        name = _bare(hostname)
+        addresses = [name] if _is_address(name) else await self._addresses(name, port)
+        if self._allow_private:
+            return list(addresses)
+        if name in self._seeds:
+            self._open_zones.update(map(zone_of, addresses))
+        if allowed := [address for address in addresses if zone_of(address) in self._open_zones]:
+            return allowed
+        raise PageError(
+            Reason.PRIVATE_ADDRESS,
+            f"{name} is at {addresses[0]}, which is not public, and no seed of the job is there",
+        )
+
+    async def screen(self, hostname: str, port: int) -> None:
+        """Check a host that a proxy will connect to. The proxy may know names that we do not."""
+        if self._allow_private:
+            return
+        try:
+            await self.resolve(hostname, port)
+        except PageError as error:
+            if error.reason is not Reason.DNS:
+                raise
+
+    async def _addresses(self, name: str, port: int) -> Sequence[str]:
+        now = time.monotonic()
+        expires, lookup = self._lookups.get(name, (0, None))
+        if lookup is None or expires < now:
+            lookup = asyncio.create_task(self._look_up(name, port))
+            # Everyone who waited for the answer may have been cancelled by then.
+            lookup.add_done_callback(lambda done: done.cancelled() or done.exception())
+            self._lookups[name] = (now + CACHE_SECONDS, lookup)
+            self._lookups.move_to_end(name)
+            if len(self._lookups) > CACHE_HOSTS:
+                self._lookups.popitem(last=False)
+        return await asyncio.shield(lookup)
+
+    async def _look_up(self, name: str, port: int) -> Sequence[str]:
+        try:
+            if addresses := await self._resolver(name, port):
+                return addresses
+            raise OSError("no address")
+        except (OSError, UnicodeError) as error:
+            # Failures are not kept: a retry must notice that the network is back.
+            self._lookups.pop(name, None)
+            raise PageError(Reason.DNS, f"{name}: {error}") from error
+
+
+def _bare(hostname: str) -> str:
+    return hostname.strip("[]").lower()
+
+
+def _is_address(name: str) -> bool:
+    if ":" not in name and not name[-1:].isdigit():
+        return False
+    try:
+        ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+class _NameSet:
+    """Eight bytes for each name, where a set of strings takes over a hundred."""
+
+    def __init__(self) -> None:
+        self._buckets: defaultdict[int, bytearray] = defaultdict(bytearray)
+
+    def add(self, name: str) -> None:
+        bucket, digest = self._place(name)
+        if digest not in bucket:
+            bucket.extend(digest)
+
+    def __contains__(self, name: str) -> bool:
+        bucket, digest = self._place(name)
+        return digest in bucket
+
+    def _place(self, name: str) -> tuple[bytearray, bytes]:
+        code = hash(name)
+        return self._buckets[code % 8191], code.to_bytes(8, signed=True)
+
+
+class _SystemResolver:
+    """A daemon thread for each lookup: an executor's threads would hold up the process's exit."""
+
+    def __init__(self) -> None:
+        self._threads = asyncio.Semaphore(MAX_LOOKUPS)
+
+    async def __call__(self, name: str, port: int) -> list[str]:
+        loop = asyncio.get_running_loop()
+        answer: asyncio.Future[list[str] | Exception] = loop.create_future()
+
+        def look_up() -> None:
+            found: list[str] | Exception
+            try:
+                entries = socket.getaddrinfo(name, port, type=socket.SOCK_STREAM)
+                found = list(dict.fromkeys(str(entry[4][0]) for entry in entries))
+            except Exception as error:
+                found = error
+            with contextlib.suppress(RuntimeError):  # The loop has closed.
+                loop.call_soon_threadsafe(lambda: answer.done() or answer.set_result(found))
+
+        async with self._threads:
+            threading.Thread(target=look_up, name="resolver", daemon=True).start()
+            result = await answer
+        if isinstance(result, Exception):
+            raise result
+        return result
