@@ -1,0 +1,89 @@
+"""The places in a page that a script may be meant to fill."""
+
+import re
+from weakref import WeakKeyDictionary
+
+from selectolax.lexbor import LexborNode
+
+from crawler_project.web.page import Page
+
+_BLOCKS = frozenset(
+    {"div", "main", "section", "article", "aside", "nav", "ul", "ol", "dl", "table", "tbody"}
+    | {"select", "canvas", "output", "h1"}
+)
+_PHRASES = frozenset(
+    {"span", "p", "strong", "b", "em", "small", "td", "dd", "li", "h2", "h3", "h4", "pre", "code"}
+    | {"time", "blockquote"}
+)
+_CONTAINERS = _BLOCKS | _PHRASES
+_DECORATION = re.compile(
+    r"(?:^|[\s_-])(?:clear\w*|spacer|divider|separator|icon\w*|fa[srb]?|glyphicon|caret|arrow"
+    r"|overlay|backdrop|hamburger|target|anchor)(?:$|[\s_-])"
+)
+_HOOKS = ("data-", "hx-", "x-", "v-", "ng-")
+_MARKED = frozenset({"span", "h1", "h2", "h3", "h4", "h5", "h6", "p", "section", "div", "table"})
+_VALUE = re.compile(r"span[.#](?:[a-z]+[-_.]+)?(?:price|stock|amount|rating)")
+_SERIAL = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*")
+# Each pattern starts with a literal, which is what lets the regex engine skim a page.
+_LOADING = re.compile(rb"oading(?<=[>\s][Ll]oading)(?:(?: \w+){0,3} ?(?:\.\.\.|\xe2\x80\xa6|&hel))")
+_STAND_IN = re.compile(
+    rb"""id=["']?([\w-]++)[^<>]*+>\s*+(?:[-.?0$ ]|\xe2\x80[\x93\x94\xa6]|&(?:nbsp|.dash|hellip);)"""
+    rb"{1,6}+\s*+</"
+)
+
+_found: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
+
+
+def holes_of(page: Page) -> frozenset[str]:
+    """A name for each kind of empty container or placeholder, without serial numbers."""
+    found = _found.get(page)
+    if found is None:
+        found = _found[page] = frozenset(_find(page) if page.is_html else ())
+    return found
+
+
+def _find(page: Page) -> set[str]:
+    holes = set()
+    for node in page.tree.css(":blank"):
+        tag = node.tag or ""
+        if (tag in _CONTAINERS or "-" in tag) and (name := _name(node, tag)):
+            holes.add(name)
+    holes.update(f"#{name.decode()}" for name in _STAND_IN.findall(page.body))
+    if _LOADING.search(page.body):
+        holes.add("loading")
+    return {without_serials(hole) for hole in holes}
+
+
+def _name(node: LexborNode, tag: str) -> str | None:
+    if "-" in tag:
+        return tag
+    attributes = node.attributes
+    if not attributes:
+        return tag if tag in _BLOCKS and tag != "div" else None
+    if hooks := sorted(name for name in attributes if name.startswith(_HOOKS)):
+        return f"{tag}[{' '.join(hooks)}]"
+    classes = attributes.get("class") or ""
+    if tag == "span" and len(classes) <= 2 and "id" not in attributes:
+        return None  # a highlighter's white space, of which a page can have thousands
+    if attributes.get("aria-hidden") == "true" or _DECORATION.search(classes):
+        return None
+    if classes.strip():
+        name = f"{tag}.{'.'.join(classes.split()[:2])}"
+    elif attributes.get("id"):
+        name = f"{tag}#{attributes['id']}"
+    else:
+        return f"{tag}[itemprop]" if "itemprop" in attributes else None
+    return name if tag != "span" or _VALUE.fullmatch(name) or not _is_anchor(node) else None
+
+
+def _is_anchor(span: LexborNode) -> bool:
+    """Whether this is a link target, which generators set hard against what it marks."""
+    following, parent = span.next, span.parent
+    if span.prev is None and following is not None and parent is not None and parent.id:
+        return True  # a second id for the element that it opens
+    return following is not None and following.tag in _MARKED
+
+
+def without_serials(name: str) -> str:
+    """``post-17`` and ``post-9f3c`` both become ``post-0``."""
+    return _SERIAL.sub("0", name)

@@ -1,0 +1,184 @@
+"""Which tier each template needed, and which hosts keep a wall up, from one job to the next."""
+
+import logging
+import sqlite3
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from crawler_project.tiers.history import LIFETIME, History, Tally
+from crawler_project.tiers.tier import Tier
+
+logger = logging.getLogger(__name__)
+
+HOSTILE_FOR = 6 * 3600
+
+_VERSION = 1
+_SCHEMA = (
+    """CREATE TABLE tallies (
+        host TEXT, template INTEGER, tier TEXT,
+        successes REAL, misses REAL, counted_at REAL, proven_at REAL,
+        PRIMARY KEY (host, template, tier)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX tallies_by_age ON tallies (proven_at)",
+    "CREATE TABLE hostile (host TEXT PRIMARY KEY, until REAL) WITHOUT ROWID",
+    f"PRAGMA user_version = {_VERSION}",
+)
+_BUSY_SECONDS = 5
+_MAX_PENDING = 5_000
+_MAX_CACHED = 50_000
+
+_Key = tuple[str, int]
+_Change = Callable[[History], None]
+
+
+class TierMemory:
+    """Shared by jobs that run at once. No method raises because of the file.
+
+    Changes show in this object at once, and reach the file at ``flush``, where they are replayed
+    on whatever other jobs wrote meanwhile.
+    """
+
+    def __init__(self, path: Path, clock: Callable[[], float] = time.time) -> None:
+        self._path = path
+        self._clock = clock
+        self._db: sqlite3.Connection | None = None
+        self._usable = True
+        self._histories: dict[_Key, History] = {}
+        self._pending: list[tuple[_Key, _Change]] = []
+        self._hostile: dict[str, float] = {}
+
+    def recall(self, host: str, template: int) -> Tier | None:
+        """The cheapest tier known to give the template whole, or ``None``."""
+        return self._history((host, template)).best(self._clock())
+
+    def note(self, host: str, template: int, tier: Tier, ok: bool) -> None:
+        """Count a page that ``tier`` gave whole, or did not."""
+        now = self._clock()
+        self._change((host, template), lambda history: history.note(tier, ok, now))
+
+    def forget_above(self, host: str, template: int, tier: Tier) -> None:
+        """Drop back to ``tier``, which an audit has shown to be enough."""
+        now = self._clock()
+        self._change((host, template), lambda history: history.forget_above(tier, now))
+
+    def is_hostile(self, host: str) -> bool:
+        until = self._hostile.get(host, 0)
+        with self._tolerating():
+            if db := self._connection():
+                row = db.execute("SELECT until FROM hostile WHERE host = ?", (host,)).fetchone()
+                until = max(until, row[0] if row else 0)
+        return until > self._clock()
+
+    def mark_hostile(self, host: str) -> None:
+        """Remember for some hours that a real browser did not get past the host's wall."""
+        until = self._hostile[host] = self._clock() + HOSTILE_FOR
+        with self._tolerating():
+            if db := self._connection():
+                db.execute("REPLACE INTO hostile VALUES (?, ?)", (host, until))
+
+    def flush(self) -> None:
+        changes = defaultdict(list)
+        for key, change in self._pending:
+            changes[key].append(change)
+        self._pending.clear()
+        with self._tolerating():
+            if changes and (db := self._connection()):
+                with _transaction(db):
+                    for key, replay in changes.items():
+                        history = _read(db, key)
+                        for change in replay:
+                            change(history)
+                        _write(db, key, history)
+
+    def close(self) -> None:
+        self.flush()
+        self._disconnect()
+
+    def _change(self, key: _Key, change: _Change) -> None:
+        change(self._history(key))
+        self._pending.append((key, change))
+        if len(self._pending) >= _MAX_PENDING:
+            self.flush()
+
+    def _history(self, key: _Key) -> History:
+        if key not in self._histories:
+            if len(self._histories) >= _MAX_CACHED:
+                self.flush()
+                self._histories.clear()
+            self._histories[key] = History()
+            with self._tolerating():
+                if db := self._connection():
+                    self._histories[key] = _read(db, key)
+        return self._histories[key]
+
+    def _connection(self) -> sqlite3.Connection | None:
+        if self._db is None and self._usable:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._db = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None)
+            _prepare(self._db, self._clock())
+        return self._db
+
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    @contextmanager
+    def _tolerating(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, ValueError) as error:
+            logger.warning(
+                "Going on without the tier memory in %s: %s. "
+                "Remove that file, or set TIERCRAWL_HOME to another folder.",
+                self._path,
+                error,
+            )
+            self._usable = False
+            self._disconnect()
+
+
+@contextmanager
+def _transaction(db: sqlite3.Connection) -> Iterator[None]:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def _prepare(db: sqlite3.Connection, now: float) -> None:
+    with _transaction(db):
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version == 0 and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            for statement in _SCHEMA:
+                db.execute(statement)
+        elif version != _VERSION:
+            raise sqlite3.DatabaseError(f"its format is version {version}, not {_VERSION}")
+        db.execute("DELETE FROM tallies WHERE proven_at < ?", (now - LIFETIME,))
+        db.execute("DELETE FROM hostile WHERE until < ?", (now,))
+    try:
+        db.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError as error:
+        # This switch ignores the busy timeout. The job that holds the lock makes it next.
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+    db.execute("PRAGMA synchronous = NORMAL")
+
+
+def _read(db: sqlite3.Connection, key: _Key) -> History:
+    rows = db.execute(
+        "SELECT tier, successes, misses, counted_at, proven_at FROM tallies"
+        " WHERE host = ? AND template = ?",
+        key,
+    )
+    return History({Tier(tier): Tally(*counts) for tier, *counts in rows})
+
+
+def _write(db: sqlite3.Connection, key: _Key, history: History) -> None:
+    db.execute("DELETE FROM tallies WHERE host = ? AND template = ?", key)
+    db.executemany(
+        "INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [(*key, tier.value, *tally) for tier, tally in history.tallies.items()],
+    )

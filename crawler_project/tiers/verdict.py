@@ -1,0 +1,37 @@
+"""What a validity check is given, and what it answers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from crawler_project.reasons import Reason
+from crawler_project.tiers.tier import Tier
+from crawler_project.web.page import Page
+
+
+class Action(StrEnum):
+    ACCEPT = auto()
+    ESCALATE = auto()
+    RETRY = auto()
+    FAIL = auto()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    action: Action
+    reason: Reason | None = None
+    detail: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    page: Page
+    tier: Tier
+    """The tier that gave the page."""
+    min_body_bytes: int = 1024
+    missing: Sequence[str] = ()
+    """The ``require`` selectors that did not match."""
+
+
+Check = Callable[[Evidence], Verdict | None]
+"""A check answers ``None`` when it has no opinion."""

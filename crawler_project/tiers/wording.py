@@ -1,0 +1,114 @@
+"""Which differences between two renderings' words matter."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+FACT = re.compile(
+    r"[$€£¥₹₩₽]\s?\d|\d\s?(?:[$€£¥₹₩₽円元]|(?:usd|eur|gbp|chf|kr|zł)\b)|\b(?:usd|eur|gbp|chf) ?\d"
+    r"|\b(?:price|stock|sold out|(?:un)?available|pre-?order|\d+ left)\b",
+    re.I,
+)
+"""A price or an availability: never noise, however short."""
+
+PITCH = re.compile(
+    r"\b(?:uses?|using|accept|allow|agree to|consent to|verwende[nt]|nutz(?:en|t)|utilis\w+|usa\w*"
+    r"|utiliz\w+|gebruik\w*)\b[^.\n]{0,30}\bcookies\b|\bcookie (?:settings|preferences|consent)"
+    r"|\bvalue your privacy|\b(?:subscribe|sign up|join) (?:to |for )?(?:our|the) newsletter"
+    r"|\bchat with us|\b(?:how )?can (?:we|i) help(?: you)?(?: today)?\?|\bad ?blocker",
+    re.I,
+)
+"""What a consent notice, a sign-up prompt or a chat bubble says."""
+
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?\b"
+_MONTH = (
+    r"(?:(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|oct(?:ober)?"
+    r"|(?:sept?|nov|dec)(?:ember)?)\b\.?"
+)
+_SPAN = (
+    r"(?:\d+|an?|one|a few) ?(?:s|m|h|d|(?:sec|second|min|minute|hr|hour|day|week|month|year)s?)"
+)
+_RELATIVE = re.compile(
+    rf"\b(?:(?:about |over |less than )?(?:{_SPAN},? )+ago|in {_SPAN}(?: {_SPAN})+|just now"
+    r"|yesterday|last (?:week|month|year)|\d+[dhm](?: \d+[hms])+)\b|(?:©|copyright) ?[\d–-]{4,9}"
+)
+_MOMENT = re.compile(
+    r"(?:(?:\d{4}-\d\d-\d\dt?|\b\d{1,2}[/.]\d{1,2}[/.]\d{4}\b"
+    r"|\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?z?(?:\s?[ap]m\b)?(?: (?:utc|gmt)[\d+-]*(?: \([a-z ]+\))?)?"
+    rf"|\b(?:{_DAY} {_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}})?"
+    r"|\b(?:mon|tue|wed|thu|fri|sat|sun)(?:s?day|nesday|rsday|urday)?\b(?=,? \w+,? \d))[, ]*)+"
+)
+_RANDOM = re.compile(
+    r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b0\.\d{9,}|\b1\d{12}\b"
+    r"|\b(?=\w*\d)(?:(?=\w*[a-z]\d+[a-z]|\w*\d[a-z]+\d)\w{8,}|(?=\w*[A-Za-z])\w{20,})\b"
+)
+_TICKING = re.compile(
+    r"\b(?:viewing|watching|looking at|online|visit(?:or)?s?|views|ticks?|polls?|polled|uptime"
+    r"|elapsed|seconds|ms|counter|heartbeats?|session|token|nonce|(?:request|trace) id)\b"
+)
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[★✓✔✗✘]")
+_FILLER = frozenset(
+    """a accept all and at auto back by clock close code collapse contents copied copy current dark
+    date dismiss expand generated hide id is it last less light loaded loading local menu mode more
+    navigation next now ok on page permalink prev previous print refreshed reject rendered search
+    server share show sidebar skip switch system the theme this time to today toggle top updated
+    clipboard content main your""".split()  # noqa: SIM905
+)
+_SHORT_LINE = 80
+# One or two new times are clocks, and more are a timetable.
+_CLOCKS = 2
+
+
+def news(old: str, new: str) -> list[str]:
+    """The lines of ``new`` that say something which ``old`` does not, in any order."""
+    old_lines, new_lines = Counter(old.splitlines()), Counter(new.splitlines())
+    gone = list((old_lines - new_lines).elements())
+    # Scripts copy headings and menus about, but a second "In stock" is about a second product.
+    added = [
+        line
+        for line in (new_lines - old_lines).elements()
+        if line not in old_lines or (len(line) < _SHORT_LINE and FACT.search(line))
+    ]
+    spare = Counter(word for line in gone for word in _words(line))
+    counters = Counter(_shape(line) for line in gone if _has_count(line))
+    found = []
+    for line in added:
+        words = Counter(_words(line))
+        fresh, spare = words - spare, spare - words
+        if _matters(line, fresh, counters):
+            found.append(line)
+    if not found and len(times := _timed(added)) - len(_timed(gone)) > _CLOCKS:
+        return times
+    return found
+
+
+def steady(text: str) -> str:
+    """``text`` in lower case, without times and random tokens."""
+    return _MOMENT.sub(" ", _RELATIVE.sub(" ", _RANDOM.sub(" ", text).lower()))
+
+
+def _matters(line: str, fresh: Counter[str], counters: Counter[str]) -> bool:
+    if fresh.keys() <= _FILLER:
+        return False
+    if FACT.search(line):
+        return True
+    if len(line) < _SHORT_LINE and _TICKING.search(line.lower()):
+        return False
+    return not counters[_shape(line)]
+
+
+def _words(line: str) -> list[str]:
+    return _WORD.findall(steady(line))
+
+
+def _shape(line: str) -> str:
+    return " ".join("#" if word[0].isdigit() else word for word in _words(line))
+
+
+def _has_count(line: str) -> bool:
+    """Whether the line has a number other than zero, which is a placeholder for one."""
+    return any(word[0].isdigit() and word.strip("0.,") for word in _words(line))
+
+
+def _timed(lines: Iterable[str]) -> list[str]:
+    return [line for line in lines for _ in _MOMENT.finditer(line.lower())]
