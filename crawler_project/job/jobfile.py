@@ -1,0 +1,134 @@
+"""Options from a YAML job file."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from crawler_project.errors import UsageError
+from crawler_project.job.sources import Given, Key, anchored, long_key
+
+MAX_BYTES = 4 * 1024 * 1024
+MAX_VALUES = 200_000
+
+_VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
+_PLAIN_SCALARS = {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"-?(0|[1-9]\d*)",
+    "float": r"-?\d+\.\d+",
+    "merge": r"<<",
+}
+
+
+class JobLoader(yaml.SafeLoader):
+    """YAML without its surprises: ``off``, ``no``, ``010`` and ``12:30`` stay text."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        None: [
+            (f"tag:yaml.org,2002:{tag}", re.compile(f"(?:{pattern})$"))
+            for tag, pattern in _PLAIN_SCALARS.items()
+        ]
+    }
+
+
+def from_job_file(path: Path) -> list[Given]:
+    text = _text(path)
+    try:
+        return list(_JobFile(path, text).options())
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        hint = "; indent with spaces" if "\\t" in str(error.problem) else ""
+        raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}{hint}") from None
+    except yaml.YAMLError:
+        raise UsageError(f"{path}: not a text file; a job file is YAML") from None
+    except RecursionError:
+        raise UsageError(f"{path}: nested too deeply for a job file") from None
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot read the job file: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise UsageError(f"{path}: a job file may have 4 MB; put long lists of URLs in `urls`")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
+    elif b"\0" in data[:2]:
+        text = data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", "replace")
+    # Editors leave tabs at line ends and DOS leaves Ctrl-Z, both of which PyYAML refuses.
+    return "\n".join(line.rstrip(" \t") for line in re.split("\r\n?|\n", text.rstrip("\x1a")))
+
+
+class _JobFile:
+    def __init__(self, path: Path, text: str) -> None:
+        self._path = path
+        self._loader = JobLoader(text)
+        self._values_left = MAX_VALUES
+
+    def options(self) -> Iterator[Given]:
+        root = self._loader.get_single_node()
+        if not isinstance(root, yaml.MappingNode):
+            raise UsageError(f"{self._path}:1: a job file is a mapping, such as `seeds: [URL]`")
+        yield from self._walk((), root)
+
+    def _walk(self, key: Key, node: yaml.MappingNode) -> Iterator[Given]:
+        for name, value in self._pairs(node):
+            inner = long_key((*key, *name.value.split("."))) if not key else (*key, name.value)
+            if isinstance(value, yaml.MappingNode) and value.value:
+                yield Given(inner, {}, self._place(name))
+                yield from self._walk(inner, value)
+            elif (plain := self._plain(value)) is not None:
+                yield Given(inner, anchored(inner, plain, self._path.parent), self._place(name))
+
+    def _pairs(self, node: yaml.MappingNode) -> list[tuple[yaml.Node, yaml.Node]]:
+        names = set()
+        for name, _ in node.value:
+            if not isinstance(name, yaml.ScalarNode):
+                raise UsageError(f"{self._place(name)}: a key must be a word")
+            if name.value in names:
+                raise UsageError(f'{self._place(name)}: "{name.value}" is given twice')
+            names.add(name.value)
+        merged = yaml.MappingNode(node.tag, list(node.value), node.start_mark)
+        self._loader.flatten_mapping(merged)
+        self._spend(len(merged.value))
+        return list(merged.value)
+
+    def _plain(self, node: yaml.Node) -> Any:
+        if isinstance(node, yaml.MappingNode):
+            return {name.value: self._plain(value) for name, value in self._pairs(node)}
+        if isinstance(node, yaml.SequenceNode):
+            self._spend(len(node.value))
+            return [self._plain(item) for item in node.value]
+        value = self._loader.construct_object(node)
+        if isinstance(value, str):
+            return _VARIABLE.sub(lambda match: self._variable(match, node), value)
+        return value
+
+    def _variable(self, match: re.Match[str], node: yaml.Node) -> str:
+        escaped, name = match.groups()
+        if escaped:
+            return match[0][1:]
+        if name not in os.environ:
+            raise UsageError(f"{self._place(node)}: the environment variable {name} is not set")
+        return os.environ[name]
+
+    def _spend(self, values: int) -> None:
+        # Aliases can make a small file stand for a huge one.
+        self._values_left -= values
+        if self._values_left < 0:
+            raise UsageError(f"{self._path}: a job file may hold {MAX_VALUES:,} values")
+
+    def _place(self, node: yaml.Node) -> str:
+        return f"{self._path}:{node.start_mark.line + 1}"

@@ -1,0 +1,42 @@
+"""The options that decide what a job's records mean, and so cannot change when it resumes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from crawler_project.job.options import Options
+from crawler_project.job.sources import leaves
+from crawler_project.web.urls import parse_seed, without_credentials
+
+_FIXED: dict[str, Any] = {
+    "urls": True,
+    "url_column": True,
+    "crawl": {"scope", "follow", "sitemaps", "dedupe", "strip_params", "merge_trailing_slash"},
+    "filters": True,
+    "paginate": True,
+    "extract": True,
+    "politeness": {"obey_nofollow", "obey_noindex"},
+    "router": {"tier_preference": True, "validity": {"require_selectors"}},
+    "browsers": {"load_more"},
+}
+
+
+def meaning_of(spider: str, options: Options) -> dict[str, Any]:
+    """Defaults are left out, so that a release with new options still opens old jobs."""
+    fixed = options.model_dump(mode="json", include=_FIXED, exclude_defaults=True)
+    return {
+        "spider": spider,
+        "seeds": sorted({without_credentials(parse_seed(seed)) for seed in options.seeds}),
+        "content": sorted(set(options.content)),
+    } | {".".join(key): value for key, value in leaves((), fixed) if _counts(key, value)}
+
+
+def _counts(key: tuple[str, ...], value: Any) -> bool:
+    return value != {} or key == ("paginate",)
+
+
+def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
+    return [
+        f"{key} was {before.get(key, 'not set')} and is now {now.get(key, 'not set')}"
+        for key in sorted({*before, *now})
+        if before.get(key) != now.get(key)
+    ]

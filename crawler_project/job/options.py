@@ -1,0 +1,241 @@
+"""The one model behind spider arguments, flags and job files."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    FilePath,
+    ImportString,
+    SecretStr,
+    model_validator,
+)
+
+from crawler_project.job.values import (
+    Count,
+    Css,
+    HeaderName,
+    HeaderText,
+    Positive,
+    Rate,
+    Seconds,
+    Section,
+    Several,
+    Size,
+    UrlPattern,
+)
+from crawler_project.web.urls import DEFAULT_STRIP_PARAMS, parse_seed
+
+MB = 1024 * 1024
+
+Content = Literal["text", "html", "links"]
+
+
+def _words(value: Any) -> Any:
+    return value.split() if isinstance(value, str) else value
+
+
+def _names(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _seed(text: str) -> str:
+    """Check a seed, but keep it as written: a missing scheme means that several are tried."""
+    parse_seed(text)
+    return text.strip()
+
+
+def _credentials(secret: SecretStr) -> SecretStr:
+    if ":" not in secret.get_secret_value():
+        raise ValueError("expected user:password")
+    return secret
+
+
+def _joined(value: Any) -> Any:
+    if isinstance(value, dict) and len(value) == 2 and "password" in value:
+        value = [value.get("user", value.get("username")), value["password"]]
+    return ":".join(map(str, value)) if isinstance(value, list) else value
+
+
+Seeds = Annotated[tuple[Annotated[str, AfterValidator(_seed)], ...], BeforeValidator(_words)]
+
+
+class Crawl(Section):
+    depth: Count | None = None
+    max_pages: Positive | None = None
+    scope: Literal["host", "path", "domain", "any"] = "host"
+    same_domain: bool | None = None
+    follow: Several[Css] = ()
+    sitemaps: Literal["auto"] | Seeds = ()
+    dedupe: bool | None = None
+    strip_params: Several[str] = tuple(DEFAULT_STRIP_PARAMS)
+    merge_trailing_slash: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _scope_from_same_domain(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("same_domain") is not None:
+            anywhere = str(data["same_domain"]).lower() in ("false", "no", "off", "0")
+            return {"scope": "any" if anywhere else "host"} | data
+        return data
+
+
+class Filters(Section):
+    include: Several[UrlPattern] = ()
+    exclude: Several[UrlPattern] = ()
+    record: Several[UrlPattern] = ()
+
+
+class Extraction(Section):
+    selector: Css
+    attr: str | None = None
+    text: bool = True
+    multiple: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_selector(cls, data: Any) -> Any:
+        return {"selector": data} if isinstance(data, str) else data
+
+
+class Paginate(Section):
+    selector: Css | None = None
+    jsonpath: str | None = None
+    param: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_selector(cls, data: Any) -> Any:
+        if data in ("auto", "true", True):
+            return {}
+        if isinstance(data, str):
+            return {"jsonpath" if data.startswith("$") else "selector": data}
+        return data
+
+
+class Output(Section):
+    path: str
+    format: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, data: Any) -> Any:
+        return {"path": data} if isinstance(data, str) else data
+
+
+class Politeness(Section):
+    rate_per_domain: Rate = 1
+    concurrent_per_domain: Positive = 4
+    global_concurrent: Positive = 200
+    obey_robots: bool = True
+    obey_nofollow: bool = False
+    obey_noindex: bool = False
+    robots_ttl: Seconds = 86400
+
+
+class Validity(Section):
+    min_body_bytes: Count = 1024
+    require_selectors: Several[Css] = ()
+    checks: Several[ImportString[Any]] = ()
+
+
+class Audit(Section):
+    enabled: bool = True
+    first: Positive = 3
+    budget: Count = 200
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_switch(cls, data: Any) -> Any:
+        return data if isinstance(data, dict) else {"enabled": data}
+
+
+class Router(Section):
+    tier_preference: Literal["auto", "http", "lightpanda", "chromium"] = "auto"
+    validity: Validity = Field(default_factory=Validity)
+    audit: Audit = Field(default_factory=Audit)
+    memory: bool = True
+
+
+class Browsers(Section):
+    lightpanda_path: Path | None = None
+    chromium_path: Path | None = None
+    lightpanda_pages: Positive | None = None
+    chromium_pages: Positive | None = None
+    recycle_after: Positive = 500
+    timeout: Seconds = 30
+    max_wait: Seconds = 10
+    max_scrolls: Count = 20
+    load_more: Css | None = None
+
+
+class Http(Section):
+    headers: dict[HeaderName, HeaderText] = Field(default_factory=dict, repr=False)
+    auth: Annotated[SecretStr, BeforeValidator(_joined), AfterValidator(_credentials)] | None = None
+    user_agent: Several[HeaderText] = ()
+    contact: HeaderText | None = None
+    timeout: Seconds = 60
+    attempts: Positive = 3
+    verify_tls: bool = True
+    ca_file: FilePath | None = None
+    allow_private: bool = False
+
+
+class Session(Section):
+    cookies: FilePath | None = None
+    check: Css | None = None
+
+
+class Proxy(Section):
+    enabled: bool = True
+    list: FilePath | None = None
+    rotation: Literal["per_request", "per_domain", "sticky", "random"] = "per_request"
+
+    @model_validator(mode="after")
+    def _needs_list(self) -> "Proxy":
+        if self.enabled and "enabled" in self.model_fields_set and not self.list:
+            raise ValueError("proxies are enabled, but proxy.list names no file of them")
+        return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unread_when_disabled(cls, data: Any) -> Any:
+        off = isinstance(data, dict) and str(data.get("enabled")).lower() in ("false", "no", "off")
+        return data | {"list": None} if off else data
+
+
+class Limits(Section):
+    body_size: Size = 64 * MB
+    media_size: Size = 1 * MB
+    redirects: Count = 20
+    url_length: Positive = 8192
+    links_per_page: Positive = 100_000
+    sitemap_size: Size = 256 * MB
+    sitemap_nesting: Count = 8
+    path_repeats: Positive = 4
+    barren_pages: Positive = 100
+    retry_after: Seconds = 3600
+    outage: Seconds = 600
+
+
+class Options(Section):
+    name: str | None = None
+    seeds: Seeds = Field(default=(), repr=False)
+    urls: Path | None = None
+    url_column: str | None = None
+    if_finished: Literal["keep", "restart"] = "keep"
+    crawl: Crawl = Field(default_factory=Crawl)
+    filters: Filters = Field(default_factory=Filters)
+    paginate: Paginate | None = None
+    content: Annotated[tuple[Content, ...], BeforeValidator(_names)] = ()
+    extract: dict[str, Extraction] = Field(default_factory=dict)
+    output: Several[Output] = ()
+    politeness: Politeness = Field(default_factory=Politeness)
+    router: Router = Field(default_factory=Router)
+    browsers: Browsers = Field(default_factory=Browsers)
+    http: Http = Field(default_factory=Http)
+    session: Session = Field(default_factory=Session)
+    proxy: Proxy = Field(default_factory=Proxy)
+    limits: Limits = Field(default_factory=Limits)

@@ -1,0 +1,95 @@
+"""Merge the sources of options, and explain what is wrong with them."""
+
+import difflib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from scrapy.settings import BaseSettings
+
+from crawler_project.errors import UsageError
+from crawler_project.job.arguments import from_arguments
+from crawler_project.job.jobfile import from_job_file
+from crawler_project.job.options import Options
+from crawler_project.job.scrapy_settings import from_settings
+from crawler_project.job.sources import SHORT_KEYS, Given, Key
+
+
+def read_options(arguments: Mapping[str, Any], settings: BaseSettings | None = None) -> Options:
+    """An argument beats the job file, which beats a setting."""
+    given = list(from_settings(settings)) if settings is not None else []
+    if config := arguments.get("config"):
+        given += from_job_file(Path(config).expanduser())
+    given += from_arguments(arguments)
+    try:
+        return Options.model_validate(_merged(given))
+    except ValidationError as error:
+        # A value that fits no side of a union has an error for each side. The last says most.
+        problems = dict(_explained(details, given) for details in error.errors())
+        raise UsageError("\n".join(problems.values())) from None
+
+
+def _merged(given: Sequence[Given]) -> dict[str, Any]:
+    root: dict[str, Any] = {}
+    for key, value, _ in given:
+        section = root
+        for name in key[:-1]:
+            if not isinstance(section.get(name), dict):
+                is_field = key[0] == "extract" and isinstance(section.get(name), str)
+                section[name] = {"selector": section[name]} if is_field else {}
+            section = section[name]
+        if value != {} or not isinstance(section.get(key[-1]), dict):
+            section[key[-1]] = dict(value) if isinstance(value, dict) else value
+    return root
+
+
+def _explained(error: ErrorDetails, given: Sequence[Given]) -> tuple[Key, str]:
+    """The message never repeats the value, which may be a secret."""
+    key = tuple(part for part in error["loc"] if isinstance(part, str) and "[" not in part)
+    source = max(reversed(given), key=lambda one: _nearness(one.key, key))
+    if error["type"] == "extra_forbidden":
+        return key, f'{source.place}: unknown key "{".".join(key)}"{_suggestion(key)}'
+    problem = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    if error["type"] == "path_not_file":
+        problem = f"no such file: {error['input']}"
+    elif error["type"] in ("model_type", "dict_type"):
+        problem = "should be a mapping"
+    elif error["type"] == "missing":
+        problem = "is missing"
+    return key, f"{source.place}: {'.'.join(key)}: {problem}"
+
+
+def _nearness(given: Key, wrong: Key) -> tuple[int, int]:
+    shared = 0
+    while shared < min(len(given), len(wrong)) and given[shared] == wrong[shared]:
+        shared += 1
+    return shared, -len(given)
+
+
+def _suggestion(key: Key) -> str:
+    known = list(_keys(Options, key))
+    siblings = [other[-1] for other in known if other[:-1] == key[:-1]]
+    if len(key) == 1:
+        siblings += [*SHORT_KEYS, "config"]
+    if close := difflib.get_close_matches(key[-1], siblings, n=1):
+        return f'; did you mean "{".".join((*key[:-1], close[0]))}"?'
+    elsewhere = {other[-1]: ".".join(other) for other in known}
+    if close := difflib.get_close_matches(key[-1], elsewhere, n=1, cutoff=0.8):
+        return f'; did you mean "{elsewhere[close[0]]}"?'
+    return ""
+
+
+def _keys(kind: Any, wrong: Key, prefix: Key = ()) -> Iterator[Key]:
+    """Every key under ``kind``. The user's own names, as under ``extract``, come from ``wrong``."""
+    if getattr(kind, "__origin__", None) is dict:
+        if wrong[: len(prefix)] == prefix and len(wrong) > len(prefix):
+            yield from _keys(get_args(kind)[1], wrong, wrong[: len(prefix) + 1])
+    elif arguments := get_args(kind):
+        for argument in arguments:
+            yield from _keys(argument, wrong, prefix)
+    elif isinstance(kind, type) and issubclass(kind, BaseModel):
+        for name, field in kind.model_fields.items():
+            yield (*prefix, name)
+            yield from _keys(field.annotation, wrong, (*prefix, name))
