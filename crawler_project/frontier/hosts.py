@@ -1,0 +1,168 @@
+"""Each host's queue, and which host's turn it is."""
+
+import heapq
+import itertools
+import time
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from crawler_project.errors import PageError
+from crawler_project.frontier.pace import Pace
+from crawler_project.frontier.store import Backlog
+from crawler_project.frontier.visit import Visit
+from crawler_project.web.robots import Robots
+
+MAX_HELD_PER_HOST = 64
+"""Fetched pages of one host that may wait for a browser before the host is left to rest."""
+
+_IDLE_HOSTS = 5000
+_FIRST = (-1, 0)
+
+
+@dataclass(slots=True)
+class Origin:
+    """What is known of a host under one scheme."""
+
+    robots: Robots | None = None
+    robots_until: float = 0
+    failures: int = 0
+    """Rounds of requests in a row that did not reach it, or that it turned away."""
+    first_failure: float = 0
+    last_failure: float = 0
+    closed: PageError | None = None
+    """Its pages end with this, without a request, until ``closed_until``."""
+    closed_until: float = 0
+
+
+@dataclass(eq=False, slots=True)
+class Host:
+    name: str
+    pace: Pace
+    visits: list[tuple[tuple[int, int], int, Visit]] = field(default_factory=list)
+    backlog: Backlog | None = None
+    origins: dict[str, Origin] = field(default_factory=dict)
+    on_wire: int = 0
+    in_flight: int = 0
+    """Pages on the wire, in a browser or in a callback."""
+    busy: bool = False
+    """Its robots.txt is being fetched, or the network is being checked for it."""
+    ticket: int = 0
+    """Its one valid place in the heaps. Older places are ignored when they come up."""
+
+    @property
+    def head(self) -> Visit:
+        return self.visits[0][2]
+
+    def origin(self, url: str) -> Origin:
+        scheme = url[:5]
+        return self.origins.get(scheme) or self.origins.setdefault(scheme, Origin())
+
+
+class Hosts:
+    """A host is *waiting* for its time, *ready* to send, or *hungry* for leases from the store."""
+
+    def __init__(self, interval: float, concurrency: int) -> None:
+        self._interval = interval
+        self._concurrency = concurrency
+        self._hosts: dict[str, Host] = {}
+        self._idle: OrderedDict[str, None] = OrderedDict()
+        self._tickets = itertools.count(1)
+        self._waiting: list[tuple[float, int, Host]] = []
+        self._ready: list[tuple[tuple[int, int], int, Host]] = []
+        self._hungry: list[tuple[tuple[int, int], int, Host]] = []
+        self.buffered = 0
+        self.backlogged = 0
+
+    def __getitem__(self, name: str) -> Host:
+        host = self._hosts.get(name)
+        if host is None:
+            host = self._hosts[name] = Host(name, Pace(self._interval))
+        return host
+
+    def __iter__(self) -> Iterator[Host]:
+        return iter(self._hosts.values())
+
+    def has_work(self, name: str) -> bool:
+        host = self._hosts.get(name)
+        return host is not None and bool(host.visits or (host.backlog and not host.backlog.due))
+
+    def set_backlog(self, host: Host, backlog: Backlog | None) -> None:
+        self.backlogged += (backlog is not None) - (host.backlog is not None)
+        host.backlog = backlog
+        self.review(host)
+
+    def push(self, visit: Visit, *, first: bool = False) -> None:
+        host = self[visit.host]
+        heapq.heappush(host.visits, (_FIRST if first else visit.rank, next(self._tickets), visit))
+        self.buffered += 1
+        if first:
+            self.review(host)
+
+    def pop(self, host: Host) -> Visit:
+        self.buffered -= 1
+        return heapq.heappop(host.visits)[2]
+
+    def review(self, host: Host) -> None:
+        """Give the host its place. Call this after any change to it."""
+        host.ticket = ticket = next(self._tickets)
+        self._idle.pop(host.name, None)
+        backlog, now = host.backlog, time.monotonic()
+        backlog_wait = backlog.due - time.time() if backlog else 0
+        if host.busy or host.in_flight - host.on_wire >= MAX_HELD_PER_HOST:
+            return
+        if not host.visits and backlog is None:
+            self._retire(host)
+        elif host.pace.next_at > now:
+            heapq.heappush(self._waiting, (host.pace.next_at, ticket, host))
+        elif backlog and backlog_wait <= 0 and (not host.visits or backlog.rank < host.visits[0][0]):
+            heapq.heappush(self._hungry, (backlog.rank, ticket, host))
+        elif not host.visits:
+            heapq.heappush(self._waiting, (now + backlog_wait, ticket, host))
+        elif host.on_wire < self._allowance(host):
+            heapq.heappush(self._ready, (host.visits[0][0], ticket, host))
+
+    def _allowance(self, host: Host) -> int:
+        """A host that is failing gets one request at a time, until it answers again."""
+        return 1 if host.origin(host.head.request.url).failures else self._concurrency
+
+    def _retire(self, host: Host) -> None:
+        if host.in_flight:
+            return
+        self._idle[host.name] = None
+        if len(self._idle) > _IDLE_HOSTS:
+            oldest = self._hosts[next(iter(self._idle))]
+            if oldest.pace.next_at < time.monotonic():
+                del self._idle[oldest.name], self._hosts[oldest.name]
+
+    def next_ready(self) -> Host | None:
+        """The host that may send now. It loses its place until it is reviewed."""
+        now = time.monotonic()
+        while self._waiting and self._waiting[0][0] <= now:
+            _, ticket, host = heapq.heappop(self._waiting)
+            if ticket == host.ticket:
+                self.review(host)
+        while self._ready:
+            _, ticket, host = heapq.heappop(self._ready)
+            if ticket == host.ticket:
+                return host
+        return None
+
+    @property
+    def any_hungry(self) -> bool:
+        while self._hungry and self._hungry[0][1] != self._hungry[0][2].ticket:
+            heapq.heappop(self._hungry)
+        return bool(self._hungry)
+
+    def take_hungry(self, limit: int) -> dict[str, int]:
+        """How many leases each hungry host can use at once. Few, so that few are lost to a kill."""
+        wanted: dict[str, int] = {}
+        while len(wanted) < limit and self.any_hungry:
+            host = heapq.heappop(self._hungry)[2]
+            soon = int(0.25 / host.pace.interval) if host.pace.interval else self._concurrency
+            wanted[host.name] = max(1, min(soon, self._concurrency))
+        return wanted
+
+    @property
+    def next_at(self) -> float | None:
+        return self._waiting[0][0] if self._waiting else None

@@ -1,0 +1,173 @@
+"""The scheduler's traffic with the store: results go out in groups, and leases come in."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from crawler_project.errors import StoreError, TiercrawlError
+from crawler_project.frontier.depth import requeue_near_pages
+from crawler_project.frontier.hosts import Hosts
+from crawler_project.frontier.opening import JOB
+from crawler_project.frontier.seen import Seen
+from crawler_project.frontier.store import Backlog, Batch, Entry, Lease, State, Store
+from crawler_project.frontier.visit import Visit
+from crawler_project.job.job import Job
+
+logger = logging.getLogger(__name__)
+
+COMMIT_INTERVAL = 0.1
+COMMIT_SIZE = 64
+_HOSTS_PER_CLAIM = 100
+
+
+class Ledger:
+    def __init__(
+        self,
+        job: Job,
+        store: Store,
+        hosts: Hosts,
+        *,
+        leased: Callable[[Lease], None],
+        changed: Callable[[], None],
+    ) -> None:
+        self.batch = Batch()
+        """What the next commit will hold."""
+        self.seen = Seen(store)
+        self.done = 0
+        """Pages that are done, counting those in the batch."""
+        self.swept = False
+        """Whether the store has been searched for more work since it last changed."""
+        self._job = job
+        self._store = store
+        self._hosts = hosts
+        self._leased = leased
+        self._changed = changed
+        self._urgent = False
+        self._wants_sweep = False
+        self._wants_leases = False
+        self._working = False
+        self._active = False
+        self._closing = False
+        self._due = asyncio.Event()
+        self._committing = asyncio.Lock()
+        self._committed_at = 0.0
+        self._task: asyncio.Task[None] | None = None
+
+    async def open(self) -> None:
+        await self.commit()
+        self._gain(await self._store.backlog())
+        self._task = asyncio.create_task(self._run())
+
+    async def close(self) -> None:
+        self._closing = True
+        self._due.set()
+        if self._task:
+            await self._task
+
+    @property
+    def settled(self) -> bool:
+        """Whether nothing is on its way to the store that could bring more work."""
+        batch = self.batch
+        return not (self._working or batch.results or batch.entries or batch.verdicts)
+
+    def note(self, kind: str, key: str, value: Any) -> None:
+        self.batch.notes[kind, key] = value
+
+    def enter(self, entries: Iterable[Entry]) -> None:
+        for entry in self.seen.admit(entries):
+            self.batch.entries.append(entry)
+            # A host with nothing else to do must not wait for the group: on a chain of pages
+            # that would be one page for each interval.
+            if entry.state is State.QUEUED and not self._hosts.has_work(entry.host):
+                self.hurry()
+
+    def finish(self, visit: Visit) -> None:
+        # Links count as seen from here on, so a page that relies on that commits no earlier.
+        self.enter(visit.found)
+        self.batch.results.append(visit.result)
+        self.done += visit.result.state is State.DONE
+        if len(self.batch.results) >= COMMIT_SIZE:
+            self.hurry()
+
+    def hurry(self) -> None:
+        self._urgent = True
+        self._due.set()
+
+    def feed(self) -> None:
+        """Get leases for the hosts that are hungry."""
+        self._wants_leases = True
+        self._due.set()
+
+    def sweep(self) -> None:
+        """The queue has run dry, so look for the work that waits for that."""
+        self._wants_sweep = True
+        self._due.set()
+
+    async def commit(self) -> None:
+        async with self._committing:
+            batch, self.batch, self._urgent = self.batch, Batch(), False
+            if batch.results and not self._active:
+                self._active = True
+                batch.notes[JOB, "finished_at"] = None
+            self.swept &= not (batch.results or batch.entries or batch.verdicts)
+            receipt = await self._store.commit(batch, self._job.options.crawl.max_pages)
+            self._committed_at = time.monotonic()
+            self.done = receipt.done + sum(r.state is State.DONE for r in self.batch.results)
+            self._gain(receipt.queued)
+        self._changed()
+
+    def _gain(self, backlogs: Mapping[str, Backlog]) -> None:
+        for name, backlog in backlogs.items():
+            host = self._hosts[name]
+            self._hosts.set_backlog(host, backlog.merged(host.backlog))
+
+    async def _run(self) -> None:
+        loop = asyncio.get_running_loop()
+        while not self._closing:
+            tick = loop.call_later(COMMIT_INTERVAL, self._due.set)
+            await self._due.wait()
+            tick.cancel()
+            self._due.clear()
+            self._working = True
+            try:
+                await self._exchange()
+            except Exception as error:
+                if not isinstance(error, TiercrawlError):
+                    logger.exception("The frontier failed")
+                    error = StoreError(f"the frontier failed: {error!r}")
+                self._job.fail(error)
+                return
+            finally:
+                self._working = False
+
+    async def _exchange(self) -> None:
+        overdue = time.monotonic() - self._committed_at >= COMMIT_INTERVAL
+        if self.batch and (self._urgent or overdue):
+            await self.commit()
+        if self._wants_sweep:
+            self._wants_sweep = False
+            await self._sweep()
+        if self._wants_leases:
+            self._wants_leases = False
+            await self._claim()
+
+    async def _claim(self) -> None:
+        async with self._committing:
+            wanted = self._hosts.take_hungry(_HOSTS_PER_CLAIM)
+            for name, claim in (await self._store.claim(wanted)).items():
+                for lease in claim.leases:
+                    self._leased(lease)
+                self._hosts.set_backlog(self._hosts[name], claim.backlog)
+        self._changed()
+
+    async def _sweep(self) -> None:
+        limit = self._job.options.crawl.depth
+        near = limit is not None and await requeue_near_pages(self._store, limit)
+        if near or await self._store.requeue_stragglers():
+            await self.commit()
+            self._gain(await self._store.backlog())
+        else:
+            self.swept = True
+        self._changed()

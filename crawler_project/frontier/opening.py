@@ -1,0 +1,66 @@
+"""What a run does with the job that it finds in the store."""
+
+import logging
+import time
+from datetime import timedelta
+
+from crawler_project.errors import UsageError
+from crawler_project.frontier.store import Batch, State, Store
+from crawler_project.job.job import Job
+from crawler_project.job.meaning import differences, meaning_of
+from crawler_project.reasons import Reason
+
+logger = logging.getLogger(__name__)
+
+JOB = "job"
+"""The kind of the notes that describe the job itself."""
+
+_LIMITED_BY = {
+    "body_size": Reason.TOO_LARGE,
+    "sitemap_size": Reason.TOO_LARGE,
+    "media_size": Reason.MEDIA,
+    "redirects": Reason.REDIRECT_LOOP,
+    "url_length": Reason.URL_TOO_LONG,
+    "path_repeats": Reason.TRAP,
+    "barren_pages": Reason.TRAP,
+    "sitemap_nesting": Reason.SITEMAP_NESTING,
+}
+
+
+async def begin_run(store: Store, job: Job) -> None:
+    """Start the job, resume it or restart it. Raises ``UsageError`` if it is a different job."""
+    options = job.options
+    notes = await store.notes(JOB)
+    meaning = meaning_of(job.spider_name, options)
+    changes = differences(notes.get("meaning", meaning), meaning)
+    restarts = "finished_at" in notes and options.if_finished == "restart"
+    if restarts or (notes and "seeded" not in notes and not (await store.tally()).states):
+        await store.clear()
+        notes = {}
+    elif changes:
+        raise UsageError(
+            f"the job in {job.folder} was started with other options, and these would change "
+            f"what its records mean: {'; '.join(changes)}. Choose another JOBDIR for a new job"
+        )
+    elif "finished_at" in notes:
+        age = timedelta(seconds=round(time.time() - notes["finished_at"]))
+        logger.warning(
+            "This job has already finished, and its data is %s old. "
+            "Set if_finished=restart to crawl again.",
+            age,
+        )
+
+    limits = options.limits.model_dump() | {"depth": options.crawl.depth}
+    before = notes.get("limits", limits)
+    raised = {why for key, why in _LIMITED_BY.items() if limits[key] > before.get(key, limits[key])}
+    if before["depth"] is not None and options.crawl.depth is None:
+        raised.add(Reason.DEPTH)
+    if raised:
+        await store.requeue(State.SKIPPED, raised)
+        await store.requeue(State.FAILED, raised)
+    if notes.get("fruitless"):
+        # There is nothing to keep, and the cause may have been put right since.
+        await store.requeue(State.FAILED)
+        await store.requeue(State.SKIPPED, [Reason.ROBOTS])
+    updates = {"meaning": meaning, "limits": limits, "fruitless": None}
+    await store.commit(Batch(notes={(JOB, key): value for key, value in updates.items()}))

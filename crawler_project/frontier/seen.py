@@ -1,0 +1,57 @@
+"""Which links need no request: a cache of recent ids, a Bloom filter, and then the store."""
+
+from collections.abc import Iterable, Sequence
+
+from pybloom_live import BloomFilter
+
+from crawler_project.frontier.store import REVERSIBLE_SKIPS, Entry, Store
+from crawler_project.web.links import Link
+
+_RECENT = 100_000
+_BLOOM_CAPACITY = 5_000_000
+
+
+class Seen:
+    """It only saves work. What it calls new may not be, and the commit ignores that entry."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._recent: set[int] = set()
+        self._skips: set[int] = set()
+        self._bloom: BloomFilter | None = None
+
+    async def unseen(self, links: Sequence[Link]) -> list[Link]:
+        recent, bloom = self._recent, self._bloom
+        fresh = [link for link in links if link.id not in recent]
+        if bloom is not None and (doubtful := [link.id for link in fresh if link.id in bloom]):
+            known = await self._store.known(doubtful)
+            self._recent |= known
+            return [link for link in fresh if link.id not in known]
+        return fresh
+
+    def admit(self, entries: Iterable[Entry]) -> list[Entry]:
+        """The entries that may be news to the store, which must go into the next commit."""
+        news = []
+        for entry in entries:
+            if entry.id in self._recent:
+                continue
+            if entry.reason not in REVERSIBLE_SKIPS:
+                self._recent.add(entry.id)
+            elif (skip := hash((entry.id, entry.reason))) in self._skips:
+                continue
+            else:
+                self._skips.add(skip)
+            news.append(entry)
+        if len(self._recent) > _RECENT:
+            self._age()
+        if len(self._skips) > _RECENT:
+            self._skips.clear()
+        return news
+
+    def _age(self) -> None:
+        """Move the cache into the filter, which a job that fits the cache never pays for."""
+        if self._bloom is None or len(self._bloom) + len(self._recent) > _BLOOM_CAPACITY:
+            self._bloom = BloomFilter(max(_BLOOM_CAPACITY, len(self._recent)), error_rate=0.05)
+        for page in self._recent:
+            self._bloom.add(page)
+        self._recent = set()

@@ -1,0 +1,78 @@
+"""The file, its lock and its transactions.
+
+Calls run on the event loop's thread. They are short, and from another thread every row would
+wait its turn for the interpreter lock, which is slower than the query.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from crawler_project.errors import StoreError
+from crawler_project.frontier.sqlite.schema import check_version, migrate
+
+FILE_NAME = "job.sqlite"
+LOCK_NAME = "job.lock"
+
+
+class Database:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE_NAME
+        self._lock = FileLock(folder / LOCK_NAME, thread_local=False)
+        self._connection: sqlite3.Connection | None = None
+
+    def open_for_writing(self) -> None:
+        with self._explained():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                # A reader holds the lock for a moment to learn whether the job is running.
+                self._lock.acquire(timeout=1)
+            except Timeout:
+                raise StoreError(
+                    f"the job in {self.path.parent} is already running in another process; "
+                    "stop that one, or choose another JOBDIR"
+                ) from None
+            # Cookies and options are stored here.
+            self.path.touch(mode=0o600)
+            self._connection = db = sqlite3.connect(self.path, isolation_level=None, timeout=30)
+            version = check_version(db, self.path)
+            db.execute("PRAGMA journal_mode = WAL")
+            # A killed process loses no commit. A power cut may lose the last few, each whole.
+            db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA cache_size = -32000")
+            db.execute("PRAGMA wal_autocheckpoint = 4000")
+            migrate(db, version)
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+        self._lock.release()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        assert self._connection is not None
+        with self._explained(), self._connection as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    def query(self, sql: str, *parameters: object) -> list[Any]:
+        assert self._connection is not None
+        with self._explained():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(f"cannot write the job's store {self.path}: {error}") from error
+        except sqlite3.Error as error:
+            advice = ""
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                advice = "; if the disk is full, free some space and run the same command again"
+            raise StoreError(f"cannot use the job's store {self.path}: {error}{advice}") from error

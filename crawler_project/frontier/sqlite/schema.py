@@ -1,0 +1,83 @@
+"""The tables of ``job.sqlite``, and the steps that bring an older file up to date."""
+
+import sqlite3
+from pathlib import Path
+
+from crawler_project.errors import StoreError
+
+MIGRATIONS = [
+    """
+    CREATE TABLE pages (
+        turn INTEGER PRIMARY KEY,  -- The order in which pages were found.
+        id INTEGER NOT NULL UNIQUE,  -- A hash of method, body and canonical URL.
+        url TEXT NOT NULL,
+        host TEXT NOT NULL,
+        depth INTEGER NOT NULL,
+        priority INTEGER NOT NULL,
+        referrer INTEGER,
+        request TEXT,
+        state TEXT NOT NULL,
+        reason TEXT,
+        detail TEXT,
+        epoch INTEGER NOT NULL DEFAULT 0,
+        attempts INTEGER NOT NULL DEFAULT 0,
+        crashes INTEGER NOT NULL DEFAULT 0,
+        due REAL NOT NULL DEFAULT 0,
+        status_code INTEGER,
+        tier TEXT,
+        escalations TEXT,
+        template INTEGER,
+        fingerprint INTEGER,
+        twin INTEGER,
+        etag TEXT,
+        last_modified TEXT,
+        duration_ms INTEGER,
+        finished_at REAL
+    );
+    CREATE INDEX queue ON pages (host, attempts, priority DESC) WHERE state = 'queued';
+    CREATE INDEX leases ON pages (turn) WHERE state = 'leased';
+    CREATE INDEX suspects ON pages (turn) WHERE state = 'suspect';
+    CREATE INDEX by_template ON pages (template) WHERE template IS NOT NULL;
+    CREATE INDEX by_content ON pages (fingerprint) WHERE fingerprint IS NOT NULL;
+
+    CREATE TABLE records (
+        position INTEGER PRIMARY KEY AUTOINCREMENT,
+        page INTEGER NOT NULL REFERENCES pages (turn),
+        ordinal INTEGER NOT NULL,
+        data TEXT NOT NULL,
+        UNIQUE (page, ordinal)
+    );
+    CREATE TABLE links (
+        page INTEGER PRIMARY KEY REFERENCES pages (turn),
+        free INTEGER NOT NULL,  -- How many of the targets come first and spend no depth,
+        followed INTEGER NOT NULL,  -- and how many after those were followed.
+        targets BLOB NOT NULL  -- Page ids, 8 bytes each, little-endian.
+    );
+    CREATE TABLE inputs (
+        line INTEGER PRIMARY KEY, page INTEGER NOT NULL, text TEXT NOT NULL, columns TEXT
+    );
+    CREATE INDEX by_page ON inputs (page);
+    CREATE TABLE templates (id INTEGER PRIMARY KEY, tier TEXT);  -- NULL until the first verdict.
+    CREATE INDEX undecided ON templates (id) WHERE tier IS NULL;
+    CREATE TABLE notes (kind TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (kind, key));
+    CREATE TABLE counts (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+    """
+]
+VERSION = len(MIGRATIONS)
+
+
+def check_version(db: sqlite3.Connection, path: Path) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > VERSION:
+        raise StoreError(
+            f"{path} has schema version {version}, which is newer than this release reads "
+            f"({VERSION}); upgrade tiercrawl"
+        )
+    if version == 0 and db.execute("SELECT 1 FROM sqlite_schema").fetchone():
+        raise StoreError(f"{path} is some other program's database; choose another JOBDIR")
+    return version
+
+
+def migrate(db: sqlite3.Connection, version: int) -> None:
+    for number, script in enumerate(MIGRATIONS[version:], version + 1):
+        db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT")

@@ -1,0 +1,224 @@
+"""What the frontier asks of a store. Every call is asynchronous, batched and one transaction."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any, NamedTuple, Protocol
+
+from crawler_project.reasons import Reason
+from crawler_project.tiers.tier import Tier
+from crawler_project.web.links import Link
+
+SEED_PRIORITY = 1_000_000
+REPAIR_PRIORITY = 2_000_000
+
+SUSPECT_AFTER_CRASHES = 3
+SET_ASIDE_AFTER_CRASHES = 6
+
+REVERSIBLE_SKIPS = (Reason.NOT_FOLLOWED, Reason.DEPTH, Reason.OUT_OF_SCOPE, Reason.TRAP)
+"""These depend on the way to a page, so a better way queues it after all."""
+
+
+class State(StrEnum):
+    QUEUED = auto()
+    LEASED = auto()
+    SUSPECT = auto()
+    """In flight at several crashes, so it waits until it can be tried alone."""
+    DONE = auto()
+    READ = auto()
+    """A sitemap: read for its URLs, and not a page of the job."""
+    DUPLICATE = auto()
+    FAILED = auto()
+    SKIPPED = auto()
+
+
+class Entry(NamedTuple):
+    """A URL that has been found."""
+
+    id: int
+    url: str
+    host: str
+    depth: int = 0
+    priority: int = 0
+    referrer: int | None = None
+    request: str | None = None
+    """How its request differs from a plain GET, as JSON."""
+    state: State = State.QUEUED
+    reason: Reason | None = None
+    detail: str | None = None
+
+
+class InputRow(NamedTuple):
+    """A line of a URL list. Several may lead to one page."""
+
+    line: int
+    page: int
+    text: str
+    columns: str | None
+
+
+class Lease(NamedTuple):
+    id: int
+    epoch: int
+    """Rises with each lease of the page. Only the latest may commit."""
+    url: str
+    host: str
+    depth: int
+    priority: int
+    attempts: int
+    referrer: str | None
+    request: str | None
+
+
+class Backlog(NamedTuple):
+    """The best of what a host has queued: new work before retries, then by priority."""
+
+    rank: tuple[int, int]
+    due: float = 0
+    """The Unix time before which none of it may be tried."""
+
+    def merged(self, other: "Backlog | None") -> "Backlog":
+        if other is None:
+            return self
+        return Backlog(min(self.rank, other.rank), min(self.due, other.due))
+
+
+class Claim(NamedTuple):
+    leases: Sequence[Lease]
+    backlog: Backlog | None
+
+
+class Edges(NamedTuple):
+    """A page's links, as page ids."""
+
+    free: Sequence[int] = ()
+    """Followed without spending depth."""
+    followed: Sequence[int] = ()
+    others: Sequence[int] = ()
+
+
+@dataclass(eq=False, slots=True)
+class Result:
+    """What came of a lease. It replaces whatever the page had before."""
+
+    lease: Lease
+    state: State = State.DONE
+    reason: Reason | None = None
+    detail: str | None = None
+    attempted: bool = True
+    due: float = 0
+    status_code: int | None = None
+    tier: Tier | None = None
+    escalations: Sequence[Reason] = ()
+    template: int | None = None
+    provisional: bool = False
+    """The template has no verdict yet, so the records may still be replaced."""
+    final: Link | None = None
+    """Where redirects ended."""
+    fingerprint: int | None = None
+    """Of the content, when pages with equal content are duplicates."""
+    etag: str | None = None
+    last_modified: str | None = None
+    duration_ms: int | None = None
+    edges: Edges | None = None
+    records: list[str] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Batch:
+    entries: list[Entry] = field(default_factory=list)
+    rows: list[InputRow] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    verdicts: dict[int, Tier] = field(default_factory=dict)
+    """The tier that each template needs. Its pages from lower tiers are queued again."""
+    notes: dict[tuple[str, str], Any] = field(default_factory=dict)
+    """JSON values by kind and key. ``None`` removes one."""
+    counts: Counter[str] = field(default_factory=Counter)
+    """Added to the job's totals."""
+
+    def __bool__(self) -> bool:
+        return any((self.entries, self.rows, self.results, self.verdicts, self.notes, self.counts))
+
+
+class Receipt(NamedTuple):
+    queued: Mapping[str, Backlog]
+    """The hosts that may have gained work."""
+    done: int
+    """Pages of the job that are done."""
+
+
+class Tally(NamedTuple):
+    states: Counter[State]
+    tiers: Counter[Tier]
+    reasons: Counter[tuple[State, Reason]]
+    counts: Counter[str]
+    records: int
+
+    @property
+    def fetched(self) -> int:
+        return sum(self.states[state] for state in (State.DONE, State.READ, State.DUPLICATE))
+
+
+class Outcome(NamedTuple):
+    url: str
+    state: State
+    reason: Reason | None
+    detail: str | None
+    status_code: int | None
+    referrer: str | None
+    twin: str | None
+    columns: Mapping[str, str]
+
+
+class Store(Protocol):
+    """Raises only ``StoreError``."""
+
+    async def open(self) -> None:
+        """Take the job for writing, and put back the leases of a run that died."""
+
+    async def close(self) -> None: ...
+
+    async def clear(self) -> None:
+        """Forget everything, as for a new job."""
+
+    async def commit(self, batch: Batch, max_pages: int | None = None) -> Receipt:
+        """Make a batch durable. Uniqueness and ``max_pages`` are decided here."""
+
+    async def claim(self, wanted: Mapping[str, int]) -> Mapping[str, Claim]:
+        """Lease up to so many pages of each host."""
+
+    async def backlog(self) -> Mapping[str, Backlog]: ...
+
+    async def known(self, ids: Collection[int]) -> set[int]:
+        """Those of the pages that a new link would change nothing about."""
+
+    async def requeue(self, state: State, reasons: Collection[Reason] = ()) -> int:
+        """Queue again the pages in a state, or only those with these reasons."""
+
+    async def requeue_stragglers(self) -> int:
+        """Queue one page of each template that lost its audit, or else one suspect."""
+
+    async def requeue_within_depth(self, depths: Mapping[int, int]) -> int:
+        """Queue those of the pages that were skipped for their depth, at these depths."""
+
+    def roots(self) -> AsyncIterator[Sequence[tuple[int, str, bool]]]:
+        """The id and URL of each page at depth 0, and whether it is a seed or a seed's target."""
+
+    async def edges(self, ids: Collection[int]) -> Sequence[Edges]:
+        """The links of those pages that have any. A redirect counts as a free link."""
+
+    async def notes(self, kind: str) -> dict[str, Any]: ...
+
+    async def verdicts(self) -> dict[int, Tier]: ...
+
+    async def records(
+        self, after: int, limit: int, *, settled_only: bool = False
+    ) -> Sequence[tuple[int, str]]:
+        """Current records in order, each with its position. Positions are never reused."""
+
+    async def count_records(self, up_to: int) -> int: ...
+
+    def outcomes(self, state: State) -> AsyncIterator[Outcome]: ...
+
+    async def tally(self) -> Tally: ...

@@ -1,0 +1,65 @@
+"""One lease on its way through the engine, with everything that it will commit."""
+
+import time
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from scrapy import Request
+
+from crawler_project.errors import PageError
+from crawler_project.frontier.store import Entry, Lease, Result, State
+from crawler_project.reasons import Reason
+from crawler_project.web.links import Link
+from crawler_project.web.urls import host_of
+
+current_visit: ContextVar["Visit | None"] = ContextVar("current_visit", default=None)
+"""Tells items and links their page. ``meta`` cannot, since callbacks pass it on to new requests."""
+
+_SKIPS = {Reason.ROBOTS, Reason.OUT_OF_SCOPE, Reason.FILTERED, Reason.DEPTH, Reason.LOGOUT}
+_SKIPS |= {Reason.MEDIA, Reason.IGNORED, Reason.URL_TOO_LONG}
+
+
+@dataclass(eq=False, slots=True)
+class Visit:
+    lease: Lease
+    request: Request
+    """The latest one: a redirect replaces it."""
+    host: str
+    result: Result
+    found: list[Entry] = field(default_factory=list)
+    sent_at: float = 0
+    on_wire: bool = False
+    spent: float = 0
+    """Seconds in flight under earlier requests."""
+    free_retries: int = 0
+
+    @staticmethod
+    def current() -> "Visit":
+        visit = current_visit.get()
+        assert visit is not None, "only a callback, an errback or a pipeline has a visit"
+        return visit
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        return self.lease.attempts, -self.lease.priority
+
+    @property
+    def duration_ms(self) -> int:
+        return round((self.spent + time.monotonic() - self.sent_at) * 1000)
+
+    def skip_link(self, link: Link, reason: Reason, detail: str | None = None) -> None:
+        """Give an outcome to a link that will not be requested."""
+        lease = self.lease
+        entry = Entry(link.id, link.url, host_of(link.url), lease.depth + 1, 0, lease.id)
+        self.found.append(entry._replace(state=State.SKIPPED, reason=reason, detail=detail))
+
+    def end_with(self, error: PageError) -> None:
+        self.result.state = State.SKIPPED if error.reason in _SKIPS else State.FAILED
+        self.result.reason = error.reason
+        # A server's words may hold lone surrogates, which no store takes.
+        self.result.detail = error.detail[:500].encode(errors="replace").decode() or None
+        self.result.records.clear()
+
+    def put_back(self, *, attempted: bool = False, wait: float = 0) -> None:
+        due = time.time() + wait if wait else 0
+        self.result = Result(self.lease, State.QUEUED, attempted=attempted, due=due)
