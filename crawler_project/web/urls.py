@@ -159,6 +159,10 @@ def registered_domain(hostname: str) -> str:
     return ".".join(hostname.rstrip(".").split(".")[-2:])
 
 
+def has_public_suffix(hostname: str) -> bool:
+    return bool(_public_suffixes()(hostname).suffix)
+
+
 def page_id(key: str) -> int:
     """A key's signed 64-bit hash, which fits a database's integer column."""
     return int.from_bytes(blake2b(key.encode(), digest_size=8).digest(), signed=True)

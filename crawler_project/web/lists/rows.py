@@ -1,0 +1,130 @@
+"""A list's rows, each with its URL or with what is wrong with it."""
+
+import io
+import logging
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile
+
+from crawler_project.errors import UsageError
+from crawler_project.web.lists.cells import looks_like_url, read_url
+from crawler_project.web.lists.files import Cells, sheets, split_lines, text_lines
+from crawler_project.web.lists.layout import Layout, LayoutError, find_layout, find_separator
+
+logger = logging.getLogger(__name__)
+
+_SAMPLE = 500
+_FIX = "save the list as plain text, CSV or .xlsx"
+_OTHER_FORMATS = {
+    "an old or password-protected Office file": rb"\xd0\xcf\x11\xe0",
+    "a PDF": rb"%PDF-",
+    "rich text": rb"\{\\rtf",
+    "JSON": rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"|\s*\["',
+    "HTML or XML": rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:\?xml|!doctype|html|urlset|table)",
+}
+_BETWEEN_URLS = re.compile(r"(?<![\s,;|])[\s,;|]+(?=https?://)", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    text: str
+    """The line, or in a table the URL's cell, as written."""
+    url: str | None
+    guessed_scheme: bool
+    columns: dict[str, str]
+    """The other cells by their headings, or as ``column_2`` and so on where there are none."""
+    problem: str | None
+
+
+def read_list(path: Path, url_column: str | None = None) -> Iterator[Row]:
+    """Stream the rows of a list. ``url_column`` is a heading, or a number counted from 1.
+
+    Raises ``UsageError`` before the first row if the file or the column is of no use.
+    """
+    try:
+        with path.open("rb") as file:
+            if file.peek(4).startswith(b"PK\x03\x04"):
+                yield from _read_workbook(file, path, url_column)
+            else:
+                yield from _read_text(file, url_column)
+    except LayoutError as error:
+        raise UsageError(f"{path}: {error}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UsageError(f"{path}: cannot read the list of URLs: {cause}") from None
+
+
+def _read_text(file: io.BufferedReader, url_column: str | None) -> Iterator[Row]:
+    for name, signature in _OTHER_FORMATS.items():
+        if re.match(signature, file.peek(1024)):
+            raise LayoutError(f"this is {name}; {_FIX}")
+    lines = text_lines(file)
+    head = list(islice(lines, _SAMPLE))
+    # However long the comments at the top are, the sample must reach the data.
+    while not any(split_lines(head[-_SAMPLE:], None)) and (more := list(islice(lines, _SAMPLE))):
+        head += more
+    separator = find_separator(head)
+    rows = split_lines(chain(head, lines), separator)
+    if separator is None:
+        rows = _one_url_a_row(rows)
+    sample = list(islice(rows, _SAMPLE))
+    yield from _rows(chain(sample, rows), find_layout(sample, url_column), separator)
+
+
+def _read_workbook(file: io.BufferedReader, path: Path, url_column: str | None) -> Iterator[Row]:
+    try:
+        sampled = [(name, list(islice(rows, _SAMPLE)), rows) for name, rows in sheets(file)]
+        with_urls = [
+            (name, sample, rows)
+            for name, sample, rows in sampled
+            if any(looks_like_url(cell) for _, cells in sample for cell in cells)
+        ]
+        if not with_urls:
+            raise LayoutError(
+                "found no URLs; the cells must show the addresses, not only link them"
+            )
+        (name, sample, rows), *others = with_urls
+        for other, _, _ in others:
+            logger.warning('%s: reading the sheet "%s" only, not "%s"', path, name, other)
+        yield from _rows(chain(sample, rows), find_layout(sample, url_column), None)
+    except (BadZipFile, KeyError, SyntaxError):
+        raise LayoutError(f"this is not a readable Excel workbook; {_FIX}") from None
+
+
+def _one_url_a_row(rows: Iterable[Cells]) -> Iterator[Cells]:
+    for number, cells in rows:
+        line = cells[0]
+        if line.count("://") > 1 and " #" not in line:
+            # After a bare comma, a second URL may be a value in the first one's query.
+            several = _BETWEEN_URLS.split(line) if " " in line or "?" not in line else cells
+            yield from ((number, [url]) for url in several)
+        else:
+            yield number, cells
+
+
+def _rows(rows: Iterable[Cells], layout: Layout, separator: str | None) -> Iterator[Row]:
+    column, header = layout.column, layout.header
+    others = [(index, name) for index, name in enumerate(layout.names) if index != column]
+    for number, cells in rows:
+        # Files that were joined together repeat their header.
+        if number < layout.first_line or cells == header:
+            continue
+        if separator and len(cells) > len(header) == column + 1 and cells[-1]:
+            # The URL comes last, and nobody quoted the separators in it.
+            cells[column:] = [separator.join(cells[column:])]
+        width = len(cells)
+        text = cells[column] if column < width else ""
+        columns = {name: cells[index] if index < width else "" for index, name in others}
+        for index in range(len(layout.names), width):
+            if cells[index]:
+                columns[f"column_{index + 1}"] = cells[index]
+        try:
+            url, guessed = read_url(text)
+        except ValueError as error:
+            yield Row(number, text, None, False, columns, str(error))
+        else:
+            yield Row(number, text, url, guessed, columns, None)

@@ -1,0 +1,153 @@
+"""Sites that make up URLs without end. Some show in one URL, and others only along a walk."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from urllib.parse import unquote
+from weakref import WeakKeyDictionary
+
+from crawler_project.extract.text import visible_text
+from crawler_project.web.page import Page
+from crawler_project.web.urls import split_origin
+
+MAX_REPEATS = 4
+MAX_SEGMENTS = 40
+MAX_PARAMS = 100
+MAX_STREAK = 100
+
+Streak = Sequence[int]
+"""The steps of a walk, how many of the last were stale, and recent pages' fingerprints."""
+
+# Nearly every walk is shorter than this, and so never pays for a fingerprint.
+_FREE_STEPS = 4
+# A calendar's walk may alternate between its day, week, month and year views.
+_REMEMBERED = 4
+_MONTHS = """
+    jan january feb february mar march apr april may jun june jul july aug august sep sept
+    september oct october nov november dec december januar februar märz mai juni juli oktober
+    dezember janvier février mars avril juin juillet août septembre octobre novembre décembre
+    enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre
+    gennaio febbraio aprile maggio giugno luglio settembre ottobre dicembre janeiro fevereiro
+    março maio junho julho setembro outubro novembro dezembro januari februari maart mei augustus
+    январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь"""
+_DAYS = """
+    mon monday tue tuesday wed wednesday thu thursday fri friday sat saturday sun sunday montag
+    dienstag mittwoch donnerstag freitag samstag sonntag lundi mardi mercredi jeudi vendredi
+    samedi dimanche lunes martes miércoles jueves viernes sábado domingo lunedì martedì mercoledì
+    giovedì venerdì sabato domenica segunda terça quarta quinta sexta feira maandag dinsdag
+    woensdag donderdag vrijdag zaterdag zondag понедельник вторник среда четверг пятница суббота
+    воскресенье"""
+_MONTH_NAMES = frozenset(_MONTHS.split())
+_CALENDAR_WORDS = _MONTH_NAMES.union(_DAYS.split())
+_NUMBER = re.compile(r"(?<![a-z\d])\d+(?:st|nd|rd|th|am|pm|ms|s)?(?![a-z\d])")
+_DIGITS = re.compile(r"\d+")
+_URL_WORD = re.compile(r"-?[a-z\d]+")
+_DATE = re.compile(r"(?:\d\d? ){0,2}(?:1[89]|2\d)\d\d(?:[01]\d(?:[0-3]\d)?| \d\d?(?: \d\d?)?)?")
+
+_fingerprints: WeakKeyDictionary[Page, int] = WeakKeyDictionary()
+
+
+def trap(
+    url: str,
+    *,
+    max_repeats: int = MAX_REPEATS,
+    max_segments: int = MAX_SEGMENTS,
+    max_params: int = MAX_PARAMS,
+) -> str | None:
+    """What in ``url`` shows that links are feeding on themselves, if anything does."""
+    if url.count("/") - 2 <= min(max_repeats, max_segments) and "?" not in url and "%" not in url:
+        return None
+    path, _, query = split_origin(url)[1].partition("?")
+    segments, params = path.split("/")[1:], query.split("&")
+    if len(segments) > max_segments:
+        return f"the path has more than {max_segments} segments"
+    if len(params) > max_params:
+        return f"the query has more than {max_params} parameters"
+    # Dates, tiles and sharded folders repeat small numbers in good faith.
+    named = [segment for segment in segments if len(segment) > 2 or not segment.isdigit()]
+    for kind, parts in (("path segment", named), ("parameter", params)):
+        if len(parts) - len(set(parts)) >= max_repeats:
+            part, count = Counter(parts).most_common(1)[0]
+            if count > max_repeats:
+                return f'the {kind} "{part}" comes {count} times'
+    if "%" + "25" * max_repeats in url or "amp;" * (max_repeats + 1) in query.replace("%3B", ";"):
+        return "the URL has been escaped over and over"
+    return None
+
+
+def advance(
+    streak: Streak | None, parent_url: str, child_url: str, page: Page, links: Iterable[str]
+) -> Streak | None:
+    """The value for the link from ``page`` to ``child_url`` to carry, given the page's own.
+
+    A walk goes from one numbered or dated URL to another like it. A step is stale if the page has
+    the words, pictures and links of one just before it, apart from numbers and dates. ``links``
+    are the URLs that the page links to: all of them, so that the order of the crawl cannot matter.
+    """
+    if not _is_step(parent_url, child_url):
+        return None
+    steps, stale, *recent = streak or (0, 0)
+    if steps < _FREE_STEPS:
+        return [steps + 1, 0]
+    if page not in _fingerprints:
+        _fingerprints[page] = _fingerprint(page, parent_url, links)
+    fingerprint = _fingerprints[page]
+    others = [other for other in recent if other != fingerprint]
+    stale = stale + 1 if fingerprint in recent else 0
+    return [steps + 1, stale, fingerprint, *others[: _REMEMBERED - 1]]
+
+
+def endless(streak: Streak | None, *, max_streak: int = MAX_STREAK) -> str | None:
+    """Why a link that carries ``streak`` should not be followed, if it should not."""
+    if streak and streak[1] >= max_streak:
+        return f"{streak[1]} pages in a row differed only in numbers and dates"
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _outline(url: str) -> tuple[str, str, bool] | None:
+    """A numbered URL's path and query with what varies masked, and whether it names a date."""
+    rest = split_origin(url)[1]
+    if not _DIGITS.search(rest):
+        return None
+    rest = unquote(rest).lower()
+    numbers = " ".join(_DIGITS.findall(rest))
+    # A bare year is as likely the 2,026th page of a listing.
+    dated = bool(_DATE.fullmatch(numbers)) and (
+        len(numbers) > 4 or not _MONTH_NAMES.isdisjoint(re.findall(r"\w+", rest))
+    )
+    path, _, query = _URL_WORD.sub(_mask, rest).partition("?")
+    return path, query, dated
+
+
+def _mask(word: re.Match[str]) -> str:
+    letters = word[0].lstrip("-")
+    return word[0] if letters.isalpha() and letters not in _MONTH_NAMES else "0"
+
+
+def _is_step(parent_url: str, child_url: str) -> bool:
+    parent = _outline(parent_url)
+    child = parent and _outline(child_url)
+    return bool(parent and child and (parent[0] == child[0] or (parent[2] and child[2])))
+
+
+def _fingerprint(page: Page, url: str, links: Iterable[str]) -> int:
+    words = set(re.findall(r"\w+", _NUMBER.sub(" ", visible_text(page).lower()))) - _CALENDAR_WORDS
+    targets = {link for link in links if _leads_off(url, link)}
+    pictures = {node.attrs.sget("src") for node in page.tree.css("img")} if page.is_html else set()
+    return zlib.crc32("\n".join(sorted(words | targets | pictures)).encode())
+
+
+def _leads_off(url: str, link: str) -> bool:
+    """Whether ``link`` is more than the next step, or this page sorted, printed or shared."""
+    here, there = _outline(url), _outline(link)
+    if not here or not there:
+        return True
+    if here[:2] == there[:2] or (here[2] and there[2]):
+        return False
+    rest, link_rest = unquote(split_origin(url)[1]), unquote(split_origin(link)[1])
+    if here[0] == there[0] and _DIGITS.findall(rest) == _DIGITS.findall(link_rest):
+        return False
+    return rest not in link_rest.partition("?")[2]
