@@ -70,6 +70,8 @@ class Rendering:
     cut_short: Reason | None = None
     """Why there may be more: the wait or the scroll limit ended a page that was still growing."""
     scrolls: int = 0
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    """What scrapy-playwright adds to a request's meta, such as ``playwright_page``."""
 
 
 class Browser(Protocol):

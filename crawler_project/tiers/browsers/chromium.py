@@ -1,0 +1,131 @@
+"""The top tier: a whole browser, through scrapy-playwright. Playwright loads at the first page."""
+
+import asyncio
+import importlib
+import os
+import shutil
+import sys
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrapy.crawler import Crawler
+
+from crawler_project.errors import PageError
+from crawler_project.network.guard import AddressGuard
+from crawler_project.reasons import Reason
+from crawler_project.tiers.browsers.capacity import pool_size
+from crawler_project.tiers.browsers.pool import Pool, Tab
+from crawler_project.tiers.browsers.rendering import BrowserOptions, Order, Rendering
+
+if TYPE_CHECKING:
+    from crawler_project.tiers.browsers.chromium_process import ChromiumProcess
+
+_INSTALLED = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+_PLAYWRIGHT_BUILDS = (
+    "chromium-*/chrome-linux*/chrome",
+    "chromium-*/chrome-mac*/*.app/Contents/MacOS/*",
+    "chromium_headless_shell-*/*/*headless?shell",
+)
+# These work on Playwright's routing, which a reused tab does without.
+_ROUTING_SETTINGS = ("PLAYWRIGHT_ABORT_REQUEST", "PLAYWRIGHT_PROCESS_REQUEST_HEADERS")
+
+
+def find_chromium(path: str | None = None) -> str | None:
+    """The executable at ``path``, or else the system's, or the newest that Playwright installed."""
+    if path:
+        return shutil.which(Path(path).expanduser().as_posix())
+    if installed := next(filter(None, map(shutil.which, _INSTALLED)), None):
+        return installed
+    caches = "~/Library/Caches" if sys.platform == "darwin" else os.getenv("XDG_CACHE_HOME")
+    folder = os.getenv("PLAYWRIGHT_BROWSERS_PATH") or f"{caches or '~/.cache'}/ms-playwright"
+    for pattern in _PLAYWRIGHT_BUILDS:
+        if builds := list(Path(folder).expanduser().glob(pattern)):
+            return str(max(builds))
+    return None
+
+
+class Chromium:
+    def __init__(self, options: BrowserOptions, guard: AddressGuard, crawler: Crawler) -> None:
+        self.restarts = 0
+        self._options = options
+        self._guard = guard
+        self._crawler = crawler
+        settings = crawler.settings
+        launch_options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
+        self._path = options.chromium_path or launch_options.get("executable_path")
+        self._remote = any(map(settings.get, ("PLAYWRIGHT_CDP_URL", "PLAYWRIGHT_CONNECT_URL")))
+        self._always_scripted = any(map(settings.get, _ROUTING_SETTINGS))
+        size = options.chromium_pages or pool_size(pages_per_core=2, page_megabytes=400, most=12)
+        self._pool = Pool(self._open_tab, size, options.timeout, spare=size)
+        self._launching = asyncio.Lock()
+        self._current: dict[bool, ChromiumProcess] = {}
+        self._running: set[ChromiumProcess] = set()
+        self._closed = False
+
+    @cached_property
+    def _executable(self) -> str | None:
+        return find_chromium(self._path)
+
+    def obstacle(self, user_agent: str) -> str | None:
+        if self._remote or self._executable:
+            return None
+        return (
+            f"Chromium was not found{f' at {self._path}' if self._path else ''}; install it with "
+            "`playwright install chromium`, or from your system's packages"
+        )
+
+    async def render(self, order: Order) -> Rendering:
+        if obstacle := self.obstacle(order.user_agent):
+            raise PageError(Reason.BROWSER_MISSING, obstacle)
+        return await self._pool.render(order, reuse=not self._is_scripted(order))
+
+    async def close(self) -> None:
+        self._closed = True
+        async with self._launching:
+            await asyncio.gather(*(process.close() for process in list(self._running)))
+        await self._pool.close()
+
+    def _is_scripted(self, order: Order) -> bool:
+        """Whether the user has a hand in the page, which then gets all of scrapy-playwright."""
+        return self._always_scripted or any(
+            key.startswith("playwright_") and value for key, value in order.meta.items()
+        )
+
+    async def _open_tab(self, order: Order) -> Tab:
+        # The import takes long enough to stall every download if it ran on the loop.
+        await asyncio.to_thread(importlib.import_module, f"{__package__}.chromium_tabs")
+        from crawler_project.tiers.browsers.chromium_tabs import PlainTab, ScriptedTab
+
+        scripted = self._is_scripted(order)
+        process = await self._process(images=scripted)
+        return await (ScriptedTab if scripted else PlainTab).open(process, order)
+
+    async def _process(self, *, images: bool) -> "ChromiumProcess":
+        """Images are switched off for a whole process, and a user's screenshot needs them."""
+        from crawler_project.tiers.browsers.chromium_process import ChromiumProcess
+
+        async with self._launching:
+            if self._closed:
+                raise PageError(Reason.BROWSER_CRASH, "the browser was closed")
+            process = self._current.get(images)
+            if process and process.accepting:
+                return process
+            if process:
+                self.restarts += process.lost
+                process.retire()
+                del self._current[images]
+            self._running = {process for process in self._running if not process.closed}
+            process = ChromiumProcess(self._crawler, self._options, self._guard)
+            self._running.add(process)
+            await process.start(self._executable, images=images)
+            self._current[images] = process
+            return process

@@ -1,0 +1,188 @@
+"""The middle tier: a browser that runs scripts and draws nothing."""
+
+import asyncio
+import contextlib
+import dataclasses
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+
+import aiohttp
+import certifi
+
+from crawler_project.errors import PageError
+from crawler_project.network.gate import Gate
+from crawler_project.network.guard import AddressGuard
+from crawler_project.reasons import Reason
+from crawler_project.tiers.browsers.capacity import pool_size
+from crawler_project.tiers.browsers.cdp import SocketSession
+from crawler_project.tiers.browsers.injection import injected_script
+from crawler_project.tiers.browsers.lifeline import Lifeline
+from crawler_project.tiers.browsers.pool import Pool
+from crawler_project.tiers.browsers.rendering import BrowserOptions, Order, Rendering
+from crawler_project.tiers.browsers.visit import Visit
+
+START_SECONDS = 20
+MAX_MESSAGE_BYTES = 256 << 20
+MAX_HEAP_MEGABYTES = 1024
+
+
+def find_lightpanda(path: str | None = None) -> str | None:
+    """The executable at ``path``, or else the wheel's, ``LIGHTPANDA_BIN``, or one on ``PATH``."""
+    if path:
+        return shutil.which(Path(path).expanduser().as_posix())
+    wheel = find_spec("lightpanda")
+    bundled = str(Path(wheel.origin).with_name("lightpanda")) if wheel and wheel.origin else None
+    candidates = (bundled, os.environ.get("LIGHTPANDA_BIN"), "lightpanda")
+    return next(filter(None, map(shutil.which, filter(None, candidates))), None)
+
+
+class Lightpanda:
+    """A process for each tab: one starts in milliseconds, and its crash costs only its page."""
+
+    def __init__(self, options: BrowserOptions, guard: AddressGuard) -> None:
+        self.restarts = 0
+        self._options = options
+        self._guard = guard
+        size = options.lightpanda_pages or pool_size(pages_per_core=6, page_megabytes=80, most=32)
+        self._pool = Pool(self._open_tab, size, options.timeout, spare=size // 2)
+
+    @cached_property
+    def _executable(self) -> str | None:
+        return find_lightpanda(self._options.lightpanda_path)
+
+    def obstacle(self, user_agent: str) -> str | None:
+        if self._executable is None:
+            where = f" at {path}" if (path := self._options.lightpanda_path) else ""
+            return (
+                f"Lightpanda was not found{where}; install it with `pip install lightpanda`, "
+                "or name its binary in LIGHTPANDA_BIN"
+            )
+        if "mozilla" in user_agent.lower():
+            return 'Lightpanda will not send a User-Agent that contains "Mozilla"; choose another'
+        return None
+
+    async def render(self, order: Order) -> Rendering:
+        if obstacle := self.obstacle(order.user_agent):
+            raise PageError(Reason.BROWSER_MISSING, obstacle)
+        return await self._pool.render(order)
+
+    async def close(self) -> None:
+        await self._pool.close()
+
+    async def _open_tab(self, order: Order) -> "_Process":
+        assert self._executable
+        process = _Process(self._options, Gate(self._guard), self._count_restart)
+        try:
+            async with asyncio.timeout(START_SECONDS):
+                await process.start(self._executable)
+        except BaseException:
+            await process.close()
+            raise
+        return process
+
+    def _count_restart(self) -> None:
+        self.restarts += 1
+
+
+class _Process:
+    """Each page gets a new browser context, so that only the HTTP cache outlives it."""
+
+    def __init__(self, options: BrowserOptions, gate: Gate, on_loss: Callable[[], None]) -> None:
+        self._options = options
+        self._gate = gate
+        self._on_loss = on_loss
+        self._pages = 0
+        self._lifeline = Lifeline()
+        self._socket = self._lifeline.folder / "cdp"
+        self._client = aiohttp.ClientSession(connector=aiohttp.UnixConnector(str(self._socket)))
+        self._process: subprocess.Popen[bytes] | None = None
+        self._session: SocketSession | None = None
+
+    @property
+    def usable(self) -> bool:
+        alive = self._session is not None and self._session.alive
+        return alive and self._pages < self._options.recycle_after
+
+    async def start(self, executable: str) -> None:
+        process = self._process = self._spawn(executable)
+        self._lifeline.hold(process.pid)
+        while process.poll() is None:
+            with contextlib.suppress(aiohttp.ClientConnectorError):
+                socket = await self._client.ws_connect(
+                    "http://localhost/", max_msg_size=MAX_MESSAGE_BYTES, decode_text=False
+                )
+                self._session = SocketSession(socket)
+                return
+            await asyncio.sleep(0.01)
+        detail = f"{executable} ended with status {process.returncode} as it started"
+        raise PageError(Reason.BROWSER_CRASH, detail)
+
+    async def render(self, order: Order) -> Rendering:
+        session = self._session
+        assert session
+        self._pages += 1
+        context = await session.send("Target.createBrowserContext")
+        target = await session.send("Target.createTarget", url="about:blank", **context)
+        await session.attach(target["targetId"])
+        script = injected_script(has_layout=False, max_scrolls=self._options.max_scrolls)
+        await asyncio.gather(
+            session.send("Page.enable"),
+            session.send("Network.enable"),
+            session.send("Network.setUserAgentOverride", userAgent=order.user_agent),
+            session.send("Page.addScriptToEvaluateOnNewDocument", source=script),
+        )
+        rendering = await Visit(session, target["targetId"], self._gate, order, self._options).run()
+        session.detach()
+        await session.send("Target.disposeBrowserContext", **context)
+        if rendering.scrolls and not self._options.load_more:
+            gaps = {Reason.INFINITE_SCROLL: "the page grew when scrolled", **rendering.gaps}
+            return dataclasses.replace(rendering, gaps=gaps)
+        return rendering
+
+    async def close(self) -> None:
+        if self._session and not self._session.alive:
+            self._on_loss()
+        self._gate.close()
+        await self._lifeline.cut()
+        await self._client.close()
+        if self._process:
+            await asyncio.to_thread(self._process.wait)
+
+    def _spawn(self, executable: str) -> "subprocess.Popen[bytes]":
+        options, folder = self._options, self._lifeline.folder
+        # The pool ends a hung page first. The watchdog is for when the crawler itself is stuck.
+        stall = int((options.timeout + 5) * 1000)
+        command = [
+            *(executable, "serve", "--unix-socket", str(self._socket), "--disable-metrics"),
+            *("--http-proxy", f"socks5h://{self._gate.address}"),
+            *("--http-cache-dir", str(folder / "cache")),
+            *("--http-timeout", str(stall), "--watchdog-ms", str(stall)),
+            *("--http-max-response-size", str(MAX_MESSAGE_BYTES)),
+            *("--cdp-max-message-size", str(MAX_MESSAGE_BYTES)),
+            *("--v8-max-heap-mb", str(MAX_HEAP_MEGABYTES)),
+            *("--load-resources", "worker", "--load-resources", "iframe"),
+            *("--load-resources", "stylesheet", "--log-level", "fatal"),
+        ]
+        if not options.verify_tls:
+            command.append("--insecure-disable-tls-host-verification")
+        elif options.ca_file:
+            command += ["--ca-cert", certifi.where(), "--ca-cert", options.ca_file]
+        # Not the user's environment, where NO_PROXY would open a way round the gate.
+        environment = {"HOME": str(folder), "LIGHTPANDA_DISABLE_TELEMETRY": "true"}
+        for name in ("PATH", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR"):
+            if name in os.environ:
+                environment[name] = os.environ[name]
+        return subprocess.Popen(
+            command,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            # Out of reach of the terminal's Ctrl-C, so that pages in flight can finish.
+            start_new_session=True,
+        )

@@ -1,0 +1,122 @@
+"""Warm tabs, lent to one order at a time."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+from crawler_project.errors import PageError
+from crawler_project.reasons import Reason
+from crawler_project.tiers.browsers.rendering import Order, Rendering
+from crawler_project.web.urls import registered_domain
+
+
+class Tab(Protocol):
+    @property
+    def usable(self) -> bool:
+        """Whether it may take another order."""
+
+    async def render(self, order: Order) -> Rendering: ...
+
+    async def close(self) -> None: ...
+
+
+def site_of(order: Order) -> str:
+    """Orders share a tab, and so a cache, only if this is the same."""
+    return registered_domain(urlsplit(order.url).hostname or "")
+
+
+@contextlib.contextmanager
+def page_errors(reason: Reason) -> Iterator[None]:
+    """Make whatever goes wrong the failure of one page."""
+    try:
+        yield
+    except PageError:
+        raise
+    except Exception as error:
+        first_line = str(error).partition("\n")[0]
+        raise PageError(reason, first_line or type(error).__name__) from error
+
+
+class Pool:
+    """Renders ``size`` orders at once, and keeps ``spare`` more tabs for sites that take turns."""
+
+    def __init__(
+        self, open_tab: Callable[[Order], Awaitable[Tab]], size: int, timeout: float, spare: int = 0
+    ) -> None:
+        self._open_tab = open_tab
+        self._most_tabs = size + spare
+        self._timeout = timeout
+        self._turns = asyncio.Semaphore(size)
+        self._idle: dict[Tab, str] = {}
+        self._busy: set[Tab] = set()
+        self._lent = 0
+        self._chores: set[asyncio.Task[None]] = set()
+        self._closed = False
+
+    async def render(self, order: Order, *, reuse: bool = True) -> Rendering:
+        async with self._turns:
+            self._lent += 1
+            try:
+                with page_errors(Reason.BROWSER_CRASH):
+                    site = site_of(order)
+                    tab = self._take(site if reuse else None) or await self._open_tab(order)
+                return await self._render_in(tab, order, site)
+            finally:
+                self._lent -= 1
+
+    async def close(self) -> None:
+        self._closed = True
+        for tab in [*self._idle, *self._busy]:
+            self._discard(tab)
+        await asyncio.gather(*self._chores)
+
+    async def _render_in(self, tab: Tab, order: Order, site: str) -> Rendering:
+        self._busy.add(tab)
+        try:
+            self._check_open()
+            with page_errors(Reason.RENDER_FAILED):
+                rendering = await self._in_time(tab.render(order))
+        except BaseException:
+            self._discard(tab)
+            raise
+        if tab in self._busy and tab.usable:
+            self._busy.remove(tab)
+            self._idle[tab] = site
+        else:
+            self._discard(tab)
+        return rendering
+
+    async def _in_time(self, rendering: Coroutine[Any, Any, Rendering]) -> Rendering:
+        try:
+            async with asyncio.timeout(self._timeout):
+                return await rendering
+        except TimeoutError:
+            detail = f"the page did not answer in {self._timeout:g} s"
+            raise PageError(Reason.RENDER_TIMEOUT, detail) from None
+
+    def _take(self, site: str | None) -> Tab | None:
+        """The site's warmest tab. Failing that, make room for a new one."""
+        self._check_open()
+        for tab, owner in reversed(list(self._idle.items())):
+            if not tab.usable:
+                self._discard(tab)
+            elif owner == site:
+                del self._idle[tab]
+                return tab
+        if self._idle and len(self._idle) + self._lent > self._most_tabs:
+            self._discard(next(iter(self._idle)))
+        return None
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise PageError(Reason.BROWSER_CRASH, "the browser was closed")
+
+    def _discard(self, tab: Tab) -> None:
+        if tab in self._busy or tab in self._idle:
+            self._busy.discard(tab)
+            self._idle.pop(tab, None)
+            chore = asyncio.create_task(tab.close())
+            self._chores.add(chore)
+            chore.add_done_callback(self._chores.discard)

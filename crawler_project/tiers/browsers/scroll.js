@@ -1,0 +1,126 @@
+// Finds what would make a page load more, and does it. A page that nothing watches the scrolling
+// of costs nothing here.
+function scroller({ hook, sleep, everywhere, renewPatience, growthCount }, { hasLayout, maxScrolls }) {
+  const LOAD_MORE = /^(load|show|view|see) (\d+ )?more\b|^more (results|items|posts|products)\b/i;
+  const FRAME = 16;
+  const MOST_STOPS = 12;
+
+  const nextFrame = requestAnimationFrame.bind(window);
+  const frame = () => Promise.race([new Promise((drawn) => nextFrame(drawn)), sleep(250)]);
+  const listeners = new Set();
+  const sentinels = new Map();
+  const seen = new WeakSet();
+  const state = { scrolled: false, sentinel: false };
+
+  hook(EventTarget.prototype, "addEventListener", ([type], call, target) => {
+    if (type === "scroll") listeners.add(target ?? window);
+    return call();
+  });
+
+  // Links are observed to prefetch them and pictures to load them late. Neither adds content.
+  const NOT_SENTINELS = "a, img, picture, video, iframe";
+  const observers = window.IntersectionObserver?.prototype;
+  hook(observers, "observe", ([target], call, observer) => {
+    call();
+    if (target.matches(NOT_SENTINELS)) return;
+    sentinels.set(target, observer);
+    state.sentinel = true;
+  });
+  hook(observers, "unobserve", ([target], call) => (sentinels.delete(target), call()));
+  hook(observers, "disconnect", (_, call, observer) => {
+    for (const [target, owner] of sentinels) if (owner === observer) sentinels.delete(target);
+    return call();
+  });
+
+  if (!hasLayout) {
+    // Without layout everything is in view, so a feed that observes its last item never stops.
+    const rounds = new Set();
+    hook(window, "IntersectionObserver", (args, call) => {
+      const callback = args[0];
+      args[0] = function (...values) {
+        if (rounds.add(growthCount()).size <= maxScrolls + 1) Reflect.apply(callback, this, values);
+      };
+      return call();
+    });
+  }
+
+  // React listens to every event at its root, whether or not a component cares.
+  const isReactRoot = (node) => Object.keys(node).some((key) => key.startsWith("_reactListening"));
+
+  function watchers() {
+    const found = [...listeners].filter(
+      (target) => target === window || (target.isConnected && !isReactRoot(target)),
+    );
+    if (window.onscroll || document.onscroll || document.body?.onscroll) found.push(window);
+    return [...new Set([...found, ...everywhere("[onscroll]")])];
+  }
+
+  async function scroll() {
+    const targets = [...sentinels.keys()].filter((target) => target.isConnected);
+    const watching = watchers();
+    if (targets.length + watching.length === 0) return false;
+    state.scrolled = true;
+
+    if (!hasLayout) {
+      for (const target of watching) target.dispatchEvent(new Event("scroll"));
+      for (const target of targets) {
+        const observer = sentinels.get(target);
+        observer?.unobserve(target);
+        observer?.observe(target);
+      }
+      await sleep(FRAME);
+      return true;
+    }
+
+    // Sections that fill when seen may lie anywhere above the bottom.
+    let stops = 0;
+    for (const target of targets.filter((target) => !seen.has(target))) {
+      if (stops === MOST_STOPS) break;
+      seen.add(target);
+      const { top, bottom } = target.getBoundingClientRect();
+      if (top >= 0 && bottom <= innerHeight) continue;
+      target.scrollIntoView({ block: "start", behavior: "instant" });
+      stops++;
+      await frame();
+      await frame();
+    }
+    const panes = new Set([document.scrollingElement, ...watching]);
+    for (let node = targets.at(-1); node; node = node.parentElement) panes.add(node);
+    let moved = stops > 0;
+    for (const pane of panes) {
+      if (!(pane instanceof Element)) continue;
+      const before = pane.scrollTop;
+      pane.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
+      moved ||= pane.scrollTop !== before;
+    }
+    if (!moved) {
+      // A feed whose first items fit the window cannot be scrolled, but it still listens.
+      for (const target of watching) target.dispatchEvent(new Event("scroll"));
+    }
+    await frame();
+    await frame();
+    return true;
+  }
+
+  function button(selector) {
+    const candidates =
+      selector === "auto"
+        ? everywhere("button, [role=button], a:not([href]), a[href='#'], a[href^='javascript:']").filter(
+            (node) => LOAD_MORE.test(node.textContent.trim()),
+          )
+        : everywhere(selector);
+    return candidates.findLast((node) => !node.disabled && node.checkVisibility());
+  }
+
+  // Resolves to what was done: "click", "scroll", or null if there is nothing to do.
+  async function advance({ loadMore }) {
+    const scrolled = await scroll();
+    const more = loadMore && button(loadMore);
+    if (more) more.click();
+    if (!more && !scrolled) return null;
+    renewPatience();
+    return more ? "click" : "scroll";
+  }
+
+  return { advance, state };
+}

@@ -1,0 +1,234 @@
+// Runs before a page's own scripts, and tells when they have finished building it.
+//
+// Work that happens once is waited for. Work that recurs (a clock, a carousel, a poller) is waited
+// for only while the page keeps growing. Requests are followed from outside, in traffic.py.
+function tracker() {
+  const QUIET = 100; // Milliseconds without a change to the DOM.
+  const HORIZON = 3200; // The longest timer that is waited for.
+  const PATIENCE = 1500; // How long after the last growth recurring work still counts,
+  const IDLE_TURNS = 20; // and for how many of its turns.
+  const REPLY = 2000; // How long a worker, a socket or a database has to answer.
+  const LOAD = 5000; // How long frames and styles may hold up the load event.
+  const POLL = 25;
+
+  const now = performance.now.bind(performance);
+  const later = setTimeout.bind(window);
+  const listen = EventTarget.prototype.addEventListener;
+  const sourceOf = Function.prototype.toString;
+  const NativePromise = Promise;
+  const sleep = (ms) => new NativePromise((wake) => later(wake, ms));
+
+  // A proxy keeps the name, the statics and the prototype, which pages inspect.
+  function hook(owner, name, around) {
+    if (typeof owner?.[name] !== "function") return;
+    owner[name] = new Proxy(owner[name], {
+      apply: (original, self, args) => around(args, () => Reflect.apply(original, self, args), self),
+      construct: (original, args, kind) => around(args, () => Reflect.construct(original, args, kind)),
+    });
+  }
+
+  // The DOM
+
+  const born = now();
+  const roots = new Set();
+  const most = { text: 0, elements: 0 };
+  let changedAt = born;
+  let grewAt = born;
+  let growths = 0;
+  let measured = false;
+
+  const observer = new MutationObserver(() => {
+    changedAt = now();
+    measured = false;
+  });
+  const watch = (node) => observer.observe(node, { subtree: true, childList: true, characterData: true });
+  const liveRoots = () => [...roots].filter((root) => root.host.isConnected);
+  watch(document);
+
+  hook(Element.prototype, "attachShadow", (_, call) => {
+    const root = call();
+    roots.add(root);
+    watch(root);
+    return root;
+  });
+
+  function measure() {
+    if (measured || !document.body) return;
+    measured = true;
+    const size = { text: 0, elements: 0 };
+    for (const tree of [document.body, ...liveRoots()]) {
+      size.text += tree.textContent.length;
+      size.elements += tree.querySelectorAll("*").length;
+    }
+    // A counter gains a digit now and then, and that is not growth.
+    if (size.text > most.text + 3 || size.elements > most.elements) {
+      most.text = Math.max(most.text, size.text);
+      most.elements = Math.max(most.elements, size.elements);
+      growths++;
+      renewPatience();
+    }
+  }
+
+  // Timers
+
+  const timers = new Map();
+  const turns = new Map();
+
+  function renewPatience() {
+    grewAt = now();
+    for (const record of turns.values()) record.idle = 0;
+  }
+
+  function turnsOf(callback) {
+    const source = sourceOf.call(callback);
+    if (!turns.has(source)) turns.set(source, { taken: 0, idle: 0, delays: new Set() });
+    return turns.get(source);
+  }
+
+  function trackTimers(start, cancel, family, delayOf, repeats = false) {
+    hook(window, start, (args, call) => {
+      const callback = args[0];
+      const delay = delayOf(args);
+      const record = turnsOf(typeof callback === "function" ? callback : eval);
+      const timer = { record, delay, due: now() + delay };
+      const tick = () => {
+        record.taken++;
+        record.idle++;
+        if (record.delays.size < IDLE_TURNS) record.delays.add(delay);
+        if (repeats) timer.due = now() + delay;
+        else timers.delete(key);
+      };
+      if (typeof callback === "function") {
+        args[0] = function (...values) {
+          tick();
+          return Reflect.apply(callback, this, values);
+        };
+      } else {
+        later(() => (tick(), timers.delete(key)), delay);
+      }
+      const id = call();
+      const key = family + id;
+      timers.set(key, timer);
+      return id;
+    });
+    hook(window, cancel, ([id], call) => (timers.delete(family + id), call()));
+  }
+
+  const stated = (args) => Math.max(0, Number(args[1]) || 0);
+  trackTimers("setTimeout", "clearTimeout", "timer", stated);
+  trackTimers("setInterval", "clearInterval", "timer", stated, true);
+  trackTimers("requestAnimationFrame", "cancelAnimationFrame", "frame", () => 16);
+  trackTimers("requestIdleCallback", "cancelIdleCallback", "idle", () => 50);
+
+  function worthWaiting({ record, delay, due }) {
+    const recurs = record.delays.has(delay) || record.taken >= 3;
+    if (!recurs) return delay <= HORIZON && now() < due + REPLY;
+    return due <= grewAt + PATIENCE && record.idle < IDLE_TURNS;
+  }
+
+  // Answers from outside the page's thread
+
+  const awaited = new Map();
+
+  function expectEvent(source, ...events) {
+    awaited.set(source, now() + REPLY);
+    const answered = () => {
+      if (awaited.delete(source)) changedAt = now();
+    };
+    for (const event of events) listen.call(source, event, answered, { once: true });
+    return source;
+  }
+
+  function expectResult(promise) {
+    awaited.set(promise, now() + REPLY);
+    return promise.finally(() => {
+      awaited.delete(promise);
+      changedAt = now();
+    });
+  }
+
+  for (const name of ["Worker", "WebSocket", "EventSource"]) {
+    hook(window, name, (_, call) => expectEvent(call(), "message", "error", "close"));
+  }
+  hook(window.Worker?.prototype, "postMessage", (_, call, worker) => {
+    if (now() - grewAt < PATIENCE) expectEvent(worker, "message", "error");
+    return call();
+  });
+  hook(window.IDBFactory?.prototype, "open", (_, call) => expectEvent(call(), "success", "error"));
+  for (const name of ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]) {
+    hook(window.WebAssembly, name, (_, call) => expectResult(call()));
+  }
+  hook(window.ServiceWorkerContainer?.prototype, "register", (_, call, container) => {
+    expectResult(container.ready);
+    return call();
+  });
+
+  // Waiting
+
+  const everywhere = (selector) =>
+    [document, ...liveRoots()].flatMap((tree) => [...tree.querySelectorAll(selector)]);
+
+  function missing(selector) {
+    try {
+      return everywhere(selector).length === 0;
+    } catch {
+      return false; // Not CSS as this browser knows it.
+    }
+  }
+
+  function busy(insist, deadline) {
+    const time = now();
+    if (document.readyState === "loading") return true;
+    if (document.readyState !== "complete" && time - born < LOAD) return true;
+    if (time - changedAt < QUIET && time - grewAt < PATIENCE) return true;
+    for (const until of awaited.values()) if (insist || time < until) return true;
+    for (const timer of timers.values()) {
+      if (insist ? timer.due < deadline : worthWaiting(timer)) return true;
+    }
+    return insist && document.querySelector("meta[http-equiv=refresh i]") !== null;
+  }
+
+  // Resolves when the page is idle or `budget` is spent, and not before `least`. While a selector
+  // is unmatched, or the page may be a challenge, all pending work counts.
+  async function settle({ budget, least, selectors, challenge }) {
+    const deadline = now() + budget;
+    if (least) await sleep(least);
+    for (;;) {
+      measure();
+      const insist =
+        selectors.some(missing) ||
+        challenge === "likely" ||
+        (challenge === "possible" && (document.body?.innerText ?? "").length < 200);
+      const idle = !busy(insist, deadline);
+      if (idle || now() >= deadline) return { idle, insist, growths, calm: now() - grewAt };
+      await sleep(POLL);
+    }
+  }
+
+  // Reading
+
+  function serialize() {
+    // Roots that the parser attached never passed through attachShadow.
+    for (const pending = [document, ...roots]; pending.length; ) {
+      for (const { shadowRoot } of pending.pop().querySelectorAll("*")) {
+        if (shadowRoot && !roots.has(shadowRoot)) roots.add(shadowRoot), pending.push(shadowRoot);
+      }
+    }
+    const html = document.documentElement;
+    if (!html) return "";
+    const doctype = document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "";
+    if (roots.size === 0) return doctype + html.outerHTML;
+    const opening = html.cloneNode(false).outerHTML.replace(/<\/html>$/, "");
+    return `${doctype}${opening}${html.getHTML({ shadowRoots: liveRoots() })}</html>`;
+  }
+
+  const snapshot = () => ({
+    url: location.href,
+    type: document.contentType,
+    html: serialize().toWellFormed(),
+    restless: timers.size + awaited.size > 0,
+  });
+
+  const growthCount = () => (measure(), growths);
+  return { hook, sleep, everywhere, renewPatience, growthCount, settle, snapshot };
+}

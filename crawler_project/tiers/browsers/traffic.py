@@ -1,0 +1,97 @@
+"""A page's requests, and which of them are worth waiting for.
+
+The browser's events show what a script in the page cannot: ``import()``, a module's own
+imports, and a body that is still arriving.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from crawler_project.tiers.browsers.cdp import Message
+
+YOUNG_SECONDS = 5
+"""A request that is open for longer is taken for a long poll."""
+PATIENCE_SECONDS = 1.5
+"""How long after the page last grew a repeated request is still expected to bring something."""
+
+_BRINGS_CONTENT = {"Document", "Fetch", "Script", "XHR"}
+# A poller that stamps each URL with the time repeats only its path.
+_SAME_PATH_REPEATS = 3
+
+
+@dataclass(frozen=True)
+class _Request:
+    started: float
+    repeated: bool
+    navigation: bool
+
+
+class Traffic:
+    def __init__(self) -> None:
+        self.documents: dict[str, Message] = {}
+        """The main frame's replies, by loader."""
+        self.destination = ""
+        """The last URL that the main frame asked for."""
+        self.navigation_error = ""
+        self._open: dict[str, _Request] = {}
+        self._asked: Counter[object] = Counter()
+        self._last_closed: dict[bool, float] = {False: 0, True: 0}
+        self._closed = asyncio.Event()
+
+    def sent(self, event: Message) -> None:
+        # Chromium reports the end of a worker's script, which has no loader, only to the worker.
+        if event.get("type") not in _BRINGS_CONTENT or not event.get("loaderId"):
+            return
+        url = event["request"]["url"]
+        navigation = event["type"] == "Document"
+        if navigation:
+            self.destination, self.navigation_error = url, ""
+        exact, path = hash((url, event["request"].get("postData"))), url.partition("?")[0]
+        repeated = self._asked[exact] > 0 or self._asked[path] >= _SAME_PATH_REPEATS
+        self._asked.update((exact, path))
+        self._open[event["requestId"]] = _Request(time.monotonic(), repeated, navigation)
+
+    def answered(self, event: Message) -> None:
+        if event.get("type") == "Document":
+            self.documents[event["loaderId"]] = event["response"]
+
+    def ended(self, event: Message) -> None:
+        if request := self._open.pop(event["requestId"], None):
+            if request.navigation and not event.get("canceled"):
+                self.navigation_error = event.get("errorText", "")
+            self._last_closed[request.repeated] = time.monotonic()
+            self._closed.set()
+
+    def new_document(self, loader: str) -> None:
+        """The last document's requests may never be reported as ended."""
+        self._open = {key: request for key, request in self._open.items() if key == loader}
+        self._asked.clear()
+        self._closed.set()
+
+    def busy(self, grew_at: float, *, insist: bool) -> bool:
+        """Whether a request is open that may yet add to a page that last grew at ``grew_at``."""
+        now = time.monotonic()
+        patient = now - grew_at < PATIENCE_SECONDS
+        return any(
+            insist
+            or request.navigation
+            or (now - request.started < YOUNG_SECONDS and (patient or not request.repeated))
+            for request in self._open.values()
+        )
+
+    def just_delivered(self, grew_at: float, within: float) -> bool:
+        """Whether a reply came so lately that the page may not have acted on it yet."""
+        now = time.monotonic()
+        patient = now - grew_at < PATIENCE_SECONDS
+        return now - self._last_closed[False] < within or (
+            patient and now - self._last_closed[True] < within
+        )
+
+    async def next_end(self, seconds: float) -> None:
+        self._closed.clear()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._closed.wait()

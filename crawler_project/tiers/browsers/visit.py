@@ -1,0 +1,207 @@
+"""One order carried out in one page, the same way in either browser."""
+
+import asyncio
+import contextlib
+from base64 import b64decode
+from typing import Any
+from urllib.parse import urlsplit
+
+from crawler_project.errors import PageError
+from crawler_project.network.gate import Gate
+from crawler_project.reasons import Reason
+from crawler_project.tiers.browsers import handover
+from crawler_project.tiers.browsers.cdp import CommandError, Message, Session
+from crawler_project.tiers.browsers.rendering import BrowserOptions, Order, Rendering
+from crawler_project.tiers.browsers.traffic import Traffic
+from crawler_project.tiers.browsers.waiting import Wait, ask
+from crawler_project.web.page import Page
+from crawler_project.web.urls import origin_of, resolve
+
+_HTML = ("text/html", "application/xhtml+xml")
+_READ_ATTEMPTS = 10
+
+
+class Visit:
+    """The page must have the injected script, and its Page and Network domains enabled."""
+
+    def __init__(
+        self, session: Session, frame: str, gate: Gate, order: Order, options: BrowserOptions
+    ) -> None:
+        self.restless = True
+        """Whether the page may go on working after it has been read."""
+        self._session = session
+        self._frame = frame
+        self._gate = gate
+        self._order = order
+        self._origin = origin_of(resolve(order.url, order.url) or order.url)
+        self._unserved = order.document
+        self._first_loader: str | None = None
+        self._loader = ""
+        self._answers: set[asyncio.Task[None]] = set()
+        self._traffic = Traffic()
+        self._wait = Wait(session, self._traffic, options, order.wait_for, self._challenge)
+
+    async def run(self) -> Rendering:
+        await self.prepare()
+        await self.navigate()
+        await self.settle()
+        return await self.read()
+
+    async def prepare(self) -> None:
+        session, order = self._session, self._order
+        if not self._origin.startswith(("http://", "https://")):
+            raise PageError(Reason.INVALID_URL, "a browser opens only http and https URLs")
+        self._gate.admit(order.proxy)
+        session.on("Fetch.requestPaused", self._paused)
+        session.on("Page.frameNavigated", self._navigated)
+        session.on("Network.requestWillBeSent", self._sent)
+        session.on("Network.responseReceived", self._answered)
+        session.on("Network.loadingFinished", self._traffic.ended)
+        session.on("Network.loadingFailed", self._traffic.ended)
+        patterns = [{"urlPattern": "*", "resourceType": "Document"}]
+        if order.headers:
+            patterns.append({"urlPattern": f"{self._origin}/*"})
+        await session.send("Fetch.enable", patterns=patterns)
+        await self._set_cookies()
+
+    async def navigate(self) -> None:
+        try:
+            reply = await self._session.send("Page.navigate", url=self._order.url)
+        except CommandError as error:
+            raise self.failure(str(error)) from error
+        if reply.get("isDownload"):
+            raise PageError(Reason.RENDER_FAILED, "the reply is a download, not a page")
+        # An error status with no body is shown as an error page, but is still an answer.
+        if reply.get("errorText") and not self._bodiless(reply["errorText"]):
+            raise self.failure(reply["errorText"])
+
+    async def settle(self) -> None:
+        await self._wait.run()
+
+    async def read(self) -> Rendering:
+        if self._bodiless(self._traffic.navigation_error):
+            status, headers = self._reply(next(reversed(self._traffic.documents)))
+            return Rendering(page=Page(self._traffic.destination, status, headers, b""))
+        if self._traffic.navigation_error:
+            raise self.failure(self._traffic.navigation_error)
+        snapshot = await self._snapshot()
+        if not snapshot["url"].startswith(("http://", "https://")):
+            raise self.failure("the page left for an address that is not on the web")
+        # A page without its subrequests would pass for a whole one.
+        for error in self._gate.failures.values():
+            if error.reason is Reason.PROXY:
+                raise error
+        self.restless = snapshot["restless"] or self._traffic.busy(0, insist=True)
+        gaps = {Reason(name): detail for name, detail in snapshot["gaps"].items()}
+        cookies = (await self._session.send("Network.getAllCookies"))["cookies"]
+        return Rendering(
+            page=await self._page(snapshot),
+            cookies=[handover.read_cookie(cookie) for cookie in cookies],
+            gaps=gaps,
+            cut_short=self._wait.cut_short,
+            scrolls=self._wait.scrolls,
+        )
+
+    def failure(self, message: str) -> PageError:
+        """The reason for a failed navigation. The gate knows more than the browser does."""
+        url = urlsplit(self._traffic.destination or self._order.url)
+        port = url.port or (443 if url.scheme == "https" else 80)
+        if error := self._gate.failures.get((url.hostname or "", port)):
+            return error
+        for words, reason in (
+            (("cert", "ssl", "tls", "peerfailed"), Reason.TLS),
+            (("redirects",), Reason.REDIRECT_LOOP),
+            (("timed", "timeout"), Reason.TIMEOUT),
+            (("connection", "empty_response", "gotnothing", "recverror"), Reason.CONNECTION),
+        ):
+            if any(word in message.lower() for word in words):
+                return PageError(reason, message)
+        return PageError(Reason.RENDER_FAILED, message)
+
+    async def _set_cookies(self) -> None:
+        cookies = [handover.cookie_param(cookie) for cookie in self._order.cookies]
+        if not cookies:
+            return
+        try:
+            await self._session.send("Network.setCookies", cookies=cookies)
+        except CommandError:
+            # One cookie that the browser dislikes fails them all.
+            for cookie in cookies:
+                await self._try("Network.setCookies", cookies=[cookie])
+
+    async def _snapshot(self) -> Message:
+        for _ in range(_READ_ATTEMPTS):
+            with contextlib.suppress(CommandError):
+                return dict(await ask(self._session, "snapshot"))
+            await asyncio.sleep(0.05)
+        raise self.failure("the page never held still to be read")
+
+    async def _page(self, snapshot: Message) -> Page:
+        status, headers = self._reply(self._loader)
+        page = Page(snapshot["url"], status, headers, snapshot["html"].encode(), rendered=True)
+        if page.content_type in _HTML:
+            return page
+        # The DOM is only the browser's viewer for JSON, text or a picture.
+        try:
+            raw = await self._session.send("Network.getResponseBody", requestId=self._loader)
+        except CommandError as error:
+            raise self.failure(f"the page led to {page.content_type}") from error
+        if raw["base64Encoded"]:
+            return Page(page.url, status, headers, b64decode(raw["body"]))
+        return Page(page.url, status, headers, raw["body"].encode(errors="replace"), rendered=True)
+
+    def _reply(self, loader: str) -> tuple[int, dict[str, str]]:
+        document = self._order.document
+        reply = self._traffic.documents.get(loader)
+        if document and (reply is None or loader == self._first_loader):
+            kind = {} if "content-type" in document.headers else {"content-type": _HTML[0]}
+            return document.status, handover.page_headers({**document.headers, **kind})
+        if reply is None:
+            raise self.failure("no reply reached the browser")
+        return reply["status"], handover.page_headers(reply["headers"])
+
+    def _bodiless(self, error: str) -> bool:
+        return "RESPONSE_CODE_FAILURE" in error and bool(self._traffic.documents)
+
+    def _challenge(self) -> str | None:
+        """Whether the document may be one that replaces itself with the content."""
+        if self._order.document:
+            return None
+        if self._traffic.documents.get(self._loader, {}).get("status") in (202, 403, 429, 503):
+            return "likely"
+        return "possible" if self._loader == self._first_loader else None
+
+    def _navigated(self, event: Message) -> None:
+        if event["frame"]["id"] == self._frame and event["frame"]["url"] != "about:blank":
+            self._loader = event["frame"]["loaderId"]
+            self._first_loader = self._first_loader or self._loader
+            self._traffic.new_document(self._loader)
+
+    def _sent(self, event: Message) -> None:
+        if event.get("frameId") == self._frame:
+            self._traffic.sent(event)
+
+    def _answered(self, event: Message) -> None:
+        if event.get("frameId") == self._frame:
+            self._traffic.answered(event)
+
+    def _paused(self, event: Message) -> None:
+        request = event["request"]
+        method, params = "Fetch.continueRequest", {}
+        is_page = event["frameId"] == self._frame and event["resourceType"] == "Document"
+        if is_page and self._unserved:
+            method, params = "Fetch.fulfillRequest", handover.fulfilment(self._unserved)
+            self._unserved = None
+        elif self._order.headers and origin_of(request["url"]) == self._origin:
+            # What the page's own script chose, such as an API's token, comes first.
+            own = {name.lower(): value for name, value in request["headers"].items()}
+            ours = {name.lower(): value for name, value in self._order.headers.items()}
+            params = {"headers": handover.header_entries(own | ours if is_page else ours | own)}
+        answer = asyncio.create_task(self._try(method, requestId=event["requestId"], **params))
+        self._answers.add(answer)
+        answer.add_done_callback(self._answers.discard)
+
+    async def _try(self, method: str, /, **params: Any) -> None:
+        """For a command whose failure shows elsewhere, or does not matter."""
+        with contextlib.suppress(CommandError, PageError):
+            await self._session.send(method, **params)
