@@ -13,20 +13,20 @@ from crawler_project.errors import UsageError
 from crawler_project.job.sources import Given, Key, anchored, long_key
 
 MAX_BYTES = 4 * 1024 * 1024
-MAX_VALUES = 200_000
+MAX_VALUES = 50_000
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
 _PLAIN_SCALARS = {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
-    "int": r"-?(0|[1-9]\d*)",
-    "float": r"-?\d+\.\d+",
+    "int": r"0|-?[1-9][0-9]{0,17}",
+    "float": r"-?(0|[1-9][0-9]{0,8})\.[0-9]{0,3}[1-9]",
     "merge": r"<<",
 }
 
 
 class JobLoader(yaml.SafeLoader):
-    """YAML without its surprises: ``off``, ``no``, ``010`` and ``12:30`` stay text."""
+    """YAML without its surprises: ``off``, ``no``, ``010``, ``1.10`` and ``12:30`` stay text."""
 
     yaml_implicit_resolvers = {  # noqa: RUF012
         None: [
@@ -35,6 +35,44 @@ class JobLoader(yaml.SafeLoader):
         ]
     }
 
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._values = 0
+        self._values_by_anchor: dict[str, int] = {}
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        is_alias = isinstance(event, yaml.AliasEvent)
+        if is_alias and event.anchor not in self._values_by_anchor:
+            raise _refusal("put quotes around a value that starts with *", event)
+        if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
+            raise _refusal("put quotes around a value that starts with !", event)
+        before = self._values
+        # An alias counts for all that it stands for, which can dwarf the file.
+        self._values += self._values_by_anchor[event.anchor] if is_alias else 1
+        if self._values > MAX_VALUES:
+            raise _refusal(f"over {MAX_VALUES:,} values; put long lists of URLs in `urls`", event)
+        node = super().compose_node(parent, index)
+        if event.anchor:
+            self._values_by_anchor[event.anchor] = self._values - before
+        return node
+
+
+def problem_of(error: yaml.MarkedYAMLError) -> str:
+    """PyYAML's complaint without the text that it quotes, which may be part of a secret."""
+    problem = str(error.problem)
+    if "'\\t'" in problem:
+        return "found a tab; indent with spaces"
+    if "escape" in problem:
+        return "put single quotes around a value that has a backslash in it"
+    if "cannot start any token" in problem or "mapping values are not allowed" in problem:
+        return "check the indentation, and put quotes around a value with punctuation in it"
+    return re.sub(r"handle .*", "handle", problem)
+
+
+def _refusal(problem: str, event: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+
 
 def from_job_file(path: Path) -> list[Given]:
     text = _text(path)
@@ -42,8 +80,7 @@ def from_job_file(path: Path) -> list[Given]:
         return list(_JobFile(path, text).options())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "; indent with spaces" if "\\t" in str(error.problem) else ""
-        raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}{hint}") from None
+        raise UsageError(f"{path}:{line}: cannot read this YAML: {problem_of(error)}") from None
     except yaml.YAMLError:
         raise UsageError(f"{path}: not a text file; a job file is YAML") from None
     except RecursionError:
@@ -75,7 +112,6 @@ class _JobFile:
     def __init__(self, path: Path, text: str) -> None:
         self._path = path
         self._loader = JobLoader(text)
-        self._values_left = MAX_VALUES
 
     def options(self) -> Iterator[Given]:
         root = self._loader.get_single_node()
@@ -94,22 +130,23 @@ class _JobFile:
 
     def _pairs(self, node: yaml.MappingNode) -> list[tuple[yaml.Node, yaml.Node]]:
         names = set()
-        for name, _ in node.value:
+        for name, value in node.value:
             if not isinstance(name, yaml.ScalarNode):
                 raise UsageError(f"{self._place(name)}: a key must be a word")
+            # YAML reads {depth:4} as one key without a value, which would be passed over.
+            if value.value == "" and re.search("[:=]", name.value):
+                raise UsageError(f"{self._place(name)}: write `key: value`, with the space")
             if name.value in names:
                 raise UsageError(f'{self._place(name)}: "{name.value}" is given twice')
             names.add(name.value)
         merged = yaml.MappingNode(node.tag, list(node.value), node.start_mark)
         self._loader.flatten_mapping(merged)
-        self._spend(len(merged.value))
         return list(merged.value)
 
     def _plain(self, node: yaml.Node) -> Any:
         if isinstance(node, yaml.MappingNode):
             return {name.value: self._plain(value) for name, value in self._pairs(node)}
         if isinstance(node, yaml.SequenceNode):
-            self._spend(len(node.value))
             return [self._plain(item) for item in node.value]
         value = self._loader.construct_object(node)
         if isinstance(value, str):
@@ -123,12 +160,6 @@ class _JobFile:
         if name not in os.environ:
             raise UsageError(f"{self._place(node)}: the environment variable {name} is not set")
         return os.environ[name]
-
-    def _spend(self, values: int) -> None:
-        # Aliases can make a small file stand for a huge one.
-        self._values_left -= values
-        if self._values_left < 0:
-            raise UsageError(f"{self._path}: a job file may hold {MAX_VALUES:,} values")
 
     def _place(self, node: yaml.Node) -> str:
         return f"{self._path}:{node.start_mark.line + 1}"

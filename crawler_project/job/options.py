@@ -41,6 +41,10 @@ def _names(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _unless_off(value: Any) -> Any:
+    return None if str(value).lower() in ("false", "no", "off", "none") else value
+
+
 def _seed(text: str) -> str:
     """Check a seed, but keep it as written: a missing scheme means that several are tried."""
     parse_seed(text)
@@ -228,7 +232,7 @@ class Options(Section):
     if_finished: Literal["keep", "restart"] = "keep"
     crawl: Crawl = Field(default_factory=Crawl)
     filters: Filters = Field(default_factory=Filters)
-    paginate: Paginate | None = None
+    paginate: Annotated[Paginate | None, BeforeValidator(_unless_off)] = None
     content: Annotated[tuple[Content, ...], BeforeValidator(_names)] = ()
     extract: dict[str, Extraction] = Field(default_factory=dict)
     output: Several[Output] = ()

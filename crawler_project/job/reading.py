@@ -1,8 +1,8 @@
 """Merge the sources of options, and explain what is wrong with them."""
 
 import difflib
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -14,26 +14,45 @@ from crawler_project.job.arguments import from_arguments
 from crawler_project.job.jobfile import from_job_file
 from crawler_project.job.options import Options
 from crawler_project.job.scrapy_settings import from_settings
-from crawler_project.job.sources import SHORT_KEYS, Given, Key
+from crawler_project.job.sources import SHORT_KEYS, Given, Key, expanded
+
+_MAX_PROBLEMS = 20
+# What pydantic adds to an error's location for a side of a union, or for a mapping's key.
+_NOT_A_KEY = re.compile(r"(?:literal|tuple|function-\w+)\[.*|\[key\]")
 
 
 def read_options(arguments: Mapping[str, Any], settings: BaseSettings | None = None) -> Options:
     """An argument beats the job file, which beats a setting."""
     given = list(from_settings(settings)) if settings is not None else []
     if config := arguments.get("config"):
-        given += from_job_file(Path(config).expanduser())
-    given += from_arguments(arguments)
+        given = _overlaid(given, from_job_file(expanded(config)))
+    given = _overlaid(given, list(from_arguments(arguments)))
     try:
         return Options.model_validate(_merged(given))
     except ValidationError as error:
         # A value that fits no side of a union has an error for each side. The last says most.
-        problems = dict(_explained(details, given) for details in error.errors())
+        errors = error.errors()[:_MAX_PROBLEMS]
+        problems = dict(_explained(details, given) for details in errors)
         raise UsageError("\n".join(problems.values())) from None
+
+
+def _overlaid(weaker: list[Given], stronger: list[Given]) -> list[Given]:
+    """Drop what ``stronger`` says under another spelling. Merging settles the rest."""
+    replaced = {_meaning(one.key) for one in stronger if one.value != {}}
+    return [one for one in weaker if _meaning(one.key) not in replaced] + stronger
+
+
+def _meaning(key: Key) -> Key:
+    if key[:2] == ("http", "headers"):
+        return tuple(map(str.lower, key))
+    return ("crawl", "scope") if key == ("crawl", "same_domain") else key
 
 
 def _merged(given: Sequence[Given]) -> dict[str, Any]:
     root: dict[str, Any] = {}
     for key, value, _ in given:
+        if key[:2] == ("http", "headers") and isinstance(value, bool):
+            value = str(value).lower()
         section = root
         for name in key[:-1]:
             if not isinstance(section.get(name), dict):
@@ -47,10 +66,14 @@ def _merged(given: Sequence[Given]) -> dict[str, Any]:
 
 def _explained(error: ErrorDetails, given: Sequence[Given]) -> tuple[Key, str]:
     """The message never repeats the value, which may be a secret."""
-    key = tuple(part for part in error["loc"] if isinstance(part, str) and "[" not in part)
+    location = error["loc"]
+    key = tuple(part for part in location if isinstance(part, str) and not _NOT_A_KEY.match(part))
     source = max(reversed(given), key=lambda one: _nearness(one.key, key))
+    # A missing space, as in {Authorization:Bearer abc}, makes the value a part of the key.
+    key = tuple(re.sub(r"(?s)([:=\s]).+", r"\1...", part) for part in key) or source.key
+    place = re.sub(r"(?s)^(argument [^:=\s]*[:=\s]).+", r"\1...", source.place)
     if error["type"] == "extra_forbidden":
-        return key, f'{source.place}: unknown key "{".".join(key)}"{_suggestion(key)}'
+        return key, f'{place}: unknown key "{".".join(key)}"{_suggestion(key)}'
     problem = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
     if error["type"] == "path_not_file":
         problem = f"no such file: {error['input']}"
@@ -58,7 +81,10 @@ def _explained(error: ErrorDetails, given: Sequence[Given]) -> tuple[Key, str]:
         problem = "should be a mapping"
     elif error["type"] == "missing":
         problem = "is missing"
-    return key, f"{source.place}: {'.'.join(key)}: {problem}"
+    items = [part for part in location if isinstance(part, int)]
+    if items and (items[0] or isinstance(source.value, list)):
+        problem = f"item {items[0] + 1}: {problem}"
+    return key, f"{place}: {'.'.join(key)}: {problem}"
 
 
 def _nearness(given: Key, wrong: Key) -> tuple[int, int]:

@@ -1,20 +1,19 @@
 """Options from Scrapy's own settings of the same meaning, and from ``TIERCRAWL_*`` settings."""
 
-import math
 import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from crawler_project.job.arguments import from_arguments
+from crawler_project.job.arguments import from_value
 from crawler_project.job.options import Options
 from crawler_project.job.sources import SHORT_KEYS, Given, long_key
 
 _SAME_MEANING: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "USER_AGENT": ("http.user_agent", lambda agent: agent or None),
     "DEPTH_LIMIT": ("depth", lambda limit: int(limit) or None),
-    "DOWNLOAD_DELAY": ("rate", lambda delay: f"{1 / float(delay):f}" if float(delay) else math.inf),
+    "DOWNLOAD_DELAY": ("rate", lambda delay: f"{1 / float(delay):.15f}" if float(delay) else "off"),
     "CONCURRENT_REQUESTS": ("politeness.global_concurrent", str),
     "CONCURRENT_REQUESTS_PER_DOMAIN": ("concurrency", str),
     "ROBOTSTXT_OBEY": ("politeness.obey_robots", str),
@@ -45,5 +44,5 @@ def from_settings(settings: BaseSettings) -> Iterator[Given]:
     own = {f"TIERCRAWL_{key.upper()}": key for key in (*Options.model_fields, *SHORT_KEYS)}
     for name, key in (own | _PROGRAMS).items():
         value = settings.get(name, os.environ.get(name) if name in _PROGRAMS else None)
-        for given in from_arguments({key: value}):
-            yield given._replace(place=f"setting {name}")
+        if value != "":
+            yield from from_value(key, value, f"setting {name}")

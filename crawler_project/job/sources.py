@@ -1,5 +1,6 @@
 """Options as they were given, each with the place that gave it."""
 
+import os.path
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,5 +54,10 @@ def anchored(key: Key, value: Any, folder: Path) -> Any:
     else:
         is_path = dotted in _PATH_KEYS or (dotted in _PROGRAM_KEYS and "/" in str(value))
     if is_path and isinstance(value, str | Path) and str(value) not in ("", "-"):
-        return str(folder.absolute() / Path(value).expanduser())
+        return str(folder.absolute() / expanded(value))
     return value
+
+
+def expanded(path: str | Path) -> Path:
+    """``Path.expanduser`` would raise for a file whose name starts with ``~``."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
