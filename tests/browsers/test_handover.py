@@ -49,7 +49,8 @@ def test_a_large_body_and_a_lone_surrogate(browser, serve):
 
 
 def test_a_strict_content_security_policy_does_not_stop_the_tracker(browser, serve):
-    site = serve({"/app.js": javascript("setTimeout(() => { out.append('late;') }, 200)")})
+    late = "setTimeout(() => document.querySelector('#out').append('late;'), 200)"
+    site = serve({"/app.js": javascript(late)})
     body = "<main id=out></main><script src=/app.js></script>"
     policy = {"content-security-policy": "default-src 'self'"}
     assert shown(browser.render(site.url(), body, reply_headers=policy)) == ["late"]

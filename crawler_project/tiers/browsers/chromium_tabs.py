@@ -105,7 +105,9 @@ class _Tab:
         process.pages += 1
         order = dataclasses.replace(order, proxy=process.proxy_for(order))
         try:
-            yield Visit(self._session, self._frame, self._gate, order, process.options)
+            yield Visit(
+                self._session, self._frame, self._gate, order, process.options, wants_icons=True
+            )
         except Exception as error:
             await process.check()
             if process.lost:
@@ -165,6 +167,7 @@ class PlainTab(_Tab):
         if urldefrag(order.url).url == urldefrag(self._last_url).url:
             await self._leave()
         await asyncio.gather(
+            send("Runtime.evaluate", expression="window.name = ''"),
             send("Network.clearBrowserCookies"),
             send("Storage.clearDataForOrigin", origin=origin_of(order.url), storageTypes=_STORAGE),
         )

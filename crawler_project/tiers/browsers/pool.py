@@ -11,6 +11,14 @@ from crawler_project.reasons import Reason
 from crawler_project.tiers.browsers.rendering import Order, Rendering
 from crawler_project.web.urls import registered_domain
 
+_PASSING = {
+    Reason.BROWSER_CRASH,
+    Reason.RENDER_TIMEOUT,
+    Reason.CONNECTION,
+    Reason.PROXY,
+    Reason.TIMEOUT,
+}
+
 
 class Tab(Protocol):
     @property
@@ -63,6 +71,9 @@ class Pool:
                     site = site_of(order)
                     tab = self._take(site if reuse else None) or await self._open_tab(order)
                 return await self._render_in(tab, order, site)
+            except PageError as error:
+                error.passing = error.reason in _PASSING
+                raise
             finally:
                 self._lent -= 1
 

@@ -25,7 +25,14 @@ class Visit:
     """The page must have the injected script, and its Page and Network domains enabled."""
 
     def __init__(
-        self, session: Session, frame: str, gate: Gate, order: Order, options: BrowserOptions
+        self,
+        session: Session,
+        frame: str,
+        gate: Gate,
+        order: Order,
+        options: BrowserOptions,
+        *,
+        wants_icons: bool = False,
     ) -> None:
         self.restless = True
         """Whether the page may go on working after it has been read."""
@@ -35,6 +42,7 @@ class Visit:
         self._order = order
         self._origin = origin_of(resolve(order.url, order.url) or order.url)
         self._unserved = order.document
+        self._held_types = ["Document", "Other"] if wants_icons else ["Document"]
         self._first_loader: str | None = None
         self._loader = ""
         self._answers: set[asyncio.Task[None]] = set()
@@ -58,7 +66,7 @@ class Visit:
         session.on("Network.responseReceived", self._answered)
         session.on("Network.loadingFinished", self._traffic.ended)
         session.on("Network.loadingFailed", self._traffic.ended)
-        patterns = [{"urlPattern": "*", "resourceType": "Document"}]
+        patterns = [{"urlPattern": "*", "resourceType": kind} for kind in self._held_types]
         if order.headers:
             patterns.append({"urlPattern": f"{self._origin}/*"})
         await session.send("Fetch.enable", patterns=patterns)
@@ -192,6 +200,8 @@ class Visit:
         if is_page and self._unserved:
             method, params = "Fetch.fulfillRequest", handover.fulfilment(self._unserved)
             self._unserved = None
+        elif _is_icon(event):
+            method, params = "Fetch.failRequest", {"errorReason": "Aborted"}
         elif self._order.headers and origin_of(request["url"]) == self._origin:
             # What the page's own script chose, such as an API's token, comes first.
             own = {name.lower(): value for name, value in request["headers"].items()}
@@ -205,3 +215,9 @@ class Visit:
         """For a command whose failure shows elsewhere, or does not matter."""
         with contextlib.suppress(CommandError, PageError):
             await self._session.send(method, **params)
+
+
+def _is_icon(event: Message) -> bool:
+    """Chromium asks for a tab's icon by itself, even with no window and no images."""
+    accepted: str = event["request"]["headers"].get("Accept", "")
+    return event["resourceType"] == "Other" and accepted.startswith("image/")

@@ -77,6 +77,7 @@ class Wait:
         deadline = min(time.monotonic() + self._options.max_wait, self._end)
         unfinished = True
         while (left := deadline - time.monotonic()) > 0:
+            challenge = self._challenge()
             try:
                 state = await ask(
                     self._session,
@@ -84,7 +85,7 @@ class Wait:
                     budget=left * 1000,
                     least=pause * 1000,
                     selectors=self._selectors,
-                    challenge=self._challenge(),
+                    challenge=challenge,
                 )
             except CommandError:
                 if traffic.navigation_error:
@@ -98,6 +99,9 @@ class Wait:
             pause = REACTION_SECONDS
             if not state["idle"]:
                 break
+            if challenge != self._challenge():
+                # The document's status arrived after the question was put.
+                continue
             if traffic.busy(grew_at, insist=state["insist"]):
                 await traffic.next_end(min(0.25, deadline - time.monotonic()))
             elif not traffic.just_delivered(grew_at, REACTION_SECONDS):
