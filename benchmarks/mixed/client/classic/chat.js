@@ -1,0 +1,3 @@
+setTimeout(() => {
+  document.getElementById("chat-root").innerHTML = "<button>Chat with us</button>";
+}, 300);

@@ -1,0 +1,1 @@
+onmessage = ({ data }) => postMessage(data.sort((a, b) => a.name.localeCompare(b.name)));

@@ -1,0 +1,4 @@
+import { mount } from "svelte";
+import Board from "../shared/Board.svelte";
+
+mount(Board, { target: document.body });
