@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any
 
-from scrapy import Request, Spider
+from scrapy import Request, Selector, Spider
 from scrapy.http import Response
 
 _HANDLER = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
@@ -51,10 +51,10 @@ class PeerSpider(Spider):
             yield Request(url, meta=meta, cb_kwargs={"url": url}, dont_filter=True)
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[dict[str, str]]:
-        text = response.text
-        if text.lstrip().startswith("<"):
-            visible = "//text()[not(ancestor::script or ancestor::style or ancestor::template)]"
-            text = " ".join(response.xpath(visible).getall())
+        # Chromium wraps JSON in a page, and Scrapy would still choose a JSON selector for it.
+        page = Selector(text=response.text, type="html")
+        visible = "//text()[not(ancestor::script or ancestor::style or ancestor::template)]"
+        text = " ".join(page.xpath(visible).getall())
         yield {"url": kwargs["url"], "tier": "chromium", "text": text}
 
     def _listed(self) -> list[str]:

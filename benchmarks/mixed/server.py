@@ -50,6 +50,7 @@ def _shared_resources() -> dict[str, Reply]:
     return {
         "/robots.txt": Reply("User-agent: *\nDisallow: /admin\n", "text/plain"),
         "/collect": Reply("", "text/plain", status=204),
+        "/favicon.ico": picture,
         "/logo.svg": picture,
         "/picture.svg": picture,
         **{
