@@ -50,7 +50,8 @@ class Upstream:
         return cls(parts.scheme, parts.hostname, port, username, password)
 
     def __str__(self) -> str:
-        return f"{self.scheme}://{self.host}:{self.port}"
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{self.scheme}://{host}:{self.port}"
 
     @property
     def authorization(self) -> bytes | None:

@@ -3,16 +3,9 @@ import threading
 
 import pytest
 import uvloop
-from scrapy import Spider
-from scrapy.crawler import Crawler
-from scrapy.statscollectors import MemoryStatsCollector
 from scrapy.utils.reactor import install_reactor
 
-from crawler_project.network.guard import AddressGuard
-from crawler_project.tiers.browsers.chromium import Chromium
-from crawler_project.tiers.browsers.lightpanda import Lightpanda
-from crawler_project.tiers.browsers.rendering import BrowserOptions
-from tests.browsers.driving import AGENT, Driver, stand_in_resolver
+from tests.browsers.driving import AGENT, Driver, make_browser
 from tests.needs import need
 
 
@@ -34,14 +27,8 @@ def run():
     loop.call_soon_threadsafe(loop.stop)
 
 
-def _driver(run, kind, guard=None, settings=None, **options):
-    guard = guard or AddressGuard(allow_private=True, resolver=stand_in_resolver)
-    if kind == "lightpanda":
-        browser = Lightpanda(BrowserOptions(**options), guard)
-    else:
-        crawler = Crawler(Spider, settings)
-        crawler.stats = MemoryStatsCollector(crawler)
-        browser = Chromium(BrowserOptions(**options), guard, crawler)
+def _driver(run, kind, **options):
+    browser = make_browser(kind, **options)
     need(browser.obstacle(AGENT) is None, kind)
     return Driver(browser, run)
 

@@ -3,8 +3,15 @@
 import asyncio
 import socket
 
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.statscollectors import MemoryStatsCollector
+
 from crawler_project.errors import PageError
-from crawler_project.tiers.browsers.rendering import Order
+from crawler_project.network.guard import AddressGuard
+from crawler_project.tiers.browsers.chromium import Chromium
+from crawler_project.tiers.browsers.lightpanda import Lightpanda
+from crawler_project.tiers.browsers.rendering import BrowserOptions, Order
 from crawler_project.web.page import Page
 from tests.sites import Reply
 
@@ -16,6 +23,15 @@ async def stand_in_resolver(name, port):
     if name.endswith(".test") or name == "localhost":
         return ["127.0.0.1"]
     raise socket.gaierror(socket.EAI_NONAME, "unknown name")
+
+
+def make_browser(kind, guard=None, settings=None, **options):
+    guard = guard or AddressGuard(allow_private=True, resolver=stand_in_resolver)
+    if kind == "lightpanda":
+        return Lightpanda(BrowserOptions(**options), guard)
+    crawler = Crawler(Spider, settings)
+    crawler.stats = MemoryStatsCollector(crawler)
+    return Chromium(BrowserOptions(**options), guard, crawler)
 
 
 def order(url, body=None, *, reply_headers=None, user_agent=AGENT, **fields):

@@ -100,6 +100,14 @@ def test_nothing_is_left_for_the_next_page(browser, serve):
         assert shown(browser.render(site.url(path), scripted(script))) == [",0,0,"]
 
 
+def test_a_third_party_cannot_follow_the_crawler_between_sites(browser, serve):
+    headers = {"Set-Cookie": "id=1; Max-Age=600", "Cache-Control": "no-store"}
+    site = serve({"/track.js": javascript("", headers=headers)})
+    body = f"<script src={named(site, 'a.test', '/track.js')}></script>"
+    browser.render(named(site, "a.test"), body)
+    assert browser.render(named(site, "b.test"), "<p>Lamp").cookies == []
+
+
 def test_the_cache_serves_one_site_only(browser, serve):
     cdn = serve({"/app.js": javascript("show('ran')", headers={"Cache-Control": "max-age=600"})})
     body = scripted("", f"<script defer src={cdn.url('/app.js')}></script>")

@@ -105,6 +105,8 @@ class Chromium:
         await asyncio.to_thread(importlib.import_module, f"{__package__}.chromium_tabs")
         from crawler_project.tiers.browsers.chromium_tabs import PlainTab, ScriptedTab
 
+        if tab := ScriptedTab.sent_back(order):
+            return tab
         scripted = self._is_scripted(order)
         process = await self._process(images=scripted)
         return await (ScriptedTab if scripted else PlainTab).open(process, order)

@@ -39,6 +39,9 @@ class ChromiumProcess:
         self.pages = 0
         self.lost = False
         self.has_named_contexts = False
+        if "PLAYWRIGHT_PROCESS_REQUEST_HEADERS" not in crawler.settings:
+            # The default would replace the headers that a visit has just set.
+            self.handler.process_request_headers = None
         config = self.handler.config
         config.browser_type_name = "chromium"
         config.target_closed_max_retries = 0

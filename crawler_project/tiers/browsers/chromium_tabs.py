@@ -4,8 +4,9 @@ import asyncio
 import contextlib
 import dataclasses
 import itertools
+import logging
 from collections.abc import AsyncIterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 from urllib.parse import urldefrag
 
 from playwright.async_api import CDPSession, Page
@@ -24,7 +25,13 @@ from crawler_project.tiers.browsers.visit import Visit
 from crawler_project.web.urls import origin_of
 
 _STORAGE = "local_storage,indexeddb,service_workers,cache_storage,file_systems"
+_ADDED_META = ("playwright_security_details",)
 _numbers = itertools.count(1)
+
+# Playwright never sees the reply to a document that is handed over, and its status is known here.
+logging.getLogger("scrapy-playwright").addFilter(
+    lambda record: not str(record.msg).startswith("Navigating to %s returned None")
+)
 
 
 class PlaywrightSession:
@@ -177,11 +184,19 @@ class ScriptedTab(_Tab):
     """One page, driven by scrapy-playwright as the request's ``playwright_*`` keys say."""
 
     usable = False
+    _holders: ClassVar[dict[Page, "ScriptedTab"]] = {}
+
+    @classmethod
+    def sent_back(cls, order: Order) -> "ScriptedTab | None":
+        """The tab of a page that a callback was given, and now wants to go on in."""
+        page = order.meta.get("playwright_page")
+        return cls._holders.get(page) if page else None
 
     def __init__(self, process: ChromiumProcess, order: Order) -> None:
         super().__init__(process, order)
         self._name = order.meta.get("playwright_context")
         self._given_away = False
+        self._cleared = False
         if self._name:
             process.has_named_contexts = True
             # A context has one gate, and a gate one proxy at a time.
@@ -189,6 +204,7 @@ class ScriptedTab(_Tab):
 
     async def render(self, order: Order) -> Rendering:
         methods = order.meta.get("playwright_page_methods") or ()
+        self._given_away = False
         async with self._visiting(order) as visit:
             meta = {
                 **order.meta,
@@ -211,16 +227,25 @@ class ScriptedTab(_Tab):
                 raise
             rendering = await visit.read()
         self._given_away = bool(order.meta.get("playwright_include_page"))
-        added = {"playwright_page": self._page} if self._given_away else {}
+        added = {key: request.meta[key] for key in _ADDED_META if key in request.meta}
+        if self._given_away:
+            added["playwright_page"] = self._page
+            self._holders[self._page] = self
         return dataclasses.replace(rendering, meta=added)
 
     async def close(self) -> None:
-        if self._given_away:
-            self._page.once("close", self._clear_up)
-        else:
+        if not self._given_away:
             await self._clear_up(self._page)
 
+    async def _open(self, order: Order) -> None:
+        await super()._open(order)
+        self._page.once("close", self._clear_up)
+
     async def _clear_up(self, page: Page) -> None:
+        if self._cleared:
+            return
+        self._cleared = True
+        self._holders.pop(page, None)
         if self._name:
             with contextlib.suppress(Exception):
                 await page.close()

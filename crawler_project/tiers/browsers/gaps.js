@@ -26,17 +26,26 @@ function gapFinder({ hook }, scrolling) {
     return call();
   });
 
+  // With a proxy in its chain, the window no longer finds elements by their id or name.
+  function namedElement(name) {
+    if (typeof name !== "string") return undefined;
+    const [named] = document.getElementsByName(name);
+    if (named?.localName === "iframe") return named.contentWindow;
+    return document.getElementById(name) ?? (named?.matches("embed, form, img, object") ? named : undefined);
+  }
+
   // A lookup that finds nothing ends at the far end of the prototype chain, so listen there.
   for (const [owner, names] of Object.entries(ABSENT)) {
     const absent = new Set(names.split(" "));
     const asked = (name) => {
       if (absent.has(name)) note(name === "serviceWorker" ? "service_worker" : "missing_api", name);
     };
+    const fallback = owner === "window" ? namedElement : () => undefined;
     let last = window[owner];
     while (Object.getPrototypeOf(last) !== Object.prototype) last = Object.getPrototypeOf(last);
     const end = new Proxy(Object.create(Object.prototype), {
-      has: (target, name) => (asked(name), name in target),
-      get: (target, name, self) => (asked(name), Reflect.get(target, name, self)),
+      has: (target, name) => (asked(name), name in target || fallback(name) !== undefined),
+      get: (target, name, self) => (asked(name), name in target ? Reflect.get(target, name, self) : fallback(name)),
     });
     Reflect.setPrototypeOf(last, end);
   }

@@ -12,10 +12,14 @@ function scroller({ hook, sleep, everywhere, renewPatience, growthCount }, { has
   const seen = new WeakSet();
   const state = { scrolled: false, sentinel: false };
 
-  hook(EventTarget.prototype, "addEventListener", ([type], call, target) => {
-    if (type === "scroll") listeners.add(target ?? window);
-    return call();
-  });
+  // Lightpanda's window has a copy of its own.
+  for (const owner of [EventTarget.prototype, window]) {
+    if (!Object.hasOwn(owner, "addEventListener")) continue;
+    hook(owner, "addEventListener", ([type], call, target) => {
+      if (type === "scroll") listeners.add(target ?? window);
+      return call();
+    });
+  }
 
   // Links are observed to prefetch them and pictures to load them late. Neither adds content.
   const NOT_SENTINELS = "a, img, picture, video, iframe";
