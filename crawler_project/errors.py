@@ -31,3 +31,11 @@ class PageError(Exception):
         self.reason = reason
         self.detail = detail
         self.passing = passing
+
+
+class UnreachableError(PageError):
+    """No connection could be made, which says something about the host and not the page."""
+
+
+class UnsentError(PageError):
+    """The request never reached the site, for a cause that another try avoids."""

@@ -8,6 +8,7 @@ class Reason(StrEnum):
     SPA_SHELL = auto()
     SMALL_BODY = auto()
     REQUIRE = auto()
+    CHECK = auto()
     AUDIT = auto()
     TEMPLATE = auto()
     MEMORY = auto()
@@ -42,6 +43,7 @@ class Reason(StrEnum):
     PRIVATE_ADDRESS = auto()
     INVALID_URL = auto()
     BAD_SITEMAP = auto()
+    SIGNED_OUT = auto()
     CRASHED = auto()
     ERROR = auto()
 

@@ -1,22 +1,19 @@
-"""tiercrawl's own signals, sent through ``crawler.signals`` like Scrapy's."""
+"""tiercrawl's own signals, sent through ``crawler.signals`` like Scrapy's.
+
+Handlers of the ``job_*`` signals may be coroutines, and one that raises fails the job.
+"""
 
 job_opened = object()
-"""The store is open, and nothing has been fetched. Handlers may be coroutines."""
+"""The store is open, and nothing has been fetched."""
 
-job_committed = object()
-"""A group of results has become durable. Handlers may be coroutines."""
+job_ticked = object()
+"""Another second of the run has passed."""
 
 job_closing = object()
-"""The run's last commit is done, and the store is still open. Handlers may be coroutines."""
+"""The run's last page is committed, and the store is still open."""
 
 stop_requested = object()
 """The job is stopping early."""
-
-work_abandoned = object()
-"""A stopping job has waited long enough for its pages in flight."""
-
-request_sent = object()
-"""``request`` has been written to a connection."""
 
 page_held = object()
 """``response`` waits for an audit, so its links may as well be followed meanwhile."""

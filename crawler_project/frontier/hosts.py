@@ -18,6 +18,8 @@ MAX_HELD_PER_HOST = 64
 
 _IDLE_HOSTS = 5000
 _FIRST = (-1, 0)
+# Timers are rounded to milliseconds. The write itself still waits for its exact time.
+_EARLY = 0.001
 
 
 @dataclass(slots=True)
@@ -26,8 +28,11 @@ class Origin:
 
     robots: Robots | None = None
     robots_until: float = 0
+    answered: bool = False
     failures: int = 0
     """Rounds of requests in a row that did not reach it, or that it turned away."""
+    witnessed: int = 0
+    """How many of those came while the network was known to be up."""
     first_failure: float = 0
     last_failure: float = 0
     closed: PageError | None = None
@@ -45,8 +50,8 @@ class Host:
     on_wire: int = 0
     in_flight: int = 0
     """Pages on the wire, in a browser or in a callback."""
-    busy: bool = False
-    """Its robots.txt is being fetched, or the network is being checked for it."""
+    busy: int = 0
+    """Requests that need the host to themselves: for its robots.txt, or by a browser."""
     ticket: int = 0
     """Its one valid place in the heaps. Older places are ignored when they come up."""
 
@@ -113,12 +118,12 @@ class Hosts:
             return
         if not host.visits and backlog is None:
             self._retire(host)
-        elif host.pace.next_at > now:
+        elif host.pace.next_at > now + _EARLY:
             heapq.heappush(self._waiting, (host.pace.next_at, ticket, host))
         elif backlog and backlog_wait <= 0 and (not host.visits or backlog.rank < host.visits[0][0]):
             heapq.heappush(self._hungry, (backlog.rank, ticket, host))
         elif not host.visits:
-            heapq.heappush(self._waiting, (now + backlog_wait, ticket, host))
+            heapq.heappush(self._waiting, (now + backlog_wait + 2 * _EARLY, ticket, host))
         elif host.on_wire < self._allowance(host):
             heapq.heappush(self._ready, (host.visits[0][0], ticket, host))
 
@@ -127,18 +132,20 @@ class Hosts:
         return 1 if host.origin(host.head.request.url).failures else self._concurrency
 
     def _retire(self, host: Host) -> None:
-        if host.in_flight:
+        if host.in_flight or host.on_wire:
             return
         self._idle[host.name] = None
         if len(self._idle) > _IDLE_HOSTS:
             oldest = self._hosts[next(iter(self._idle))]
             if oldest.pace.next_at < time.monotonic():
                 del self._idle[oldest.name], self._hosts[oldest.name]
+            else:
+                self._idle.move_to_end(oldest.name)
 
     def next_ready(self) -> Host | None:
         """The host that may send now. It loses its place until it is reviewed."""
         now = time.monotonic()
-        while self._waiting and self._waiting[0][0] <= now:
+        while self._waiting and self._waiting[0][0] <= now + _EARLY:
             _, ticket, host = heapq.heappop(self._waiting)
             if ticket == host.ticket:
                 self.review(host)

@@ -39,6 +39,8 @@ class Ledger:
         """Pages that are done, counting those in the batch."""
         self.swept = False
         """Whether the store has been searched for more work since it last changed."""
+        self.is_sound = True
+        """False once a commit is lost. Later pages may rely on its links, so they are lost too."""
         self._job = job
         self._store = store
         self._hosts = hosts
@@ -107,16 +109,21 @@ class Ledger:
 
     async def commit(self) -> None:
         async with self._committing:
+            if not self.is_sound:
+                raise self._job.error or StoreError("an earlier commit failed")
             batch, self.batch, self._urgent = self.batch, Batch(), False
             if batch.results and not self._active:
                 self._active = True
                 batch.notes[JOB, "finished_at"] = None
             self.swept &= not (batch.results or batch.entries or batch.verdicts)
-            receipt = await self._store.commit(batch, self._job.options.crawl.max_pages)
+            try:
+                receipt = await self._store.commit(batch, self._job.options.crawl.max_pages)
+            except Exception:
+                self.is_sound = False
+                raise
             self._committed_at = time.monotonic()
             self.done = receipt.done + sum(r.state is State.DONE for r in self.batch.results)
             self._gain(receipt.queued)
-        self._changed()
 
     def _gain(self, backlogs: Mapping[str, Backlog]) -> None:
         for name, backlog in backlogs.items():
@@ -141,6 +148,7 @@ class Ledger:
                 return
             finally:
                 self._working = False
+                self._changed()
 
     async def _exchange(self) -> None:
         overdue = time.monotonic() - self._committed_at >= COMMIT_INTERVAL
@@ -160,7 +168,6 @@ class Ledger:
                 for lease in claim.leases:
                     self._leased(lease)
                 self._hosts.set_backlog(self._hosts[name], claim.backlog)
-        self._changed()
 
     async def _sweep(self) -> None:
         limit = self._job.options.crawl.depth
@@ -170,4 +177,3 @@ class Ledger:
             self._gain(await self._store.backlog())
         else:
             self.swept = True
-        self._changed()

@@ -42,16 +42,17 @@ async def begin_run(store: Store, job: Job) -> None:
             f"the job in {job.folder} was started with other options, and these would change "
             f"what its records mean: {'; '.join(changes)}. Choose another JOBDIR for a new job"
         )
-    elif "finished_at" in notes:
+
+    crawl = options.crawl
+    limits = options.limits.model_dump() | {"depth": crawl.depth, "max_pages": crawl.max_pages}
+    before = notes.get("limits", limits)
+    if "finished_at" in notes and limits == before and not notes.get("fruitless"):
         age = timedelta(seconds=round(time.time() - notes["finished_at"]))
         logger.warning(
             "This job has already finished, and its data is %s old. "
             "Set if_finished=restart to crawl again.",
             age,
         )
-
-    limits = options.limits.model_dump() | {"depth": options.crawl.depth}
-    before = notes.get("limits", limits)
     raised = {why for key, why in _LIMITED_BY.items() if limits[key] > before.get(key, limits[key])}
     if before["depth"] is not None and options.crawl.depth is None:
         raised.add(Reason.DEPTH)
@@ -62,5 +63,6 @@ async def begin_run(store: Store, job: Job) -> None:
         # There is nothing to keep, and the cause may have been put right since.
         await store.requeue(State.FAILED)
         await store.requeue(State.SKIPPED, [Reason.ROBOTS])
-    updates = {"meaning": meaning, "limits": limits, "fruitless": None}
+    updates: dict[str, object] = {"meaning": meaning, "limits": limits, "fruitless": None}
+    updates["started_at"] = notes.get("started_at", time.time())
     await store.commit(Batch(notes={(JOB, key): value for key, value in updates.items()}))

@@ -28,6 +28,7 @@ class Pace:
     paused_until: float = 0
     pause_cause: str = ""
     sent_at: float = float("-inf")
+    _written_at: float = float("-inf")
     _errors: float = 0
     _latency: float | None = None
     _usual_latency: float = 0
@@ -39,6 +40,14 @@ class Pace:
     @property
     def next_at(self) -> float:
         return max(self.sent_at + self.interval, self.paused_until)
+
+    def wait_to_write(self, now: float) -> float:
+        """Book the moment at which a request goes out, and return the seconds until then.
+
+        Connecting takes a varying time, so requests that start evenly would not arrive so.
+        """
+        self._written_at = max(now, self._written_at + self.floor)
+        return self._written_at - now
 
     def pause(self, until: float, cause: str) -> None:
         if until > self.paused_until:

@@ -7,18 +7,28 @@ from typing import Any
 from scrapy import Request, Spider
 from scrapy.utils.request import request_from_dict
 
-from crawler_project.frontier.store import Lease
-from crawler_project.web.urls import origin_of
+from crawler_project.frontier.store import SEED_PRIORITY, Entry, Lease
+from crawler_project.meta import ROUTE, SAME_DEPTH, SEED, VERBATIM
+from crawler_project.web.links import LinkReader
+from crawler_project.web.urls import host_of, origin_of, page_id
 
-VERBATIM = "verbatim_url"
-"""Scrapy's key for a URL that is to be sent as it is. Ours come from a WHATWG parser."""
-SAME_DEPTH = "tiercrawl_same_depth"
-"""The request spends no depth, as a listing's next page does not."""
-
-_NOT_STORED = {VERBATIM, SAME_DEPTH, "depth", "download_slot", "download_latency"}
+_NOT_STORED = {VERBATIM, SAME_DEPTH, ROUTE, "depth", "download_slot", "download_latency"}
 
 
-def freeze(request: Request, spider: Spider) -> str | None:
+def entry_of(request: Request, spider: Spider, links: LinkReader, parent: Lease | None) -> Entry:
+    """Two requests are one page if they have the same method, body and canonical URL."""
+    url = request.url
+    page = links.link(url).id
+    if request.method != "GET" or request.body:
+        page = page_id(f"{request.method} {page} {request.body.hex()}")
+    data = _freeze(request, spider)
+    if parent is None:
+        return Entry(page, url, host_of(url), 0, SEED_PRIORITY + request.priority, None, data)
+    depth = parent.depth + (not request.meta.get(SAME_DEPTH))
+    return Entry(page, url, host_of(url), depth, request.priority, parent.id, data)
+
+
+def _freeze(request: Request, spider: Spider) -> str | None:
     """What the request has besides its URL and priority. Raises ``TypeError`` if it is not data."""
     fields: dict[str, Any] = {
         "callback": _method_name(request.callback, spider),
@@ -42,6 +52,8 @@ def freeze(request: Request, spider: Spider) -> str | None:
 def thaw(lease: Lease, spider: Spider) -> Request:
     fields = json.loads(lease.request) if lease.request else {}
     meta = fields.pop("meta", {}) | {VERBATIM: True, "depth": lease.depth}
+    if lease.referrer is None:
+        meta.setdefault(SEED, lease.url)
     if not fields:
         request = Request(lease.url, meta=meta, priority=lease.priority)
     else:

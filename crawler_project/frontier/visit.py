@@ -58,7 +58,10 @@ class Visit:
         self.result.reason = error.reason
         # A server's words may hold lone surrogates, which no store takes.
         self.result.detail = error.detail[:500].encode(errors="replace").decode() or None
-        self.result.records.clear()
+
+    def leave_alone(self, reason: Reason, detail: str = "") -> None:
+        self.end_with(PageError(reason, detail))
+        self.result.state = State.SKIPPED
 
     def put_back(self, *, attempted: bool = False, wait: float = 0) -> None:
         due = time.time() + wait if wait else 0

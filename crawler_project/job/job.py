@@ -1,7 +1,9 @@
 """One run of a job: what its components share, and how it ended."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from scrapy.crawler import Crawler
 
@@ -13,12 +15,13 @@ from crawler_project.network.guard import AddressGuard
 from crawler_project.web.links import LinkReader
 from crawler_project.web.urls import Canonicaliser
 
-_JOBS: WeakKeyDictionary[Crawler, "Job"] = WeakKeyDictionary()
+_ATTRIBUTE = "tiercrawl_job"
 
 
 class Job:
-    def __init__(self, crawler: Crawler, options: Options) -> None:
+    def __init__(self, crawler: Crawler, options: Options, *, follows_links: bool) -> None:
         self.options = options
+        self.follows_links = follows_links
         self.spider_name = crawler.spidercls.name
         chosen = crawler.settings.get("JOBDIR")
         folder = Path(chosen) if chosen else new_job_folder(options.name or self.spider_name)
@@ -31,16 +34,19 @@ class Job:
         self.links = LinkReader(self.canonicalise)
         self.stop_reason: str | None = None
         self.error: TiercrawlError | None = None
+        self.abandoned = False
+        self._deadlines: set[asyncio.Timeout] = set()
         self._signals = crawler.signals
-        _JOBS[crawler] = self
+        setattr(crawler, _ATTRIBUTE, self)
 
     @staticmethod
     def of(crawler: Crawler) -> "Job":
-        return _JOBS[crawler]
+        job: Job = getattr(crawler, _ATTRIBUTE)
+        return job
 
     @staticmethod
     def find(crawler: Crawler) -> "Job | None":
-        return _JOBS.get(crawler)
+        return getattr(crawler, _ATTRIBUTE, None)
 
     def stop(self, reason: str) -> None:
         """End the run early, in a state that resumes."""
@@ -52,3 +58,28 @@ class Job:
         """Stop for an error. The first is kept, since the rest tend to follow from it."""
         self.error = self.error or error
         self.stop("error")
+
+    async def announce(self, signal: object) -> None:
+        """Send a signal whose handlers the job cannot do without."""
+        for _, answer in await self._signals.send_catch_log_async(signal, dont_log=TiercrawlError):
+            if isinstance(answer, TiercrawlError):
+                self.fail(answer)
+            elif isinstance(answer, Exception):
+                self.fail(TiercrawlError(repr(answer)))
+
+    @asynccontextmanager
+    async def deadline(self, seconds: float | None = None) -> AsyncIterator[None]:
+        """Like ``asyncio.timeout``, but it also expires when the job abandons its work."""
+        async with asyncio.timeout(0 if self.abandoned else seconds) as timeout:
+            self._deadlines.add(timeout)
+            try:
+                yield
+            finally:
+                self._deadlines.discard(timeout)
+
+    def abandon(self) -> None:
+        """Stop waiting for the pages in flight. They go back to the queue."""
+        self.abandoned = True
+        for timeout in self._deadlines:
+            if not timeout.expired():
+                timeout.reschedule(0)

@@ -163,6 +163,10 @@ def has_public_suffix(hostname: str) -> bool:
     return bool(_public_suffixes()(hostname).suffix)
 
 
+def is_public_suffix(domain: str) -> bool:
+    return not _public_suffixes()(domain).domain
+
+
 def page_id(key: str) -> int:
     """A key's signed 64-bit hash, which fits a database's integer column."""
     return int.from_bytes(blake2b(key.encode(), digest_size=8).digest(), signed=True)

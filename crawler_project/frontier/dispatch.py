@@ -1,0 +1,161 @@
+"""Which request may go now, and what a reply or its absence means for the host."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from scrapy.crawler import Crawler
+
+from crawler_project.errors import PageError
+from crawler_project.frontier.failures import wait_asked_by
+from crawler_project.frontier.hosts import Host, Hosts
+from crawler_project.frontier.ledger import Ledger
+from crawler_project.frontier.opening import JOB
+from crawler_project.frontier.reachability import Reachability
+from crawler_project.frontier.robots import RobotsDesk
+from crawler_project.frontier.store import Store
+from crawler_project.frontier.visit import Visit
+from crawler_project.job.job import Job
+from crawler_project.reasons import Reason
+from crawler_project.web.page import Page
+from crawler_project.web.urls import host_of
+
+_PAUSES = "pauses"
+
+
+class Dispatcher:
+    def __init__(
+        self, crawler: Crawler, hosts: Hosts, ledger: Ledger, changed: Callable[[], None]
+    ) -> None:
+        self.in_flight = 0
+        self._on_wire = 0
+        self._job = job = Job.of(crawler)
+        self._hosts = hosts
+        self._ledger = ledger
+        self._changed = changed
+        self._reachability = Reachability(job, lambda up: ledger.note(JOB, "witnesses", up))
+        self._robots = RobotsDesk(
+            crawler, hosts, self._reachability, turn=self._turn, changed=changed
+        )
+
+    async def open(self, store: Store) -> None:
+        self._reachability.witnesses = (await store.notes(JOB)).get("witnesses", [])
+        for name, until in (await store.notes(_PAUSES)).items():
+            if (left := until - time.time()) > 0:
+                self._hosts[name].pace.pause(time.monotonic() + left, "Retry-After")
+            else:
+                self._ledger.note(_PAUSES, name, None)
+
+    def close(self) -> None:
+        self._robots.close()
+        self._reachability.close()
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the pages that are done or in flight reach ``max_pages``."""
+        limit = self._job.options.crawl.max_pages
+        return limit is not None and self._ledger.done + self.in_flight >= limit
+
+    @property
+    def has_room(self) -> bool:
+        limit = self._job.options.politeness.global_concurrent
+        return self._on_wire + len(self._robots.fetches) < limit and not self.is_full
+
+    def take(self) -> tuple[Visit, PageError | None] | None:
+        """The next visit, which is then in flight, and why it ends without a request if it does."""
+        while self.has_room:
+            host = self._hosts.next_ready()
+            if host is None:
+                if self._hosts.any_hungry:
+                    self._ledger.feed()
+                break
+            now, url = time.monotonic(), host.head.request.url
+            origin = host.origin(url)
+            refusal = origin.closed if origin.closed_until > now else None
+            if refusal is None and self._robots.is_due(origin):
+                self._robots.fetch(host)
+                continue
+            if refusal is None and origin.robots and not origin.robots.allows(url):
+                refusal = PageError(Reason.ROBOTS, "robots.txt forbids it")
+            visit = self._hosts.pop(host)
+            visit.sent_at = now
+            self.in_flight += 1
+            host.in_flight += 1
+            if refusal is None:
+                visit.on_wire = True
+                self._on_wire += 1
+                host.on_wire += 1
+                host.pace.sent_at = now
+            self._hosts.review(host)
+            return visit, refusal
+        return None
+
+    async def wait_to_write(self, url: str) -> None:
+        pace = self._hosts[host_of(url)].pace
+        if pace.floor and (wait := pace.wait_to_write(time.monotonic())):
+            await asyncio.sleep(wait)
+
+    def replied(self, visit: Visit, status: int) -> None:
+        """Free the host's slot, so that a page which goes on to a browser holds none."""
+        host, url = self._hosts[visit.host], visit.request.url
+        self._reachability.answered(host.origin(url), url)
+        if status >= 500:
+            host.pace.erred()
+        else:
+            host.pace.answered(visit.request.meta.get("download_latency", 0))
+        self._leave_wire(visit, host)
+
+    def throttled(self, visit: Visit, page: Page) -> None:
+        host, asked = self._hosts[visit.host], wait_asked_by(page)
+        if page.status == 503 and asked is None and visit.lease.attempts:
+            # It is this page that keeps failing, which is no news about the host.
+            self.replied(visit, page.status)
+            return
+        error = PageError(Reason.HTTP_STATUS, f"HTTP {page.status}")
+        self._reachability.throttled(host, page.url, error, asked, visit.sent_at)
+        if asked and asked <= self._job.options.limits.retry_after:
+            self._ledger.note(_PAUSES, host.name, time.time() + asked)
+        self._leave_wire(visit, host)
+
+    def unreachable(self, visit: Visit, error: PageError) -> None:
+        self._reachability.unreachable(self._hosts[visit.host], visit.request, error, visit.sent_at)
+
+    def landed(self, visit: Visit, error: PageError | None = None) -> None:
+        """The visit is no longer in flight: it has ended, or is about to be queued again."""
+        host = self._hosts[visit.host]
+        if visit.on_wire and error and error.reason in (Reason.TIMEOUT, Reason.CONNECTION):
+            host.pace.erred()
+        self.in_flight -= 1
+        host.in_flight -= 1
+        self._leave_wire(visit, host)
+
+    def _leave_wire(self, visit: Visit, host: Host) -> None:
+        if visit.on_wire:
+            visit.on_wire = False
+            self._on_wire -= 1
+            host.on_wire -= 1
+        self._hosts.review(host)
+        self._changed()
+
+    @asynccontextmanager
+    async def navigation(self, url: str) -> AsyncIterator[None]:
+        """Let a browser ask for a document. When it will is unknown, so the host waits for it."""
+        host = self._hosts[host_of(url)]
+        paced = host.pace.interval > 0
+        host.busy += paced
+        try:
+            await self._turn(url)
+            yield
+        finally:
+            host.busy -= paced
+            host.pace.sent_at = max(host.pace.sent_at, time.monotonic())
+            self._hosts.review(host)
+            self._changed()
+
+    async def _turn(self, url: str) -> None:
+        """Wait for the host's next moment, for a request that is not in its queue."""
+        host, now = self._hosts[host_of(url)], time.monotonic()
+        host.pace.sent_at = at = max(now, host.pace.next_at)
+        self._hosts.review(host)
+        await asyncio.sleep(at - now)

@@ -1,0 +1,32 @@
+"""Every way in which a download ends badly, as a reason."""
+
+import logging
+import time
+
+from scrapy.exceptions import IgnoreRequest, ResponseDataLossError
+
+from crawler_project.errors import PageError
+from crawler_project.reasons import Reason
+from crawler_project.web.page import Page
+from crawler_project.web.retry_after import retry_after
+
+logger = logging.getLogger(__name__)
+
+THROTTLING = (429, 503)
+
+
+def page_error(error: BaseException) -> PageError:
+    if isinstance(error, PageError):
+        return error
+    if isinstance(error.__cause__, PageError):
+        return error.__cause__
+    if isinstance(error, IgnoreRequest):
+        return PageError(Reason.IGNORED, str(error))
+    if isinstance(error, ResponseDataLossError):
+        return PageError(Reason.CONNECTION, "the reply was cut short", passing=True)
+    logger.error("A download failed unexpectedly", exc_info=error)
+    return PageError(Reason.ERROR, repr(error))
+
+
+def wait_asked_by(page: Page) -> float | None:
+    return retry_after(page.headers.get("retry-after", ""), time.time(), page.headers.get("date"))

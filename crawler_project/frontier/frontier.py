@@ -1,0 +1,185 @@
+"""A job's queue, from a found link to its committed outcome."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from crawler_project import signals
+from crawler_project.errors import PageError, TiercrawlError, UnreachableError, UnsentError
+from crawler_project.frontier.dispatch import Dispatcher
+from crawler_project.frontier.hosts import Hosts
+from crawler_project.frontier.ledger import Ledger
+from crawler_project.frontier.opening import JOB, begin_run
+from crawler_project.frontier.pace import backoff
+from crawler_project.frontier.requests import thaw
+from crawler_project.frontier.sqlite import SqliteStore
+from crawler_project.frontier.store import Batch, Entry, InputRow, Lease, Result, State, Store, Tally
+from crawler_project.frontier.visit import Visit
+from crawler_project.job.job import Job
+from crawler_project.meta import ALTERNATIVES, SEED
+from crawler_project.reasons import Reason
+from crawler_project.web.urls import host_of
+
+MAX_FREE_RETRIES = 20
+"""Of requests that never reached the site. After these they spend attempts like any other."""
+
+_ATTRIBUTE = "tiercrawl_frontier"
+
+
+class Frontier:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._job = job = Job.of(crawler)
+        politeness = job.options.politeness
+        self.wake: Callable[[], None] = lambda: None
+        """Has the engine ask for requests."""
+        self.store: Store = SqliteStore(job.folder)
+        self.hosts = Hosts(1 / politeness.rate_per_domain, politeness.concurrent_per_domain)
+        self.ledger = Ledger(job, self.store, self.hosts, leased=self._leased, changed=self._wake)
+        self.dispatcher = Dispatcher(crawler, self.hosts, self.ledger, self._wake)
+        self.visits: dict[Request, Visit] = {}
+        """Those in the downloader, by their request."""
+        self.tally: Tally | None = None
+        """The job's totals, once the run has closed."""
+        self._is_open = False
+        self._closing = asyncio.Event()
+        self._ticker: asyncio.Task[None] | None = None
+
+    @staticmethod
+    def of(crawler: Crawler) -> "Frontier":
+        """Middlewares are built before the scheduler, so whoever asks first makes it."""
+        if not hasattr(crawler, _ATTRIBUTE):
+            setattr(crawler, _ATTRIBUTE, Frontier(crawler))
+        frontier: Frontier = getattr(crawler, _ATTRIBUTE)
+        return frontier
+
+    async def open(self) -> None:
+        await self.store.open()
+        await begin_run(self.store, self._job)
+        await self.dispatcher.open(self.store)
+        await self._job.announce(signals.job_opened)
+        if self._job.error:
+            raise self._job.error
+        await self.ledger.open()
+        self._is_open = True
+        self._ticker = asyncio.create_task(self._tick())
+
+    async def close(self) -> None:
+        self._closing.set()
+        self.dispatcher.close()
+        await self.ledger.close()
+        try:
+            if self._ticker:
+                await self._ticker
+            if self._is_open:
+                await self._wind_up()
+        except TiercrawlError as error:
+            self._job.fail(error)
+        finally:
+            await self.store.close()
+
+    async def _wind_up(self) -> None:
+        if self.ledger.is_sound:
+            for host in list(self.hosts):
+                while host.visits:
+                    visit = self.hosts.pop(host)
+                    visit.put_back()
+                    self.ledger.finish(visit)
+            await self.ledger.commit()
+        await self._job.announce(signals.job_closing)
+        self.tally = await self.store.tally()
+        if self._job.stop_reason is None:
+            notes = await self.store.notes(JOB)
+            ending = {
+                (JOB, "finished_at"): notes.get("finished_at", time.time()),
+                (JOB, "fruitless"): not self.tally.fetched,
+            }
+            await self.store.commit(Batch(notes=ending))
+
+    async def _tick(self) -> None:
+        while True:
+            try:
+                await asyncio.wait_for(self._closing.wait(), 1)
+                return
+            except TimeoutError:
+                await self._job.announce(signals.job_ticked)
+
+    def _wake(self) -> None:
+        self.wake()
+
+    async def plant(self, entries: Sequence[Entry], rows: Sequence[InputRow] = ()) -> None:
+        """Queue seeds. They are durable, with any notes made meanwhile, when this returns."""
+        self.ledger.batch.entries += entries
+        self.ledger.batch.rows += rows
+        await self.ledger.commit()
+        await asyncio.sleep(0)
+
+    def has_work(self) -> bool:
+        if self.dispatcher.in_flight:
+            return True
+        if not self.ledger.settled:
+            self.ledger.hurry()
+            return True
+        if (self.hosts.buffered or self.hosts.backlogged) and not self.dispatcher.is_full:
+            return True
+        if not self.ledger.swept:
+            self.ledger.sweep()
+        return not self.ledger.swept
+
+    def _leased(self, lease: Lease) -> None:
+        assert self._crawler.spider
+        try:
+            request = thaw(lease, self._crawler.spider)
+        except (ValueError, TypeError) as error:
+            detail = f"the request cannot be rebuilt: {error}"
+            self.ledger.batch.results.append(Result(lease, State.FAILED, Reason.ERROR, detail))
+            return
+        self._trust(request)
+        self.hosts.push(Visit(lease, request, lease.host, Result(lease)))
+
+    def _trust(self, request: Request) -> None:
+        if seed := request.meta.get(SEED):
+            self._job.guard.trust(urlsplit(seed).hostname or "")
+
+    def proceed(self, visit: Visit, request: Request) -> None:
+        """Go on with another request, such as a redirect's. It waits its turn like any other."""
+        self.dispatcher.landed(visit)
+        visit.spent += time.monotonic() - visit.sent_at
+        visit.request, visit.host = request, host_of(request.url)
+        self.hosts.push(visit, first=True)
+
+    def recover(self, visit: Visit, error: PageError, *, sent: bool) -> bool:
+        """Arrange another try if the page deserves one. Otherwise the caller ends the visit."""
+        request, attempts = visit.request, visit.lease.attempts + 1
+        if isinstance(error, UnreachableError) and sent:
+            # The page waits for the verdict on its host, and comes back unsent if that is bad.
+            self.dispatcher.unreachable(visit, error)
+            self.proceed(visit, request)
+        elif isinstance(error, UnreachableError) and request.meta.get(ALTERNATIVES):
+            url, *others = request.meta[ALTERNATIVES]
+            request = request.replace(url=url, meta=request.meta | {ALTERNATIVES: others, SEED: url})
+            self._trust(request)
+            self.proceed(visit, request)
+        elif isinstance(error, UnsentError) and visit.free_retries < MAX_FREE_RETRIES:
+            visit.free_retries += 1
+            self.proceed(visit, request)
+        elif error.reason is Reason.SIGNED_OUT:
+            self._job.fail(TiercrawlError(error.detail))
+            visit.put_back()
+            self.finish(visit)
+        elif error.passing and attempts < self._job.options.http.attempts:
+            visit.put_back(attempted=True, wait=backoff(attempts))
+            self.finish(visit, error)
+        else:
+            return False
+        return True
+
+    def finish(self, visit: Visit, error: PageError | None = None) -> None:
+        visit.result.duration_ms = visit.duration_ms
+        self.ledger.finish(visit)
+        self.dispatcher.landed(visit, error)
+        self._crawler.signals.send_catch_log(signals.page_finished, visit=visit)

@@ -1,0 +1,151 @@
+"""The frontier as Scrapy's engine sees it."""
+
+import asyncio
+import time
+from typing import Self
+
+from scrapy import Request, Spider
+from scrapy import signals as scrapy_signals
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.utils.defer import deferred_from_coro
+from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
+
+from crawler_project import signals
+from crawler_project.errors import PageError, TiercrawlError
+from crawler_project.frontier.failures import page_error
+from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.requests import entry_of
+from crawler_project.frontier.seam import Download, Seam
+from crawler_project.frontier.visit import Visit, current_visit
+from crawler_project.job.job import Job
+from crawler_project.reasons import Reason
+
+GRACE_SECONDS = 3
+"""How long a stopping job waits for its pages in flight."""
+
+
+class Scheduler(BaseScheduler):
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._job = Job.of(crawler)
+        self._frontier = Frontier.of(crawler)
+        self._alarm: asyncio.TimerHandle | None = None
+        self._alarm_at = 0.0
+        self._grace: asyncio.TimerHandle | None = None
+        self._closing: asyncio.Task[None] | None = None
+        crawler.signals.connect(self._stop, signals.stop_requested)
+        crawler.signals.connect(self._fail_page, scrapy_signals.spider_error)
+        crawler.signals.connect(self._fail_page, scrapy_signals.item_error)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def open(self, spider: Spider) -> Deferred[None]:
+        return deferred_from_coro(self._open())
+
+    async def _open(self) -> None:
+        try:
+            self._seam = Seam(self._crawler.engine, self._downloaded)
+            self._frontier.wake = self._seam.wake
+            await self._frontier.open()
+        except TiercrawlError as error:
+            # The engine cannot close properly before it has opened, so it opens and then stops.
+            self._job.fail(error)
+
+    def close(self, reason: str) -> Deferred[None]:
+        if reason != "finished":
+            self._job.stop(reason)
+        for timer in filter(None, (self._alarm, self._grace)):
+            timer.cancel()
+        self._frontier.wake = lambda: None
+        return deferred_from_coro(self._frontier.close())
+
+    def _stop(self) -> None:
+        self._grace = asyncio.get_running_loop().call_later(GRACE_SECONDS, self._job.abandon)
+        self._frontier.wake()
+
+    def has_pending_requests(self) -> bool:
+        return self._job.stop_reason is not None or self._frontier.has_work()
+
+    def enqueue_request(self, request: Request) -> bool:
+        assert self._crawler.spider
+        visit = current_visit.get()
+        entry = entry_of(request, self._crawler.spider, self._job.links, visit and visit.lease)
+        if visit:
+            visit.found.append(entry)
+        else:
+            self._frontier.ledger.enter([entry])
+        return True
+
+    def next_request(self) -> Request | None:
+        if reason := self._job.stop_reason:
+            close = self._crawler.engine.close_spider_async
+            self._closing = self._closing or asyncio.create_task(close(reason=reason))
+            return None
+        while taken := self._frontier.dispatcher.take():
+            visit, refusal = taken
+            if refusal is None:
+                self._frontier.visits[visit.request] = visit
+                return visit.request
+            self._failed(visit, refusal, Failure(refusal), sent=False)
+        self._set_alarm(self._frontier.hosts.next_at)
+        return None
+
+    def _set_alarm(self, at: float | None) -> None:
+        """Left alone, the engine would sleep for five seconds."""
+        now = time.monotonic()
+        if at is None or not self._frontier.dispatcher.has_room:
+            return
+        if self._alarm is None or at < self._alarm_at:
+            if self._alarm:
+                self._alarm.cancel()
+            self._alarm_at = at
+            self._alarm = asyncio.get_running_loop().call_later(at - now, self._ring)
+
+    def _ring(self) -> None:
+        self._alarm = None
+        self._frontier.wake()
+
+    def _downloaded(self, download: Download, request: Request) -> Deferred[None] | None:
+        visit = self._frontier.visits.pop(request)
+        if isinstance(download, Request):
+            self._frontier.proceed(visit, download)
+        elif not isinstance(download, Failure):
+            return self._scrape(visit, download)
+        elif self._job.abandoned:
+            visit.put_back()
+            self._frontier.finish(visit)
+        else:
+            assert download.value is not None
+            return self._failed(visit, page_error(download.value), download, sent=True)
+        return None
+
+    def _failed(
+        self, visit: Visit, error: PageError, failure: Failure, *, sent: bool
+    ) -> Deferred[None] | None:
+        if self._frontier.recover(visit, error, sent=sent):
+            return None
+        visit.end_with(error)
+        if visit.request.errback:
+            return self._scrape(visit, failure)
+        self._frontier.finish(visit, error)
+        return None
+
+    def _scrape(self, visit: Visit, download: Download) -> Deferred[None]:
+        token = current_visit.set(visit)
+        try:
+            scraped = self._seam.scrape(download, visit.request)
+        finally:
+            current_visit.reset(token)
+        return scraped.addCallback(lambda _: self._frontier.finish(visit))
+
+    def _fail_page(self, failure: Failure) -> None:
+        """Scrapy only logs an exception from a callback or a pipeline."""
+        if visit := current_visit.get():
+            visit.end_with(PageError(Reason.ERROR, repr(failure.value)))
+        elif not failure.check(CloseSpider):
+            self._job.fail(TiercrawlError(f"the spider could not start: {failure.value!r}"))

@@ -1,0 +1,32 @@
+"""Scrapy's decompression, with a reason for each way in which it fails."""
+
+from scrapy import Request
+from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from crawler_project.errors import PageError
+from crawler_project.reasons import Reason
+
+_NO_CODING = {b"identity", b"none", b"utf-8", b"utf8", b"binary", b"8bit", b""}
+_UNDECODED = {b"compress", b"x-compress", b"dcb", b"dcz", b"sdch", b"aes128gcm"}
+
+
+class CompressionMiddleware(HttpCompressionMiddleware):
+    def process_response(  # type: ignore[override]
+        self, request: Request, response: Response
+    ) -> Request | Response:
+        coding = response.headers.get("Content-Encoding")
+        if coding is None or coding.lower() in _NO_CODING or not response.body:
+            return response
+        if coding.lower() in _UNDECODED:
+            raise PageError(Reason.BAD_ENCODING, f"cannot decode {coding.decode()}")
+        try:
+            return super().process_response(request, response)
+        except IgnoreRequest:
+            limit = request.meta.get("download_maxsize", self._max_size)
+            raise PageError(Reason.TOO_LARGE, f"the body inflates past {limit:,} bytes") from None
+        except Exception as error:  # Each codec has errors of its own.
+            if not 200 <= response.status < 300:
+                return response
+            raise PageError(Reason.BAD_ENCODING, f"the body is damaged: {error}") from None

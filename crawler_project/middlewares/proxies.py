@@ -1,0 +1,48 @@
+"""Send every request through one of the job's proxies, or not at all."""
+
+import asyncio
+import time
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from crawler_project import signals
+from crawler_project.errors import PageError, TiercrawlError, UnsentError
+from crawler_project.middlewares.base import JobMiddleware
+from crawler_project.network.proxies import ProxyPool
+from crawler_project.reasons import Reason
+from crawler_project.web.urls import host_of
+
+_CHOSEN = "_tiercrawl_proxy"
+
+
+class ProxiesMiddleware(JobMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        options = self.job.options.proxy
+        if not options.list:
+            raise NotConfigured
+        self.pool = ProxyPool(options.list, options.rotation)
+        crawler.signals.connect(self.pool.reread, signals.job_ticked)
+        crawler.signals.connect(self.pool.close, signals.job_closing)
+
+    async def process_request(self, request: Request) -> None:
+        patience = self.job.options.limits.outage
+        while (proxy := self.pool.pick(host_of(request.url))) is None:
+            if time.monotonic() - (self.pool.down_since or 0) > patience:
+                message = f"no proxy has worked for {patience:g} s; mend the list, and run again"
+                self.job.fail(TiercrawlError(message))
+            if self.job.stop_reason:
+                raise UnsentError(Reason.PROXY, "all proxies are down", passing=True)
+            await asyncio.sleep(0.2)
+        request.meta["proxy"] = request.meta[_CHOSEN] = proxy
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        self.pool.worked(request.meta.get(_CHOSEN, ""))
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if isinstance(exception, PageError) and exception.reason is Reason.PROXY:
+            self.pool.failed(request.meta.get(_CHOSEN, ""), exception.detail)

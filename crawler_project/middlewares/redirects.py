@@ -1,0 +1,74 @@
+"""Redirects and prompt refreshes, read as a browser reads them."""
+
+from typing import Protocol, runtime_checkable
+from urllib.parse import quote_from_bytes
+
+from scrapy import Request
+from scrapy.downloadermiddlewares import redirect
+from scrapy.http import Response
+
+from crawler_project.errors import PageError
+from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.visit import Visit
+from crawler_project.meta import ALTERNATIVES, PLAIN
+from crawler_project.reasons import Reason
+from crawler_project.responses import page_of
+from crawler_project.web.urls import origin_of, resolve
+
+MAX_RETURNS = 3
+"""How often a chain may come back to one URL. A site that sets a cookie does so once."""
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_ASCII = bytes(range(128))
+
+
+@runtime_checkable
+class Bounded(Protocol):
+    """A spider with a say in where redirects may lead."""
+
+    def vet_redirect(self, visit: Visit, url: str) -> None:
+        """Raise ``PageError`` if the visit is not to go there."""
+
+
+class RedirectMiddleware(redirect.BaseRedirectMiddleware):
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        if request.meta.get("dont_redirect"):
+            return response
+        url, cause = self._target(request, response)
+        if url is None:
+            return response
+        if "#" in request.url and "#" not in url:
+            url += "#" + request.url.partition("#")[2]
+        chain = [*request.meta.get("redirect_urls", ()), request.url]
+        if chain.count(url) >= MAX_RETURNS:
+            raise PageError(Reason.REDIRECT_LOOP, f"it keeps coming back to {url}")
+        if len(chain) > self.max_redirect_times:
+            detail = f"more than {self.max_redirect_times} redirects (limits.redirects)"
+            raise PageError(Reason.REDIRECT_LOOP, detail)
+        visit = Frontier.of(self.crawler).visits.get(request)
+        if visit and isinstance(self.crawler.spider, Bounded):
+            self.crawler.spider.vet_redirect(visit, url)
+        if cause in (307, 308) or request.method in ("GET", "HEAD"):
+            redirected = self._build_redirect_request(request, response, url=url)
+        else:
+            redirected = self._redirect_request_using_get(request, response, url)
+        redirected.meta.pop(ALTERNATIVES, None)
+        return self._redirect(redirected, request, cause)
+
+    def _target(self, request: Request, response: Response) -> tuple[str | None, int | str]:
+        if response.status in _REDIRECTS and (location := response.headers.get("Location")):
+            url = resolve(request.url, quote_from_bytes(location, safe=_ASCII))
+            if url is None:
+                detail = f"it redirects to {location[:200].decode(errors='replace')}"
+                raise PageError(Reason.INVALID_URL, detail)
+            return url, response.status
+        if response.status == 200 and not request.meta.get(PLAIN):
+            return page_of(response).refresh, "meta refresh"
+        return None, ""
+
+    def handle_referer(self, request: Request, response: Response) -> None:
+        if origin_of(request.url) != origin_of(response.url):
+            request.headers.pop("Referer", None)
+
+    def _engine_started(self) -> None:
+        """Scrapy would warn here that its own referrer policy is not in use."""

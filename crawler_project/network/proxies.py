@@ -1,0 +1,143 @@
+"""The user's proxies: which one a request takes, and which are resting."""
+
+import asyncio
+import itertools
+import logging
+import random
+import re
+import time
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+from typing import Literal
+from urllib.parse import quote
+
+from w3lib.encoding import read_bom
+
+from crawler_project.errors import PageError, UsageError
+from crawler_project.network.dial import Upstream
+
+logger = logging.getLogger(__name__)
+
+MAX_REST = 60
+_VENDOR_FORM = re.compile(r"(\w+://)?([\w.-]+:\d+):([^:]+):(.*)")
+
+
+def read_proxies(path: Path) -> list[str]:
+    """The URLs in a file of proxies. No error quotes the file: it holds passwords."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"{path}: cannot read the proxies: {error.strerror}") from None
+    text = data.decode(read_bom(data)[0] or "utf-8", "replace").removeprefix("\ufeff")
+    urls = []
+    for number, line in enumerate(text.splitlines(), 1):
+        if not (line := re.sub(r"(^|\s)#.*", "", line).strip().strip("\"'\x1a")):
+            continue
+        if vendor := _VENDOR_FORM.fullmatch(line):
+            user, password = (quote(part, safe="") for part in vendor.group(3, 4))
+            line = f"{vendor[1] or ''}{user}:{password}@{vendor[2]}"
+        url = line if "://" in line else f"http://{line}"
+        try:
+            if not re.fullmatch(r"[\w.:-]+", Upstream.from_url(url).host):
+                raise ValueError
+        except (PageError, ValueError):
+            raise UsageError(
+                f"{path}:{number}: expected http://user:password@host:port, or socks5://…"
+            ) from None
+        urls.append(url)
+    if not urls:
+        raise UsageError(f"{path}: there are no proxies in this file")
+    return list(dict.fromkeys(urls))
+
+
+@dataclass(slots=True)
+class _Health:
+    failures: int = 0
+    check: asyncio.Task[None] | None = None
+    """Runs for as long as the proxy is out of use."""
+
+
+class ProxyPool:
+    def __init__(
+        self, path: Path, rotation: Literal["per_request", "per_domain", "sticky", "random"]
+    ) -> None:
+        self.down_since: float | None = None
+        """When the last proxy failed, unless one has carried a request since."""
+        self._path = path
+        self._rotation = rotation
+        self._version = self._file_version()
+        self._health = {url: _Health() for url in read_proxies(path)}
+        self._turns = itertools.count()
+        self._sticky: str | None = None
+
+    def pick(self, host: str) -> str | None:
+        """The proxy for a request to ``host``, or ``None`` while all are resting."""
+        healthy = [url for url, health in self._health.items() if health.check is None]
+        if not healthy:
+            self.down_since = self.down_since or time.monotonic()
+            return None
+        if self._rotation == "per_request":
+            return healthy[next(self._turns) % len(healthy)]
+        if self._rotation == "per_domain":
+            # Rendezvous hashing: a host keeps its proxy when others come and go.
+            return max(healthy, key=lambda url: blake2b(f"{host} {url}".encode()).digest())
+        if self._rotation == "random":
+            return random.choice(healthy)
+        if self._sticky not in healthy:
+            self._sticky = healthy[0]
+        return self._sticky
+
+    def worked(self, url: str) -> None:
+        self.down_since = None
+        if health := self._health.get(url):
+            health.failures = 0
+
+    def failed(self, url: str, cause: str) -> None:
+        health = self._health.get(url)
+        if health and health.check is None:
+            if not health.failures:
+                logger.warning("Resting a proxy: %s", cause)
+            health.check = asyncio.create_task(_recover(Upstream.from_url(url), health))
+
+    def reread(self) -> None:
+        """Take up the list again if its file has changed. A broken file changes nothing."""
+        if (version := self._file_version()) != self._version:
+            self._version = version
+            try:
+                urls = read_proxies(self._path)
+            except UsageError as error:
+                logger.warning("Keeping the proxies that are in use: %s", error)
+                return
+            before = self._health
+            self._health = {url: before.pop(url, None) or _Health() for url in urls}
+            _cancel_checks(before)
+
+    def close(self) -> None:
+        _cancel_checks(self._health)
+
+    def _file_version(self) -> tuple[int, int] | None:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
+        return status.st_mtime_ns, status.st_size
+
+
+async def _recover(upstream: Upstream, health: _Health) -> None:
+    while True:
+        await asyncio.sleep(min(MAX_REST, 2 ** min(health.failures, 10)))
+        health.failures += 1
+        try:
+            (await upstream.connect()).close()
+        except PageError:
+            continue
+        health.check = None
+        return
+
+
+def _cancel_checks(proxies: dict[str, _Health]) -> None:
+    for health in proxies.values():
+        if health.check:
+            health.check.cancel()

@@ -1,0 +1,36 @@
+"""Between Scrapy's responses and the pages that rules work on."""
+
+from weakref import WeakKeyDictionary
+
+from scrapy.http import HtmlResponse, Response
+
+from crawler_project.web.page import Page
+
+_pages: WeakKeyDictionary[Response, Page] = WeakKeyDictionary()
+
+
+def page_of(response: Response) -> Page:
+    """The same page for every caller, so that a response is parsed once."""
+    page = _pages.get(response)
+    if page is None:
+        headers = {
+            name.decode("latin-1").lower(): b", ".join(values).decode(errors="replace")
+            for name, values in response.headers.items()
+        }
+        page = _pages[response] = Page(response.url, response.status, headers, response.body)
+    return page
+
+
+def response_of(page: Page, fetched: Response | None) -> Response:
+    """A response for a page that a browser made, of the ``fetched`` one if there was one."""
+    same = fetched is not None and (fetched.url, fetched.status) == (page.url, page.status)
+    response = HtmlResponse(
+        page.url,
+        status=page.status,
+        headers=fetched.headers if fetched and same else dict(page.headers),
+        body=page.body,
+        encoding=page.encoding,
+        flags=[*(fetched.flags if fetched else ()), "rendered"],
+    )
+    _pages[response] = page
+    return response
