@@ -24,6 +24,7 @@ _NO_AUTHENTICATION = b"\x05\x00"
 _GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _TLS_HANDSHAKE = b"\x16"
 _CHUNK = 256 * 1024
+_BROKEN_OFF = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
 
 
 @dataclass(frozen=True)
@@ -79,14 +80,13 @@ class Gate:
             connection.add_done_callback(self._connections.discard)
 
     async def _serve(self, browser: socket.socket) -> None:
-        with contextlib.suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError):
-            with contextlib.ExitStack() as ends:
-                ends.enter_context(browser)
-                host, port = await self._greet(browser)
-                try:
-                    await self._carry(browser, host, port, ends)
-                except PageError as error:
-                    self.failures[host, port] = error
+        with contextlib.suppress(*_BROKEN_OFF), contextlib.ExitStack() as ends:
+            ends.enter_context(browser)
+            host, port = await self._greet(browser)
+            try:
+                await self._carry(browser, host, port, ends)
+            except PageError as error:
+                self.failures[host, port] = error
 
     async def _greet(self, browser: socket.socket) -> tuple[str, int]:
         # Each message is a few bytes that the client writes at once and then waits on.
@@ -148,9 +148,9 @@ class Gate:
         reader = asyncio.StreamReader(_CHUNK)
         owned = socket.socket(fileno=browser.detach())
         owned.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        transport, protocol = await self._loop.connect_accepted_socket(
-            lambda: asyncio.StreamReaderProtocol(reader), owned, ssl=tls
-        )
+        # With TLS, uvloop returns a protocol of its own, which a writer cannot drain by.
+        protocol = asyncio.StreamReaderProtocol(reader)
+        transport, _ = await self._loop.connect_accepted_socket(lambda: protocol, owned, ssl=tls)
         return reader, asyncio.StreamWriter(transport, protocol, reader, self._loop)
 
 

@@ -5,7 +5,7 @@ import pytest
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.browsers.rendering import Cookie
-from tests.browsers.driving import AGENT, javascript, named, scripted, shown
+from tests.browsers.driving import AGENT, javascript, named, order, scripted, shown
 from tests.sites import Reply, html, redirect
 
 FETCH = "fetch('{}').then((reply) => reply.text()).then(show, () => show('failed'));"
@@ -124,6 +124,8 @@ def test_a_real_navigation_gives_the_real_reply(browser, serve):
     assert page.headers["x-why"] == "sold"
     assert site.paths == ["/old", "/new"]
     assert browser.render(site.url("/bare")).page.status == 404
+    site.routes["/locked"] = Reply("Sign in", 401, {"WWW-Authenticate": 'Basic realm="shop"'})
+    assert browser.render(site.url("/locked")).page.status == 401
 
 
 def test_a_real_navigation_to_json_gives_the_json(browser, serve):
@@ -145,18 +147,39 @@ def test_a_page_that_leaves_while_loading_gives_its_destination(browser, serve):
     assert (rendering.page.url, shown(rendering)) == (site.url("/next"), ["there"])
 
 
+def test_a_page_cannot_go_back_to_the_one_before(browser, serve):
+    site = serve({"*": html("Before")})
+    browser.render(site.url("/before"))
+    page = browser.render(site.url("/now"), scripted("history.back()")).page
+    assert (page.url, page.title) == (site.url("/now"), "Page")
+
+
+def test_a_page_that_stops_or_blanks_itself(browser, serve):
+    site = serve({})
+    scripts = ("show('whole'); window.stop()", "location.href = 'about:blank'")
+    stopped, blank = browser.render_all(order(site.url(), scripted(text)) for text in scripts)
+    assert (shown(stopped), stopped.cut_short) == (["whole"], None)
+    assert "about:blank" in blank.detail
+
+
 def test_dialogs_are_dismissed(browser, serve):
     body = scripted("alert('a'); confirm('b'); prompt('c'); show('after')")
     assert shown(browser.render(serve({}).url(), body)) == ["after"]
 
 
-@pytest.mark.parametrize("body", [None, scripted("location.href = '/file'")])
-def test_a_download_gives_a_page_or_a_reason(browser, serve, body):
-    attachment = {"Content-Disposition": "attachment; filename=a.zip"}
-    site = serve({"/file": Reply(b"PK\x03\x04", headers=attachment, type="application/zip")})
-    try:
-        page = browser.render(site.url("/" if body else "/file"), body).page
-    except PageError as error:
-        assert error.reason is Reason.RENDER_FAILED  # noqa: PT017
-    else:
-        assert page.title == "Page" or page.body == b"PK\x03\x04"
+@pytest.mark.parametrize(
+    "file",
+    [
+        Reply(b"PK\x03\x04", headers={"Content-Disposition": "attachment"}, type="application/zip"),
+        Reply(b"%PDF-1.4\n%%EOF\n", type="application/pdf"),
+    ],
+    ids=["attachment", "pdf"],
+)
+def test_a_file_gives_a_page_or_a_reason(browser, serve, file):
+    site = serve({"/file": file})
+    orders = [order(site.url("/file")), order(site.url(), scripted("location.href = '/file'"))]
+    for result in browser.render_all(orders):
+        if isinstance(result, PageError):
+            assert (result.reason, result.passing) == (Reason.RENDER_FAILED, False)
+        else:
+            assert result.page.body == file.body or result.page.title == "Page"

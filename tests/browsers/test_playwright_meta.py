@@ -2,7 +2,7 @@
 
 from scrapy_playwright.page import PageMethod
 
-from tests.browsers.driving import AGENT, order, scripted, shown
+from tests.browsers.driving import AGENT, named, order, scripted, shown
 from tests.sites import html
 
 BUTTON = scripted(
@@ -74,8 +74,21 @@ def test_init_callback_and_event_handlers(chromium, serve):
     assert "1" in logged
 
 
-def test_the_abort_setting_applies(launch, serve):
+def test_settings_abort_requests_and_keep_a_profile(launch, serve, tmp_path):
     site = serve({"/api": "lamp"})
-    settings = {"PLAYWRIGHT_ABORT_REQUEST": lambda request: request.url.endswith("/api")}
-    assert shown(launch("chromium", settings=settings).render(site.url(), BUTTON)) == []
+    settings = {
+        "PLAYWRIGHT_ABORT_REQUEST": lambda request: request.url.endswith("/api"),
+        "PLAYWRIGHT_CONTEXTS": {"kept": {"user_data_dir": str(tmp_path)}},
+    }
+    browser = launch("chromium", settings=settings)
+    assert shown(browser.render(site.url(), BUTTON)) == []
+    assert shown(browser.render(site.url(), BUTTON, meta={"playwright_context": "kept"})) == []
     assert site.paths == []
+    browser.close()
+    assert (tmp_path / "Default").is_dir()
+
+
+def test_sites_take_turns_at_a_limited_number_of_contexts(launch, serve):
+    browser, site = launch("chromium", settings={"PLAYWRIGHT_MAX_CONTEXTS": 1}), serve({})
+    orders = [order(named(site, name), scripted("show('fine')")) for name in ("a.test", "b.test")]
+    assert list(map(shown, browser.render_all(orders))) == [["fine"]] * 2

@@ -129,6 +129,8 @@ def test_a_private_ca_is_trusted_for_its_own_names(launch, kind, serve, private_
     site = serve({"/": scripted(FETCH), "/api": "lamp"}, tls=tls)
     browser = launch(kind, ca_file=ca_file)
     assert shown(browser.render(named(site, "shop.test"))) == ["lamp"]
+    site.routes["/large"] = html("Large", "lamp " * 200_000)
+    assert len(browser.render(named(site, "shop.test", "/large")).page.body) > 1_000_000
     [failure] = browser.render_all([order(named(site, "other.test"))])
     assert failure.reason is Reason.TLS
     site.hits.clear()

@@ -65,7 +65,9 @@ class Chromium:
         self._remote = any(map(settings.get, ("PLAYWRIGHT_CDP_URL", "PLAYWRIGHT_CONNECT_URL")))
         self._always_scripted = any(map(settings.get, _ROUTING_SETTINGS))
         size = options.chromium_pages or pool_size(pages_per_core=2, page_megabytes=400, most=12)
-        self._pool = Pool(self._open_tab, size, options.timeout, spare=size)
+        contexts = settings.getint("PLAYWRIGHT_MAX_CONTEXTS") or 2 * size
+        size = min(size, contexts)
+        self._pool = Pool(self._open_tab, size, options.timeout, spare=min(size, contexts - size))
         self._launching = asyncio.Lock()
         self._current: dict[bool, ChromiumProcess] = {}
         self._running: set[ChromiumProcess] = set()

@@ -42,6 +42,8 @@ class ChromiumProcess:
         if "PLAYWRIGHT_PROCESS_REQUEST_HEADERS" not in crawler.settings:
             # The default would replace the headers that a visit has just set.
             self.handler.process_request_headers = None
+        # Idle tabs would hold every place for ever. The pool applies PLAYWRIGHT_MAX_CONTEXTS.
+        vars(self.handler).pop("context_semaphore", None)
         config = self.handler.config
         config.browser_type_name = "chromium"
         config.target_closed_max_retries = 0

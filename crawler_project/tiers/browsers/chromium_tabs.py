@@ -41,17 +41,17 @@ class PlaywrightSession:
         self._session = session
         self._listeners: dict[str, Listener] = {}
         # A command to a crashed page is never answered.
-        self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.ended: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         page.on("crash", self._end)
         page.on("close", self._end)
 
     def on(self, event: str, listener: Listener) -> None:
         if event not in self._listeners:
-            self._session.on(event, lambda params: self._listeners[event](params))  # type: ignore
+            self._session.on(event, lambda params: self._listeners[event](params))
         self._listeners[event] = listener
 
     async def send(self, method: str, /, **params: Any) -> Message:
-        reply = asyncio.ensure_future(self._session.send(method, params))
+        reply: asyncio.Future[Message] = asyncio.create_task(self._session.send(method, params))
         try:
             await asyncio.wait([reply, self.ended], return_when=asyncio.FIRST_COMPLETED)
         finally:

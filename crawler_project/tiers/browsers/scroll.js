@@ -59,6 +59,13 @@ function scroller({ hook, sleep, everywhere, renewPatience, growthCount }, { has
     return [...new Set([...found, ...everywhere("[onscroll]")])];
   }
 
+  // An observer reports only changes, and a sentinel may leave the view and return within a frame.
+  function observeAnew(target) {
+    const observer = sentinels.get(target);
+    observer?.unobserve(target);
+    observer?.observe(target);
+  }
+
   async function scroll() {
     const targets = [...sentinels.keys()].filter((target) => target.isConnected);
     const watching = watchers();
@@ -67,11 +74,7 @@ function scroller({ hook, sleep, everywhere, renewPatience, growthCount }, { has
 
     if (!hasLayout) {
       for (const target of watching) target.dispatchEvent(new Event("scroll"));
-      for (const target of targets) {
-        const observer = sentinels.get(target);
-        observer?.unobserve(target);
-        observer?.observe(target);
-      }
+      targets.forEach(observeAnew);
       await sleep(FRAME);
       return true;
     }
@@ -97,6 +100,7 @@ function scroller({ hook, sleep, everywhere, renewPatience, growthCount }, { has
       pane.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
       moved ||= pane.scrollTop !== before;
     }
+    targets.forEach(observeAnew);
     if (!moved) {
       // A feed whose first items fit the window cannot be scrolled, but it still listens.
       for (const target of watching) target.dispatchEvent(new Event("scroll"));

@@ -27,6 +27,15 @@ function tracker() {
     });
   }
 
+  // What lies behind this document in a reused tab's history is another page of the job.
+  function travel(steps, call) {
+    const entries = window.navigation?.entries();
+    const here = window.navigation?.currentEntry?.index;
+    if (!entries || !steps || entries[here + steps]?.sameDocument) call();
+  }
+  hook(History.prototype, "back", (_, call) => travel(-1, call));
+  hook(History.prototype, "go", ([steps], call) => travel(Number(steps), call));
+
   // The DOM
 
   const born = now();

@@ -36,6 +36,7 @@ class Traffic:
         self.destination = ""
         """The last URL that the main frame asked for."""
         self.navigation_error = ""
+        self._loader = ""
         self._open: dict[str, _Request] = {}
         self._asked: Counter[object] = Counter()
         self._last_closed: dict[bool, float] = {False: 0, True: 0}
@@ -68,6 +69,7 @@ class Traffic:
     def new_document(self, loader: str) -> None:
         """The last document's requests may never be reported as ended."""
         self._open = {key: request for key, request in self._open.items() if key == loader}
+        self._loader = loader
         self._asked.clear()
         self._closed.set()
 
@@ -79,7 +81,9 @@ class Traffic:
             insist
             or request.navigation
             or (now - request.started < YOUNG_SECONDS and (patient or not request.repeated))
-            for request in self._open.values()
+            for key, request in self._open.items()
+            # The tracker sees the document load, and after window.stop() no event tells its end.
+            if key != self._loader
         )
 
     def just_delivered(self, grew_at: float, within: float) -> bool:

@@ -154,9 +154,12 @@ class Visit:
             raw = await self._session.send("Network.getResponseBody", requestId=self._loader)
         except CommandError as error:
             raise self.failure(f"the page led to {page.content_type}") from error
-        if raw["base64Encoded"]:
-            return Page(page.url, status, headers, b64decode(raw["body"]))
-        return Page(page.url, status, headers, raw["body"].encode(errors="replace"), rendered=True)
+        decoded = not raw["base64Encoded"]
+        body = raw["body"].encode(errors="replace") if decoded else b64decode(raw["body"])
+        # Chromium puts its viewer in the place of a PDF's bytes.
+        if page.content_type == "application/pdf" and b"%PDF" not in body[:1024]:
+            raise PageError(Reason.RENDER_FAILED, "the page led to a PDF")
+        return Page(page.url, status, headers, body, rendered=decoded)
 
     def _reply(self, loader: str) -> tuple[int, dict[str, str]]:
         document = self._order.document
@@ -169,7 +172,8 @@ class Visit:
         return reply["status"], handover.page_headers(reply["headers"])
 
     def _bodiless(self, error: str) -> bool:
-        return "RESPONSE_CODE_FAILURE" in error and bool(self._traffic.documents)
+        refusals = ("RESPONSE_CODE_FAILURE", "INVALID_AUTH_CREDENTIALS")
+        return any(name in error for name in refusals) and bool(self._traffic.documents)
 
     def _challenge(self) -> str | None:
         """Whether the document may be one that replaces itself with the content."""
@@ -180,10 +184,15 @@ class Visit:
         return "possible" if self._loader == self._first_loader else None
 
     def _navigated(self, event: Message) -> None:
-        if event["frame"]["id"] == self._frame and event["frame"]["url"] != "about:blank":
-            self._loader = event["frame"]["loaderId"]
+        frame = event["frame"]
+        if frame["id"] != self._frame:
+            return
+        if frame["url"] != "about:blank":
+            self._loader = frame["loaderId"]
             self._first_loader = self._first_loader or self._loader
             self._traffic.new_document(self._loader)
+        elif self._first_loader:
+            self._traffic.navigation_error = "the page left for about:blank"
 
     def _sent(self, event: Message) -> None:
         if event.get("frameId") == self._frame:
