@@ -16,6 +16,8 @@ MAX_BYTES = 4 * 1024 * 1024
 MAX_VALUES = 50_000
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
+# A line up to its value, where text copied from a web page has no-break spaces.
+_LEAD = re.compile(r"^[ \xa0-]*+(?:[\w.-]+:[ \xa0]+)?", re.MULTILINE)
 _PLAIN_SCALARS = {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
@@ -105,7 +107,8 @@ def _text(path: Path) -> str:
         except UnicodeDecodeError:
             text = data.decode("cp1252", "replace")
     # Editors leave tabs at line ends and DOS leaves Ctrl-Z, both of which PyYAML refuses.
-    return "\n".join(line.rstrip(" \t") for line in re.split("\r\n?|\n", text.rstrip("\x1a")))
+    text = "\n".join(line.rstrip(" \t") for line in re.split("\r\n?|\n", text.rstrip("\x1a")))
+    return _LEAD.sub(lambda lead: lead[0].replace("\xa0", " "), text)
 
 
 class _JobFile:

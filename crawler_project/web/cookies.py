@@ -8,6 +8,7 @@ from w3lib.encoding import read_bom
 
 from crawler_project.errors import UsageError
 
+_MAX_BYTES = 16 * 1024 * 1024
 _HTTP_ONLY = "#HttpOnly_"
 _FIX = "export the cookies again in the Netscape cookies.txt format"
 # Tabs are tried first, because only with them can a name be empty or a path hold a space.
@@ -25,9 +26,12 @@ _LAYOUTS = [
 def read_cookies_txt(path: Path) -> list[Cookie]:
     """The file's cookies, expired ones too. No error quotes the file: it holds secrets."""
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
     except OSError as error:
         raise UsageError(f"{path}: cannot read the cookies: {error.strerror}") from None
+    if len(data) > _MAX_BYTES:
+        raise UsageError(f"{path}: this is over 16 MB, too large for cookies; {_FIX}")
     text = data.decode(read_bom(data)[0] or "utf-8", "replace").removeprefix("\ufeff")
     if text.lstrip().startswith(("[", "{")):
         raise UsageError(f"{path}: this is JSON; {_FIX}")

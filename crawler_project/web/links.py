@@ -1,10 +1,11 @@
 """The pages that a page links to."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborNode, SelectolaxError
 
 from crawler_project.web.page import Page
 from crawler_project.web.urls import is_route, page_id, resolve
@@ -13,6 +14,7 @@ _CACHED_HREFS = 50_000
 _LONGEST_CACHED = 500
 _LINKS = "a, area, frame, iframe, link"
 _SEQUENCE = frozenset({"next", "prev", "previous"})
+_PSEUDO_ELEMENT = re.compile(r"::(?:text|attr\([^)]*\))")
 _PADDING = "".join(map(chr, range(0x21)))
 
 
@@ -42,7 +44,7 @@ class LinkReader:
             return []
         nodes = page.tree.css(_LINKS)
         if selectors:
-            matches = page.tree.css(", ".join(selectors))
+            matches = [match for selector in selectors for match in matching(page, selector)]
             chosen = {node.mem_id for match in matches for node in match.css(_LINKS)}
             nodes = [node for node in nodes if node.mem_id in chosen]
         hrefs = dict.fromkeys(map(_href, nodes))
@@ -91,6 +93,18 @@ class LinkReader:
     def _resolve(self, base: str, href: str, encoding: str) -> Link | None:
         url = resolve(base, href, encoding)
         return self.link(url) if url else None
+
+
+def matching(page: Page, selector: str) -> list[LexborNode]:
+    """A selector's matches. One in Scrapy's dialect gives the links in or under them."""
+    try:
+        return page.tree.css(selector)
+    except SelectolaxError:
+        from parsel import Selector
+
+        found = Selector(text=page.tree.html or "").css(_PSEUDO_ELEMENT.sub("", selector))
+        hrefs = set(found.xpath("descendant-or-self::*/@href").getall())
+        return [node for node in page.tree.css("[href]") if node.attrs.sget("href") in hrefs]
 
 
 def _href(node: LexborNode) -> str | None:

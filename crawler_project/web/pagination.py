@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler_project.extract.text import visible_text
 from crawler_project.web import api_pages
+from crawler_project.web.links import matching
 from crawler_project.web.page import Page
 from crawler_project.web.urls import resolve
 
@@ -61,7 +62,7 @@ def next_page(page: Page, rule: Pagination) -> str | None:
 
 def _candidates(page: Page, rule: Pagination, data: object) -> Iterator[str | None]:
     if rule.selector:
-        for match in page.tree.css(rule.selector) if page.is_html else ():
+        for match in matching(page, rule.selector) if page.is_html else ():
             yield from map(_href, match.css("[href]"))
     elif rule.jsonpath:
         yield None if data is None else api_pages.by_path(page.url, data, rule.jsonpath, rule.param)

@@ -12,11 +12,11 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from itertools import chain
 
-from lxml import etree
 from w3lib.encoding import html_body_declared_encoding, read_bom
 
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
+from crawler_project.web.sitemap_xml import Element, entry_elements
 from crawler_project.web.urls import host_of, resolve
 
 USUAL_PATHS = (
@@ -32,8 +32,6 @@ _CHUNK = 64 * 1024
 _GZIP = b"\x1f\x8b"
 _ROOT = re.compile(r"<!--.*?(?:-->|\Z)|<((?:\w+:)?(urlset|sitemapindex|rss|feed|RDF))[\s/>]", re.S)
 _HTML = re.compile(r"<(?:!doctype\s+html|html)\b", re.IGNORECASE)
-_ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _REFERENCE = re.compile(r"&(?:\w+|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _URL_LINE = re.compile(r"\s*(https?://.*)", re.IGNORECASE)
 
@@ -61,7 +59,7 @@ def read_sitemap(body: bytes, url: str, *, max_bytes: int) -> Iterator[Entry]:
     root = next((match for match in _ROOT.finditer(head) if match[1]), None)
     # A server's notices may come before the root element, but a whole page around it may not.
     if root and head.count("</html>", 0, root.start()) >= bool(_HTML.search(head, 0, root.start())):
-        elements = _elements(chain([head[root.start() :]], chunks), root[2])
+        elements = entry_elements(chain([head[root.start() :]], chunks), root[2])
         yield from filter(None, (_entry(element, url) for element in elements))
     elif _HTML.search(head) or head.lstrip().startswith("<"):
         kind = "an HTML page" if _HTML.search(head) else "markup of another kind"
@@ -78,7 +76,7 @@ def _inflated(body: bytes, max_bytes: int) -> Iterator[bytes]:
             stream = gzip.GzipFile(fileobj=stream)
             # Servers compress a .gz file once more, and do not always say so.
             if stream.peek(2).startswith(_GZIP):
-                stream = gzip.GzipFile(fileobj=stream)
+                stream = gzip.GzipFile(fileobj=stream, mode="rb")
         while chunk := stream.read1(_CHUNK):
             size += len(chunk)
             if size > max_bytes:
@@ -93,7 +91,7 @@ def _inflated(body: bytes, max_bytes: int) -> Iterator[bytes]:
 def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
     """Always yields a first chunk, and one long enough to show the format."""
     head = b""
-    while len(head) < _CHUNK // 16 and (chunk := next(chunks, b"")):
+    while len(head) < _CHUNK // 2 and (chunk := next(chunks, b"")):
         head += chunk
     declaration = head[max(head.find(b"<?xml"), 0) :]
     encoding = read_bom(head)[0] or html_body_declared_encoding(declaration) or "utf-8"
@@ -116,43 +114,20 @@ def _listed(chunks: Iterable[str], base: str) -> Iterator[Entry]:
         raise PageError(Reason.BAD_SITEMAP, "it is neither XML nor a list of URLs")
 
 
-def _elements(chunks: Iterable[str], root: str) -> Iterator[etree._Element]:
-    parser = etree.XMLPullParser(
-        tag=(*_ENTRIES, "{*}" + root), recover=True, resolve_entities=False, remove_comments=True
-    )
-    for chunk in chunks:
-        # With every "&" escaped, a bare one is no error and no entity can expand. `_plain` then
-        # reads the references that were meant.
-        try:
-            parser.feed(_NOT_XML.sub("", chunk).replace("&", "&amp;").encode())
-        except etree.XMLSyntaxError as error:
-            raise PageError(Reason.BAD_SITEMAP, f"its XML is broken: {error.msg}") from None
-        for _, element in parser.read_events():
-            parent = element.getparent()
-            if parent is None:
-                return
-            # A feed's logo and a video's thumbnail have a <url> too.
-            if _name(element) != "url" or _name(parent) in ("urlset", "sitemapindex", "url"):
-                yield element
-                element.clear()
-                if (previous := element.getprevious()) is not None and not len(previous):
-                    parent.remove(previous)
-    raise PageError(Reason.BAD_SITEMAP, f"it ends before </{root}>, so entries may be missing")
-
-
-def _entry(element: etree._Element, base: str) -> Entry | None:
+def _entry(element: Element, base: str) -> Entry | None:
     values: dict[str, str] = {}
     alternates = {}
-    for child in element.iterchildren("*"):
-        name = _name(child)
-        if name != "link" or (href := child.get("href")) is None:
-            if child.get("isPermaLink") != "false" and (text := _plain(child.text)):
-                values.setdefault(name, text)
-        elif child.get("rel", "alternate") == "alternate":
+    # The entry's own <loc> beats an extension's, such as <image:loc>.
+    for child in sorted(element.children, key=lambda child: child.namespace != element.namespace):
+        attributes = child.attributes
+        if child.name != "link" or (href := attributes.get("href")) is None:
+            if text := _plain(child.text):
+                values.setdefault(child.name, text)
+        elif attributes.get("rel", "alternate") == "alternate":
             values.setdefault("link", href := _plain(href))
-            if (language := child.get("hreflang")) and (alternate := _locate(base, href)):
+            if (language := attributes.get("hreflang")) and (alternate := _locate(base, href)):
                 alternates[language] = alternate
-    kind = _name(element)
+    kind = element.name
     if kind in ("url", "sitemap"):
         written = values.get("loc") or _plain(element.text)
     else:
@@ -165,15 +140,10 @@ def _entry(element: etree._Element, base: str) -> Entry | None:
     )
 
 
-def _name(element: etree._Element) -> str:
-    """Without its namespace, which sitemaps often get wrong or leave undeclared."""
-    return str(element.tag).rpartition("}")[2].rpartition(":")[2]
-
-
-def _plain(text: str | None) -> str:
-    if not text or "&" not in text:
-        return (text or "").strip()
-    return _REFERENCE.sub(_character, text.replace("&amp;", "&")).strip()
+def _plain(text: str) -> str:
+    if "&" not in text:
+        return text.strip()
+    return _REFERENCE.sub(_character, text).strip()
 
 
 def _character(reference: re.Match[str]) -> str:

@@ -52,6 +52,7 @@ FORMS = {
     "cr": JOB.replace("\n", "\r"),
     "trailing tabs": JOB.replace("\n", " \t\n"),
     "ctrl-z": JOB + "\x1a",
+    "no-break spaces": JOB.replace("\n  ", "\n\xa0\xa0").replace("name: ", "name:\xa0"),
     "document marks": f"---\n{JOB}...\n",
     "block style": yaml.safe_dump(yaml.safe_load(JOB)),
     "json": json.dumps(yaml.safe_load(JOB)),

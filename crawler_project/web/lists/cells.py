@@ -5,11 +5,11 @@ import re
 from crawler_project.web.urls import has_scheme, host_of, parse_seed, split_origin
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
+_BULLET = re.compile(r"\A(?:[-*•]|\d+[.)])\s+")
+_COMMENT = re.compile(r"\s#(?:[\s\w]|$)")
 _WRAPPED = re.compile(
-    r"""(?:[-*•]\s+|\d+[.)]\s+)?(?:
-        ["“](.+)["”][,;]? | ['‘](.+?)['’]?[,;]? | <(.+)> | \[[^\]]*\]\((.+)\)
-        | =HYPERLINK\("([^"]+)".* | (.+?)[,;]*
-    )(?:\s+\#(?:\s.*|\w.*)?)?""",
+    r"""["“](.+)["”] | ['‘](.+?)['’]? | <(.+)> | `(.+)` | \[[^\]]*\]\((.+)\)
+    | =HYPERLINK\("([^"]+)".*""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
 _BARE = re.compile(r"https?://[\w.:-]+(?:/[!-~]*)?(?<![,;])", re.ASCII).fullmatch
@@ -25,7 +25,8 @@ def unwrap(cell: str) -> str:
     """``cell`` without bullets, quotes, brackets, or a comment at its end."""
     if _BARE(cell):
         return cell
-    text = cell.translate(_INVISIBLE).strip()
+    text = _BULLET.sub("", cell.translate(_INVISIBLE).strip())
+    text = _COMMENT.split(text, maxsplit=1)[0].rstrip(",; \t")
     match = _WRAPPED.fullmatch(text)
     return match[match.lastindex or 0].strip() if match else text
 

@@ -7,6 +7,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
+from functools import partial
 from itertools import chain, islice
 from typing import IO
 
@@ -18,10 +19,18 @@ Cells = tuple[int, list[str]]
 ALIGNED = "  "
 """Stands for the separator of columns that are lined up with runs of spaces."""
 
+MAX_LINE = 1024 * 1024
+
 _LINES_IN_A_CELL = 200
 # "#" alone or before a number heads or fills a column of row numbers.
 _COMMENT = re.compile(r"[\s\ufeff]*(?:#(?!\d* ?[,;\t|]\s*[^\s,;|])|//\s)")
+# Markdown's code fences, and the rule under a table's header.
+_DECORATION = re.compile(r"\s*(?:```\w*\s*|[|:+ ]*[-=]{3}[-=|:+ ]*+)$")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
+
+
+class LayoutError(ValueError):
+    """The message says what is wrong and how to fix it, and lacks only the file's name."""
 
 
 def text_lines(file: io.BufferedReader) -> Iterator[Line]:
@@ -29,7 +38,9 @@ def text_lines(file: io.BufferedReader) -> Iterator[Line]:
     encoding = _encoding(stream.peek(1024)[:1024])
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
     with io.TextIOWrapper(stream, encoding, errors) as text:
-        for number, line in enumerate(text, 1):
+        for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise LayoutError(f"line {number} is over 1 MB long; write one URL on each line")
             if not line.isascii():
                 # Line by line, since the first accent may come after a million plain lines.
                 if _UNDECODED.search(line):
@@ -44,7 +55,7 @@ def split_lines(lines: Iterable[Line], separator: str | None) -> Iterator[Cells]
     ahead: deque[Line] = deque()
     while numbered := ahead.popleft() if ahead else next(source, None):
         number, line = numbered
-        if _COMMENT.match(line):
+        if _COMMENT.match(line) or _DECORATION.match(line):
             continue
         if separator is None:
             cells = [line]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import mode
 
 from crawler_project.web.lists.cells import looks_like_url, unwrap
-from crawler_project.web.lists.files import ALIGNED, Cells, Line, split_lines
+from crawler_project.web.lists.files import ALIGNED, Cells, LayoutError, Line, split_lines
 from crawler_project.web.urls import has_public_suffix
 
 _SEPARATORS = ("\t", ",", ";", "|", ALIGNED, " ")
@@ -15,12 +15,8 @@ _URL_HEADING = re.compile(
     r"(?:\w+[ _-])?(?:ur[li]|link|(?:web ?)?(?:site|page|address)|homepage|domain|host|loc)s?",
     re.IGNORECASE,
 )
-_REST_OF_URL = re.compile(r"[/=&%]|\.[a-z]{3,4}$|^-?[\d.]+z$")
+_REST_OF_URL = re.compile(r"^_|[/=&%]|\.[a-z]{3,4}$|^-?[\d.]+z$")
 _TITLE_LINES = 10
-
-
-class LayoutError(ValueError):
-    """The message says what is wrong and how to fix it, and lacks only the file's name."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +81,8 @@ def _fit(lines: Sequence[Line], separator: str) -> tuple[int, bool, int]:
         return (len(data), True, 0) if flawless else no_fit
     if named:
         return len(data), True, width
-    if 2 * len(split) <= len(data) or (len(data) == 1 and all(map(looks_like_url, data[0]))):
+    one_line_of_urls = len(data) == 1 and not headers and all(map(looks_like_url, data[0]))
+    if 2 * len(split) <= len(data) or one_line_of_urls:
         return no_fit
     if separator == ALIGNED and all(cells[1].startswith("#") for cells in split):
         return no_fit

@@ -3,8 +3,12 @@
 import io
 import logging
 import re
+import shutil
+import sys
+import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +16,8 @@ from zipfile import BadZipFile
 
 from crawler_project.errors import UsageError
 from crawler_project.web.lists.cells import looks_like_url, read_url
-from crawler_project.web.lists.files import Cells, sheets, split_lines, text_lines
-from crawler_project.web.lists.layout import Layout, LayoutError, find_layout, find_separator
+from crawler_project.web.lists.files import Cells, LayoutError, sheets, split_lines, text_lines
+from crawler_project.web.lists.layout import Layout, find_layout, find_separator
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +31,7 @@ _OTHER_FORMATS = {
     "HTML or XML": rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:\?xml|!doctype|html|urlset|table)",
 }
 _BETWEEN_URLS = re.compile(r"(?<![\s,;|])[\s,;|]+(?=https?://)", re.IGNORECASE)
+_WORD = re.compile(r"[^\s,;|]+")
 
 
 class Row(NamedTuple):
@@ -43,14 +48,15 @@ class Row(NamedTuple):
 def read_list(path: Path, url_column: str | None = None) -> Iterator[Row]:
     """Stream the rows of a list. ``url_column`` is a heading, or a number counted from 1.
 
-    Raises ``UsageError`` before the first row if the file or the column is of no use.
+    The path ``-`` is standard input. Raises ``UsageError`` before the first row if the file or
+    the column is of no use, and later if the file turns out to be damaged.
     """
     try:
-        with path.open("rb") as file:
+        with _opened(path) as file:
             if file.peek(4).startswith(b"PK\x03\x04"):
                 yield from _read_workbook(file, path, url_column)
             else:
-                yield from _read_text(file, url_column)
+                yield from _read_text(file, path, url_column)
     except LayoutError as error:
         raise UsageError(f"{path}: {error}") from None
     except (OSError, EOFError, zlib.error) as error:
@@ -58,21 +64,52 @@ def read_list(path: Path, url_column: str | None = None) -> Iterator[Row]:
         raise UsageError(f"{path}: cannot read the list of URLs: {cause}") from None
 
 
-def _read_text(file: io.BufferedReader, url_column: str | None) -> Iterator[Row]:
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedReader]:
+    if str(path) != "-" and path.is_file():
+        with path.open("rb") as file:
+            yield file
+        return
+    # A pipe shows too little of its start to tell the format, and a workbook needs to seek.
+    with ExitStack() as stack:
+        pipe = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
+        copy = stack.enter_context(tempfile.TemporaryFile())
+        shutil.copyfileobj(pipe, copy)
+        copy.seek(0)
+        yield stack.enter_context(open(copy.fileno(), "rb", closefd=False))
+
+
+def _read_text(file: io.BufferedReader, path: Path, url_column: str | None) -> Iterator[Row]:
     for name, signature in _OTHER_FORMATS.items():
         if re.match(signature, file.peek(1024)):
             raise LayoutError(f"this is {name}; {_FIX}")
     lines = text_lines(file)
     head = list(islice(lines, _SAMPLE))
     # However long the comments at the top are, the sample must reach the data.
-    while not any(split_lines(head[-_SAMPLE:], None)) and (more := list(islice(lines, _SAMPLE))):
-        head += more
+    while not any(split_lines(head, None)) and (more := list(islice(lines, _SAMPLE))):
+        head = more
+    head += islice(lines, _SAMPLE)
     separator = find_separator(head)
     rows = split_lines(chain(head, lines), separator)
     if separator is None:
         rows = _one_url_a_row(rows)
     sample = list(islice(rows, _SAMPLE))
-    yield from _rows(chain(sample, rows), find_layout(sample, url_column), separator)
+    layout = find_layout(sample, url_column)
+    _report_guesses(path, sample, layout, separator)
+    yield from _rows(chain(sample, rows), layout, separator)
+
+
+def _report_guesses(path: Path, sample: list[Cells], layout: Layout, separator: str | None) -> None:
+    for number, cells in sample:
+        is_title = number < layout.first_line and cells != layout.header
+        if is_title and not cells[0].lower().startswith("sep="):
+            logger.warning("%s:%d: not a URL, so read as a title", path, number)
+    if separator in (",", ";", "|") and not layout.header and layout.column == 0:
+        logger.warning(
+            '%s: reading "%s" as the end of each URL; if it is a part, add a first line "url"',
+            path,
+            separator,
+        )
 
 
 def _read_workbook(file: io.BufferedReader, path: Path, url_column: str | None) -> Iterator[Row]:
@@ -102,6 +139,8 @@ def _one_url_a_row(rows: Iterable[Cells]) -> Iterator[Cells]:
             # After a bare comma, a second URL may be a value in the first one's query.
             several = _BETWEEN_URLS.split(line) if " " in line or "?" not in line else cells
             yield from ((number, [url]) for url in several)
+        elif "/" not in line and all(map(looks_like_url, hosts := _WORD.findall(line) or cells)):
+            yield from ((number, [host]) for host in hosts)
         else:
             yield number, cells
 
@@ -109,6 +148,7 @@ def _one_url_a_row(rows: Iterable[Cells]) -> Iterator[Cells]:
 def _rows(rows: Iterable[Cells], layout: Layout, separator: str | None) -> Iterator[Row]:
     column, header = layout.column, layout.header
     others = [(index, name) for index, name in enumerate(layout.names) if index != column]
+    headed = {index for index, heading in enumerate(header) if heading}
     for number, cells in rows:
         # Files that were joined together repeat their header.
         if number < layout.first_line or cells == header:
@@ -118,7 +158,11 @@ def _rows(rows: Iterable[Cells], layout: Layout, separator: str | None) -> Itera
             cells[column:] = [separator.join(cells[column:])]
         width = len(cells)
         text = cells[column] if column < width else ""
-        columns = {name: cells[index] if index < width else "" for index, name in others}
+        columns = {
+            name: cell
+            for index, name in others
+            if (cell := cells[index] if index < width else "") or index in headed
+        }
         for index in range(len(layout.names), width):
             if cells[index]:
                 columns[f"column_{index + 1}"] = cells[index]
