@@ -77,7 +77,7 @@ class LinkReader:
             href = href.strip(_PADDING)
             if "#" in href:
                 address, _, fragment = href.partition("#")
-                if not is_route(fragment):
+                if not is_route(fragment.lstrip("\t\n\r")):
                     # The mark stays, because a space before it is part of the URL.
                     href = address + "#" if address[-1:] <= " " else address
             if href.startswith(("/", "https://", "http://")):
