@@ -39,3 +39,14 @@ class UnreachableError(PageError):
 
 class UnsentError(PageError):
     """The request never reached the site, for a cause that another try avoids."""
+
+
+class SignedOutError(PageError):
+    """The page stays queued, and the job stops."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(
+            Reason.SIGNED_OUT,
+            f"{url} does not match session.check, so the session has ended; "
+            "sign in, save the cookies again, and run the same command",
+        )

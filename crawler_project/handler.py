@@ -160,4 +160,7 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
 
 def _asks_to_sign_in(response: aiohttp.ClientResponse) -> bool:
     """Whether the proxy itself refuses. tinyproxy says 401 to a wrong password, not 407."""
-    return response.status == 407 or "tinyproxy" in response.headers.get("WWW-Authenticate", "").lower()
+    return (
+        response.status == 407
+        or "tinyproxy" in response.headers.get("WWW-Authenticate", "").lower()
+    )

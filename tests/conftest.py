@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from tests.crawling import Shell
 from tests.sites import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -19,3 +20,10 @@ def serve():
     yield start
     for site in sites:
         site.close()
+
+
+@pytest.fixture
+def shell(tmp_path):
+    shell = Shell(tmp_path)
+    yield shell
+    shell.close()

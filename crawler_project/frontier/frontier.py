@@ -17,7 +17,17 @@ from crawler_project.frontier.opening import JOB, begin_run
 from crawler_project.frontier.pace import backoff
 from crawler_project.frontier.requests import thaw
 from crawler_project.frontier.sqlite import SqliteStore
-from crawler_project.frontier.store import Batch, Entry, InputRow, Lease, Result, State, Store, Tally
+from crawler_project.frontier.store import (
+    Batch,
+    Entry,
+    InputRow,
+    Lease,
+    Outcome,
+    Result,
+    State,
+    Store,
+    Tally,
+)
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
 from crawler_project.meta import ALTERNATIVES, SEED
@@ -45,6 +55,8 @@ class Frontier:
         """Those in the downloader, by their request."""
         self.tally: Tally | None = None
         """The job's totals, once the run has closed."""
+        self.first_failures: list[Outcome] = []
+        """One for each reason, once the run has closed."""
         self._is_open = False
         self._closing = asyncio.Event()
         self._ticker: asyncio.Task[None] | None = None
@@ -92,6 +104,7 @@ class Frontier:
             await self.ledger.commit()
         await self._job.announce(signals.job_closing)
         self.tally = await self.store.tally()
+        self.first_failures = await self._first_failures(self.tally)
         if self._job.stop_reason is None:
             notes = await self.store.notes(JOB)
             ending = {
@@ -99,6 +112,17 @@ class Frontier:
                 (JOB, "fruitless"): not self.tally.fetched,
             }
             await self.store.commit(Batch(notes=ending))
+
+    async def _first_failures(self, tally: Tally) -> list[Outcome]:
+        examples: dict[Reason | None, Outcome] = {}
+        # When nothing was fetched, the cause may be a skip, as by robots.txt.
+        for state in (State.FAILED,) if tally.fetched else (State.FAILED, State.SKIPPED):
+            left = {reason for of, reason in tally.reasons if of is state}
+            async for outcome in self.store.outcomes(state):
+                examples.setdefault(outcome.reason, outcome)
+                if left <= examples.keys():
+                    break
+        return list(examples.values())
 
     async def _tick(self) -> None:
         while True:
@@ -161,7 +185,9 @@ class Frontier:
             self.proceed(visit, request)
         elif isinstance(error, UnreachableError) and request.meta.get(ALTERNATIVES):
             url, *others = request.meta[ALTERNATIVES]
-            request = request.replace(url=url, meta=request.meta | {ALTERNATIVES: others, SEED: url})
+            request = request.replace(
+                url=url, meta=request.meta | {ALTERNATIVES: others, SEED: url}
+            )
             self._trust(request)
             self.proceed(visit, request)
         elif isinstance(error, UnsentError) and visit.free_retries < MAX_FREE_RETRIES:

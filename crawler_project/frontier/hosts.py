@@ -120,7 +120,9 @@ class Hosts:
             self._retire(host)
         elif host.pace.next_at > now + _EARLY:
             heapq.heappush(self._waiting, (host.pace.next_at, ticket, host))
-        elif backlog and backlog_wait <= 0 and (not host.visits or backlog.rank < host.visits[0][0]):
+        elif (
+            backlog and backlog_wait <= 0 and (not host.visits or backlog.rank < host.visits[0][0])
+        ):
             heapq.heappush(self._hungry, (backlog.rank, ticket, host))
         elif not host.visits:
             heapq.heappush(self._waiting, (now + backlog_wait + 2 * _EARLY, ticket, host))

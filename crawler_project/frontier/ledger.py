@@ -14,6 +14,7 @@ from crawler_project.frontier.seen import Seen
 from crawler_project.frontier.store import Backlog, Batch, Entry, Lease, State, Store
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
+from crawler_project.tiers.tier import Tier
 
 logger = logging.getLogger(__name__)
 
@@ -76,6 +77,12 @@ class Ledger:
 
     def note(self, kind: str, key: str, value: Any) -> None:
         self.batch.notes[kind, key] = value
+
+    def count(self, name: str) -> None:
+        self.batch.counts[name] += 1
+
+    def settle(self, template: int, tier: Tier) -> None:
+        self.batch.verdicts[template] = tier
 
     def enter(self, entries: Iterable[Entry]) -> None:
         for entry in self.seen.admit(entries):

@@ -4,22 +4,30 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 from scrapy.crawler import Crawler
 
 from crawler_project import signals
 from crawler_project.errors import TiercrawlError
+from crawler_project.extract.fields import extract_fields
 from crawler_project.job.folders import new_job_folder
 from crawler_project.job.options import Options
 from crawler_project.network.guard import AddressGuard
 from crawler_project.web.links import LinkReader
+from crawler_project.web.page import Page
+from crawler_project.web.scope import UrlFilter
 from crawler_project.web.urls import Canonicaliser
 
 _ATTRIBUTE = "tiercrawl_job"
 
 
 class Job:
-    def __init__(self, crawler: Crawler, options: Options, *, follows_links: bool) -> None:
+    def __init__(
+        self, crawler: Crawler, options: Options, *, follows_links: bool, probes: bool = False
+    ) -> None:
+        """A job that ``probes`` judges each page by itself, and never by its template."""
+        self.probes = probes
         self.options = options
         self.follows_links = follows_links
         self.spider_name = crawler.spidercls.name
@@ -35,6 +43,7 @@ class Job:
         self.stop_reason: str | None = None
         self.error: TiercrawlError | None = None
         self.abandoned = False
+        self._recorded = UrlFilter(options.filters.record)
         self._deadlines: set[asyncio.Timeout] = set()
         self._signals = crawler.signals
         setattr(crawler, _ATTRIBUTE, self)
@@ -47,6 +56,13 @@ class Job:
     @staticmethod
     def find(crawler: Crawler) -> "Job | None":
         return getattr(crawler, _ATTRIBUTE, None)
+
+    def records(self, url: str) -> bool:
+        """Whether the page gives records. The others are only followed."""
+        return not self._recorded or self._recorded.matches(url)
+
+    def fields_of(self, page: Page) -> dict[str, Any]:
+        return extract_fields(page, self.options.extract)
 
     def stop(self, reason: str) -> None:
         """End the run early, in a state that resumes."""

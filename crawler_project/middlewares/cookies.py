@@ -55,7 +55,9 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         domains = self._domains.get(site, ())
         return [cookie for domain in domains for cookie in _cookies_of(jar, domain)]
 
-    def from_browser(self, request: Request, given: Iterable[Cookie], got: Iterable[Cookie]) -> None:
+    def from_browser(
+        self, request: Request, given: Iterable[Cookie], got: Iterable[Cookie]
+    ) -> None:
         """Take up what a page changed of the cookies that it was ``given``, and only that."""
         jar = self.jars[request.meta.get("cookiejar")]
         before = {(cookie.domain, cookie.path, cookie.name): cookie.value for cookie in given}

@@ -6,7 +6,6 @@ import logging
 import random
 import re
 import time
-
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path

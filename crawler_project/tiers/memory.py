@@ -41,7 +41,8 @@ class TierMemory:
     on whatever other jobs wrote meanwhile.
     """
 
-    def __init__(self, path: Path, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, path: Path | None, clock: Callable[[], float] = time.time) -> None:
+        """Without a ``path`` it lasts for the process."""
         self._path = path
         self._clock = clock
         self._db: sqlite3.Connection | None = None
@@ -115,7 +116,7 @@ class TierMemory:
         return self._histories[key]
 
     def _connection(self) -> sqlite3.Connection | None:
-        if self._db is None and self._usable:
+        if self._db is None and self._usable and self._path:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None)
             _prepare(self._db, self._clock())

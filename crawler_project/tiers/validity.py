@@ -5,14 +5,13 @@ They escalate only on plain evidence. A page that merely looks complete is left 
 
 from collections.abc import Sequence
 
+from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.scripts import has_scripts
 from crawler_project.tiers.shells import is_blank, is_scant, shell_sign
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.verdict import Action, Check, Evidence, Verdict
 from crawler_project.tiers.walls import wall
-
-__all__ = ["has_scripts", "judge"]
 
 _ACCEPT = Verdict(Action.ACCEPT)
 _PASSING_TROUBLE = frozenset({408, 425, 429, *range(500, 600)})
@@ -26,17 +25,22 @@ def judge(evidence: Evidence, extra: Sequence[Check] = ()) -> Verdict:
     return _ACCEPT
 
 
+def status_error(status: int) -> PageError | None:
+    if 200 <= status < 300:
+        return None
+    return PageError(Reason.HTTP_STATUS, f"HTTP {status}", passing=status in _PASSING_TROUBLE)
+
+
 def _bot_wall(evidence: Evidence) -> Verdict | None:
     vendor = wall(evidence.page)
     return Verdict(Action.ESCALATE, Reason.BOT_WALL, vendor) if vendor else None
 
 
 def _status(evidence: Evidence) -> Verdict | None:
-    status = evidence.page.status
-    if 200 <= status < 300:
+    error = status_error(evidence.page.status)
+    if error is None:
         return None
-    action = Action.RETRY if status in _PASSING_TROUBLE else Action.FAIL
-    return Verdict(action, Reason.HTTP_STATUS, f"HTTP {status}")
+    return Verdict(Action.RETRY if error.passing else Action.FAIL, error.reason, error.detail)
 
 
 def _not_html(evidence: Evidence) -> Verdict | None:

@@ -31,7 +31,7 @@ _MORE = ("hasmore", "hasnext", "hasnextpage", "more")
 
 
 def is_empty(data: object) -> bool:
-    return not data or _items(data) == []
+    return not data or items_of(data) == []
 
 
 def by_path(url: str, data: Any, path: str, param: str | None) -> str | None:
@@ -55,7 +55,7 @@ def by_counter(url: str, data: object, param: str) -> str | None:
     if _says_last(fields):
         return None
     if is_offset:
-        step = len(_items(data) or ()) or _first_count(
+        step = len(items_of(data) or ()) or _first_count(
             _plain_params(url), ("limit", "size", "rows")
         )
         following = (position or 0) + (step or 1)
@@ -102,7 +102,7 @@ def by_convention(url: str, data: object) -> str | None:
     ]
     if not counters and fields.keys() & {"currentpage", *_PAGE_COUNTS[:-1]}:
         counters = ["page"]
-    return by_counter(url, data, counters[0]) if counters and _items(data) else None
+    return by_counter(url, data, counters[0]) if counters and items_of(data) else None
 
 
 def _members(data: object) -> Iterator[tuple[str, Any]]:
@@ -125,7 +125,7 @@ def _fields(data: object) -> dict[str, tuple[str, Any]]:
     return fields
 
 
-def _items(data: object) -> list[Any] | None:
+def items_of(data: object) -> list[Any] | None:
     if isinstance(data, list):
         return data
     lists = [(_plain(key), value) for key, value in _members(data) if isinstance(value, list)]

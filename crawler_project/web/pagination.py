@@ -11,7 +11,7 @@ from crawler_project.extract.text import visible_text
 from crawler_project.web import api_pages
 from crawler_project.web.links import matching
 from crawler_project.web.page import Page
-from crawler_project.web.urls import resolve
+from crawler_project.web.urls import page_id, resolve
 
 _LINK_HEADER = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^<"])*)')
 _REL = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))', re.IGNORECASE)
@@ -58,6 +58,14 @@ def next_page(page: Page, rule: Pagination) -> str | None:
         if url and url != here:
             return url
     return None
+
+
+def listing_digest(page: Page) -> int:
+    """Equal for pages that list the same things, as when a site repeats its last page."""
+    data = _json(page)
+    listed = visible_text(page) if data is None else json.dumps(api_pages.items_of(data) or data)
+    pictures = page.tree.css("img") if page.is_html else ()
+    return page_id("\n".join([listed, *(node.attrs.sget("src") for node in pictures)]))
 
 
 def _candidates(page: Page, rule: Pagination, data: object) -> Iterator[str | None]:

@@ -182,7 +182,12 @@ class Commit:
         return int(row[0]) if row else None
 
     def _write(
-        self, turn: int, result: Result, state: State, reason: Reason | None, twin: int | None = None
+        self,
+        turn: int,
+        result: Result,
+        state: State,
+        reason: Reason | None,
+        twin: int | None = None,
     ) -> None:
         done = state is State.DONE
         self._db.execute(

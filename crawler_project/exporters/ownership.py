@@ -1,0 +1,62 @@
+"""Which part of an output file is the job's, through kills and through others' changes."""
+
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from crawler_project.errors import OutputError
+
+_BLOCK = 1 << 20
+
+
+class Mark(NamedTuple):
+    """A file as the job left it, or was about to."""
+
+    size: int = 0
+    crc: int = 0
+    position: int = 0
+    """Of the last record that was streamed into it."""
+    count: int = 0
+
+    def extended(self, data: bytes, position: int, count: int) -> "Mark":
+        return Mark(self.size + len(data), zlib.crc32(data, self.crc), position, self.count + count)
+
+
+class Ownership(NamedTuple):
+    base: Mark
+    """What the file held before the job."""
+    mark: Mark
+
+    def note(self, coming: Mark | None = None) -> dict[str, Any]:
+        """What to commit before the file is changed, so that either state is recognised."""
+        return {"base": self.base, "marks": [self.mark, coming or self.mark]}
+
+
+def claim(path: Path, note: dict[str, Any] | None, *, overwrite: bool) -> Ownership:
+    """Bytes past the returned mark are the job's to remove. Raises ``OutputError``, ``OSError``."""
+    size = path.stat().st_size if path.exists() else 0
+    if note and size:
+        old, new = (Mark(*fields) for fields in note["marks"])
+        base = Mark(*note["base"])
+        for mark, fits in (
+            (new, size == new.size),
+            (old, old.size <= size <= max(new.size, old.size)),
+        ):
+            if fits and mark_of(path, mark.size).crc == mark.crc and not (overwrite and base.size):
+                return Ownership(base, mark)
+        if not overwrite:
+            raise OutputError(
+                f"{path} was changed by something else since this job wrote to it; move it away, "
+                "or use -O to replace it with the whole job"
+            )
+    base = Mark() if overwrite or not size else mark_of(path, size)
+    return Ownership(base, base)
+
+
+def mark_of(path: Path, size: int) -> Mark:
+    """The mark of the file's first ``size`` bytes."""
+    crc, left = 0, size
+    with path.open("rb") as file:
+        while left and (block := file.read(min(_BLOCK, left))):
+            crc, left = zlib.crc32(block, crc), left - len(block)
+    return Mark(size, crc)

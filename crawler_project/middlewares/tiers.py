@@ -1,0 +1,138 @@
+"""Escalation, audits and tier memory: the router as a downloader middleware."""
+
+from functools import partial
+
+from scrapy import Request
+from scrapy import signals as scrapy_signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler_project import signals
+from crawler_project.errors import PageError, SignedOutError
+from crawler_project.extract.css import matches
+from crawler_project.frontier.visit import Visit
+from crawler_project.job.folders import home
+from crawler_project.job.options import Options
+from crawler_project.meta import PLAIN, ROUTE, TIER
+from crawler_project.middlewares.base import JobMiddleware
+from crawler_project.middlewares.errand import RequestErrand
+from crawler_project.middlewares.redirects import Bounded
+from crawler_project.reasons import Reason
+from crawler_project.responses import page_of, response_of
+from crawler_project.tiers.audit import AuditPlan
+from crawler_project.tiers.auditor import Auditor, Prober
+from crawler_project.tiers.browsers.chromium import Chromium
+from crawler_project.tiers.browsers.lightpanda import Lightpanda
+from crawler_project.tiers.browsers.rendering import Browser, BrowserOptions
+from crawler_project.tiers.engines import Engines
+from crawler_project.tiers.memory import TierMemory
+from crawler_project.tiers.router import Router
+from crawler_project.tiers.tier import Tier
+from crawler_project.tiers.trip import Trip
+from crawler_project.tiers.validity import status_error
+from crawler_project.tiers.verdict import Action, Check, Evidence, Verdict
+from crawler_project.web.page import Page
+
+MEMORY_FILE = "tiers.sqlite"
+
+
+class TiersMiddleware(JobMiddleware):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        options = self.job.options
+        router, audit = options.router, options.router.audit
+        for_browsers = _browser_options(options)
+        browsers: dict[Tier, Browser] = {
+            Tier.LIGHTPANDA: Lightpanda(for_browsers, self.job.guard),
+            Tier.CHROMIUM: Chromium(for_browsers, self.job.guard, crawler),
+        }
+        checks: list[Check] = list(router.validity.checks)
+        if options.browsers.load_more not in (None, "auto"):
+            checks.append(partial(_load_more, options.browsers.load_more))
+        self.engines = Engines(browsers, router.validity.min_body_bytes, checks)
+        self._memory = TierMemory(home() / MEMORY_FILE if router.memory else None)
+        plan = AuditPlan(audit.first, audit.budget) if audit.enabled else None
+        kind = Prober if self.job.probes else Auditor
+        self._auditor = kind(self.engines, plan, self._memory, self.frontier.ledger)
+        self._router = Router(self.engines, self._auditor, self._memory)
+        crawler.signals.connect(self._open, signals.job_opened)
+        crawler.signals.connect(self._memory.flush, signals.job_ticked)
+        crawler.signals.connect(self._close, scrapy_signals.spider_closed)
+
+    async def _open(self) -> None:
+        verdicts = await self.frontier.store.verdicts()
+        self._auditor.floors = {key: tier for key, tier in verdicts.items() if tier.rank}
+
+    async def _close(self) -> None:
+        self._memory.close()
+        await self.engines.close()
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        visit = self.frontier.visits.get(request)
+        if visit is None or "rendered" in response.flags:
+            return response
+        if request.meta.get(PLAIN):
+            if error := status_error(response.status):
+                raise error
+            return response
+        return await self._route(visit, response)
+
+    async def process_exception(self, request: Request, exception: Exception) -> Response | None:
+        visit = self.frontier.visits.get(request)
+        malformed = isinstance(exception, PageError) and exception.reason is Reason.MALFORMED_REPLY
+        if visit and malformed and self._forced(request) in (None, Tier.CHROMIUM):
+            return None if request.meta.get(PLAIN) else await self._route(visit, None)
+        return None
+
+    def _forced(self, request: Request) -> Tier | None:
+        if request.meta.get("playwright"):
+            return Tier.CHROMIUM
+        name = request.meta.get(TIER) or self.job.options.router.tier_preference
+        return None if name == "auto" else Tier(name)
+
+    async def _route(self, visit: Visit, response: Response | None) -> Response:
+        request, result = visit.request, visit.result
+        errand = RequestErrand(self.crawler, visit, response)
+        trip = Trip(errand, page_of(response) if response else None)
+        route = request.meta[ROUTE] = trip.route
+        try:
+            page = await self._travel(trip, self._forced(request))
+        except PageError:
+            refused = response is not None and response.status == 401
+            if self.job.options.session.check and (errand.signed_out or refused):
+                raise SignedOutError(request.url) from None
+            raise
+        finally:
+            result.tier = route.tier
+            result.escalations = [escalation.reason for escalation in route.escalations]
+        result.template, result.provisional = route.template, route.provisional
+        result.status_code = page.status
+        if trip.rendering is None:
+            assert response
+            return response
+        route.incomplete = route.incomplete or trip.rendering.cut_short
+        errand.adopt(trip.rendering)
+        moved = self.job.links.link(page.url).id != self.job.links.link(request.url).id
+        if moved and isinstance(self.crawler.spider, Bounded):
+            self.crawler.spider.vet_redirect(visit, page.url)
+        if moved:
+            request.meta["redirect_urls"] = [*request.meta.get("redirect_urls", ()), request.url]
+        return response_of(page, response)
+
+    async def _travel(self, trip: Trip, forced: Tier | None) -> Page:
+        async with self.job.deadline():
+            return await (self._router.force(trip, forced) if forced else self._router.choose(trip))
+
+
+def _browser_options(options: Options) -> BrowserOptions:
+    return BrowserOptions(
+        **options.browsers.model_dump(mode="json"),
+        verify_tls=options.http.verify_tls,
+        ca_file=options.http.ca_file and str(options.http.ca_file),
+    )
+
+
+def _load_more(selector: str, evidence: Evidence) -> Verdict | None:
+    if evidence.tier is Tier.HTTP and matches(evidence.page, selector):
+        return Verdict(Action.ESCALATE, Reason.LOAD_MORE, selector)
+    return None

@@ -1,0 +1,114 @@
+"""Finding and reading sitemaps, for the spiders that take URLs from them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from crawler_project.errors import PageError
+from crawler_project.frontier.store import SEED_PRIORITY, Entry, State
+from crawler_project.frontier.visit import Visit
+from crawler_project.meta import PLAIN, SAME_DEPTH, SITEMAP, VERBATIM
+from crawler_project.reasons import Reason
+from crawler_project.responses import page_of
+from crawler_project.spiders.base import JobSpider
+from crawler_project.spiders.seeds import seed_entry
+from crawler_project.web import sitemaps
+from crawler_project.web.robots import Robots
+from crawler_project.web.urls import origin_of, resolve, split_origin
+
+_NESTING = "tiercrawl_nesting"
+_GUESSES = "tiercrawl_guesses"
+_ABSENT = (Reason.HTTP_STATUS, Reason.BAD_SITEMAP, Reason.ROBOTS, Reason.REDIRECT_LOOP)
+
+
+class SitemapReader(JobSpider):
+    keeps_to_scope = True
+
+    def sitemap_seed(self, url: str, guessed: bool) -> Entry:
+        """``url`` is a sitemap, a robots.txt or a site's root."""
+        if split_origin(url)[1] in ("/", "/robots.txt"):
+            url = f"{origin_of(url)}/robots.txt"
+            callbacks = {"callback": "parse_robots", "errback": "try_usual_paths"}
+        else:
+            callbacks = {"callback": "parse_sitemap"}
+        return seed_entry(self.job, url, guessed, meta=self._sitemap_meta(0), **callbacks)
+
+    def vet_redirect(self, visit: Visit, url: str) -> None:
+        # A site's sitemaps may be kept on another host.
+        if not visit.request.meta.get(PLAIN):
+            super().vet_redirect(visit, url)
+
+    def parse_robots(self, response: Response) -> Iterator[Request]:
+        visit = Visit.current()
+        visit.result.state = State.READ
+        self._widen_to_site(visit, response)
+        named = (resolve(response.url, url) for url in Robots.parse(response.body, "").sitemaps)
+        requests = [self._sitemap_request(url, 0) for url in named if url]
+        yield from requests or self._guess(response.url, sitemaps.USUAL_PATHS)
+
+    def try_usual_paths(self, failure: Failure) -> Iterator[Request]:
+        visit = Visit.current()
+        if visit.result.reason in _ABSENT:
+            yield from self._guess_again(visit, sitemaps.USUAL_PATHS)
+
+    def parse_sitemap(self, response: Response) -> Iterator[Request]:
+        visit, limits = Visit.current(), self.job.options.limits
+        visit.result.state = State.READ
+        self._widen_to_site(visit, response)
+        nesting = response.meta[_NESTING] + 1
+        try:
+            body = response.body
+            for entry in sitemaps.read_sitemap(body, response.url, max_bytes=limits.sitemap_size):
+                if entry.is_sitemap and nesting <= limits.sitemap_nesting:
+                    yield self._sitemap_request(entry.url, nesting)
+                elif entry.is_sitemap:
+                    detail = "the indexes go deeper than limits.sitemap_nesting"
+                    visit.skip_link(self.job.links.link(entry.url), Reason.SITEMAP_NESTING, detail)
+                elif refusal := self.boundary.refuses_link(entry.url):
+                    visit.skip_link(self.job.links.link(entry.url), *refusal)
+                else:
+                    yield _page_request(entry)
+        except PageError as error:
+            visit.end_with(error)
+            if _GUESSES in response.meta and not visit.found:
+                yield from self._guess_again(visit, ())
+
+    def _widen_to_site(self, visit: Visit, response: Response) -> None:
+        # A seed that has moved takes the scope along, but its own folder says nothing of a path.
+        if self.job.options.crawl.scope != "path":
+            self.widen_scope(visit, page_of(response))
+
+    def _guess_again(self, visit: Visit, first_guesses: Sequence[str]) -> Iterator[Request]:
+        url = visit.request.meta.get("redirect_urls", [visit.request.url])[0]
+        if left := visit.request.meta.get(_GUESSES, first_guesses):
+            visit.leave_alone(Reason.BAD_SITEMAP, "looked here for a sitemap, and found none")
+            yield from self._guess(url, left)
+        else:
+            detail = f"{origin_of(url)} has no sitemap in robots.txt or at the usual paths"
+            visit.end_with(PageError(Reason.BAD_SITEMAP, detail))
+
+    def _guess(self, site: str, paths: Sequence[str]) -> Iterator[Request]:
+        request = self._sitemap_request(origin_of(site) + paths[0], 0)
+        request.meta[_GUESSES] = paths[1:]
+        yield request.replace(errback=self.try_usual_paths)
+
+    def _sitemap_request(self, url: str, nesting: int) -> Request:
+        meta = self._sitemap_meta(nesting) | {VERBATIM: True, SAME_DEPTH: True}
+        return Request(url, self.parse_sitemap, meta=meta, priority=SEED_PRIORITY)
+
+    def _sitemap_meta(self, nesting: int) -> dict[str, Any]:
+        size = self.job.options.limits.sitemap_size
+        return {PLAIN: True, _NESTING: nesting, "download_maxsize": size}
+
+
+def _page_request(entry: sitemaps.Entry) -> Request:
+    facts = {
+        name: value
+        for name in ("lastmod", "changefreq", "priority", "alternates")
+        if (value := getattr(entry, name)) not in (None, {})
+    }
+    meta = {VERBATIM: True, SAME_DEPTH: True}
+    return Request(entry.url, meta=meta | {SITEMAP: facts} if facts else meta)

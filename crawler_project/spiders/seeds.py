@@ -1,0 +1,126 @@
+"""Put a job's seeds into its frontier, once."""
+
+import hashlib
+import json
+import logging
+import shutil
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from w3lib.http import basic_auth_header
+
+from crawler_project.errors import StoreError, UsageError
+from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.opening import JOB
+from crawler_project.frontier.store import SEED_PRIORITY, Entry, InputRow, State
+from crawler_project.job.job import Job
+from crawler_project.meta import ALTERNATIVES, COLUMNS
+from crawler_project.reasons import Reason
+from crawler_project.web.lists import Row, alternatives, read_list
+from crawler_project.web.urls import has_scheme, host_of, page_id, parse_seed, without_credentials
+
+logger = logging.getLogger(__name__)
+
+STDIN_COPY = "stdin.txt"
+_CHUNK = 5000
+_WARNINGS = 20
+
+
+def given_seeds(job: Job) -> Iterator[tuple[str, bool]]:
+    """The URLs in the options, and whether each one's scheme is a guess."""
+    for text in job.options.seeds:
+        yield without_credentials(parse_seed(text)), not has_scheme(text)
+
+
+def seed_entry(job: Job, url: str, guessed: bool, **fields: Any) -> Entry:
+    if guessed:
+        fields["meta"] = fields.get("meta", {}) | {ALTERNATIVES: alternatives(url)}
+    request = json.dumps(fields) if fields else None
+    return Entry(job.links.link(url).id, url, host_of(url), 0, SEED_PRIORITY, None, request)
+
+
+async def plant_list(job: Job, frontier: Frontier) -> None:
+    """Go on from where an earlier run got to. A list that has changed is read again whole."""
+    progress = (await frontier.store.notes(JOB)).get("list", {})
+    path = _list_path(job)
+    if path is None or (progress.get("whole") and not path.exists()):
+        return
+    digest = _digest(path)
+    progress = progress if progress.get("digest") == digest else {"line": 0}
+    if progress.get("whole"):
+        return
+    rows = (row for row in read_list(path, job.options.url_column) if row.line >= progress["line"])
+    hopeless = usable = 0
+    while not job.stop_reason and (chunk := list(islice(rows, _CHUNK))):
+        entries = [_entry(job, row) for row in chunk]
+        for row in chunk:
+            usable += row.url is not None
+            if row.url is None and (hopeless := hopeless + 1) <= _WARNINGS:
+                logger.warning("%s:%d: %s", job.options.urls, row.line, row.problem)
+        frontier.ledger.note(JOB, "list", {"digest": digest, "line": chunk[-1].line})
+        await frontier.plant(entries, list(map(_input, chunk, entries)))
+    if hopeless > _WARNINGS:
+        logger.warning("%d more lines have no usable URL", hopeless - _WARNINGS)
+    if not job.stop_reason:
+        if not usable and not progress["line"]:
+            raise UsageError(f"{job.options.urls}: there are no URLs in this list")
+        frontier.ledger.note(JOB, "list", {"digest": digest, "whole": True})
+
+
+def _list_path(job: Job) -> Path | None:
+    """A pipe can be read only once, so it is copied into the job's folder for a resume."""
+    path = job.options.urls
+    if path is None or (
+        str(path) != "-" and (path.is_file() or path.is_dir() or not path.exists())
+    ):
+        return path
+    copy = job.folder / STDIN_COPY
+    if copy.exists() and str(path) == "-" and sys.stdin.isatty():
+        return copy
+    partial = copy.with_suffix(".part")
+    try:
+        with (
+            partial.open("wb") as file,
+            sys.stdin.buffer if str(path) == "-" else path.open("rb") as pipe,
+        ):
+            shutil.copyfileobj(pipe, file)
+        if partial.stat().st_size or not copy.exists():
+            partial.replace(copy)
+        partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise StoreError(f"cannot copy the list to {copy}: {error.strerror}") from None
+    return copy
+
+
+def _digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise UsageError(f"{path}: cannot read the list of URLs: {error.strerror}") from None
+
+
+def _entry(job: Job, row: Row) -> Entry:
+    if row.url is None:
+        text = without_credentials(row.text)
+        entry = Entry(page_id(f"{row.line} {text}"), text, host="", state=State.FAILED)
+        return entry._replace(reason=Reason.INVALID_URL, detail=f"line {row.line}: {row.problem}")
+    fields: dict[str, Any] = {"meta": {COLUMNS: row.columns}} if row.columns else {}
+    url = without_credentials(row.url)
+    if url != row.url:
+        parts = urlsplit(row.url)
+        credentials = (unquote(part or "") for part in (parts.username, parts.password))
+        fields["headers"] = {"Authorization": [basic_auth_header(*credentials, "utf-8").decode()]}
+    entry = seed_entry(job, url, row.guessed_scheme, **fields)
+    if len(url) > job.options.limits.url_length:
+        return entry._replace(state=State.SKIPPED, reason=Reason.URL_TOO_LONG)
+    return entry
+
+
+def _input(row: Row, entry: Entry) -> InputRow:
+    columns = json.dumps(row.columns) if row.columns else None
+    return InputRow(row.line, entry.id, without_credentials(row.text), columns)

@@ -1,0 +1,96 @@
+"""Follow links from the seeds."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler_project import signals
+from crawler_project.frontier.store import Edges, Entry
+from crawler_project.frontier.visit import Visit, current_visit
+from crawler_project.meta import STREAK, VERBATIM
+from crawler_project.reasons import Reason
+from crawler_project.responses import page_of
+from crawler_project.spiders.discovery import SitemapReader
+from crawler_project.spiders.seeds import given_seeds, seed_entry
+from crawler_project.web import traps
+from crawler_project.web.links import Link
+from crawler_project.web.page import Page
+from crawler_project.web.urls import has_scheme, origin_of, parse_seed
+
+
+class SiteSpider(SitemapReader):
+    name = "site"
+    follows_links = True
+    dedupes = True
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        crawler.signals.connect(spider._follow_early, signals.page_held)
+        return spider
+
+    def seed_entries(self) -> Iterator[Entry]:
+        seeds, sitemaps = list(given_seeds(self.job)), self.job.options.crawl.sitemaps
+        yield from (seed_entry(self.job, url, guessed) for url, guessed in seeds)
+        if sitemaps == "auto":
+            yield from (self.sitemap_seed(f"{origin_of(url)}/", guessed) for url, guessed in seeds)
+        else:
+            yield from (self.sitemap_seed(parse_seed(s), not has_scheme(s)) for s in sitemaps)
+
+    async def follow(
+        self, visit: Visit, page: Page, directives: frozenset[str], besides: Link | None = None
+    ) -> tuple[list[Request], Edges]:
+        options, reader, seen = self.job.options, self.job.links, self.frontier.ledger.seen
+        links = reader.read(page)
+        chosen = reader.read(page, options.crawl.follow) if options.crawl.follow else links
+        why = "no selector of crawl.follow matches"
+        if options.politeness.obey_nofollow:
+            refused = reader.nofollow(page)
+            chosen = [link for link in chosen if link.id not in refused]
+            chosen = [] if "nofollow" in directives else chosen
+            why = f"nofollow, or {why}" if options.crawl.follow else "nofollow"
+        if len(chosen) > options.limits.links_per_page:
+            chosen = chosen[: options.limits.links_per_page]
+            why = "the page has more links than limits.links_per_page"
+        followed, others = [link.id for link in chosen], []
+        if chosen is not links:
+            ids = set(followed)
+            others = [link for link in links if link.id not in ids]
+            for link in await seen.unseen(others):
+                if link != besides:
+                    visit.skip_link(link, Reason.NOT_FOLLOWED, why)
+        new = (link for link in await seen.unseen(chosen) if link != besides)
+        requests = filter(None, (self._request(visit, page, link, links) for link in new))
+        return list(requests), Edges(followed=followed, others=[link.id for link in others])
+
+    def _request(self, visit: Visit, page: Page, link: Link, links: list[Link]) -> Request | None:
+        if refusal := self.boundary.refuses_link(link.url):
+            visit.skip_link(link, *refusal)
+            return None
+        urls = (other.url for other in links)
+        streak = traps.advance(visit.request.meta.get(STREAK), page.url, link.url, page, urls)
+        limit = self.job.options.crawl.depth
+        if why := self.endless(streak):
+            visit.skip_link(link, Reason.TRAP, why)
+        elif limit is not None and visit.lease.depth >= limit:
+            visit.skip_link(link, Reason.DEPTH)
+        else:
+            meta = {VERBATIM: True, STREAK: streak} if streak else {VERBATIM: True}
+            return Request(link.url, meta=meta)
+        return None
+
+    async def _follow_early(self, visit: Visit, response: Response) -> None:
+        """An audit of the first page must not hold up the whole crawl."""
+        if self.job.options.paginate:
+            return  # The next page would be taken for an ordinary link, and spend depth.
+        page = page_of(response)
+        self.widen_scope(visit, page)
+        requests, _ = await self.follow(visit, page, self.directives(visit, page))
+        current_visit.set(visit)
+        for request in requests:
+            self.crawler.engine.crawl(request)
+        self.frontier.ledger.enter(visit.found)
+        visit.found.clear()

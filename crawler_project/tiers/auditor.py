@@ -1,0 +1,216 @@
+"""Render a sample of each template one tier higher, and promote the templates that need it."""
+
+import asyncio
+import logging
+from collections import OrderedDict
+from typing import Protocol
+
+from crawler_project.errors import PageError
+from crawler_project.reasons import Reason
+from crawler_project.tiers.audit import AuditPlan, missed
+from crawler_project.tiers.browsers.rendering import Rendering
+from crawler_project.tiers.engines import Engines
+from crawler_project.tiers.memory import TierMemory
+from crawler_project.tiers.standing import HOPELESS_AFTER, Standing
+from crawler_project.tiers.templates import has_holes
+from crawler_project.tiers.tier import Tier
+from crawler_project.tiers.trip import Escalation, Trip
+from crawler_project.tiers.verdict import Action
+from crawler_project.web.page import Page
+
+logger = logging.getLogger(__name__)
+
+MAX_WAITING = 32
+"""Pages that may wait for a verdict. The rest are committed as provisional, and the crawl goes on."""
+
+_TEMPLATES_KEPT = 20_000
+_HARMLESS_AFTER = 2
+# Where Lightpanda goes wrong without any sign. A script error is as often the page's own.
+_SILENT_GAPS = {Reason.CANVAS, Reason.SERVICE_WORKER}
+
+
+class Findings(Protocol):
+    """Where the auditor's results become durable."""
+
+    def settle(self, template: int, tier: Tier) -> None: ...
+
+    def count(self, name: str) -> None: ...
+
+
+class Auditor:
+    def __init__(
+        self, engines: Engines, plan: AuditPlan | None, memory: TierMemory, findings: Findings
+    ) -> None:
+        self.floors: dict[int, Tier] = {}
+        """The templates that this job has promoted."""
+        self._engines = engines
+        self._plan = plan
+        self._memory = memory
+        self._findings = findings
+        self._standings: OrderedDict[int, Standing] = OrderedDict()
+        self._waiting = 0
+
+    def standing(self, template: int, host: str) -> Standing:
+        if standing := self._standings.get(template):
+            self._standings.move_to_end(template)
+            return standing
+        standing = Standing(template, host, self.floors.get(template, Tier.HTTP))
+        standing.recalled = self._memory.recall(host, template)
+        if standing.recalled is Tier.CHROMIUM:
+            standing.lightpanda_misses = HOPELESS_AFTER
+        self._standings[template] = standing
+        if len(self._standings) > _TEMPLATES_KEPT:
+            self._standings.popitem(last=False)
+        return standing
+
+    async def vouch(self, trip: Trip, standing: Standing, page: Page) -> Escalation | None:
+        """Audit a page that looks whole, or go by its template. Returns why it is not whole."""
+        route, tier = trip.route, trip.route.tier
+        if tier is Tier.LIGHTPANDA and (objection := await self._check_gaps(trip, standing, page)):
+            return objection
+        standing.seen[tier] += 1
+        remembered = tier is Tier.HTTP and standing.recalled not in (None, Tier.HTTP)
+        if self._plan is None:
+            return Escalation(tier, Reason.MEMORY) if remembered else None
+        if self._is_wanted(self._plan, trip, standing, page) or remembered:
+            if objection := await self._audit(self._plan, trip, standing, page):
+                return objection._replace(reason=Reason.MEMORY) if remembered else objection
+        elif tier not in standing.passed:
+            await self._await_verdict(trip, standing)
+        if tier.rank < standing.floor.rank:
+            return Escalation(tier, Reason.TEMPLATE)
+        if tier not in standing.passed:
+            route.provisional = bool(standing.pending.get(tier))
+            route.unaudited = not route.provisional
+        return None
+
+    def _is_wanted(self, plan: AuditPlan, trip: Trip, standing: Standing, page: Page) -> bool:
+        tier = trip.route.tier
+        if any(other.rank > tier.rank for other in trip.renderings):
+            return True  # It has been rendered already, so the audit is free.
+        wanted = plan.wants(
+            seen=standing.seen[tier],
+            audits=standing.audits[tier],
+            tier=tier,
+            holes=tier is not Tier.HTTP or has_holes(page),
+        )
+        dearer = (other for other in Tier if other.rank > tier.rank)
+        return wanted and any(not self._engines.obstacle(trip, other) for other in dearer)
+
+    async def _await_verdict(self, trip: Trip, standing: Standing) -> None:
+        """Waiting spares the site a second request if the template is promoted."""
+        pending = standing.pending.get(trip.route.tier)
+        if pending and self._waiting < MAX_WAITING:
+            self._waiting += 1
+            try:
+                audits = set(pending)
+                if trip.route.tier is Tier.HTTP:
+                    await trip.errand.held()
+                await asyncio.wait(audits)
+            finally:
+                self._waiting -= 1
+
+    async def _audit(
+        self, plan: AuditPlan, trip: Trip, standing: Standing, page: Page
+    ) -> Escalation | None:
+        tier = trip.route.tier
+        standing.audits[tier] += 1
+        plan.spend()
+        done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        standing.pending.setdefault(tier, set()).add(done)
+        try:
+            if tier is Tier.HTTP:
+                await trip.errand.held()
+            compared, miss = await self._compare(trip, standing, page)
+            if compared:
+                plan.learn(miss is not None)
+                self._conclude(trip, standing, miss)
+            return Escalation(tier, Reason.AUDIT, miss) if miss else None
+        finally:
+            standing.pending[tier].discard(done)
+            done.set_result(None)
+
+    async def _compare(self, trip: Trip, standing: Standing, page: Page) -> tuple[bool, str | None]:
+        """Whether a dearer tier gave the page, and what ``page`` lacks of that."""
+        compared = False
+        if trip.route.tier is Tier.HTTP and standing.lightpanda_misses < HOPELESS_AFTER:
+            if light := await self._whole(trip, Tier.LIGHTPANDA):
+                compared, miss = True, _missed(trip, page, light)
+                if miss or not self._doubtful_gaps(standing, light, _HARMLESS_AFTER - 1):
+                    return True, miss
+        if heavy := await self._whole(trip, Tier.CHROMIUM):
+            miss = _missed(trip, page, heavy)
+            if compared and light and not miss:
+                standing.harmless_gaps.update(light.gaps.keys())
+            return True, miss
+        return compared, None
+
+    def _conclude(self, trip: Trip, standing: Standing, miss: str | None) -> None:
+        tier = trip.route.tier
+        standing.passed.add(tier)
+        self._findings.count("audits")
+        if miss and tier.above:
+            self._findings.count("misses")
+            if standing.floor.rank <= tier.rank:
+                logger.info("%s missed %s on %s", tier, miss, trip.errand.url)
+                self.floors[standing.id] = standing.floor = tier.above
+        elif standing.floor.rank <= tier.rank and standing.recalled:
+            if standing.recalled.rank > tier.rank:
+                self._memory.forget_above(standing.host, standing.id, tier)
+                standing.recalled, standing.lightpanda_misses = None, 0
+        self._findings.settle(standing.id, standing.floor)
+
+    async def _check_gaps(self, trip: Trip, standing: Standing, page: Page) -> Escalation | None:
+        """A page that asked for what Lightpanda lacks goes to Chromium, until that proves idle."""
+        assert trip.rendering
+        gaps = trip.rendering.gaps
+        for gap in standing.harmful_gaps & gaps.keys():
+            return Escalation(Tier.LIGHTPANDA, gap, gaps[gap])
+        doubtful = self._doubtful_gaps(standing, trip.rendering, _HARMLESS_AFTER)
+        if not doubtful:
+            return None
+        gap = next((gap for gap in doubtful if gap in _SILENT_GAPS), doubtful[0])
+        heavy = await self._whole(trip, Tier.CHROMIUM)
+        if heavy and not _missed(trip, page, heavy):
+            standing.harmless_gaps.update(doubtful)
+            return None
+        if heavy:
+            standing.harmful_gaps.add(gap)
+        return Escalation(Tier.LIGHTPANDA, gap, gaps[gap]) if heavy or gap in _SILENT_GAPS else None
+
+    def _doubtful_gaps(self, standing: Standing, rendering: Rendering, proofs: int) -> list[Reason]:
+        return [
+            gap
+            for gap in rendering.gaps
+            if gap in standing.harmful_gaps or standing.harmless_gaps[gap] < proofs
+        ]
+
+    async def _whole(self, trip: Trip, tier: Tier) -> Rendering | None:
+        """A rendering that is fit to judge another by."""
+        rendering = await self._engines.render(trip, tier)
+        if isinstance(rendering, PageError):
+            return None
+        whole = self._engines.judge(trip, rendering.page, tier).action is Action.ACCEPT
+        return rendering if whole else None
+
+
+class Prober(Auditor):
+    """Audits every page at every tier, and lets no page speak for another."""
+
+    def standing(self, template: int, host: str) -> Standing:
+        return Standing(template, host)
+
+    def _is_wanted(self, plan: AuditPlan, trip: Trip, standing: Standing, page: Page) -> bool:
+        return True
+
+    async def _compare(self, trip: Trip, standing: Standing, page: Page) -> tuple[bool, str | None]:
+        dearer = [tier for tier in Tier if tier.rank > trip.route.tier.rank]
+        wholes = [whole for tier in dearer if (whole := await self._whole(trip, tier))]
+        return bool(wholes), _missed(trip, page, wholes[-1]) if wholes else None
+
+    def _conclude(self, trip: Trip, standing: Standing, miss: str | None) -> None:
+        standing.passed.add(trip.route.tier)
+
+
+def _missed(trip: Trip, page: Page, dearer: Rendering) -> str | None:
+    return missed(trip.errand.kept(page), trip.errand.kept(dearer.page))

@@ -1,0 +1,68 @@
+"""One page's way up the tiers, and what the router needs from whoever sends it."""
+
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from crawler_project.errors import PageError
+from crawler_project.reasons import Reason
+from crawler_project.tiers.audit import Kept
+from crawler_project.tiers.browsers.rendering import Order, Rendering
+from crawler_project.tiers.tier import Tier
+from crawler_project.web.page import Page
+
+
+class Errand(Protocol):
+    url: str
+    user_agent: str
+
+    def order(self, document: Page | None) -> Order: ...
+
+    def missing(self, page: Page) -> Sequence[str]:
+        """The required selectors that the page lacks."""
+
+    def kept(self, page: Page) -> Kept:
+        """What the job would keep of the page."""
+
+    def navigation(self) -> AbstractAsyncContextManager[None]:
+        """Holds while a browser asks the site for the document."""
+
+    async def held(self) -> None:
+        """The page looks whole as fetched, and only waits for an audit."""
+
+
+class Escalation(NamedTuple):
+    source: Tier
+    reason: Reason
+    detail: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class Route:
+    """How a page was got."""
+
+    tier: Tier = Tier.HTTP
+    escalations: list[Escalation] = field(default_factory=list)
+    template: int | None = None
+    provisional: bool = False
+    unaudited: bool = False
+    incomplete: Reason | None = None
+    """Why the page may be less than whole."""
+    seconds: dict[Tier, float] = field(default_factory=dict)
+    """How long each browser took."""
+
+
+@dataclass(eq=False, slots=True)
+class Trip:
+    errand: Errand
+    fetched: Page | None
+    """``None`` if the reply was too malformed for the HTTP client."""
+    route: Route = field(default_factory=Route)
+    renderings: dict[Tier, Rendering | PageError] = field(default_factory=dict)
+
+    @property
+    def rendering(self) -> Rendering | None:
+        """The one from the route's tier."""
+        rendering = self.renderings.get(self.route.tier)
+        return rendering if isinstance(rendering, Rendering) else None

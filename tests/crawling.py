@@ -1,0 +1,122 @@
+"""Run the crawler as its users do: as a process."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.needs import ROOT
+
+
+def lines_of(path):
+    return [json.loads(line) for line in Path(path).read_bytes().splitlines()]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (answer := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return answer
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+    folder: Path
+
+    @property
+    def records(self):
+        return lines_of(self.folder / "out.jsonl")
+
+    @property
+    def by_path(self):
+        """The records by their URL's path, each of which must come once."""
+        records = self.records
+        found = {path_of(record["url"]): record for record in records}
+        assert len(found) == len(records)
+        return found
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.folder / "job" / "job.sqlite")) as db:
+            return db.execute(sql).fetchall()
+
+    def outcomes(self, state):
+        """The reason for each page in the state, by its path."""
+        rows = self.query(f"SELECT url, reason FROM pages WHERE state = '{state}'")
+        return {path_of(url): reason for url, reason in rows}
+
+
+def path_of(url):
+    return "/" + url.split("/", 3)[3] if url.count("/") > 2 else url
+
+
+class Shell:
+    """Commands in a folder of their own, with a ``TIERCRAWL_HOME`` of their own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.started = []
+        self.env = {
+            name: value for name, value in os.environ.items() if "proxy" not in name.lower()
+        }
+        self.env |= {
+            "PYTHONPATH": str(ROOT),
+            "SCRAPY_SETTINGS_MODULE": "crawler_project.settings",
+            "TIERCRAWL_HOME": str(folder / "home"),
+        }
+
+    def start(self, *command, **options):
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE} | options
+        process = subprocess.Popen(
+            [sys.executable, "-m", *map(str, command)],
+            cwd=options.pop("cwd", self.folder),
+            env=self.env,
+            stderr=subprocess.PIPE,
+            text=True,
+            **options,
+        )
+        self.started.append(process)
+        return process
+
+    def finish(self, process, stdin=None):
+        stdout, stderr = process.communicate(stdin, timeout=200)
+        return Run(process.returncode, stdout, stderr, self.folder)
+
+    def start_crawl(self, spider, *flags, popen=None, **arguments):
+        """``scrapy crawl`` into job/ and out.jsonl, unthrottled unless ``rate`` is given.
+
+        ``http__timeout=1`` stands for ``-a http.timeout=1``.
+        """
+        command = ["scrapy", "crawl", spider, "-s", "JOBDIR=job", *flags]
+        if not {"-o", "-O"} & set(flags):
+            command += ["-O", "out.jsonl"]
+        for name, value in ({"rate": "off"} | arguments).items():
+            if value is not None:
+                command += ["-a", f"{name.replace('__', '.')}={value}"]
+        return self.start(*command, **(popen or {}))
+
+    def crawl(self, spider, *flags, status=0, **arguments):
+        return self._checked(self.finish(self.start_crawl(spider, *flags, **arguments)), status)
+
+    def tiercrawl(self, *arguments, status=0, **options):
+        run = self.finish(self.start("crawler_project.cli", *arguments, **options))
+        return self._checked(run, status)
+
+    def _checked(self, run, status):
+        assert run.status == status, run.stderr
+        assert "Traceback" not in run.stderr, run.stderr
+        return run
+
+    def close(self):
+        for process in self.started:
+            if process.poll() is None:
+                process.kill()
+                process.communicate()
