@@ -85,7 +85,7 @@ class Addon:
 
 
 def _from_options(options: Options) -> dict[str, Any]:
-    """The options have taken in the user's own values of these, and the frontier does the pacing."""
+    """The options have taken in the user's values of these, and the frontier does the pacing."""
     in_downloader = options.politeness.global_concurrent + _ROOM_OFF_THE_WIRE
     return {
         "SCHEDULER": _SCHEDULER,

@@ -125,8 +125,9 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
             self._context = _make_ssl_context(self.crawler.settings)
             self._context.set_alpn_protocols(["http/1.1"])
             # Python from python.org has no certificates of its own on macOS.
-            for bundle in filter(None, (certifi.where(), self._job.options.http.ca_file)):
-                self._context.load_verify_locations(bundle)
+            self._context.load_verify_locations(certifi.where())
+            if ca_file := self._job.options.http.ca_file:
+                self._context.load_verify_locations(ca_file)
         return self._context
 
     @staticmethod

@@ -52,6 +52,9 @@ def record_of(response: Response, visit: Visit, job: Job, directives: frozenset[
         record[name] = _content(name, page, job)
     optional = {
         "robots": sorted(directives),
+        "canonical": page.relations.canonical,
+        "alternates": page.relations.alternates,
+        "last_modified": page.headers.get("last-modified"),
         "unaudited": route.unaudited,
         "incomplete": route.incomplete,
         "sitemap": meta.get(SITEMAP),

@@ -31,7 +31,7 @@ def run_job(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[s
     tally = Frontier.of(crawler).tally if job else None
     if job and tally and not (error and not tally.states):
         say_summary(job, tally, Frontier.of(crawler).first_failures)
-    if error:
+    if isinstance(error, TiercrawlError):
         say(f"error: {error}")
         return error.exit_status
     if interruption.number and job and job.stop_reason:

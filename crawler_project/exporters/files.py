@@ -60,7 +60,7 @@ class OwnedFile:
         """Put the closed draft in the file's place."""
         with self.explained():
             mark = mark_of(self._draft, self._draft.stat().st_size)
-            mark = mark._replace(position=position, count=count)
+            mark = mark._replace(position=position, records=count)
             await self._remember(self.path, self._owned.note(mark))
             if self.path.exists():
                 shutil.copymode(self.path, self._draft)
@@ -89,7 +89,7 @@ class Stream(OwnedFile):
             self._owned.mark.position, CHUNK, settled_only=settled_only
         ):
             mark = self._owned.mark
-            data = self._lines(rows, first=not mark.count)
+            data = self._lines(rows, first=not mark.records)
             coming = mark.extended(data, rows[-1][0], len(rows))
             await self._remember(self.path, self._owned.note(coming))
             with self.explained(), self.path.open("ab") as file:
@@ -111,7 +111,7 @@ class Stream(OwnedFile):
 
     async def finish(self, store: Store) -> None:
         mark = self._owned.mark
-        if await store.count_records(mark.position) == mark.count:
+        if await store.count_records(mark.position) == mark.records:
             await self.catch_up(store, settled_only=False)
             await self._settle(self._owned.mark)
             return

@@ -16,10 +16,12 @@ class Mark(NamedTuple):
     crc: int = 0
     position: int = 0
     """Of the last record that was streamed into it."""
-    count: int = 0
+    records: int = 0
 
     def extended(self, data: bytes, position: int, count: int) -> "Mark":
-        return Mark(self.size + len(data), zlib.crc32(data, self.crc), position, self.count + count)
+        return Mark(
+            self.size + len(data), zlib.crc32(data, self.crc), position, self.records + count
+        )
 
 
 class Ownership(NamedTuple):

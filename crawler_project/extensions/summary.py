@@ -29,7 +29,7 @@ def say_summary(job: Job, tally: Tally, failures: Sequence[Outcome]) -> None:
             say(f"  {state}: {listed}")
     if counts["audits"]:
         say(
-            f"  audits {counts['audits']:,}, misses {counts['misses']:,}, repairs {counts['repairs']:,}"
+            "  " + ", ".join(f"{name} {counts[name]:,}" for name in ("audits", "misses", "repairs"))
         )
     for failure in failures:
         say(f"  {failure.url}: {failure.reason}: {failure.detail}")

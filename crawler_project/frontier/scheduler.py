@@ -74,7 +74,9 @@ class Scheduler(BaseScheduler):
     def enqueue_request(self, request: Request) -> bool:
         assert self._crawler.spider
         visit = current_visit.get()
-        entry = entry_of(request, self._crawler.spider, self._job.links, visit and visit.lease)
+        entry = entry_of(
+            request, self._crawler.spider, self._job.links, visit.lease if visit else None
+        )
         if visit:
             visit.found.append(entry)
         else:
@@ -91,7 +93,7 @@ class Scheduler(BaseScheduler):
             if refusal is None:
                 self._frontier.visits[visit.request] = visit
                 return visit.request
-            self._failed(visit, refusal, Failure(refusal), sent=False)
+            self._failed(visit, refusal, Failure(refusal), sent=False)  # type: ignore[no-untyped-call]
         self._set_alarm(self._frontier.hosts.next_at)
         return None
 
@@ -147,5 +149,5 @@ class Scheduler(BaseScheduler):
         """Scrapy only logs an exception from a callback or a pipeline."""
         if visit := current_visit.get():
             visit.end_with(PageError(Reason.ERROR, repr(failure.value)))
-        elif not failure.check(CloseSpider):
+        elif not isinstance(failure.value, CloseSpider):
             self._job.fail(TiercrawlError(f"the spider could not start: {failure.value!r}"))

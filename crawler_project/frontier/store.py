@@ -1,7 +1,7 @@
 """What the frontier asks of a store. Every call is asynchronous, batched and one transaction."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, Protocol
@@ -15,6 +15,8 @@ REPAIR_PRIORITY = 2_000_000
 
 SUSPECT_AFTER_CRASHES = 3
 SET_ASIDE_AFTER_CRASHES = 6
+
+NOT_UNIQUE = "unique: an earlier record has the same key"
 
 REVERSIBLE_SKIPS = (Reason.NOT_FOLLOWED, Reason.DEPTH, Reason.OUT_OF_SCOPE, Reason.TRAP)
 """These depend on the way to a page, so a better way queues it after all."""
@@ -98,8 +100,37 @@ class Edges(NamedTuple):
     others: Sequence[int] = ()
 
 
+class Fills(NamedTuple):
+    """How extraction went, before any cleaning."""
+
+    rows: int
+    empty: Mapping[str, int]
+    """For each field that some rows lack, how many do."""
+
+
+class KeptPage(NamedTuple):
+    """What is needed to make a page's records again."""
+
+    envelope: str
+    """The record without what is extracted, and the reply's headers, as JSON."""
+    body: bytes
+    """Compressed."""
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Yield:
+    """A page's records, and those that it would have had."""
+
+    records: list[str] = field(default_factory=list)
+    keys: dict[int, Sequence[int]] = field(default_factory=dict)
+    """By index in ``records``. A record is dropped if an earlier one has any of its keys."""
+    drops: list[str] = field(default_factory=list)
+    """Why each record that cleaning dropped was dropped."""
+    fills: Fills | None = None
+
+
 @dataclass(eq=False, slots=True)
-class Result:
+class Result(Yield):
     """What came of a lease. It replaces whatever the page had before."""
 
     lease: Lease
@@ -122,7 +153,7 @@ class Result:
     last_modified: str | None = None
     duration_ms: int | None = None
     edges: Edges | None = None
-    records: list[str] = field(default_factory=list)
+    kept: KeptPage | None = None
 
 
 @dataclass(eq=False, slots=True)
@@ -154,6 +185,9 @@ class Tally(NamedTuple):
     reasons: Counter[tuple[State, Reason]]
     counts: Counter[str]
     records: int
+    dropped: Counter[str]
+    """Records, by the cause."""
+    fills: Fills
 
     @property
     def fetched(self) -> int:
@@ -161,14 +195,28 @@ class Tally(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    id: int
     url: str
     state: State
     reason: Reason | None
     detail: str | None
     status_code: int | None
+    depth: int
+    referrer_id: int | None
     referrer: str | None
+    twin_id: int | None
+    """For a duplicate, the page that holds the record."""
     twin: str | None
     columns: Mapping[str, str]
+
+
+class Account(NamedTuple):
+    """What became of a line of a URL list."""
+
+    row: InputRow
+    outcome: Outcome
+    records: Sequence[str]
+    """The page's, or its twin's."""
 
 
 class Store(Protocol):
@@ -176,6 +224,12 @@ class Store(Protocol):
 
     async def open(self) -> None:
         """Take the job for writing, and put back the leases of a run that died."""
+
+    async def open_to_read(self) -> None:
+        """Take no lock, and see the job as it is now for as long as the store stays open."""
+
+    async def is_running(self) -> bool:
+        """Whether some process has the job open for writing."""
 
     async def close(self) -> None: ...
 
@@ -219,6 +273,26 @@ class Store(Protocol):
 
     async def count_records(self, up_to: int) -> int: ...
 
-    def outcomes(self, state: State) -> AsyncIterator[Outcome]: ...
+    def outcomes(self, state: State | None = None) -> AsyncIterator[Outcome]:
+        """Every page, or those in a state, in the order in which they were found."""
+
+    async def outcomes_of(self, ids: Collection[int]) -> dict[int, Outcome]: ...
+
+    def links(self) -> AsyncIterator[Sequence[tuple[int, Sequence[int]]]]:
+        """Each page that was read, with every page that it links to, in groups."""
+
+    def accounts(self) -> AsyncIterator[Account]:
+        """In the order of the list."""
+
+    def drops(self) -> AsyncIterator[tuple[str, str]]:
+        """The page's URL and the cause, for each dropped record."""
+
+    def kept_pages(self) -> AsyncIterator[Sequence[tuple[int, KeptPage]]]:
+        """In groups, each with its page's id."""
+
+    async def replace_records(
+        self, results: AsyncIterable[tuple[int, Yield]], notes: Mapping[tuple[str, str], Any]
+    ) -> None:
+        """Give the job these records, by page id, in place of all that it has."""
 
     async def tally(self) -> Tally: ...

@@ -128,7 +128,7 @@ def _browser_options(options: Options) -> BrowserOptions:
     return BrowserOptions(
         **options.browsers.model_dump(mode="json"),
         verify_tls=options.http.verify_tls,
-        ca_file=options.http.ca_file and str(options.http.ca_file),
+        ca_file=str(options.http.ca_file) if options.http.ca_file else None,
     )
 
 

@@ -164,6 +164,10 @@ class _SystemResolver:
         loop = asyncio.get_running_loop()
         answer: asyncio.Future[list[str] | Exception] = loop.create_future()
 
+        def deliver(found: list[str] | Exception) -> None:
+            if not answer.done():
+                answer.set_result(found)
+
         def look_up() -> None:
             found: list[str] | Exception
             try:
@@ -172,7 +176,7 @@ class _SystemResolver:
             except Exception as error:
                 found = error
             with contextlib.suppress(RuntimeError):  # The loop has closed.
-                loop.call_soon_threadsafe(lambda: answer.done() or answer.set_result(found))
+                loop.call_soon_threadsafe(deliver, found)
 
         async with self._threads:
             threading.Thread(target=look_up, name="resolver", daemon=True).start()

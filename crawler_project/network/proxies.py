@@ -110,7 +110,7 @@ class ProxyPool:
                 logger.warning("Keeping the proxies that are in use: %s", error)
                 return
             before = self._health
-            self._health = {url: before.pop(url, None) or _Health() for url in urls}
+            self._health = {url: before.pop(url, _Health()) for url in urls}
             _cancel_checks(before)
 
     def close(self) -> None:

@@ -113,8 +113,8 @@ def _entry(job: Job, row: Row) -> Entry:
     url = without_credentials(row.url)
     if url != row.url:
         parts = urlsplit(row.url)
-        credentials = (unquote(part or "") for part in (parts.username, parts.password))
-        fields["headers"] = {"Authorization": [basic_auth_header(*credentials, "utf-8").decode()]}
+        user, password = (unquote(part or "") for part in (parts.username, parts.password))
+        fields["headers"] = {"Authorization": [basic_auth_header(user, password, "utf-8").decode()]}
     entry = seed_entry(job, url, row.guessed_scheme, **fields)
     if len(url) > job.options.limits.url_length:
         return entry._replace(state=State.SKIPPED, reason=Reason.URL_TOO_LONG)

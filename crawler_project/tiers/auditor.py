@@ -21,7 +21,7 @@ from crawler_project.web.page import Page
 logger = logging.getLogger(__name__)
 
 MAX_WAITING = 32
-"""Pages that may wait for a verdict. The rest are committed as provisional, and the crawl goes on."""
+"""Pages that may wait for a verdict. The rest are committed as provisional."""
 
 _TEMPLATES_KEPT = 20_000
 _HARMLESS_AFTER = 2
@@ -132,18 +132,18 @@ class Auditor:
 
     async def _compare(self, trip: Trip, standing: Standing, page: Page) -> tuple[bool, str | None]:
         """Whether a dearer tier gave the page, and what ``page`` lacks of that."""
-        compared = False
-        if trip.route.tier is Tier.HTTP and standing.lightpanda_misses < HOPELESS_AFTER:
-            if light := await self._whole(trip, Tier.LIGHTPANDA):
-                compared, miss = True, _missed(trip, page, light)
-                if miss or not self._doubtful_gaps(standing, light, _HARMLESS_AFTER - 1):
-                    return True, miss
+        by_lightpanda = trip.route.tier is Tier.HTTP and standing.lightpanda_misses < HOPELESS_AFTER
+        light = await self._whole(trip, Tier.LIGHTPANDA) if by_lightpanda else None
+        if light:
+            miss = _missed(trip, page, light)
+            if miss or not self._doubtful_gaps(standing, light, _HARMLESS_AFTER - 1):
+                return True, miss
         if heavy := await self._whole(trip, Tier.CHROMIUM):
             miss = _missed(trip, page, heavy)
-            if compared and light and not miss:
+            if light and not miss:
                 standing.harmless_gaps.update(light.gaps.keys())
             return True, miss
-        return compared, None
+        return light is not None, None
 
     def _conclude(self, trip: Trip, standing: Standing, miss: str | None) -> None:
         tier = trip.route.tier
@@ -154,10 +154,9 @@ class Auditor:
             if standing.floor.rank <= tier.rank:
                 logger.info("%s missed %s on %s", tier, miss, trip.errand.url)
                 self.floors[standing.id] = standing.floor = tier.above
-        elif standing.floor.rank <= tier.rank and standing.recalled:
-            if standing.recalled.rank > tier.rank:
-                self._memory.forget_above(standing.host, standing.id, tier)
-                standing.recalled, standing.lightpanda_misses = None, 0
+        elif standing.floor.rank <= tier.rank < (standing.recalled or tier).rank:
+            self._memory.forget_above(standing.host, standing.id, tier)
+            standing.recalled, standing.lightpanda_misses = None, 0
         self._findings.settle(standing.id, standing.floor)
 
     async def _check_gaps(self, trip: Trip, standing: Standing, page: Page) -> Escalation | None:

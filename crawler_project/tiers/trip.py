@@ -15,7 +15,9 @@ from crawler_project.web.page import Page
 
 class Errand(Protocol):
     url: str
-    user_agent: str
+
+    @property
+    def user_agent(self) -> str: ...
 
     def order(self, document: Page | None) -> Order: ...
 

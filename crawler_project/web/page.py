@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_encoding, http_content_type_encoding, read_bom, to_unicode
@@ -19,6 +20,16 @@ PROMPT_REFRESH = 5
 
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
 _SHADOW_ROOT = re.compile(rb"shadowrootmode|shadowRootMode")
+
+_CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^<]*\brel\s*=\s*"?canonical', re.IGNORECASE)
+
+
+class Relations(NamedTuple):
+    """What a page says of its other addresses."""
+
+    canonical: str | None
+    alternates: dict[str, str]
+    """By ``hreflang``."""
 
 
 @dataclass(eq=False)
@@ -87,6 +98,23 @@ class Page:
         """What the page's relative links are resolved against."""
         node = self.tree.css_first("base[href]") if self.is_html else None
         return (node and resolve(self.url, node.attrs.sget("href"), self.encoding)) or self.url
+
+    @cached_property
+    def relations(self) -> Relations:
+        canonical, alternates = None, {}
+        head = self.tree.head if self.is_html else None
+        for node in head.css("link[rel][href]") if head else ():
+            rel = node.attrs.sget("rel").lower().split()
+            language = "alternate" in rel and node.attrs.sget("hreflang").strip()
+            if language or ("canonical" in rel and not canonical):
+                url = resolve(self.base_url, node.attrs.sget("href"), self.encoding)
+                if url and language:
+                    alternates[language] = url
+                elif url:
+                    canonical = url
+        if not canonical and (link := _CANONICAL_HEADER.search(self.headers.get("link", ""))):
+            canonical = resolve(self.url, link[1])
+        return Relations(canonical, alternates)
 
     def directives(self, agent_token: str) -> frozenset[str]:
         """What the robots meta tags and ``X-Robots-Tag`` ask of this agent, in lower case."""

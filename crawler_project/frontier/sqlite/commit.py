@@ -6,6 +6,7 @@ import struct
 import time
 from collections import Counter
 
+from crawler_project.frontier.sqlite.records import clear_records, write_records
 from crawler_project.frontier.store import (
     REPAIR_PRIORITY,
     REVERSIBLE_SKIPS,
@@ -103,7 +104,7 @@ class Commit:
 
     def _repair(self, turn: int, host: str) -> None:
         """A record that is known to be incomplete goes at once, even if no better one comes."""
-        self._db.execute("DELETE FROM records WHERE page = ?", (turn,))
+        clear_records(self._db, turn)
         self._db.execute(
             "UPDATE pages SET (state, reason, twin, fingerprint, attempts, due, priority)"
             " = ('queued', NULL, NULL, NULL, 0, 0, ?) WHERE turn = ?",
@@ -200,12 +201,11 @@ class Commit:
             ),
         )
         if result.lease.epoch > 1:
-            self._db.execute("DELETE FROM records WHERE page = ?", (turn,))
+            clear_records(self._db, turn)
         if state is not State.DUPLICATE:
-            self._db.executemany(
-                "INSERT INTO records (page, ordinal, data) VALUES (?, ?, ?)",
-                [(turn, ordinal, data) for ordinal, data in enumerate(result.records)],
-            )
+            write_records(self._db, turn, result)
+            if result.kept:
+                self._db.execute("INSERT INTO bodies VALUES (?, ?, ?)", (turn, *result.kept))
         if result.edges is not None:
             self._db.execute("REPLACE INTO links VALUES (?, ?, ?, ?)", (turn, *pack(result.edges)))
         if result.provisional:

@@ -12,7 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from crawler_project.errors import StoreError
+from crawler_project.errors import StoreError, UsageError
 from crawler_project.frontier.sqlite.schema import check_version, migrate
 
 FILE_NAME = "job.sqlite"
@@ -46,6 +46,27 @@ class Database:
             db.execute("PRAGMA cache_size = -32000")
             db.execute("PRAGMA wal_autocheckpoint = 4000")
             migrate(db, version)
+
+    def open_for_reading(self) -> None:
+        if not self.path.is_file():
+            raise UsageError(f"there is no job in {self.path.parent}")
+        with self._explained():
+            self._connection = db = sqlite3.connect(self.path, isolation_level=None, timeout=30)
+            version = check_version(db, self.path)
+            if not version:
+                raise UsageError(f"the job in {self.path.parent} has not started")
+            migrate(db, version)
+            db.execute("BEGIN")
+            db.execute("SELECT 1 FROM notes").fetchone()
+
+    def is_locked(self) -> bool:
+        try:
+            with FileLock(self._lock.lock_file, timeout=0):
+                return False
+        except Timeout:
+            return True
+        except OSError:  # Nobody can be writing to a folder that is read-only.
+            return False
 
     def close(self) -> None:
         if self._connection is not None:

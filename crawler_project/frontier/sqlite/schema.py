@@ -32,7 +32,9 @@ MIGRATIONS = [
         etag TEXT,
         last_modified TEXT,
         duration_ms INTEGER,
-        finished_at REAL
+        finished_at REAL,
+        extracted INTEGER,  -- Rows before cleaning,
+        unfilled TEXT  -- and how many of them lacked each field, as JSON.
     );
     CREATE INDEX queue ON pages (host, attempts, priority DESC) WHERE state = 'queued';
     CREATE INDEX leases ON pages (turn) WHERE state = 'leased';
@@ -46,6 +48,13 @@ MIGRATIONS = [
         ordinal INTEGER NOT NULL,
         data TEXT NOT NULL,
         UNIQUE (page, ordinal)
+    );
+    CREATE TABLE keys (key INTEGER PRIMARY KEY, page INTEGER NOT NULL REFERENCES pages (turn));
+    CREATE INDEX keys_by_page ON keys (page);
+    CREATE TABLE drops (page INTEGER NOT NULL REFERENCES pages (turn), cause TEXT NOT NULL);
+    CREATE INDEX drops_by_page ON drops (page);
+    CREATE TABLE bodies (
+        page INTEGER PRIMARY KEY REFERENCES pages (turn), envelope TEXT NOT NULL, body BLOB NOT NULL
     );
     CREATE TABLE links (
         page INTEGER PRIMARY KEY REFERENCES pages (turn),

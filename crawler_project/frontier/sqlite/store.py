@@ -3,13 +3,12 @@
 import json
 import sqlite3
 import time
-from collections import Counter
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
-from pathlib import Path
+from collections.abc import AsyncIterable, AsyncIterator, Collection, Mapping, Sequence
 from typing import Any
 
 from crawler_project.frontier.sqlite.commit import REVERSIBLE, Commit, unpack
-from crawler_project.frontier.sqlite.database import Database
+from crawler_project.frontier.sqlite.reader import CHUNK, IDS, SqliteReader
+from crawler_project.frontier.sqlite.records import write_records
 from crawler_project.frontier.store import (
     SET_ASIDE_AFTER_CRASHES,
     SUSPECT_AFTER_CRASHES,
@@ -18,23 +17,16 @@ from crawler_project.frontier.store import (
     Claim,
     Edges,
     Lease,
-    Outcome,
     Receipt,
     State,
-    Tally,
+    Yield,
 )
 from crawler_project.reasons import Reason
-from crawler_project.tiers.tier import Tier
 
-_CHUNK = 5000
-_IDS = "(SELECT value FROM json_each(?))"
 _REQUEUE = "UPDATE pages SET (state, reason, detail, attempts, due) = ('queued', NULL, NULL, 0, 0)"
 
 
-class SqliteStore:
-    def __init__(self, folder: Path) -> None:
-        self._db = Database(folder)
-
+class SqliteStore(SqliteReader):
     async def open(self) -> None:
         self._db.open_for_writing()
         with self._db.transaction() as db:
@@ -49,9 +41,6 @@ class SqliteStore:
                 """,
                 (SET_ASIDE_AFTER_CRASHES, SUSPECT_AFTER_CRASHES),
             )
-
-    async def close(self) -> None:
-        self._db.close()
 
     async def clear(self) -> None:
         with self._db.transaction() as db:
@@ -75,7 +64,7 @@ class SqliteStore:
 
     async def known(self, ids: Collection[int]) -> set[int]:
         rows = self._db.query(
-            f"SELECT id FROM pages WHERE id IN {_IDS}"
+            f"SELECT id FROM pages WHERE id IN {IDS}"
             f" AND NOT (state = 'skipped' AND epoch = 0 AND reason IN ({REVERSIBLE}))",
             json.dumps(list(ids)),
         )
@@ -84,7 +73,7 @@ class SqliteStore:
     async def requeue(self, state: State, reasons: Collection[Reason] = ()) -> int:
         with self._db.transaction() as db:
             return db.execute(
-                f"{_REQUEUE} WHERE state = ? AND host != '' AND (? OR reason IN {_IDS})",
+                f"{_REQUEUE} WHERE state = ? AND host != '' AND (? OR reason IN {IDS})",
                 (state, not reasons, json.dumps(list(reasons))),
             ).rowcount
 
@@ -117,7 +106,7 @@ class SqliteStore:
             FROM pages page LEFT JOIN pages source ON source.id = page.referrer
             WHERE page.turn > ? AND page.depth = 0 AND page.host != '' ORDER BY page.turn LIMIT ?
             """,
-            *(turn, _CHUNK),
+            *(turn, CHUNK),
         ):
             turn = rows[-1][0]
             yield [(page, url, bool(is_seed)) for _, page, url, is_seed in rows]
@@ -125,69 +114,23 @@ class SqliteStore:
     async def edges(self, ids: Collection[int]) -> Sequence[Edges]:
         rows = self._db.query(
             "SELECT iif(reason = 'redirect', twin, NULL), free, followed, targets"
-            f" FROM pages LEFT JOIN links ON page = turn WHERE id IN {_IDS}",
+            f" FROM pages LEFT JOIN links ON page = turn WHERE id IN {IDS}",
             json.dumps(list(ids)),
         )
         linked = [unpack(*links) for _, *links in rows if links[0] is not None]
         return linked + [Edges(free=[twin]) for twin, *_ in rows if twin is not None]
 
-    async def notes(self, kind: str) -> dict[str, Any]:
-        rows = self._db.query("SELECT key, value FROM notes WHERE kind = ?", kind)
-        return {key: json.loads(value) for key, value in rows}
-
-    async def verdicts(self) -> dict[int, Tier]:
-        rows = self._db.query("SELECT id, tier FROM templates WHERE tier IS NOT NULL")
-        return {template: Tier(tier) for template, tier in rows}
-
-    async def records(
-        self, after: int, limit: int, *, settled_only: bool = False
-    ) -> Sequence[tuple[int, str]]:
-        end = None
-        if settled_only:
-            [(end,)] = self._db.query(
-                "SELECT min(position) FROM templates CROSS JOIN pages ON template = templates.id"
-                " CROSS JOIN records ON page = turn WHERE templates.tier IS NULL"
-            )
-        return self._db.query(
-            "SELECT position, data FROM records WHERE position > ? AND position < ?"
-            " ORDER BY position LIMIT ?",
-            *(after, end or 2**62, limit),
-        )
-
-    async def count_records(self, up_to: int) -> int:
-        return int(self._db.query("SELECT count(*) FROM records WHERE position <= ?", up_to)[0][0])
-
-    async def outcomes(self, state: State) -> AsyncIterator[Outcome]:
-        turn = 0
-        while rows := self._db.query(
-            """
-            SELECT page.turn, page.url, page.reason, page.detail, page.status_code, referrer.url,
-                twin.url, (SELECT columns FROM inputs WHERE inputs.page = page.id ORDER BY line)
-            FROM pages page
-            LEFT JOIN pages referrer ON referrer.id = page.referrer
-            LEFT JOIN pages twin ON twin.id = page.twin
-            WHERE page.turn > ? AND page.state = ? ORDER BY page.turn LIMIT ?
-            """,
-            *(turn, state, _CHUNK),
-        ):
-            turn = rows[-1][0]
-            for _, url, reason, detail, status, referrer, twin, columns in rows:
-                known = Reason(reason) if reason else None
-                cells = json.loads(columns or "{}")
-                yield Outcome(url, state, known, detail, status, referrer, twin, cells)
-
-    async def tally(self) -> Tally:
-        counts = Counter(dict(self._db.query("SELECT name, value FROM counts")))
-        tally = Tally(Counter(), Counter(), Counter(), counts, await self.count_records(2**62))
-        for state, reason, tier, count in self._db.query(
-            "SELECT state, reason, tier, count(*) FROM pages GROUP BY state, reason, tier"
-        ):
-            tally.states[State(state)] += count
-            if reason:
-                tally.reasons[State(state), Reason(reason)] += count
-            if tier and state == State.DONE:
-                tally.tiers[Tier(tier)] += count
-        return tally
+    async def replace_records(
+        self, results: AsyncIterable[tuple[int, Yield]], notes: Mapping[tuple[str, str], Any]
+    ) -> None:
+        with self._db.transaction() as db:
+            for table in ("records", "keys", "drops"):
+                db.execute(f"DELETE FROM {table}")
+            db.execute("UPDATE pages SET (extracted, unfilled) = (NULL, NULL) WHERE extracted")
+            async for page, got in results:
+                [(turn,)] = db.execute("SELECT turn FROM pages WHERE id = ?", (page,))
+                write_records(db, turn, got)
+            Commit(db, None).apply(Batch(notes=dict(notes)))
 
 
 def _claim(db: sqlite3.Connection, host: str, count: int) -> Claim:

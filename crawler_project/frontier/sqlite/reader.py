@@ -1,0 +1,156 @@
+"""The half of the store interface that changes nothing."""
+
+import json
+from collections import Counter
+from collections.abc import AsyncIterator, Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from crawler_project.frontier.sqlite.commit import unpack
+from crawler_project.frontier.sqlite.database import Database
+from crawler_project.frontier.store import Account, Fills, InputRow, KeptPage, Outcome, State, Tally
+from crawler_project.reasons import Reason
+from crawler_project.tiers.tier import Tier
+
+CHUNK = 5000
+IDS = "(SELECT value FROM json_each(?))"
+
+_OUTCOMES = """
+    SELECT page.turn, page.id, page.url, page.state, page.reason, page.detail, page.status_code,
+        page.depth, page.referrer, referrer.url, page.twin, twin.url,
+        (SELECT columns FROM inputs WHERE inputs.page = page.id ORDER BY line)
+    FROM pages page
+    LEFT JOIN pages referrer ON referrer.id = page.referrer
+    LEFT JOIN pages twin ON twin.id = page.twin
+"""
+
+
+class SqliteReader:
+    def __init__(self, folder: Path) -> None:
+        self._db = Database(folder)
+
+    async def open_to_read(self) -> None:
+        self._db.open_for_reading()
+
+    async def is_running(self) -> bool:
+        return self._db.is_locked()
+
+    async def close(self) -> None:
+        self._db.close()
+
+    async def notes(self, kind: str) -> dict[str, Any]:
+        rows = self._db.query("SELECT key, value FROM notes WHERE kind = ?", kind)
+        return {key: json.loads(value) for key, value in rows}
+
+    async def verdicts(self) -> dict[int, Tier]:
+        rows = self._db.query("SELECT id, tier FROM templates WHERE tier IS NOT NULL")
+        return {template: Tier(tier) for template, tier in rows}
+
+    async def records(
+        self, after: int, limit: int, *, settled_only: bool = False
+    ) -> Sequence[tuple[int, str]]:
+        end = None
+        if settled_only:
+            [(end,)] = self._db.query(
+                "SELECT min(position) FROM templates CROSS JOIN pages ON template = templates.id"
+                " CROSS JOIN records ON page = turn WHERE templates.tier IS NULL"
+            )
+        return self._db.query(
+            "SELECT position, data FROM records WHERE position > ? AND position < ?"
+            " ORDER BY position LIMIT ?",
+            *(after, end or 2**62, limit),
+        )
+
+    async def count_records(self, up_to: int) -> int:
+        return int(self._db.query("SELECT count(*) FROM records WHERE position <= ?", up_to)[0][0])
+
+    async def outcomes(self, state: State | None = None) -> AsyncIterator[Outcome]:
+        where = "WHERE page.turn > ?1 AND (?3 IS NULL OR page.state = ?3) ORDER BY page.turn"
+        async for rows in self._paged(f"{_OUTCOMES} {where} LIMIT ?2", CHUNK, state):
+            for row in rows:
+                yield outcome_of(row)
+
+    async def outcomes_of(self, ids: Collection[int]) -> dict[int, Outcome]:
+        rows = self._db.query(f"{_OUTCOMES} WHERE page.id IN {IDS}", json.dumps(list(ids)))
+        return {row[1]: outcome_of(row) for row in rows}
+
+    async def links(self) -> AsyncIterator[Sequence[tuple[int, Sequence[int]]]]:
+        async for rows in self._paged(
+            "SELECT page, id, targets FROM links JOIN pages ON turn = page"
+            " WHERE page > ? ORDER BY page LIMIT ?",
+            200,
+        ):
+            yield [(page, unpack(0, 0, targets).others) for _, page, targets in rows]
+
+    async def accounts(self) -> AsyncIterator[Account]:
+        async for rows in self._paged("SELECT * FROM inputs WHERE line > ? ORDER BY line LIMIT ?"):
+            outcomes = await self.outcomes_of([page for _, page, _, _ in rows])
+            for row in map(InputRow._make, rows):
+                holder = outcomes[row.page]
+                # A redirect's target may itself have turned out to repeat a third page.
+                if holder.twin_id is not None:
+                    holder = (await self.outcomes_of([holder.twin_id]))[holder.twin_id]
+                records = self._db.query(
+                    "SELECT data FROM records JOIN pages ON turn = page WHERE id = ?"
+                    " ORDER BY ordinal",
+                    holder.id if holder.twin_id is None else holder.twin_id,
+                )
+                yield Account(row, outcomes[row.page], [data for (data,) in records])
+
+    async def drops(self) -> AsyncIterator[tuple[str, str]]:
+        async for rows in self._paged(
+            "SELECT drops.rowid, url, cause FROM drops JOIN pages ON turn = page"
+            " WHERE drops.rowid > ? ORDER BY drops.rowid LIMIT ?"
+        ):
+            for _, url, cause in rows:
+                yield url, cause
+
+    async def kept_pages(self) -> AsyncIterator[Sequence[tuple[int, KeptPage]]]:
+        async for rows in self._paged(
+            "SELECT page, id, envelope, body FROM bodies JOIN pages ON turn = page"
+            " WHERE page > ? ORDER BY page LIMIT ?",
+            50,
+        ):
+            yield [(page, KeptPage(envelope, body)) for _, page, envelope, body in rows]
+
+    async def tally(self) -> Tally:
+        return tally_of(
+            self._db.query("SELECT name, value FROM counts"),
+            self._db.query(
+                "SELECT state, reason, tier, unfilled, count(*), sum(extracted) FROM pages"
+                " GROUP BY state, reason, tier, unfilled"
+            ),
+            self._db.query("SELECT cause, count(*) FROM drops GROUP BY cause"),
+            await self.count_records(2**62),
+        )
+
+    async def _paged(self, sql: str, size: int = CHUNK, *more: object) -> AsyncIterator[list[Any]]:
+        """The query takes the last row's first column and a limit, and is ordered by that column."""
+        last = -1
+        while rows := self._db.query(sql, last, size, *more):
+            last = rows[-1][0]
+            yield rows
+
+
+def outcome_of(row: Sequence[Any]) -> Outcome:
+    _, page, url, state, reason, *middle, columns = row
+    known = Reason(reason) if reason else None
+    return Outcome._make((page, url, State(state), known, *middle, json.loads(columns or "{}")))
+
+
+def tally_of(counts: list[Any], groups: list[Any], drops: list[Any], records: int) -> Tally:
+    states: Counter[State] = Counter()
+    tiers: Counter[Tier] = Counter()
+    reasons: Counter[tuple[State, Reason]] = Counter()
+    empty: Counter[str] = Counter()
+    rows = 0
+    for state, reason, tier, unfilled, pages, extracted in groups:
+        states[State(state)] += pages
+        if reason:
+            reasons[State(state), Reason(reason)] += pages
+        if tier and state == State.DONE:
+            tiers[Tier(tier)] += pages
+        rows += extracted or 0
+        empty.update({name: count * pages for name, count in json.loads(unfilled or "{}").items()})
+    totals, dropped = Counter(dict(counts)), Counter(dict(drops))
+    return Tally(states, tiers, reasons, totals, records, dropped, Fills(rows, empty))
