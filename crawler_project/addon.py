@@ -51,6 +51,9 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.extensions.feedexport.FeedExporter": None,
         "scrapy.extensions.spiderstate.SpiderState": None,
         "crawler_project.extensions.feeds.Feeds": 0,
+        "crawler_project.extensions.pagelog.PageLog": 0,
+        "crawler_project.extensions.progress.Progress": 0,
+        "crawler_project.extensions.summary.Summary": 0,
     },
 }
 

@@ -59,9 +59,17 @@ class Reason(StrEnum):
     TRAP = auto()
     URL_TOO_LONG = auto()
     SITEMAP_NESTING = auto()
+    UNVERIFIED = auto()
     IGNORED = auto()
     DROPPED = auto()
 
     # Another page holds the record.
     REDIRECT = auto()
     SAME_CONTENT = auto()
+
+
+BROKEN = frozenset(
+    {Reason.HTTP_STATUS, Reason.DNS, Reason.REFUSED, Reason.TLS, Reason.TIMEOUT, Reason.CONNECTION}
+    | {Reason.REDIRECT_LOOP, Reason.INVALID_URL, Reason.BAD_ENCODING}
+)
+"""The failures that a reader who followed the link would meet too."""

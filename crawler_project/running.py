@@ -5,38 +5,102 @@ import contextlib
 import os
 import resource
 import signal
+import sys
 from collections.abc import Mapping
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import Settings
 
-from crawler_project.errors import TiercrawlError
-from crawler_project.extensions.summary import say, say_summary
+from crawler_project import logs
+from crawler_project.errors import UsageError
 from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.sqlite import SqliteStore
+from crawler_project.frontier.store import JOB, Tally
+from crawler_project.job.folders import STDIN_COPY
+from crawler_project.job.invocation import SAVED_JOB_FILE, Invocation
 from crawler_project.job.job import Job
+from crawler_project.job.options import Options
+from crawler_project.job.sources import anchored, long_key
 
 _OPEN_FILES = 10240
 
 
+def spider_for(options: Options) -> str:
+    crawls = options.seeds or options.crawl.depth or options.crawl.follow or options.check
+    return "site" if crawls else "batch"
+
+
+def launch(spider: str, arguments: Mapping[str, Any], given: Mapping[str, Any]) -> int:
+    """Run a spider with tiercrawl's own settings, whatever project the folder is in."""
+    settings = Settings()
+    settings.setmodule("crawler_project.settings", "project")
+    settings.setdict({**given, "LOG_INSTALL_ROOT_HANDLER": False}, "cmdline")
+    # Users' own checks and cleaning steps are named by dotted path.
+    sys.path.append(str(Path.cwd()))
+    process = AsyncCrawlerProcess(settings)
+    return run_job(process, process.create_crawler(spider), arguments)
+
+
+def relaunch(folder: Path, arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> int:
+    """Run a job again as it was last started, with these changes."""
+    saved = asyncio.run(_invocation(folder))
+    changes = {
+        name: anchored(long_key(tuple(name.split("."))), value, Path.cwd())
+        for name, value in arguments.items()
+    }
+    with contextlib.suppress(OSError):
+        os.chdir(saved.folder)
+    if (folder / STDIN_COPY).exists():
+        sys.stdin = Path(os.devnull).open()  # noqa: SIM115
+    # A later argument beats an earlier one, also where the two spell one key differently.
+    arguments = {k: v for k, v in saved.arguments.items() if k not in changes} | changes
+    arguments[SAVED_JOB_FILE] = saved.job_file
+    return launch(saved.spider, arguments, {**saved.settings, **settings, "JOBDIR": str(folder)})
+
+
+async def _invocation(folder: Path) -> Invocation:
+    store = SqliteStore(folder)
+    try:
+        await store.open_to_read()
+        saved = (await store.notes(JOB)).get("invocation")
+    finally:
+        await store.close()
+    if not saved:
+        raise UsageError(
+            f"the job in {folder} belongs to a spider of another project; "
+            "run its `scrapy crawl` command again, with the same JOBDIR"
+        )
+    return Invocation(*saved)
+
+
 def run_job(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[str, Any]) -> int:
+    """Raises ``TiercrawlError`` for bad usage. Any other error has been logged."""
     _allow_more_files()
+    logs.install(crawler.settings, lambda: job.id if (job := Job.find(crawler)) else None)
     interruption = _Interruption(crawler)
     crawl = process.crawl(crawler, **arguments)
     process.start(install_signal_handlers=False)
-    job = Job.find(crawler)
-    error = crawl.exception() or (job and job.error)
-    if error and not isinstance(error, TiercrawlError):
+    if error := crawl.exception():
         raise error
-    tally = Frontier.of(crawler).tally if job else None
-    if job and tally and not (error and not tally.states):
-        say_summary(job, tally, Frontier.of(crawler).first_failures)
-    if isinstance(error, TiercrawlError):
-        say(f"error: {error}")
-        return error.exit_status
-    if interruption.number and job and job.stop_reason:
+    job = Job.find(crawler)
+    if job is None:
+        return 0
+    if isinstance(job.error, UsageError):
+        raise job.error
+    if job.error:
+        return job.error.exit_status
+    if interruption.number and job.stop_reason:
         return 128 + interruption.number
-    return 1 if job and not (tally and tally.fetched) else 0
+    return _verdict(job, Frontier.of(crawler).tally)
+
+
+def _verdict(job: Job, tally: Tally | None) -> int:
+    if tally is None or not (tally.fetched or job.stop_reason):
+        return 1
+    return 3 if job.options.fail_on and tally.broken else 0
 
 
 class _Interruption:
@@ -51,6 +115,8 @@ class _Interruption:
 
     def _handle(self, number: int, frame: FrameType | None) -> None:
         if self.number:
+            if os.isatty(2):
+                os.write(2, b"\x1b[?25h\n")  # The progress display hides the cursor.
             os._exit(128 + number)
         self.number = number
         self._loop.call_soon_threadsafe(self._stop)

@@ -9,6 +9,9 @@ job_opened = object()
 job_ticked = object()
 """Another second of the run has passed."""
 
+job_winding_up = object()
+"""Nothing more will be fetched."""
+
 job_closing = object()
 """The run's last page is committed, and the store is still open."""
 

@@ -1,1 +1,61 @@
-"""The command."""
+"""The ``tiercrawl`` command. Its modules import the crawler late, so that help is quick."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from crawler_project import __version__
+from crawler_project.errors import TiercrawlError
+from crawler_project.terminal import printable
+
+_COMMANDS = (
+    *("scrape", "batch", "crawl", "probe", "run", "resume"),
+    *("status", "stats", "failures", "export", "extract", "remove"),
+    *("install", "doctor", "demo", "schema", "completion"),
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="""\b
+Examples:
+  tiercrawl demo
+  tiercrawl scrape https://example.com --selector heading=h1
+  tiercrawl crawl https://example.com --depth 2 -o pages.csv""",
+)
+@click.version_option(__version__, message="tiercrawl %(version)s")
+def tiercrawl() -> None:
+    """Crawl with the cheapest engine that gives the whole page: HTTP, Lightpanda or Chromium."""
+
+
+def main() -> None:
+    try:
+        status = tiercrawl.main(prog_name="tiercrawl", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except click.Abort:
+        status = 130
+    except TiercrawlError as error:
+        click.echo(printable(f"error: {error}"), err=True)
+        status = error.exit_status
+    except BrokenPipeError:
+        # Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    sys.exit(status)

@@ -1,15 +1,23 @@
 """``scrapy crawl``, with an exit status that says how the job ended."""
 
 import argparse
+import sys
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 
+from crawler_project.errors import TiercrawlError
 from crawler_project.running import run_job
+from crawler_project.terminal import printable
 
 
 class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings is not None
+        self.settings.set("LOG_INSTALL_ROOT_HANDLER", False, "cmdline")
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
         if not isinstance(process, AsyncCrawlerProcess):
@@ -17,4 +25,8 @@ class Command(crawl.Command):
         spiders = sorted(process.spider_loader.list())
         if len(args) != 1 or args[0] not in spiders:
             raise UsageError(f"name one spider: {', '.join(spiders)}")
-        self.exitcode = run_job(process, self._create_crawler(args[0]), opts.spargs)
+        try:
+            self.exitcode = run_job(process, self._create_crawler(args[0]), opts.spargs)
+        except TiercrawlError as error:
+            print(printable(f"error: {error}"), file=sys.stderr)
+            self.exitcode = error.exit_status

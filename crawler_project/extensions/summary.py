@@ -1,35 +1,102 @@
-"""What a run tells its user at the end."""
+"""What a run tells its user at the end, and what to look at next."""
 
-import re
-import sys
+import logging
+import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
+from typing import Self
 
-from crawler_project.frontier.store import Outcome, State, Tally
+from scrapy import signals as scrapy_signals
+from scrapy.crawler import Crawler
+
+from crawler_project.errors import UsageError
+from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.store import State, Tally
+from crawler_project.job.folders import home
 from crawler_project.job.job import Job
 from crawler_project.tiers.tier import Tier
 
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+logger = logging.getLogger(__name__)
 
 
-def say(text: str) -> None:
-    """Pages and servers have a hand in the text, so it must not be able to drive the terminal."""
-    print(_CONTROL.sub("\ufffd", text), file=sys.stderr)
+class Summary:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._job = Job.of(crawler)
+        crawler.signals.connect(self._report, scrapy_signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _report(self) -> None:
+        job, frontier = self._job, Frontier.of(self._crawler)
+        tally = frontier.tally
+        failures = [
+            ": ".join(filter(None, (failure.url, failure.reason, failure.detail)))
+            for failure in frontier.first_failures
+        ]
+        if tally and tally.states:
+            if not job.passing:
+                lines = [*self._counts(tally), *failures, *self._advice(tally)]
+                logger.info("\n  ".join(lines), extra={"facts": {"summary": _facts(tally)}})
+            for name, empty in tally.fills.empty.items():
+                if empty == tally.fills.rows:
+                    logger.warning("The field %s matched nothing on any page.", name)
+            if not tally.fetched and not job.stop_reason:
+                logger.error("no page could be fetched: %s", "; ".join(failures))
+        # A command reports bad usage itself, in plain words.
+        if job.error and not (job.invocation and isinstance(job.error, UsageError)):
+            logger.error("%s", job.error)
+
+    def _counts(self, tally: Tally) -> Iterator[str]:
+        states, counts, fills = tally.states, tally.counts, tally.fills
+        verb = "Stopped" if self._job.stop_reason else "Finished"
+        pages = _n(states[State.DONE], "page")
+        yield f"{verb} {self._job.id}: {_n(tally.records, 'record')}, {pages}"
+        if tally.tiers:
+            yield "tiers: " + _listed({tier: tally.tiers[tier] for tier in Tier})
+        if counts["audits"]:
+            yield ", ".join(f"{name}: {counts[name]:,}" for name in ("audits", "misses", "repairs"))
+        if fills.rows:
+            rates = ((name, 1 - fills.empty.get(name, 0) / fills.rows) for name in self._fields)
+            yield "filled: " + ", ".join(
+                f"{name} {int(rate * 100 + 1e-9)}%" for name, rate in rates
+            )
+        if tally.dropped:
+            yield "dropped: " + _listed(dict(tally.dropped.most_common(5)))
+        if states[State.QUEUED]:
+            yield f"still queued: {states[State.QUEUED]:,}"
+        for state in (State.DUPLICATE, State.SKIPPED, State.FAILED):
+            reasons = Counter({why: n for (of, why), n in tally.reasons.items() if of is state})
+            if reasons:
+                yield f"{state}: " + _listed(dict(reasons.most_common()))
+
+    @property
+    def _fields(self) -> list[str]:
+        return list(self._job.options.extract)
+
+    def _advice(self, tally: Tally) -> Iterator[str]:
+        job = self._job
+        name = shlex.quote(job.id if job.folder.parent == home() / "jobs" else str(job.folder))
+        if tally.states[State.FAILED]:
+            yield f"To see the failures: tiercrawl failures {name}"
+        if tally.records and not self._crawler.settings["FEEDS"]:
+            yield f"To get the records: tiercrawl export {name} -o pages.csv"
+        if job.stop_reason and job.invocation:
+            yield f"To resume: tiercrawl resume {name}"
+        elif job.stop_reason:
+            yield f"To resume, run the same command with -s JOBDIR={shlex.quote(str(job.folder))}"
 
 
-def say_summary(job: Job, tally: Tally, failures: Sequence[Outcome]) -> None:
-    states, counts = tally.states, tally.counts
-    tiers = ", ".join(f"{tier} {tally.tiers[tier]:,}" for tier in Tier if tally.tiers[tier])
-    verb = "Stopped" if job.stop_reason else "Finished"
-    say(f"{verb} {job.id}: {tally.records:,} records from {states[State.DONE]:,} pages ({tiers})")
-    for state in (State.FAILED, State.DUPLICATE, State.SKIPPED):
-        reasons = Counter({why: n for (of, why), n in tally.reasons.items() if of is state})
-        if reasons:
-            listed = ", ".join(f"{why} {count:,}" for why, count in reasons.most_common())
-            say(f"  {state}: {listed}")
-    if counts["audits"]:
-        say(
-            "  " + ", ".join(f"{name} {counts[name]:,}" for name in ("audits", "misses", "repairs"))
-        )
-    for failure in failures:
-        say(f"  {failure.url}: {failure.reason}: {failure.detail}")
+def _n(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
+
+
+def _facts(tally: Tally) -> dict[str, object]:
+    audits = {name: tally.counts[name] for name in ("audits", "misses", "repairs")}
+    return {"records": tally.records, "pages": tally.states, "tiers": tally.tiers} | audits

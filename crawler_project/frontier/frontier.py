@@ -29,6 +29,7 @@ from crawler_project.frontier.store import (
     Tally,
 )
 from crawler_project.frontier.visit import Visit
+from crawler_project.job.folders import register
 from crawler_project.job.job import Job
 from crawler_project.meta import ALTERNATIVES, SEED
 from crawler_project.reasons import Reason
@@ -71,7 +72,10 @@ class Frontier:
 
     async def open(self) -> None:
         await self.store.open()
-        await begin_run(self.store, self._job)
+        retry = self._crawler.settings.getbool("TIERCRAWL_RETRY_FAILED")
+        await begin_run(self.store, self._job, retry_failed=retry)
+        if not self._job.passing:
+            register(self._job.folder)
         await self.dispatcher.open(self.store)
         await self._job.announce(signals.job_opened)
         if self._job.error:
@@ -82,6 +86,7 @@ class Frontier:
 
     async def close(self) -> None:
         self._closing.set()
+        await self._job.announce(signals.job_winding_up)
         self.dispatcher.close()
         await self.ledger.close()
         try:

@@ -5,15 +5,14 @@ import time
 from datetime import timedelta
 
 from crawler_project.errors import UsageError
-from crawler_project.frontier.store import Batch, State, Store
+from crawler_project.frontier.store import JOB, Batch, State, Store
 from crawler_project.job.job import Job
 from crawler_project.job.meaning import differences, meaning_of
 from crawler_project.reasons import Reason
 
-logger = logging.getLogger(__name__)
+__all__ = ["JOB", "begin_run"]
 
-JOB = "job"
-"""The kind of the notes that describe the job itself."""
+logger = logging.getLogger(__name__)
 
 _LIMITED_BY = {
     "body_size": Reason.TOO_LARGE,
@@ -27,7 +26,7 @@ _LIMITED_BY = {
 }
 
 
-async def begin_run(store: Store, job: Job) -> None:
+async def begin_run(store: Store, job: Job, *, retry_failed: bool) -> None:
     """Start the job, resume it or restart it. Raises ``UsageError`` if it is a different job."""
     options = job.options
     notes = await store.notes(JOB)
@@ -46,7 +45,7 @@ async def begin_run(store: Store, job: Job) -> None:
     crawl = options.crawl
     limits = options.limits.model_dump() | {"depth": crawl.depth, "max_pages": crawl.max_pages}
     before = notes.get("limits", limits)
-    if "finished_at" in notes and limits == before and not notes.get("fruitless"):
+    if "finished_at" in notes and limits == before and not (retry_failed or notes.get("fruitless")):
         age = timedelta(seconds=round(time.time() - notes["finished_at"]))
         logger.warning(
             "This job has already finished, and its data is %s old. "
@@ -59,10 +58,13 @@ async def begin_run(store: Store, job: Job) -> None:
     if raised:
         await store.requeue(State.SKIPPED, raised)
         await store.requeue(State.FAILED, raised)
+    if retry_failed:
+        await store.requeue(State.FAILED)
     if notes.get("fruitless"):
         # There is nothing to keep, and the cause may have been put right since.
         await store.requeue(State.FAILED)
         await store.requeue(State.SKIPPED, [Reason.ROBOTS])
     updates: dict[str, object] = {"meaning": meaning, "limits": limits, "fruitless": None}
+    updates["invocation"] = job.invocation
     updates["started_at"] = notes.get("started_at", time.time())
     await store.commit(Batch(notes={(JOB, key): value for key, value in updates.items()}))

@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, Protocol
 
-from crawler_project.reasons import Reason
+from crawler_project.reasons import BROKEN, Reason
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.links import Link
+
+JOB = "job"
+"""The kind of the notes that describe the job itself."""
 
 SEED_PRIORITY = 1_000_000
 REPAIR_PRIORITY = 2_000_000
@@ -30,6 +33,8 @@ class State(StrEnum):
     DONE = auto()
     READ = auto()
     """A sitemap: read for its URLs, and not a page of the job."""
+    CHECKED = auto()
+    """A link that was requested once to see that it works, and is not a page of the job."""
     DUPLICATE = auto()
     FAILED = auto()
     SKIPPED = auto()
@@ -190,8 +195,24 @@ class Tally(NamedTuple):
     fills: Fills
 
     @property
+    def queued(self) -> int:
+        return sum(self.states[state] for state in (State.QUEUED, State.LEASED, State.SUSPECT))
+
+    @property
+    def broken(self) -> int:
+        return sum(self.reasons[State.FAILED, reason] for reason in BROKEN)
+
+    @property
     def fetched(self) -> int:
         return sum(self.states[state] for state in (State.DONE, State.READ, State.DUPLICATE))
+
+
+class Traffic(NamedTuple):
+    escalations: Counter[str]
+    status_codes: Counter[int]
+    durations: Mapping[Tier, Counter[int]]
+    """How many pages took so many milliseconds."""
+    hosts: Mapping[str, Mapping[State, int]]
 
 
 class Outcome(NamedTuple):
@@ -296,3 +317,6 @@ class Store(Protocol):
         """Give the job these records, by page id, in place of all that it has."""
 
     async def tally(self) -> Tally: ...
+
+    async def traffic(self, hosts: int) -> Traffic:
+        """With so many of the hosts that had the most requests."""

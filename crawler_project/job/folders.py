@@ -1,5 +1,7 @@
 """Where jobs and the tier memory live."""
 
+import contextlib
+import hashlib
 import os
 import re
 import secrets
@@ -7,6 +9,11 @@ import time
 from pathlib import Path
 
 import platformdirs
+
+from crawler_project.errors import UsageError
+
+STORE_FILE = "job.sqlite"
+STDIN_COPY = "stdin.txt"
 
 
 def home() -> Path:
@@ -17,3 +24,44 @@ def home() -> Path:
 def new_job_folder(name: str) -> Path:
     stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "job"
     return home() / "jobs" / f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+
+
+def register(folder: Path) -> None:
+    """Let a job that is kept elsewhere be found by its id. It does not depend on that."""
+    with contextlib.suppress(OSError):
+        if folder.parent.resolve() != (home() / "jobs").resolve():
+            _pointer(folder).parent.mkdir(parents=True, exist_ok=True)
+            _pointer(folder).write_bytes(bytes(folder.resolve()))
+
+
+def forget(folder: Path) -> None:
+    """Remove what a job has besides its store, and its folder if that leaves it empty."""
+    for path in (_pointer(folder), folder / STDIN_COPY):
+        path.unlink(missing_ok=True)
+    with contextlib.suppress(OSError):
+        folder.rmdir()
+
+
+def known_jobs() -> list[Path]:
+    """The one that was least recently written comes first."""
+    folders = set(home().glob("jobs/*"))
+    folders |= {Path(os.fsdecode(path.read_bytes())) for path in home().glob("elsewhere/*")}
+    stores = [folder / STORE_FILE for folder in folders if os.path.isfile(folder / STORE_FILE)]  # noqa: PTH113
+    return [store.parent for store in sorted(stores, key=lambda store: store.stat().st_mtime)]
+
+
+def locate(job: str | os.PathLike[str]) -> Path:
+    """The folder of the job with this id, or this folder."""
+    folder = Path(job).expanduser()
+    if (folder / STORE_FILE).is_file():
+        return folder.absolute()
+    named = [known for known in known_jobs() if known.name == str(job)]
+    if len(named) > 1:
+        raise UsageError(f"several jobs are called {job}; give one of {', '.join(map(str, named))}")
+    if not named:
+        raise UsageError(f"there is no job {job}; `tiercrawl status` lists them")
+    return named[0]
+
+
+def _pointer(folder: Path) -> Path:
+    return home() / "elsewhere" / hashlib.sha256(bytes(folder.resolve())).hexdigest()[:16]

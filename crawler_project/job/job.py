@@ -12,6 +12,7 @@ from crawler_project import signals
 from crawler_project.errors import TiercrawlError
 from crawler_project.extract.fields import extract_fields
 from crawler_project.job.folders import new_job_folder
+from crawler_project.job.invocation import Invocation
 from crawler_project.job.options import Options
 from crawler_project.network.guard import AddressGuard
 from crawler_project.web.links import LinkReader
@@ -40,6 +41,10 @@ class Job:
             options.crawl.strip_params, options.crawl.merge_trailing_slash
         )
         self.links = LinkReader(self.canonicalise)
+        self.invocation: Invocation | None = None
+        """``None`` for a spider of another project."""
+        self.passing = crawler.settings.getbool("TIERCRAWL_PASSING")
+        """The job's folder is temporary, as for one page."""
         self.stop_reason: str | None = None
         self.error: TiercrawlError | None = None
         self.abandoned = False

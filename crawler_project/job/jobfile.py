@@ -76,8 +76,9 @@ def _refusal(problem: str, event: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
 
 
-def from_job_file(path: Path) -> list[Given]:
-    text = _text(path)
+def from_job_file(path: Path, saved: str | None = None) -> list[Given]:
+    """``saved`` is the file's bytes as Latin-1, and is read if the file is gone."""
+    text = _text(saved.encode("latin-1") if saved and not path.exists() else _bytes(path))
     try:
         return list(_JobFile(path, text).options())
     except yaml.MarkedYAMLError as error:
@@ -89,7 +90,7 @@ def from_job_file(path: Path) -> list[Given]:
         raise UsageError(f"{path}: nested too deeply for a job file") from None
 
 
-def _text(path: Path) -> str:
+def _bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -97,6 +98,10 @@ def _text(path: Path) -> str:
         raise UsageError(f"{path}: cannot read the job file: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path}: a job file may have 4 MB; put long lists of URLs in `urls`")
+    return data
+
+
+def _text(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = data.decode("utf-16", "replace")
     elif b"\0" in data[:2]:

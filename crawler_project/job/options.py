@@ -230,6 +230,8 @@ class Options(Section):
     urls: Path | None = None
     url_column: str | None = None
     if_finished: Literal["keep", "restart"] = "keep"
+    check: Annotated[tuple[Literal["external", "assets"], ...], BeforeValidator(_names)] = ()
+    fail_on: Literal["broken"] | None = None
     crawl: Crawl = Field(default_factory=Crawl)
     filters: Filters = Field(default_factory=Filters)
     paginate: Annotated[Paginate | None, BeforeValidator(_unless_off)] = None

@@ -11,6 +11,7 @@ from scrapy.settings import BaseSettings
 
 from crawler_project.errors import UsageError
 from crawler_project.job.arguments import from_arguments
+from crawler_project.job.invocation import SAVED_JOB_FILE
 from crawler_project.job.jobfile import from_job_file
 from crawler_project.job.options import Options
 from crawler_project.job.scrapy_settings import from_settings
@@ -25,7 +26,7 @@ def read_options(arguments: Mapping[str, Any], settings: BaseSettings | None = N
     """An argument beats the job file, which beats a setting."""
     given = list(from_settings(settings)) if settings is not None else []
     if config := arguments.get("config"):
-        given = _overlaid(given, from_job_file(expanded(config)))
+        given = _overlaid(given, from_job_file(expanded(config), arguments.get(SAVED_JOB_FILE)))
     given = _overlaid(given, list(from_arguments(arguments)))
     try:
         return Options.model_validate(_merged(given))

@@ -14,6 +14,7 @@ from crawler_project.frontier.opening import JOB
 from crawler_project.frontier.store import Edges, Entry, State
 from crawler_project.frontier.visit import Visit
 from crawler_project.items import record_of
+from crawler_project.job.invocation import invocation_of
 from crawler_project.job.job import Job
 from crawler_project.job.reading import read_options
 from crawler_project.meta import COLUMNS, EARLIER_PAGES, SAME_DEPTH, SEED, STREAK, VERBATIM
@@ -49,6 +50,7 @@ class JobSpider(Spider):
         harmless = {key: value for key, value in kwargs.items() if not hasattr(cls, key)}
         spider = super().from_crawler(crawler, *args, **harmless)
         spider.job = Job(crawler, options, follows_links=cls.follows_links, probes=cls.probes)
+        spider.job.invocation = invocation_of(cls.name, kwargs, crawler.settings)
         spider.boundary = Boundary(options)
         return spider
 

@@ -17,6 +17,7 @@ from crawler_project.errors import StoreError, UsageError
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.opening import JOB
 from crawler_project.frontier.store import SEED_PRIORITY, Entry, InputRow, State
+from crawler_project.job.folders import STDIN_COPY
 from crawler_project.job.job import Job
 from crawler_project.meta import ALTERNATIVES, COLUMNS
 from crawler_project.reasons import Reason
@@ -25,7 +26,6 @@ from crawler_project.web.urls import has_scheme, host_of, page_id, parse_seed, w
 
 logger = logging.getLogger(__name__)
 
-STDIN_COPY = "stdin.txt"
 _CHUNK = 5000
 _WARNINGS = 20
 

@@ -14,14 +14,14 @@ from filelock import FileLock, Timeout
 
 from crawler_project.errors import StoreError, UsageError
 from crawler_project.frontier.sqlite.schema import check_version, migrate
+from crawler_project.job.folders import STORE_FILE
 
-FILE_NAME = "job.sqlite"
 LOCK_NAME = "job.lock"
 
 
 class Database:
     def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
+        self.path = folder / STORE_FILE
         self._lock = FileLock(folder / LOCK_NAME, thread_local=False)
         self._connection: sqlite3.Connection | None = None
 
@@ -58,6 +58,19 @@ class Database:
             migrate(db, version)
             db.execute("BEGIN")
             db.execute("SELECT 1 FROM notes").fetchone()
+
+    def remove(self) -> None:
+        """Refuses a job that is running, and a file that is no job's."""
+        self.open_for_writing()
+        assert self._connection is not None
+        try:
+            self._connection.close()
+            with self._explained():
+                for suffix in ("-wal", "-shm", ""):
+                    self.path.with_name(self.path.name + suffix).unlink(missing_ok=True)
+                Path(self._lock.lock_file).unlink(missing_ok=True)
+        finally:
+            self.close()
 
     def is_locked(self) -> bool:
         try:

@@ -8,7 +8,16 @@ from typing import Any
 
 from crawler_project.frontier.sqlite.commit import unpack
 from crawler_project.frontier.sqlite.database import Database
-from crawler_project.frontier.store import Account, Fills, InputRow, KeptPage, Outcome, State, Tally
+from crawler_project.frontier.store import (
+    Account,
+    Fills,
+    InputRow,
+    KeptPage,
+    Outcome,
+    State,
+    Tally,
+    Traffic,
+)
 from crawler_project.reasons import Reason
 from crawler_project.tiers.tier import Tier
 
@@ -23,6 +32,17 @@ _OUTCOMES = """
     LEFT JOIN pages referrer ON referrer.id = page.referrer
     LEFT JOIN pages twin ON twin.id = page.twin
 """
+TRAFFIC = (
+    "SELECT escalations, count(*) FROM pages WHERE escalations IS NOT NULL GROUP BY 1",
+    "SELECT status_code, count(*) FROM pages WHERE status_code IS NOT NULL GROUP BY 1 ORDER BY 1",
+    "SELECT tier, duration_ms, count(*) FROM pages WHERE state = 'done' GROUP BY 1, 2",
+    """
+    SELECT host, state, count(*) FROM pages JOIN (
+        SELECT host, count(*) AS size FROM pages WHERE state != 'skipped' AND host != ''
+        GROUP BY 1 ORDER BY 2 DESC LIMIT {hosts}) AS largest USING (host)
+    GROUP BY size, host, state ORDER BY size DESC
+    """,
+)
 
 
 class SqliteReader:
@@ -124,8 +144,11 @@ class SqliteReader:
             await self.count_records(2**62),
         )
 
+    async def traffic(self, hosts: int) -> Traffic:
+        return traffic_of(*(self._db.query(sql.format(hosts=int(hosts))) for sql in TRAFFIC))
+
     async def _paged(self, sql: str, size: int = CHUNK, *more: object) -> AsyncIterator[list[Any]]:
-        """The query takes the last row's first column and a limit, and is ordered by that column."""
+        """The query takes the last row's first column and a limit, and is ordered by it."""
         last = -1
         while rows := self._db.query(sql, last, size, *more):
             last = rows[-1][0]
@@ -154,3 +177,16 @@ def tally_of(counts: list[Any], groups: list[Any], drops: list[Any], records: in
         empty.update({name: count * pages for name, count in json.loads(unfilled or "{}").items()})
     totals, dropped = Counter(dict(counts)), Counter(dict(drops))
     return Tally(states, tiers, reasons, totals, records, dropped, Fills(rows, empty))
+
+
+def traffic_of(ways: list[Any], codes: list[Any], times: list[Any], hosts: list[Any]) -> Traffic:
+    escalations: Counter[str] = Counter()
+    for reasons, count in ways:
+        escalations.update(dict.fromkeys(reasons.split(), count))
+    durations: dict[Tier, Counter[int]] = {}
+    for tier, duration, count in times:
+        durations.setdefault(Tier(tier or Tier.HTTP), Counter())[duration or 0] += count
+    by_host: dict[str, dict[State, int]] = {}
+    for host, state, count in hosts:
+        by_host.setdefault(host, {})[State(state)] = count
+    return Traffic(escalations, Counter(dict(codes)), durations, by_host)

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+OUTPUT ?= pages.jsonl
+
+# Through the environment a URL stays text, whatever it holds.
+override URL := $(value URL)
+export URL
+
+.PHONY: run test lint bench requirements
+
+run: .venv/installed
+	@if [ -z "$$URL" ]; then $(BIN)/tiercrawl demo; \
+	else $(BIN)/tiercrawl crawl "$$URL" -o $(OUTPUT) $(ARGS); fi
+
+test: lint
+	sh tests/get-needs.sh $(BIN)/python
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv.
+requirements:
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt
+	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
+		--all-extras --group dev -c requirements.txt -o requirements-dev.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tiercrawl needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q --disable-pip-version-check --no-compile -r requirements.txt -e .
+	touch $@
+
+.venv/installed-dev: requirements-dev.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q --disable-pip-version-check --no-compile -r requirements-dev.txt -e .
+	touch $@ .venv/installed

@@ -1,0 +1,3 @@
+from crawler_project.cli import main
+
+main()

@@ -1,0 +1,23 @@
+import click
+
+from crawler_project.cli import flags
+
+
+@click.command(
+    "export",
+    epilog="""\b
+Examples:
+  tiercrawl export jobs/lamps -o lamps.parquet -o lamps.csv
+  tiercrawl export jobs/lamps -o links.dot -o sitemap.xml:sitemap""",
+)
+@flags.job_argument
+@click.option("-o", "--output", multiple=True, metavar="FILE[:FORMAT]", help="By default, stdout.")
+@click.option("--rows", type=click.Choice(["all"]), help="Give every row of the job's list a row.")
+def command(job: str, output: tuple[str, ...], rows: str | None) -> None:
+    """Write a job's records in any format, also while it runs."""
+    from crawler_project.cli.reading import reading
+    from crawler_project.exporting import export, parse_output
+    from crawler_project.job.folders import locate
+
+    outputs = [parse_output(text) for text in output or ["-:jsonl"]]
+    reading(locate(job), lambda store: export(store, outputs, all_rows=bool(rows)))

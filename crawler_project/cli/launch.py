@@ -1,0 +1,45 @@
+"""Start a job from a command's flags."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from crawler_project.cli.flags import arguments_of, pairs
+from crawler_project.job.folders import locate
+from crawler_project.job.reading import read_options
+from crawler_project.running import launch, relaunch
+
+
+def start(spider: str, flags: dict[str, Any], **arguments: Any) -> int:
+    settings = settings_of(flags)
+    arguments = _outputs_of(flags) | arguments_of(flags) | arguments
+    if not (sys.stdout.isatty() or settings.get("FEEDS") or read_options(arguments).output):
+        arguments["output"] = {"path": "-", "format": "jsonl"}
+    return launch(spider, arguments, settings)
+
+
+def settings_of(flags: dict[str, Any]) -> dict[str, Any]:
+    """Take out of ``flags`` all that are Scrapy settings."""
+    port = flags.pop("metrics_port", None)
+    chosen: Mapping[str, Any] = {
+        "JOBDIR": flags.pop("job_dir", None),
+        "TIERCRAWL_VERBOSE": flags.pop("verbose", None),
+        "TIERCRAWL_LOG_FORMAT": flags.pop("log_format", None),
+        "PROMETHEUS_ENABLED": bool(port),
+        "PROMETHEUS_PORT": port,
+    }
+    return pairs("-s", flags.pop("setting", ())) | {k: v for k, v in chosen.items() if v}
+
+
+def start_again(job: str, flags: dict[str, Any], for_this_run: Mapping[str, Any]) -> int:
+    settings = settings_of(flags) | dict(for_this_run)
+    return relaunch(locate(job), _outputs_of(flags) | arguments_of(flags), settings)
+
+
+def _outputs_of(flags: dict[str, Any]) -> dict[str, Any]:
+    if not (texts := flags.pop("output", ())):
+        return {}
+    from crawler_project.exporting import parse_output
+
+    outputs = map(parse_output, texts)
+    return {"output": [output.model_dump(mode="json", exclude_defaults=True) for output in outputs]}

@@ -1,0 +1,40 @@
+"""A log line for each page."""
+
+import logging
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from crawler_project import signals
+from crawler_project.frontier.store import State
+from crawler_project.frontier.visit import Visit
+
+logger = logging.getLogger(__name__)
+
+
+class PageLog:
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not logger.isEnabledFor(logging.INFO):
+            raise NotConfigured
+        extension = cls()
+        crawler.signals.connect(extension._log, signals.page_finished)
+        return extension
+
+    def _log(self, visit: Visit) -> None:
+        result, url = visit.result, visit.lease.url
+        outcome = "requeued" if result.state is State.QUEUED else result.state
+        why = ": ".join(filter(None, (result.reason, result.detail))) or " ".join(
+            result.escalations
+        )
+        facts = {
+            "url": url,
+            "tier": result.tier,
+            "outcome": outcome,
+            "reason": result.reason,
+            "status_code": result.status_code,
+            "duration_ms": result.duration_ms,
+        }
+        words = (outcome, result.status_code, result.tier, url, why and f"({why})")
+        logger.info("%s", " ".join(str(word) for word in words if word), extra={"facts": facts})

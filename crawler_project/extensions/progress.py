@@ -1,0 +1,91 @@
+"""Live progress on a terminal."""
+
+import asyncio
+import sys
+from datetime import timedelta
+from typing import TYPE_CHECKING, Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from crawler_project import signals
+from crawler_project.extensions.meter import Meter
+from crawler_project.job.job import Job
+from crawler_project.terminal import printable
+from crawler_project.tiers.tier import Tier
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_FRAME_SECONDS = 0.25
+_HOSTS_SHOWN = 3
+_COLOURS = {Tier.HTTP: "green", Tier.LIGHTPANDA: "cyan", Tier.CHROMIUM: "magenta"}
+
+
+class Progress:
+    def __init__(self, crawler: Crawler) -> None:
+        from rich.console import Console
+        from rich.live import Live
+
+        self._job = Job.of(crawler)
+        self._meter = Meter.of(crawler)
+        self._live = Live(
+            console=Console(stderr=True, highlight=False),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+        )
+        self._next_frame: asyncio.TimerHandle | None = None
+        crawler.signals.connect(self._draw, signals.job_opened)
+        crawler.signals.connect(self._stop, signals.job_winding_up)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        job = Job.of(crawler)
+        # A project with the add-on has Scrapy's own log handler, which would write across it.
+        wanted = crawler.settings.getbool("TIERCRAWL_PROGRESS", bool(job.invocation))
+        if not wanted or job.passing or not sys.stderr.isatty():
+            raise NotConfigured
+        return cls(crawler)
+
+    def _draw(self) -> None:
+        self._live.start()
+        self._live.update(self._picture(), refresh=True)
+        self._next_frame = asyncio.get_running_loop().call_later(_FRAME_SECONDS, self._draw)
+
+    def _stop(self) -> None:
+        if self._next_frame:
+            self._next_frame.cancel()
+        self._live.stop()
+
+    def _picture(self) -> "RenderableType":
+        from rich.console import Group
+        from rich.progress_bar import ProgressBar
+        from rich.text import Text
+
+        meter, width = self._meter, self._live.console.width
+        left = meter.seconds_left
+        counts = [f"found {meter.found:,}", f"done {meter.done:,}", f"failed {meter.failed:,}"]
+        counts.append(f"{meter.rate:,.1f} pages/s")
+        if left is not None:
+            counts.append(f"{timedelta(seconds=round(left))} left")
+        shares = [
+            Text(f"{tier} {meter.tiers[tier] / max(1, meter.tiers.total()):.0%}", _COLOURS[tier])
+            for tier in Tier
+        ]
+        waits = [
+            f"waiting for {wait.host}: {wait.why}"
+            + (f" ({wait.seconds:.1f} s)" if wait.seconds else "")
+            for wait in meter.waits(_HOSTS_SHOWN)
+        ]
+        stopping = "stopping; Ctrl-C again to quit at once" if self._job.stop_reason else ""
+        bar = ProgressBar(max(1, meter.found), meter.found - meter.queued, width=min(width, 72))
+        return Group(
+            Text(printable(stopping or self._job.id), "bold", no_wrap=True, overflow="ellipsis"),
+            bar,
+            Text(),
+            # No-break spaces keep each figure whole when a narrow terminal wraps the line.
+            Text("   ".join(count.replace(" ", "\xa0") for count in counts)),
+            Text("   ").join(Text(s.plain.replace(" ", "\xa0"), s.style) for s in shares),
+            *(Text(printable(wait), "dim") for wait in waits),
+        )

@@ -1,0 +1,107 @@
+"""What a job's store says of it, whether it is running or not."""
+
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from crawler_project.frontier.store import JOB, Outcome, State, Store, Tally
+from crawler_project.tiers.tier import Tier
+
+_HOSTS_SHOWN = 50
+_FAILURES_AT_ONCE = 50_000
+
+
+async def status_of(store: Store, folder: Path, tally: Tally | None = None) -> dict[str, Any]:
+    notes, tally = await store.notes(JOB), tally or await store.tally()
+    states = tally.states
+    ended = "finished" if "finished_at" in notes else "interrupted"
+    return {
+        "id": folder.name,
+        "state": "running" if await store.is_running() else ended,
+        "spider": notes.get("meaning", {}).get("spider"),
+        "records": tally.records,
+        "done": states[State.DONE],
+        "failed": states[State.FAILED],
+        "queued": tally.queued,
+        "started_at": _time(notes.get("started_at")),
+        "finished_at": _time(notes.get("finished_at")),
+        "folder": str(folder),
+    }
+
+
+async def stats_of(store: Store, folder: Path) -> dict[str, Any]:
+    tally, traffic = await store.tally(), await store.traffic(_HOSTS_SHOWN)
+    reasons: dict[str, dict[str, int]] = defaultdict(dict)
+    for (state, reason), count in tally.reasons.most_common():
+        reasons[state][reason] = count
+    rows, empty = tally.fills
+    return await status_of(store, folder, tally) | {
+        "pages": tally.states,
+        "tiers": tally.tiers,
+        "escalations": traffic.escalations,
+        "reasons": reasons,
+        "status_codes": traffic.status_codes,
+        "latency_ms": {
+            tier: _spread(traffic.durations[tier]) for tier in Tier if tier in traffic.durations
+        },
+        "hosts": traffic.hosts,
+        "audits": {name: tally.counts[name] for name in ("audits", "misses", "repairs")},
+        "dropped": tally.dropped,
+        "partly_filled": {name: round(1 - count / rows, 4) for name, count in empty.items()},
+    }
+
+
+async def failures_of(store: Store, *, everything: bool = False) -> AsyncIterator[dict[str, Any]]:
+    """With ``everything``, each URL that gave no record, and each dropped record."""
+    states = (State.FAILED, State.SKIPPED, State.DUPLICATE) if everything else (State.FAILED,)
+    group: list[Outcome] = []
+    for state in states:
+        async for outcome in store.outcomes(state):
+            group.append(outcome)
+            if len(group) == _FAILURES_AT_ONCE:
+                async for failure in _with_referrers(store, group):
+                    yield failure
+                group = []
+    async for failure in _with_referrers(store, group):
+        yield failure
+    if everything:
+        async for url, cause in store.drops():
+            yield {"url": url, "outcome": "dropped", "reason": "dropped", "detail": cause}
+
+
+async def _with_referrers(store: Store, outcomes: list[Outcome]) -> AsyncIterator[dict[str, Any]]:
+    sources: dict[int, list[int]] = {outcome.id: [] for outcome in outcomes}
+    if outcomes:
+        async for pages in store.links():
+            for page, targets in pages:
+                for target in sources.keys() & targets:
+                    sources[target].append(page)
+    for outcome in outcomes:
+        linking = await store.outcomes_of(sources[outcome.id]) if sources[outcome.id] else {}
+        referrers = [outcome.referrer, *(source.url for source in linking.values())]
+        yield {
+            "url": outcome.url,
+            "outcome": outcome.state,
+            "reason": outcome.reason,
+            "detail": outcome.detail or outcome.twin,
+            "status_code": outcome.status_code,
+            "referrer": outcome.referrer,
+            "referrers": sorted(set(filter(None, referrers))),
+        } | ({"columns": outcome.columns} if outcome.columns else {})
+
+
+def _spread(durations: Counter[int]) -> dict[str, int]:
+    marks = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1}
+    spread: dict[str, int] = {}
+    passed, total = 0, durations.total()
+    for duration in sorted(durations):
+        passed += durations[duration]
+        for name in (name for name, share in marks.items() if passed >= share * total):
+            spread.setdefault(name, duration)
+    return spread
+
+
+def _time(moment: float | None) -> str | None:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None

@@ -1,0 +1,32 @@
+#!/bin/sh
+# Installs the programs that the tests drive, if they are missing. Takes the Python to use.
+python=$1
+PATH=$PATH:/usr/sbin
+
+has() { command -v "$1" >/dev/null 2>&1; }
+has_chromium() {
+    "$python" -c 'from crawler_project.tiers.browsers.chromium import find_chromium as f; exit(not f())'
+}
+
+debian="" brew=""
+want() { debian="$debian $1" brew="$brew $2"; }
+has_chromium || want chromium ""
+has git || want git git
+has wget || want wget wget
+has nginx || want nginx-light nginx
+has tinyproxy || want tinyproxy-bin tinyproxy
+has microsocks || want microsocks microsocks
+ls /usr/share/doc/python3*/html/index.html >/dev/null 2>&1 || want python3-doc ""
+
+if [ -n "$debian" ] && has apt-get; then
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    install() { $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null; }
+    $sudo apt-get update -qq
+    # One at a time if need be, since not every release has every package.
+    install $debian || for package in $debian; do install "$package"; done
+elif [ -n "$debian" ] && has brew; then
+    brew install $brew
+fi
+has_chromium || "$python" -m playwright install --with-deps --no-shell chromium
+# What is still missing skips its tests, or in CI fails them.
+exit 0
