@@ -4,58 +4,30 @@ from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
+from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
+from scrapy.utils.spider import DefaultSpider
 
+from crawler_project.components import (
+    FOR_EVERY_SPIDER,
+    FOR_FOREIGN_SPIDERS,
+    FOR_OWN_SPIDERS,
+    IN_PLACE_OF,
+    STOCK_USER_AGENT,
+    Components,
+)
 from crawler_project.errors import UsageError
+from crawler_project.exporters.formats import feed_of
 from crawler_project.job.job import Job
 from crawler_project.job.options import Options
+from crawler_project.job.reading import read_options
 
 _SCHEDULER = "crawler_project.frontier.scheduler.Scheduler"
+_SCHEDULERS = (_SCHEDULER, "scrapy.core.scheduler.Scheduler")
 _HANDLER = "crawler_project.handler.HttpHandler"
 _ABOVE_ALL = SETTINGS_PRIORITIES["cmdline"] + 1
 
 _ROOM_OFF_THE_WIRE = 256
 """Pages that may be in a browser or wait for an audit. Scrapy counts them as downloading."""
-
-_STOCK = "scrapy.downloadermiddlewares"
-_OURS = "crawler_project.middlewares"
-_COMPONENTS: dict[str, dict[str, int | None]] = {
-    "DOWNLOADER_MIDDLEWARES": {
-        f"{_STOCK}.robotstxt.RobotsTxtMiddleware": None,
-        f"{_STOCK}.downloadtimeout.DownloadTimeoutMiddleware": None,
-        f"{_STOCK}.useragent.UserAgentMiddleware": None,
-        f"{_STOCK}.retry.RetryMiddleware": None,
-        f"{_STOCK}.redirect.MetaRefreshMiddleware": None,
-        f"{_STOCK}.httpcompression.HttpCompressionMiddleware": None,
-        f"{_STOCK}.redirect.RedirectMiddleware": None,
-        f"{_STOCK}.cookies.CookiesMiddleware": None,
-        f"{_STOCK}.offsite.OffsiteMiddleware": None,
-        f"{_STOCK}.httpauth.HttpAuthMiddleware": None,
-        f"{_OURS}.headers.HeadersMiddleware": 500,
-        f"{_OURS}.tiers.TiersMiddleware": 560,
-        f"{_OURS}.redirects.RedirectMiddleware": 580,
-        f"{_OURS}.backoff.BackoffMiddleware": 585,
-        f"{_OURS}.compression.CompressionMiddleware": 590,
-        f"{_OURS}.cookies.CookiesMiddleware": 700,
-        f"{_OURS}.proxies.ProxiesMiddleware": 740,
-    },
-    "SPIDER_MIDDLEWARES": {
-        "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
-        "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
-        "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
-        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
-        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
-        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
-    },
-    "ITEM_PIPELINES": {"crawler_project.pipelines.export.ExportPipeline": 1_000_000},
-    "EXTENSIONS": {
-        "scrapy.extensions.feedexport.FeedExporter": None,
-        "scrapy.extensions.spiderstate.SpiderState": None,
-        "crawler_project.extensions.feeds.Feeds": 0,
-        "crawler_project.extensions.pagelog.PageLog": 0,
-        "crawler_project.extensions.progress.Progress": 0,
-        "crawler_project.extensions.summary.Summary": 0,
-    },
-}
 
 
 class Addon:
@@ -67,24 +39,65 @@ class Addon:
         return cls(crawler)
 
     def update_settings(self, settings: Settings) -> None:
-        job = Job.find(self._crawler)
-        if job is None:
+        crawler = self._crawler
+        # `scrapy shell`, `fetch` and `parse` run no job.
+        if isinstance(crawler.spider, DefaultSpider) or settings.getbool("KEEP_ALIVE"):
             return
-        if settings.getpriority("SCHEDULER") and settings["SCHEDULER"] != _SCHEDULER:
-            raise UsageError("tiercrawl has its own scheduler, and SCHEDULER names another")
-        for name, components in _COMPONENTS.items():
-            for path, order in components.items():
-                if path not in settings[name]:
-                    settings[name].set(path, order, "addon")
-        handlers = {"http": _HANDLER, "https": _HANDLER}
-        settings["DOWNLOAD_HANDLERS"].update(handlers, "addon")
+        if settings.getpriority("SCHEDULER") and settings["SCHEDULER"] not in _SCHEDULERS:
+            raise UsageError(
+                f"tiercrawl has its own scheduler, so unset SCHEDULER={settings['SCHEDULER']}"
+            )
+        job = Job.find(crawler) or _adopt(crawler, settings)
+        _install(settings, FOR_FOREIGN_SPIDERS if job.is_foreign else FOR_OWN_SPIDERS)
+        _install(settings, FOR_EVERY_SPIDER)
+        stock = settings.getwithbase("DOWNLOADER_MIDDLEWARES")
+        for theirs, ours in IN_PLACE_OF.items():
+            settings["DOWNLOADER_MIDDLEWARES"].update(
+                {theirs: None, ours: stock[theirs]}, _ABOVE_ALL
+            )
+        for scheme in ("http", "https"):
+            # tiercrawl drives scrapy-playwright itself. Any other handler is the project's choice.
+            if "ScrapyPlaywright" in str(
+                settings["DOWNLOAD_HANDLERS"].get(scheme, "ScrapyPlaywright")
+            ):
+                settings["DOWNLOAD_HANDLERS"].set(scheme, _HANDLER, _ABOVE_ALL)
         settings.setdict(_from_options(job.options), _ABOVE_ALL)
         for output in job.options.output:
-            uri = "stdout:" if output.path == "-" else output.path
-            feed = {"overwrite": uri != "stdout:"} | (
-                {"format": output.format} if output.format else {}
-            )
-            settings["FEEDS"].set(uri, feed, "addon")
+            settings["FEEDS"].set(*feed_of(output), "addon")
+
+
+def _adopt(crawler: Crawler, settings: Settings) -> Job:
+    """Make a job of another project's spider, with that project's own limits."""
+    if not (
+        is_asyncio_reactor_installed()
+        if is_reactor_installed()
+        else "asyncio" in str(settings["TWISTED_REACTOR"])
+    ):
+        raise UsageError("tiercrawl needs the asyncio reactor, so unset TWISTED_REACTOR")
+    own = settings.copy()
+    for name in ("DOWNLOAD_MAXSIZE", "DOWNLOAD_TIMEOUT", "CONCURRENT_REQUESTS"):
+        own.set(name, settings[name], "addon")
+    if settings.getbool("AUTOTHROTTLE_ENABLED"):
+        own.set("DOWNLOAD_DELAY", 0, "addon")
+    if delay := getattr(crawler.spider, "download_delay", None):
+        own.set("DOWNLOAD_DELAY", delay, "spider")
+    options = read_options({}, own)
+    if "media_size" not in options.limits.model_fields_set:
+        limits = options.limits.model_copy(update={"media_size": options.limits.body_size})
+        options = options.model_copy(update={"limits": limits})
+    settings.setdict({"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}, "addon")
+    settings.set("DEPTH_LIMIT", options.crawl.depth or 0, _ABOVE_ALL)
+    if not settings.getpriority("USER_AGENT") and not hasattr(crawler.spider, "user_agent"):
+        _install(settings, {"DOWNLOADER_MIDDLEWARES": {STOCK_USER_AGENT: None}})
+    return Job(crawler, options, follows_links=False)
+
+
+def _install(settings: Settings, components: Components) -> None:
+    for name, orders in components.items():
+        for path, order in orders.items():
+            # What a stock component would do twice is switched off, even if the project placed it.
+            if order is None or path not in settings[name]:
+                settings[name].set(path, order, _ABOVE_ALL)
 
 
 def _from_options(options: Options) -> dict[str, Any]:

@@ -3,16 +3,16 @@
 import argparse
 import sys
 
-from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 
 from crawler_project.errors import TiercrawlError
+from crawler_project.exporters.command import CrawlCommand
 from crawler_project.running import run_job
 from crawler_project.terminal import printable
 
 
-class Command(crawl.Command):
+class Command(CrawlCommand):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
         assert self.settings is not None

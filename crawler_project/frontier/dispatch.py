@@ -73,10 +73,11 @@ class Dispatcher:
             now, url = time.monotonic(), host.head.request.url
             origin = host.origin(url)
             refusal = origin.closed if origin.closed_until > now else None
-            if refusal is None and self._robots.is_due(origin):
+            obeys = url.startswith("http") and not host.head.request.meta.get("dont_obey_robotstxt")
+            if refusal is None and obeys and self._robots.is_due(origin):
                 self._robots.fetch(host)
                 continue
-            if refusal is None and origin.robots and not origin.robots.allows(url):
+            if refusal is None and obeys and origin.robots and not origin.robots.allows(url):
                 refusal = PageError(Reason.ROBOTS, "robots.txt forbids it")
             visit = self._hosts.pop(host)
             visit.sent_at = now

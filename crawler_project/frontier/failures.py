@@ -3,6 +3,7 @@
 import logging
 import time
 
+from scrapy import exceptions
 from scrapy.exceptions import IgnoreRequest, ResponseDataLossError
 
 from crawler_project.errors import PageError
@@ -14,6 +15,15 @@ logger = logging.getLogger(__name__)
 
 THROTTLING = (429, 503)
 
+_FROM_OTHER_HANDLERS: dict[type, Reason] = {
+    exceptions.CannotResolveHostError: Reason.DNS,
+    exceptions.DownloadConnectionRefusedError: Reason.REFUSED,
+    exceptions.DownloadTimeoutError: Reason.TIMEOUT,
+    exceptions.DownloadCancelledError: Reason.TOO_LARGE,
+    exceptions.DownloadFailedError: Reason.CONNECTION,
+    exceptions.StopDownload: Reason.IGNORED,
+}
+
 
 def page_error(error: BaseException) -> PageError:
     if isinstance(error, PageError):
@@ -24,6 +34,8 @@ def page_error(error: BaseException) -> PageError:
         return PageError(Reason.IGNORED, str(error))
     if isinstance(error, ResponseDataLossError):
         return PageError(Reason.CONNECTION, "the reply was cut short", passing=True)
+    if reason := _FROM_OTHER_HANDLERS.get(type(error)):
+        return PageError(reason, str(error))
     logger.error("A download failed unexpectedly", exc_info=error)
     return PageError(Reason.ERROR, repr(error))
 

@@ -12,10 +12,10 @@ from crawler_project import signals
 from crawler_project.errors import PageError, TiercrawlError, UnreachableError, UnsentError
 from crawler_project.frontier.dispatch import Dispatcher
 from crawler_project.frontier.hosts import Hosts
+from crawler_project.frontier.intake import ForeignIntake, Intake
 from crawler_project.frontier.ledger import Ledger
 from crawler_project.frontier.opening import JOB, begin_run
 from crawler_project.frontier.pace import backoff
-from crawler_project.frontier.requests import thaw
 from crawler_project.frontier.sqlite import SqliteStore
 from crawler_project.frontier.store import (
     Batch,
@@ -31,6 +31,7 @@ from crawler_project.frontier.store import (
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.folders import register
 from crawler_project.job.job import Job
+from crawler_project.job.options import Politeness
 from crawler_project.meta import ALTERNATIVES, SEED
 from crawler_project.reasons import Reason
 from crawler_project.web.urls import host_of
@@ -45,11 +46,11 @@ class Frontier:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._job = job = Job.of(crawler)
-        politeness = job.options.politeness
         self.wake: Callable[[], None] = lambda: None
         """Has the engine ask for requests."""
         self.store: Store = SqliteStore(job.folder)
-        self.hosts = Hosts(1 / politeness.rate_per_domain, politeness.concurrent_per_domain)
+        self.hosts = Hosts(self._limits_of)
+        self.intake = (ForeignIntake if job.is_foreign else Intake)(crawler)
         self.ledger = Ledger(job, self.store, self.hosts, leased=self._leased, changed=self._wake)
         self.dispatcher = Dispatcher(crawler, self.hosts, self.ledger, self._wake)
         self.visits: dict[Request, Visit] = {}
@@ -137,6 +138,13 @@ class Frontier:
             except TimeoutError:
                 await self._job.announce(signals.job_ticked)
 
+    def _limits_of(self, host: str) -> tuple[float, int]:
+        allowed = [self._job.options.politeness]
+        if self._job.is_guest_at(host):
+            allowed.append(Politeness())
+        rate = min(one.rate_per_domain for one in allowed)
+        return 1 / rate, min(one.concurrent_per_domain for one in allowed)
+
     def _wake(self) -> None:
         self.wake()
 
@@ -160,18 +168,18 @@ class Frontier:
         return not self.ledger.swept
 
     def _leased(self, lease: Lease) -> None:
-        assert self._crawler.spider
         try:
-            request = thaw(lease, self._crawler.spider)
-        except (ValueError, TypeError) as error:
+            request = self.intake.request_of(lease)
+        except (ValueError, TypeError, AttributeError, KeyError) as error:
             detail = f"the request cannot be rebuilt: {error}"
             self.ledger.batch.results.append(Result(lease, State.FAILED, Reason.ERROR, detail))
             return
-        self._trust(request)
+        self.trust(request.meta.get(SEED))
         self.hosts.push(Visit(lease, request, lease.host, Result(lease)))
 
-    def _trust(self, request: Request) -> None:
-        if seed := request.meta.get(SEED):
+    def trust(self, seed: str | None) -> None:
+        """Let the job reach the network that a URL of the user's own is in."""
+        if seed:
             self._job.guard.trust(urlsplit(seed).hostname or "")
 
     def proceed(self, visit: Visit, request: Request) -> None:
@@ -193,7 +201,7 @@ class Frontier:
             request = request.replace(
                 url=url, meta=request.meta | {ALTERNATIVES: others, SEED: url}
             )
-            self._trust(request)
+            self.trust(request.meta.get(SEED))
             self.proceed(visit, request)
         elif isinstance(error, UnsentError) and visit.free_retries < MAX_FREE_RETRIES:
             visit.free_retries += 1
@@ -202,15 +210,22 @@ class Frontier:
             self._job.fail(TiercrawlError(error.detail))
             visit.put_back()
             self.finish(visit)
-        elif error.passing and attempts < self._job.options.http.attempts:
+        elif error.passing and attempts < self._attempts_for(request):
             visit.put_back(attempted=True, wait=backoff(attempts))
             self.finish(visit, error)
         else:
             return False
         return True
 
+    def _attempts_for(self, request: Request) -> int:
+        retries: int = request.meta.get("max_retry_times", self._job.options.http.attempts - 1)
+        return 1 if request.meta.get("dont_retry") else retries + 1
+
     def finish(self, visit: Visit, error: PageError | None = None) -> None:
         visit.result.duration_ms = visit.duration_ms
+        visit.is_over = True
+        if visit.result.state is not State.QUEUED:
+            self.intake.release(visit.lease.id)
         self.ledger.finish(visit)
         self.dispatcher.landed(visit, error)
         self._crawler.signals.send_catch_log(signals.page_finished, visit=visit)

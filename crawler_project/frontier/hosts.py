@@ -4,7 +4,7 @@ import heapq
 import itertools
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from crawler_project.errors import PageError
@@ -44,6 +44,9 @@ class Origin:
 class Host:
     name: str
     pace: Pace
+    interval: float
+    """The user's limit, which robots.txt may lengthen."""
+    concurrency: int
     visits: list[tuple[tuple[int, int], int, Visit]] = field(default_factory=list)
     backlog: Backlog | None = None
     origins: dict[str, Origin] = field(default_factory=dict)
@@ -67,9 +70,9 @@ class Host:
 class Hosts:
     """A host is *waiting* for its time, *ready* to send, or *hungry* for leases from the store."""
 
-    def __init__(self, interval: float, concurrency: int) -> None:
-        self._interval = interval
-        self._concurrency = concurrency
+    def __init__(self, limits: Callable[[str], tuple[float, int]]) -> None:
+        """``limits`` gives a host's shortest interval and its concurrency."""
+        self._limits = limits
         self._hosts: dict[str, Host] = {}
         self._idle: OrderedDict[str, None] = OrderedDict()
         self._tickets = itertools.count(1)
@@ -82,7 +85,8 @@ class Hosts:
     def __getitem__(self, name: str) -> Host:
         host = self._hosts.get(name)
         if host is None:
-            host = self._hosts[name] = Host(name, Pace(self._interval))
+            interval, concurrency = self._limits(name)
+            host = self._hosts[name] = Host(name, Pace(interval), interval, concurrency)
         return host
 
     def __iter__(self) -> Iterator[Host]:
@@ -131,7 +135,7 @@ class Hosts:
 
     def _allowance(self, host: Host) -> int:
         """A host that is failing gets one request at a time, until it answers again."""
-        return 1 if host.origin(host.head.request.url).failures else self._concurrency
+        return 1 if host.origin(host.head.request.url).failures else host.concurrency
 
     def _retire(self, host: Host) -> None:
         if host.in_flight or host.on_wire:
@@ -168,8 +172,8 @@ class Hosts:
         wanted: dict[str, int] = {}
         while len(wanted) < limit and self.any_hungry:
             host = heapq.heappop(self._hungry)[2]
-            soon = int(0.25 / host.pace.interval) if host.pace.interval else self._concurrency
-            wanted[host.name] = max(1, min(soon, self._concurrency))
+            soon = int(0.25 / host.pace.interval) if host.pace.interval else host.concurrency
+            wanted[host.name] = max(1, min(soon, host.concurrency))
         return wanted
 
     @property

@@ -35,6 +35,8 @@ class Ledger:
     ) -> None:
         self.batch = Batch()
         """What the next commit will hold."""
+        self.held_records: list[str] | None = None
+        """While it is a list, records that no page gave wait in it."""
         self.seen = Seen(store)
         self.done = 0
         """Pages that are done, counting those in the batch."""
@@ -77,6 +79,11 @@ class Ledger:
 
     def note(self, kind: str, key: str, value: Any) -> None:
         self.batch.notes[kind, key] = value
+
+    def add_loose(self, record: str) -> None:
+        (self.batch.loose_records if self.held_records is None else self.held_records).append(
+            record
+        )
 
     def count(self, name: str) -> None:
         self.batch.counts[name] += 1

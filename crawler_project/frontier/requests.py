@@ -1,72 +1,58 @@
 """Requests as data: nothing that is read from a store is unpickled."""
 
-import base64
 import json
 from typing import Any
 
 from scrapy import Request, Spider
-from scrapy.utils.request import request_from_dict
 
-from crawler_project.frontier.store import SEED_PRIORITY, Entry, Lease
+from crawler_project.frontier.codec import decode, encode, loaded_class, name_of
+from crawler_project.frontier.store import Lease
 from crawler_project.meta import ROUTE, SAME_DEPTH, SEED, VERBATIM
-from crawler_project.web.links import LinkReader
-from crawler_project.web.urls import host_of, origin_of, page_id
 
 _NOT_STORED = {VERBATIM, SAME_DEPTH, ROUTE, "depth", "download_slot", "download_latency"}
+_AS_THEY_ARE = ("body", "cookies", "cb_kwargs", "flags", "dont_filter")
 
 
-def entry_of(request: Request, spider: Spider, links: LinkReader, parent: Lease | None) -> Entry:
-    """Two requests are one page if they have the same method, body and canonical URL."""
-    url = request.url
-    page = links.link(url).id
-    if request.method != "GET" or request.body:
-        page = page_id(f"{request.method} {page} {request.body.hex()}")
-    data = _freeze(request, spider)
-    if parent is None:
-        return Entry(page, url, host_of(url), 0, SEED_PRIORITY + request.priority, None, data)
-    depth = parent.depth + (not request.meta.get(SAME_DEPTH))
-    return Entry(page, url, host_of(url), depth, request.priority, parent.id, data)
-
-
-def _freeze(request: Request, spider: Spider) -> str | None:
+def freeze(request: Request, spider: Spider, *, whole_meta: bool = False) -> str | None:
     """What the request has besides its URL and priority. Raises ``TypeError`` if it is not data."""
-    fields: dict[str, Any] = {
+    left_out = {ROUTE} if whole_meta else _NOT_STORED
+    fields: dict[str, Any] = {name: getattr(request, name) for name in _AS_THEY_ARE}
+    fields |= {
         "callback": _method_name(request.callback, spider),
         "errback": _method_name(request.errback, spider),
         "method": request.method != "GET" and request.method,
-        "body": request.body and base64.b64encode(request.body).decode(),
-        "headers": request.headers
-        and {
+        "encoding": request.encoding != "utf-8" and request.encoding,
+        "headers": {
             name.decode("latin-1"): [value.decode("latin-1") for value in values]
             for name, values in request.headers.items()
         },
-        "cookies": request.cookies,
-        "meta": {key: value for key, value in request.meta.items() if key not in _NOT_STORED},
-        "cb_kwargs": request.cb_kwargs,
-        "flags": request.flags,
+        "meta": {key: value for key, value in request.meta.items() if key not in left_out},
     }
     fields = {name: value for name, value in fields.items() if value}
-    return json.dumps(fields) if fields else None
+    if type(request) is not Request:
+        own = set(request.attributes) - set(Request.attributes)
+        fields |= {"class": name_of(type(request))} | {name: getattr(request, name) for name in own}
+    return json.dumps(encode(fields)) if fields else None
 
 
-def thaw(lease: Lease, spider: Spider) -> Request:
-    fields = json.loads(lease.request) if lease.request else {}
-    meta = fields.pop("meta", {}) | {VERBATIM: True, "depth": lease.depth}
+def thaw(lease: Lease, spider: Spider, usual_meta: dict[str, Any]) -> Request:
+    """Raises ``TypeError`` or ``AttributeError`` if the spider has changed too much."""
     if lease.referrer is None:
-        meta.setdefault(SEED, lease.url)
-    if not fields:
-        request = Request(lease.url, meta=meta, priority=lease.priority)
-    else:
-        fields["body"] = base64.b64decode(fields.get("body", ""))
-        fields["headers"] = {
-            name: [value.encode("latin-1") for value in values]
-            for name, values in fields.get("headers", {}).items()
-        }
-        fields |= {"url": lease.url, "meta": meta, "priority": lease.priority}
-        request = request_from_dict(fields, spider=spider)
-    if lease.referrer and origin_of(lease.referrer) == origin_of(lease.url):
-        request.headers.setdefault("Referer", lease.referrer.partition("#")[0])
-    return request
+        usual_meta[SEED] = lease.url
+    if lease.request is None:
+        return Request(lease.url, meta=usual_meta, priority=lease.priority)
+    fields = decode(json.loads(lease.request))
+    kind = loaded_class(fields.pop("class")) if "class" in fields else Request
+    if not issubclass(kind, Request):
+        raise TypeError(f"{kind} is not a class of requests")
+    fields["meta"] = usual_meta | fields.get("meta", {})
+    fields["headers"] = {
+        name: [value.encode("latin-1") for value in values]
+        for name, values in fields.get("headers", {}).items()
+    }
+    for role in {"callback", "errback"} & fields.keys():
+        fields[role] = getattr(spider, fields[role])
+    return kind(url=lease.url, priority=lease.priority, **fields)
 
 
 def _method_name(callback: Any, spider: Spider) -> str | None:
@@ -74,5 +60,5 @@ def _method_name(callback: Any, spider: Spider) -> str | None:
         return None
     name: str = getattr(callback, "__name__", "")
     if getattr(spider, name, None) != callback:
-        raise TypeError(f"{callback!r} is not a method of the spider")
+        raise TypeError(f"its callback {name} is not a method of the spider")
     return name

@@ -120,7 +120,7 @@ class RobotsDesk:
             detail = f"its Crawl-delay of {delay:.0f} s is over limits.retry_after"
             close(origin, PageError(Reason.ROBOTS, detail), politeness.robots_ttl)
         else:
-            host.pace.floor = max(1 / politeness.rate_per_domain, delay)
+            host.pace.floor = max(host.interval, delay)
         # However short its life, a copy must outlast the wait for the page that it was fetched for.
         origin.robots_until += host.pace.interval
 

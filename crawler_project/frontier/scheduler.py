@@ -16,12 +16,15 @@ from twisted.python.failure import Failure
 from crawler_project import signals
 from crawler_project.errors import PageError, TiercrawlError
 from crawler_project.frontier.failures import page_error
+from crawler_project.frontier.foreign import as_scrapy_raises
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.requests import entry_of
+from crawler_project.frontier.intake import ForeignIntake
 from crawler_project.frontier.seam import Download, Seam
+from crawler_project.frontier.store import State
 from crawler_project.frontier.visit import Visit, current_visit
 from crawler_project.job.job import Job
 from crawler_project.reasons import Reason
+from crawler_project.web.links import Link
 
 GRACE_SECONDS = 3
 """How long a stopping job waits for its pages in flight."""
@@ -72,11 +75,10 @@ class Scheduler(BaseScheduler):
         return self._job.stop_reason is not None or self._frontier.has_work()
 
     def enqueue_request(self, request: Request) -> bool:
-        assert self._crawler.spider
-        visit = current_visit.get()
-        entry = entry_of(
-            request, self._crawler.spider, self._job.links, visit.lease if visit else None
-        )
+        visit = Visit.find()
+        entry = self._frontier.intake.entry_of(request, visit)
+        if entry.id in self._frontier.ledger.seen:
+            return False
         if visit:
             visit.found.append(entry)
         else:
@@ -93,7 +95,7 @@ class Scheduler(BaseScheduler):
             if refusal is None:
                 self._frontier.visits[visit.request] = visit
                 return visit.request
-            self._failed(visit, refusal, Failure(refusal), sent=False)  # type: ignore[no-untyped-call]
+            self._failed(visit, refusal, refusal, sent=False)
         self._set_alarm(self._frontier.hosts.next_at)
         return None
 
@@ -115,7 +117,7 @@ class Scheduler(BaseScheduler):
     def _downloaded(self, download: Download, request: Request) -> Deferred[None] | None:
         visit = self._frontier.visits.pop(request)
         if isinstance(download, Request):
-            self._frontier.proceed(visit, download)
+            self._proceed(visit, download)
         elif not isinstance(download, Failure):
             return self._scrape(visit, download)
         elif self._job.abandoned:
@@ -123,17 +125,32 @@ class Scheduler(BaseScheduler):
             self._frontier.finish(visit)
         else:
             assert download.value is not None
-            return self._failed(visit, page_error(download.value), download, sent=True)
+            return self._failed(visit, page_error(download.value), download.value, sent=True)
         return None
 
+    def _proceed(self, visit: Visit, request: Request) -> None:
+        intake, result = self._frontier.intake, visit.result
+        if isinstance(intake, ForeignIntake) and intake.filters(request):
+            # Scrapy's own rule: a redirect to a request that was seen is dropped.
+            page = intake.identify(request, visit)
+            result.final = Link(request.url, page)
+            if page != visit.lease.id and page in self._frontier.ledger.seen:
+                result.state, result.reason = State.DUPLICATE, Reason.REDIRECT
+                result.detail = request.url
+                self._frontier.finish(visit)
+                return
+        self._frontier.proceed(visit, request)
+
     def _failed(
-        self, visit: Visit, error: PageError, failure: Failure, *, sent: bool
+        self, visit: Visit, error: PageError, raised: BaseException, *, sent: bool
     ) -> Deferred[None] | None:
         if self._frontier.recover(visit, error, sent=sent):
             return None
         visit.end_with(error)
         if visit.request.errback:
-            return self._scrape(visit, failure)
+            if self._job.is_foreign and raised is error:
+                raised = as_scrapy_raises(error)
+            return self._scrape(visit, Failure(raised))  # type: ignore[no-untyped-call]
         self._frontier.finish(visit, error)
         return None
 
@@ -143,11 +160,18 @@ class Scheduler(BaseScheduler):
             scraped = self._seam.scrape(download, visit.request)
         finally:
             current_visit.reset(token)
-        return scraped.addCallback(lambda _: self._frontier.finish(visit))
+        return scraped.addCallback(lambda _: self._scraped(visit))
+
+    def _scraped(self, visit: Visit) -> None:
+        result = visit.result
+        unhandled = result.state is State.DONE and not result.records and not visit.found
+        if unhandled and (result.status_code or 0) >= 400:
+            visit.end_with(PageError(Reason.HTTP_STATUS, f"HTTP {result.status_code}"))
+        self._frontier.finish(visit)
 
     def _fail_page(self, failure: Failure) -> None:
         """Scrapy only logs an exception from a callback or a pipeline."""
-        if visit := current_visit.get():
+        if visit := Visit.find():
             visit.end_with(PageError(Reason.ERROR, repr(failure.value)))
-        elif not isinstance(failure.value, CloseSpider):
+        elif not (self._job.is_foreign or isinstance(failure.value, CloseSpider)):
             self._job.fail(TiercrawlError(f"the spider could not start: {failure.value!r}"))

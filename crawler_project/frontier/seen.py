@@ -20,6 +20,10 @@ class Seen:
         self._skips: set[int] = set()
         self._bloom: BloomFilter | None = None
 
+    def __contains__(self, page: int) -> bool:
+        """Whether the page was found of late. No is not proof that it is new."""
+        return page in self._recent
+
     async def unseen(self, links: Sequence[Link]) -> list[Link]:
         recent, bloom = self._recent, self._bloom
         fresh = [link for link in links if link.id not in recent]

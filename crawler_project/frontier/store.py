@@ -166,6 +166,8 @@ class Batch:
     entries: list[Entry] = field(default_factory=list)
     rows: list[InputRow] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
+    loose_records: list[str] = field(default_factory=list)
+    """Those that no page gave."""
     verdicts: dict[int, Tier] = field(default_factory=dict)
     """The tier that each template needs. Its pages from lower tiers are queued again."""
     notes: dict[tuple[str, str], Any] = field(default_factory=dict)
@@ -174,7 +176,7 @@ class Batch:
     """Added to the job's totals."""
 
     def __bool__(self) -> bool:
-        return any((self.entries, self.rows, self.results, self.verdicts, self.notes, self.counts))
+        return any(getattr(self, name) for name in self.__slots__)
 
 
 class Receipt(NamedTuple):

@@ -32,10 +32,17 @@ class Visit:
     spent: float = 0
     """Seconds in flight under earlier requests."""
     free_retries: int = 0
+    is_over: bool = False
+
+    @staticmethod
+    def find() -> "Visit | None":
+        """Timers inherit the context that set them, and may outlive its visit."""
+        visit = current_visit.get()
+        return None if visit is None or visit.is_over else visit
 
     @staticmethod
     def current() -> "Visit":
-        visit = current_visit.get()
+        visit = Visit.find()
         assert visit is not None, "only a callback, an errback or a pipeline has a visit"
         return visit
 

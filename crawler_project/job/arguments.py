@@ -15,7 +15,7 @@ from crawler_project.job.sources import Given, Key, anchored, leaves, long_key
 _SELECTOR_KEYS = re.compile(
     r"extract\..*|paginate.*|crawl\.follow|session\.check|.*\.(require_selectors|load_more)"
 )
-_TEXT_KEYS = re.compile(r"http\.headers\..*|name|url_column|urls")
+_TEXT_KEYS = re.compile(r"http\.headers\..*|extract\..*\.regex|each|name|url_column|urls")
 _IPV6_HOST = re.compile(r"\[[\da-f]*:[\da-f]*:[\da-f:.]*\]", re.IGNORECASE)
 
 

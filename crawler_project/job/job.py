@@ -1,7 +1,7 @@
 """One run of a job: what its components share, and how it ended."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 
 from crawler_project import signals
 from crawler_project.errors import TiercrawlError
-from crawler_project.extract.fields import extract_fields
+from crawler_project.job.extractor import Extractor
 from crawler_project.job.folders import new_job_folder
 from crawler_project.job.invocation import Invocation
 from crawler_project.job.options import Options
@@ -41,10 +41,12 @@ class Job:
             options.crawl.strip_params, options.crawl.merge_trailing_slash
         )
         self.links = LinkReader(self.canonicalise)
+        self.extractor = Extractor(options, self.links)
         self.invocation: Invocation | None = None
-        """``None`` for a spider of another project."""
         self.passing = crawler.settings.getbool("TIERCRAWL_PASSING")
         """The job's folder is temporary, as for one page."""
+        self.is_guest_at: Callable[[str], bool] = lambda host: False
+        """Whether a host is not the job's own, and so keeps the default rate at least."""
         self.stop_reason: str | None = None
         self.error: TiercrawlError | None = None
         self.abandoned = False
@@ -62,12 +64,17 @@ class Job:
     def find(crawler: Crawler) -> "Job | None":
         return getattr(crawler, _ATTRIBUTE, None)
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the spider belongs to another project, which has the add-on."""
+        return self.invocation is None
+
     def records(self, url: str) -> bool:
         """Whether the page gives records. The others are only followed."""
         return not self._recorded or self._recorded.matches(url)
 
     def fields_of(self, page: Page) -> dict[str, Any]:
-        return extract_fields(page, self.options.extract)
+        return self.extractor.fields(page)
 
     def stop(self, reason: str) -> None:
         """End the run early, in a state that resumes."""

@@ -13,11 +13,17 @@ _FIXED: dict[str, Any] = {
     "crawl": {"scope", "follow", "sitemaps", "dedupe", "strip_params", "merge_trailing_slash"},
     "filters": True,
     "paginate": True,
+    "check": True,
+    "each": True,
     "extract": True,
+    "clean": True,
     "politeness": {"obey_nofollow", "obey_noindex"},
     "router": {"tier_preference": True, "validity": {"require_selectors"}},
     "browsers": {"load_more"},
 }
+
+_REBUILT = ("content", "each", "extract", "clean")
+"""These can change after all, if the records are made again from kept pages."""
 
 
 def meaning_of(spider: str, options: Options) -> dict[str, Any]:
@@ -30,8 +36,15 @@ def meaning_of(spider: str, options: Options) -> dict[str, Any]:
     } | {".".join(key): value for key, value in leaves((), fixed) if _counts(key, value)}
 
 
+def after_rebuilding(meaning: Mapping[str, Any], options: Options) -> dict[str, Any]:
+    """The job's ``meaning`` once its records have been made again under ``options``."""
+    new = meaning_of(meaning["spider"], options)
+    kept = {key: value for key, value in meaning.items() if key.split(".")[0] not in _REBUILT}
+    return kept | {key: value for key, value in new.items() if key.split(".")[0] in _REBUILT}
+
+
 def _counts(key: tuple[str, ...], value: Any) -> bool:
-    return value != {} or key == ("paginate",)
+    return value != {} or key == ("paginate",) or (key[:1] == ("extract",) and len(key) > 1)
 
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:

@@ -10,9 +10,13 @@ from pydantic import (
     FilePath,
     ImportString,
     SecretStr,
+    ValidationInfo,
+    field_validator,
     model_validator,
 )
 
+from crawler_project.job.cleaning import Step, check_names
+from crawler_project.job.extraction import Extraction, JsonPath, Query, check_queries
 from crawler_project.job.values import (
     Count,
     Css,
@@ -30,7 +34,7 @@ from crawler_project.web.urls import DEFAULT_STRIP_PARAMS, parse_seed
 
 MB = 1024 * 1024
 
-Content = Literal["text", "html", "links"]
+Content = Literal["text", "markdown", "html", "links", "structured"]
 
 
 def _words(value: Any) -> Any:
@@ -92,21 +96,9 @@ class Filters(Section):
     record: Several[UrlPattern] = ()
 
 
-class Extraction(Section):
-    selector: Css
-    attr: str | None = None
-    text: bool = True
-    multiple: bool = False
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_selector(cls, data: Any) -> Any:
-        return {"selector": data} if isinstance(data, str) else data
-
-
 class Paginate(Section):
     selector: Css | None = None
-    jsonpath: str | None = None
+    jsonpath: JsonPath | None = None
     param: str | None = None
 
     @model_validator(mode="before")
@@ -122,6 +114,13 @@ class Paginate(Section):
 class Output(Section):
     path: str
     format: str | None = None
+    fields: dict[str, str] | Annotated[tuple[str, ...], BeforeValidator(_names)] | None = None
+    template: FilePath | None = None
+    gzip: bool | None = None
+    encoding: str | None = None
+    batch_item_count: Positive | None = None
+    base_url: Annotated[str, AfterValidator(parse_seed)] | None = None
+    title: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -236,8 +235,13 @@ class Options(Section):
     filters: Filters = Field(default_factory=Filters)
     paginate: Annotated[Paginate | None, BeforeValidator(_unless_off)] = None
     content: Annotated[tuple[Content, ...], BeforeValidator(_names)] = ()
+    each: Query | None = None
     extract: dict[str, Extraction] = Field(default_factory=dict)
+    clean: Several[Step] = ()
+    keep_pages: bool | None = None
     output: Several[Output] = ()
+    rows: Literal["records", "all"] = "records"
+    template: FilePath | None = None
     politeness: Politeness = Field(default_factory=Politeness)
     router: Router = Field(default_factory=Router)
     browsers: Browsers = Field(default_factory=Browsers)
@@ -245,3 +249,25 @@ class Options(Section):
     session: Session = Field(default_factory=Session)
     proxy: Proxy = Field(default_factory=Proxy)
     limits: Limits = Field(default_factory=Limits)
+
+    @field_validator("extract")
+    @classmethod
+    def _has_queries(cls, fields: dict[str, Extraction], earlier: ValidationInfo) -> Any:
+        if earlier.data.get("each", "refused") is None:
+            check_queries(fields)
+        return fields
+
+    @field_validator("clean")
+    @classmethod
+    def _names_fields(cls, steps: tuple[Step, ...], earlier: ValidationInfo) -> Any:
+        if earlier.data.get("extract") and "content" in earlier.data:
+            check_names(steps, earlier.data["extract"], earlier.data["content"])
+        return steps
+
+    @property
+    def extracts(self) -> bool:
+        return bool(self.extract or self.each)
+
+    @property
+    def keeps_pages(self) -> bool:
+        return self.extracts if self.keep_pages is None else self.keep_pages

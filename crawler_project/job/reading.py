@@ -10,7 +10,9 @@ from pydantic_core import ErrorDetails
 from scrapy.settings import BaseSettings
 
 from crawler_project.errors import UsageError
+from crawler_project.extract.queries import language_of
 from crawler_project.job.arguments import from_arguments
+from crawler_project.job.extraction import Extraction
 from crawler_project.job.invocation import SAVED_JOB_FILE
 from crawler_project.job.jobfile import from_job_file
 from crawler_project.job.options import Options
@@ -58,7 +60,7 @@ def _merged(given: Sequence[Given]) -> dict[str, Any]:
         for name in key[:-1]:
             if not isinstance(section.get(name), dict):
                 is_field = key[0] == "extract" and isinstance(section.get(name), str)
-                section[name] = {"selector": section[name]} if is_field else {}
+                section[name] = {language_of(section[name]): section[name]} if is_field else {}
             section = section[name]
         if value != {} or not isinstance(section.get(key[-1]), dict):
             section[key[-1]] = dict(value) if isinstance(value, dict) else value
@@ -119,4 +121,6 @@ def _keys(kind: Any, wrong: Key, prefix: Key = ()) -> Iterator[Key]:
     elif isinstance(kind, type) and issubclass(kind, BaseModel):
         for name, field in kind.model_fields.items():
             yield (*prefix, name)
-            yield from _keys(field.annotation, wrong, (*prefix, name))
+            # A rule holds rules without end, so only the way to ``wrong`` is followed into them.
+            if kind is not Extraction or wrong[: len(prefix) + 1] == (*prefix, name):
+                yield from _keys(field.annotation, wrong, (*prefix, name))

@@ -18,7 +18,7 @@ SHORT_KEYS = {
     "rate": "politeness.rate_per_domain",
     "concurrency": "politeness.concurrent_per_domain",
 }
-_PATH_KEYS = {"urls", "http.ca_file", "session.cookies", "proxy.list"}
+_PATH_KEYS = {"urls", "template", "http.ca_file", "session.cookies", "proxy.list"}
 _PROGRAM_KEYS = {"browsers.chromium_path", "browsers.lightpanda_path"}
 
 
@@ -50,7 +50,8 @@ def anchored(key: Key, value: Any, folder: Path) -> Any:
             return [anchored(key, output, folder) for output in value]
         if isinstance(value, dict):
             return {name: anchored((*key, name), inner, folder) for name, inner in value.items()}
-        is_path = dotted in ("output", "output.path") and "://" not in str(value)
+        is_path = dotted in ("output", "output.path", "output.template")
+        is_path &= "://" not in str(value) and not str(value).startswith("-:")
     else:
         is_path = dotted in _PATH_KEYS or (dotted in _PROGRAM_KEYS and "/" in str(value))
     if is_path and isinstance(value, str | Path) and str(value) not in ("", "-"):

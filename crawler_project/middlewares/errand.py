@@ -90,7 +90,7 @@ class RequestErrand:
         if page not in self._kept:
             options, job = self._job.options, self._job
             content = set(options.content)
-            everything = not options.extract or content - {"links"}
+            everything = not options.extracts or content - {"links"}
             wants_links = everything or content or job.follows_links or options.paginate
             links = [link.url for link in job.links.read(page)] if wants_links else []
             kept = kept_of(page, links, job.fields_of(page) if job.records(self.url) else {})

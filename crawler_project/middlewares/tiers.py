@@ -1,5 +1,6 @@
 """Escalation, audits and tier memory: the router as a downloader middleware."""
 
+import sys
 from functools import partial
 
 from scrapy import Request
@@ -31,6 +32,7 @@ from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.trip import Trip
 from crawler_project.tiers.validity import status_error
 from crawler_project.tiers.verdict import Action, Check, Evidence, Verdict
+from crawler_project.tiers.walls import wall
 from crawler_project.web.page import Page
 
 MEMORY_FILE = "tiers.sqlite"
@@ -54,6 +56,8 @@ class TiersMiddleware(JobMiddleware):
         plan = AuditPlan(audit.first, audit.budget) if audit.enabled else None
         kind = Prober if self.job.probes else Auditor
         self._auditor = kind(self.engines, plan, self._memory, self.frontier.ledger)
+        if self.job.is_foreign:
+            self._auditor.max_waiting = sys.maxsize
         self._router = Router(self.engines, self._auditor, self._memory)
         crawler.signals.connect(self._open, signals.job_opened)
         crawler.signals.connect(self._memory.flush, signals.job_ticked)
@@ -70,6 +74,8 @@ class TiersMiddleware(JobMiddleware):
     async def process_response(self, request: Request, response: Response) -> Response:
         visit = self.frontier.visits.get(request)
         if visit is None or "rendered" in response.flags:
+            return response
+        if self.job.is_foreign and not _is_for_tiers(response):
             return response
         if request.meta.get(PLAIN):
             if error := status_error(response.status):
@@ -105,7 +111,9 @@ class TiersMiddleware(JobMiddleware):
         finally:
             result.tier = route.tier
             result.escalations = [escalation.reason for escalation in route.escalations]
-        result.template, result.provisional = route.template, route.provisional
+        if not self.job.is_foreign:
+            # A page with a template may be repaired, and another project's callback runs once.
+            result.template, result.provisional = route.template, route.provisional
         result.status_code = page.status
         if trip.rendering is None:
             assert response
@@ -122,6 +130,12 @@ class TiersMiddleware(JobMiddleware):
     async def _travel(self, trip: Trip, forced: Tier | None) -> Page:
         async with self.job.deadline():
             return await (self._router.force(trip, forced) if forced else self._router.choose(trip))
+
+
+def _is_for_tiers(response: Response) -> bool:
+    """Another project handles statuses itself."""
+    on_the_web = response.url.startswith("http")
+    return on_the_web and (200 <= response.status < 300 or bool(wall(page_of(response))))
 
 
 def _browser_options(options: Options) -> BrowserOptions:

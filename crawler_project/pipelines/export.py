@@ -1,25 +1,72 @@
 """The last item pipeline. Outputs are written from the store, so it hands records to that."""
 
 import json
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
+from itemadapter import ItemAdapter
+from scrapy import signals
+from scrapy.crawler import Crawler
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
+from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.store import State, Yield
 from crawler_project.frontier.visit import Visit
+from crawler_project.pipelines.clean import unique_keys
+from crawler_project.reasons import Reason
 
 _ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
 
 
 class ExportPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._ledger = Frontier.of(crawler).ledger
+        crawler.signals.connect(self._dropped, signals.item_dropped)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
     def process_item(self, item: Any) -> Any:
-        Visit.current().result.records.append(serialise(item))
+        if visit := Visit.find():
+            add_record(visit.result, item, unique_keys.get())
+            if visit.result.reason is Reason.DROPPED:
+                visit.result.reason = visit.result.detail = None
+        else:
+            self._ledger.add_loose(serialise(item))
         return item
+
+    def _dropped(self, exception: BaseException) -> None:
+        if visit := Visit.find():
+            result = visit.result
+            add_drop(result, exception)
+            if result.state is State.DONE and not result.records and not result.reason:
+                result.reason, result.detail = Reason.DROPPED, result.drops[0]
+
+
+def add_record(got: Yield, item: Any, keys: Sequence[int]) -> None:
+    got.records.append(serialise(item))
+    if keys:
+        got.keys[len(got.records) - 1] = keys
+
+
+def add_drop(got: Yield, error: BaseException) -> None:
+    cause = str(error).strip().partition("\n")[0][:200] or "a pipeline dropped it"
+    got.drops.append(cause.encode(errors="replace").decode())
 
 
 def serialise(item: Any) -> str:
-    text = _ENCODER.encode(item)
+    text = _ENCODER.encode(item if type(item) is dict else _fields(ItemAdapter(item)))
     try:
         text.encode()
     except UnicodeEncodeError:  # Half a surrogate pair, which JSON can hold only as an escape.
         return json.dumps(json.loads(text))
     return text
+
+
+def _fields(item: ItemAdapter) -> dict[str, Any]:
+    """An item's own serialisers must run now, since only JSON is kept of it."""
+    return {
+        name: item.get_field_meta(name).get("serializer", lambda same: same)(value)
+        for name, value in item.items()
+    }

@@ -13,7 +13,7 @@ from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.opening import JOB
 from crawler_project.frontier.store import Edges, Entry, State
 from crawler_project.frontier.visit import Visit
-from crawler_project.items import record_of
+from crawler_project.items import envelope_of, records_of
 from crawler_project.job.invocation import invocation_of
 from crawler_project.job.job import Job
 from crawler_project.job.reading import read_options
@@ -133,11 +133,12 @@ class JobSpider(Spider):
         elif not job.records(page.url):
             result.reason = Reason.FILTERED
         else:
-            record = record_of(response, visit, job, directives)
+            envelope = envelope_of(response, visit, job, directives)
             dedupe = job.options.crawl.dedupe
             if page.body and (self.dedupes if dedupe is None else dedupe):
-                result.fingerprint = int(record["content_hash"][-15:], 16)
-            yield record
+                result.fingerprint = int(envelope["content_hash"][-15:], 16)
+            for record in await records_of(page, envelope, visit, job):
+                yield record
 
     def directives(self, visit: Visit, page: Page) -> frozenset[str]:
         agent = visit.request.headers.get("User-Agent") or b""

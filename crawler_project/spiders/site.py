@@ -13,7 +13,7 @@ from crawler_project.frontier.visit import Visit, current_visit
 from crawler_project.meta import STREAK, VERBATIM
 from crawler_project.reasons import Reason
 from crawler_project.responses import page_of
-from crawler_project.spiders.discovery import SitemapReader
+from crawler_project.spiders.checks import LinkChecker
 from crawler_project.spiders.seeds import given_seeds, seed_entry
 from crawler_project.web import traps
 from crawler_project.web.links import Link
@@ -21,7 +21,7 @@ from crawler_project.web.page import Page
 from crawler_project.web.urls import has_scheme, origin_of, parse_seed
 
 
-class SiteSpider(SitemapReader):
+class SiteSpider(LinkChecker):
     name = "site"
     follows_links = True
     dedupes = True
@@ -64,10 +64,14 @@ class SiteSpider(SitemapReader):
                     visit.skip_link(link, Reason.NOT_FOLLOWED, why)
         new = (link for link in await seen.unseen(chosen) if link != besides)
         requests = filter(None, (self._request(visit, page, link, links) for link in new))
-        return list(requests), Edges(followed=followed, others=[link.id for link in others])
+        checks, assets = await self.check_assets(page, links)
+        unfollowed = [*(link.id for link in others), *assets]
+        return [*requests, *checks], Edges(followed=followed, others=unfollowed)
 
     def _request(self, visit: Visit, page: Page, link: Link, links: list[Link]) -> Request | None:
         if refusal := self.boundary.refuses_link(link.url):
+            if refusal[0] is Reason.OUT_OF_SCOPE and (check := self.check_external(link)):
+                return check
             visit.skip_link(link, *refusal)
             return None
         urls = (other.url for other in links)

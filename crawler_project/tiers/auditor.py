@@ -20,9 +20,6 @@ from crawler_project.web.page import Page
 
 logger = logging.getLogger(__name__)
 
-MAX_WAITING = 32
-"""Pages that may wait for a verdict. The rest are committed as provisional."""
-
 _TEMPLATES_KEPT = 20_000
 _HARMLESS_AFTER = 2
 # Where Lightpanda goes wrong without any sign. A script error is as often the page's own.
@@ -43,6 +40,8 @@ class Auditor:
     ) -> None:
         self.floors: dict[int, Tier] = {}
         """The templates that this job has promoted."""
+        self.max_waiting = 32
+        """Pages that may wait for a verdict. The rest are committed as provisional."""
         self._engines = engines
         self._plan = plan
         self._memory = memory
@@ -100,7 +99,7 @@ class Auditor:
     async def _await_verdict(self, trip: Trip, standing: Standing) -> None:
         """Waiting spares the site a second request if the template is promoted."""
         pending = standing.pending.get(trip.route.tier)
-        if pending and self._waiting < MAX_WAITING:
+        if pending and self._waiting < self.max_waiting:
             self._waiting += 1
             try:
                 audits = set(pending)

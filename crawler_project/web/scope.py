@@ -56,6 +56,9 @@ class Scope:
         path = _path(url) + "/"
         return any(path[: slash.end()] in folders for slash in re.finditer("/", path))
 
+    def covers_host(self, host: str) -> bool:
+        return self.kind == "any" or self._site(f"https://{host}") in self._folders
+
     def _site(self, url: str) -> str:
         host = host_of(url)
         if self.kind != "domain":

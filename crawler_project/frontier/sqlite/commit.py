@@ -17,6 +17,7 @@ from crawler_project.frontier.store import (
     Receipt,
     Result,
     State,
+    Yield,
 )
 from crawler_project.reasons import Reason
 from crawler_project.tiers.tier import Tier
@@ -58,6 +59,12 @@ class Commit:
             self._settle(template, tier)
         for result in batch.results:
             self._finish(result)
+        if batch.loose_records:
+            holder = self._db.execute(
+                "INSERT INTO pages (id, url, host, depth, priority, state)"
+                " VALUES (random(), '', '', 0, 0, 'read')"
+            )
+            write_records(self._db, holder.lastrowid or 0, Yield(records=batch.loose_records))
         for (kind, key), value in batch.notes.items():
             if value is None:
                 self._db.execute("DELETE FROM notes WHERE kind = ? AND key = ?", (kind, key))

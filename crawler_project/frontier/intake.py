@@ -1,0 +1,115 @@
+"""Between Scrapy's requests and the store's entries."""
+
+import json
+import logging
+import secrets
+from collections import Counter
+from dataclasses import dataclass
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.dupefilters import BaseDupeFilter
+from scrapy.utils.misc import load_object
+
+from crawler_project.frontier.requests import freeze, thaw
+from crawler_project.frontier.store import SEED_PRIORITY, Entry, Lease
+from crawler_project.frontier.visit import Visit
+from crawler_project.job.job import Job
+from crawler_project.meta import SAME_DEPTH, VERBATIM
+from crawler_project.web.urls import host_of, origin_of, page_id
+
+logger = logging.getLogger(__name__)
+
+_IN_MEMORY = json.dumps({"in_memory": True})
+
+
+@dataclass
+class Intake:
+    """For tiercrawl's own spiders."""
+
+    crawler: Crawler
+
+    @property
+    def spider(self) -> Spider:
+        assert self.crawler.spider
+        return self.crawler.spider
+
+    def entry_of(self, request: Request, parent: Visit | None) -> Entry:
+        url, page = request.url, self.identify(request, parent)
+        data = self.store(request, page)
+        if parent is None:
+            return Entry(page, url, host_of(url), 0, SEED_PRIORITY + request.priority, None, data)
+        depth = parent.lease.depth + (not request.meta.get(SAME_DEPTH))
+        return Entry(page, url, host_of(url), depth, request.priority, parent.lease.id, data)
+
+    def identify(self, request: Request, parent: Visit | None) -> int:
+        """Two requests are one page if they have the same method, body and canonical URL."""
+        page = Job.of(self.crawler).links.link(request.url).id
+        if request.method != "GET" or request.body:
+            return page_id(f"{request.method} {page} {request.body.hex()}")
+        return page
+
+    def store(self, request: Request, page: int) -> str | None:
+        return freeze(request, self.spider)
+
+    def request_of(self, lease: Lease) -> Request:
+        request = thaw(lease, self.spider, {VERBATIM: True, "depth": lease.depth})
+        if lease.referrer and origin_of(lease.referrer) == origin_of(lease.url):
+            request.headers.setdefault("Referer", lease.referrer.partition("#")[0])
+        return request
+
+    def release(self, page: int) -> None:
+        """The page has its outcome."""
+
+
+class ForeignIntake(Intake):
+    """For a spider of another project, whose fingerprints and ``dont_filter`` hold."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.is_starting = True
+        self._filters = load_object(crawler.settings["DUPEFILTER_CLASS"]) is not BaseDupeFilter
+        self._repeats: Counter[int] = Counter()
+        self._unstored: dict[int, Request] = {}
+        self._warned = False
+
+    def filters(self, request: Request) -> bool:
+        return self._filters and not request.dont_filter
+
+    def identify(self, request: Request, parent: Visit | None) -> int:
+        page = page_id(self.crawler.request_fingerprinter.fingerprint(request).hex())
+        if self.filters(request):
+            return page
+        # A request that may repeat is known by where it came from, which a resume reproduces.
+        if parent:
+            return page_id(f"{page} {parent.lease.id} {len(parent.found)}")
+        if not self.is_starting:
+            return secrets.randbits(63)
+        self._repeats[page] += 1
+        return page_id(f"{page} start {self._repeats[page]}")
+
+    def store(self, request: Request, page: int) -> str | None:
+        try:
+            return freeze(request, self.spider, whole_meta=True)
+        except (TypeError, RecursionError) as error:
+            if not self._warned:
+                self._warned = True
+                logger.warning(
+                    "%s cannot be stored, since %s. It and others like it run from memory, "
+                    "and will not resume.",
+                    *(request, error),
+                )
+            self._unstored.setdefault(page, request)
+            return _IN_MEMORY
+
+    def request_of(self, lease: Lease) -> Request:
+        if lease.request != _IN_MEMORY:
+            request = thaw(lease, self.spider, {})
+            request.priority -= SEED_PRIORITY if lease.referrer is None else 0
+            return request
+        if lease.id not in self._unstored:
+            raise TypeError("it could not be stored, and the run that had it has ended")
+        return self._unstored[lease.id]
+
+    def release(self, page: int) -> None:
+        self._unstored.pop(page, None)

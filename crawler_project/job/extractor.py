@@ -1,0 +1,76 @@
+"""What a job takes from a page, whether it has just been fetched or was kept."""
+
+from typing import Any, NamedTuple
+
+from crawler_project.extract.content import content_of
+from crawler_project.extract.document import Document
+from crawler_project.extract.fields import Row, extract_rows, is_blank
+from crawler_project.extract.problems import Problem, UnreadableError
+from crawler_project.job.options import Options
+from crawler_project.web.links import LinkReader
+from crawler_project.web.page import Page
+
+
+class Harvest(NamedTuple):
+    records: list[dict[str, Any]]
+    empty: dict[str, int]
+    """For each field that some records lack, how many do."""
+    why_none: str | None = None
+
+
+class Extractor:
+    def __init__(self, options: Options, links: LinkReader) -> None:
+        self._rules = {name: field.rule() for name, field in options.extract.items()}
+        self._each = options.each
+        self._content = options.content
+        self._links = links
+        self._needs_language = any(step.date or step.price or step.types for step in options.clean)
+        self._is_idle = not (options.extracts or options.content)
+
+    def fields(self, page: Page) -> dict[str, Any]:
+        """For comparing two copies of a page. With ``each``, a field lists every row's value."""
+        try:
+            rows = extract_rows(Document(page), self._rules, self._each)
+        except UnreadableError:
+            return {}
+        if self._each is None:
+            return rows[0].fields
+        names = dict.fromkeys(name for row in rows for name in row.fields)
+        return {name: [row.fields.get(name) for row in rows] for name in names}
+
+    def harvest(self, page: Page, envelope: dict[str, Any]) -> Harvest:
+        """The page's records, not yet cleaned. ``envelope`` is what they say of the fetch."""
+        if self._is_idle:
+            return Harvest([_record(envelope, {}, {}, {})], {})
+        document = Document(page)
+        try:
+            rows = extract_rows(document, self._rules, self._each)
+        except UnreadableError as error:
+            return Harvest([], {}, f"each: {error}")
+        if not rows:
+            return Harvest([], {}, "each: nothing matches")
+        problems: list[Problem] = []
+        content = content_of(document, self._content, self._links, problems)
+        language = document.language if self._needs_language else None
+        records = []
+        for position, row in enumerate(rows, 1):
+            notes = {
+                "position": position if self._each else None,
+                "language": language,
+                "problems": [problem._asdict() for problem in row.problems + problems],
+            }
+            given = {name: note for name, note in notes.items() if note}
+            records.append(_record(envelope, row.fields, content, given))
+        return Harvest(records, self._empty(rows))
+
+    def _empty(self, rows: list[Row]) -> dict[str, int]:
+        counts = {name: sum(is_blank(row.fields[name]) for row in rows) for name in self._rules}
+        return {name: count for name, count in counts.items() if count}
+
+
+def _record(
+    envelope: dict[str, Any], fields: dict[str, Any], content: dict[str, Any], notes: dict[str, Any]
+) -> dict[str, Any]:
+    record = envelope | {"extracted": fields} | content
+    record["metadata"] = record.pop("metadata") | notes
+    return record
