@@ -82,7 +82,7 @@ class Chromium:
             return None
         return (
             f"Chromium was not found{f' at {self._path}' if self._path else ''}; install it with "
-            "`playwright install chromium`, or from your system's packages"
+            "`tiercrawl install chromium`, or from your system's packages"
         )
 
     async def render(self, order: Order) -> Rendering:

@@ -59,7 +59,7 @@ class Lightpanda:
         if self._executable is None:
             where = f" at {path}" if (path := self._options.lightpanda_path) else ""
             return (
-                f"Lightpanda was not found{where}; install it with `pip install lightpanda`, "
+                f"Lightpanda was not found{where}; install it with `tiercrawl install lightpanda`, "
                 "or name its binary in LIGHTPANDA_BIN"
             )
         if "mozilla" in user_agent.lower():

@@ -1,0 +1,213 @@
+import json
+import signal
+
+import psutil
+import pytest
+
+from crawler_project.tiers.browsers.chromium import find_chromium
+from tests.crawling import lines_of, wait_for
+from tests.needs import need
+from tests.sites import Reply, html
+
+INTRO = "<p>" + "An introduction that is long enough to make the page look complete. " * 4 + "</p>"
+LATE = "Words that only a script brings"
+NO_CHROMIUM = {"browsers__chromium_path": "/nowhere/chromium"}
+
+SHELL = (
+    f"<!doctype html><title>App</title><div id=root></div><script>root.append('{LATE}')</script>"
+)
+CANVAS = f"""<!doctype html><title>Chart</title><div id=root></div><script>
+const brush = document.createElement("canvas").getContext("2d");
+brush.fillStyle = "red"; brush.fillRect(0, 0, 1, 1);
+root.append(brush.getImageData(0, 0, 1, 1).data[0] ? "{LATE}" : "This chart has no data to show");
+</script>"""
+WALL = """<!doctype html><title>Just a moment...</title><div id="challenge-error-text">Enable
+JavaScript and cookies to continue</div><script>window._cf_chl_opt = {}; %s</script>"""
+
+
+@pytest.fixture(autouse=True)
+def _chromium():
+    need(find_chromium(), "Chromium")
+
+
+def product(title, links=()):
+    """Complete at first sight. Its script adds whatever the page's own API gives."""
+    return html(title, f"{INTRO}<div class=more></div><script src=/more.js></script>", links)
+
+
+def with_api(routes, filled):
+    script = """fetch("/api?" + location.pathname).then((reply) => reply.text())
+        .then((text) => document.querySelector(".more").append(text))"""
+
+    def other(hit):
+        if hit.path.startswith("/api?"):
+            return Reply(LATE if filled(hit.path[5:]) else "", type="text/plain")
+        return product(hit.path)
+
+    return {"/more.js": Reply(script, type="text/javascript"), "*": other} | routes
+
+
+def batch(shell, site, paths, spider="batch", **arguments):
+    return shell.crawl(
+        spider, url=" ".join(map(site.url, paths)), **{"content": "text"} | arguments
+    )
+
+
+def reasons(record):
+    return [(step["from"], step["reason"]) for step in record["metadata"]["escalations"]]
+
+
+def documents(site):
+    return [path for path in site.paths if not path.startswith(("/api", "/more.js"))]
+
+
+def test_each_page_gets_the_cheapest_tier_that_gives_all_of_it(shell, serve):
+    routes = {
+        "/tiny": "<p>Hi",
+        "/data": Reply('{"a": 1}', type="application/json"),
+        "/hydrated": html("Static", f"<div id=root>{INTRO}</div><script>root.ready = 1</script>"),
+        "/shell": SHELL,
+        "/canvas": CANVAS,
+        "/gone": Reply(SHELL, 404),
+    }
+    site = serve(with_api(routes, lambda path: True))
+    run = batch(shell, site, [*routes, "/partial"])
+    records = run.by_path
+
+    assert {path: record["tier"] for path, record in records.items()} == {
+        **dict.fromkeys(["/tiny", "/data", "/hydrated"], "http"),
+        **dict.fromkeys(["/shell", "/partial"], "lightpanda"),
+        "/canvas": "chromium",
+    }
+    assert all(LATE in records[path]["text"] for path in ("/shell", "/partial", "/canvas"))
+    assert reasons(records["/partial"]) == [("http", "audit")]
+    assert reasons(records["/canvas"]) == [("http", "spa_shell"), ("lightpanda", "canvas")]
+    assert run.outcomes("failed") == {"/gone": "http_status"}
+    assert sorted(documents(site)) == sorted([*routes, "/partial"])
+
+
+def test_no_browser_starts_for_pages_without_scripts(shell, serve):
+    children = []
+
+    def last(hit):
+        children.extend(psutil.Process(shell.started[0].pid).children(recursive=True))
+        return html("Last")
+
+    site = serve({"/": html("Home", links=["/last"]), "/last": last})
+    assert len(shell.crawl("site", url=site.url()).records) == 2
+    assert not children
+
+
+def test_without_chromium_a_page_that_needs_it_says_how_to_install_it(shell, serve):
+    site = serve({"/shell": SHELL, "/canvas": CANVAS})
+    run = batch(shell, site, ["/shell", "/canvas"], **NO_CHROMIUM)
+    assert LATE in run.by_path["/shell"]["text"]
+    [(reason, detail)] = run.query("SELECT reason, detail FROM pages WHERE state = 'failed'")
+    assert reason == "browser_missing"
+    assert "tiercrawl install chromium" in detail
+
+
+def test_require_escalates_and_then_fails_with_the_selector(shell, serve):
+    adds = "<script>document.body.innerHTML += '<b class=price>9</b>'</script>"
+    site = serve(
+        {"/late": html("A", INTRO + adds), "/never": html("B", INTRO + "<script>1</script>")}
+    )
+    run = batch(shell, site, ["/late", "/never"], require=".price")
+    assert reasons(run.by_path["/late"]) == [("http", "require")]
+    [(detail,)] = run.query("SELECT detail FROM pages WHERE reason = 'require'")
+    assert detail == "nothing matches .price, at every tier"
+
+
+def test_a_forced_tier_is_kept_to(shell, serve):
+    site = serve({"/shell": SHELL})
+    [record] = batch(shell, site, ["/shell"], tier="http").records
+    assert (record["tier"], record["metadata"]["incomplete"]) == ("http", "spa_shell")
+
+
+def test_a_users_own_check(shell, serve):
+    script = f"<script>document.querySelector('.teaser').outerHTML = '{LATE}'</script>"
+    site = serve({"/": html("News", f"{INTRO}<p class=teaser>…</p>{script}")})
+    checks = {"router__validity__checks": "tests.crawls.checks.no_teasers", "router__audit": "off"}
+    [record] = batch(shell, site, ["/"], **checks).records
+    assert reasons(record) == [("http", "check")]
+
+
+def test_a_late_miss_repairs_earlier_pages_through_a_kill(shell, serve):
+    paths = [f"/{number}" for number in range(40)]
+    site = serve(with_api({}, lambda path: int(path[1:]) >= 5))
+    arguments = {"url": " ".join(map(site.url, paths)), "content": "text", "concurrency": 1}
+    process = shell.start_crawl("batch", **arguments, rate="8/s")
+    wait_for(lambda: documents(site).count("/1") == 2)
+    assert any(record["tier"] == "http" for record in lines_of(shell.folder / "out.jsonl"))
+    process.send_signal(signal.SIGKILL)
+    shell.finish(process)
+
+    run = shell.crawl("batch", **arguments)
+    assert {path for path, record in run.by_path.items() if LATE in record["text"]} == set(
+        paths[5:]
+    )
+    assert len(run.records) == 40
+    summary = next(json.loads(line) for line in run.stderr.splitlines() if '"summary"' in line)
+    assert summary["summary"]["misses"] >= 1
+    assert summary["summary"]["repairs"] >= 15
+
+
+def test_memory_carries_a_verdict_over_and_drops_it_when_the_site_changes(shell, serve):
+    scripted = True
+    site = serve(with_api({}, lambda path: scripted))
+    restart = {"if_finished": "restart"}
+    assert reasons(batch(shell, site, ["/a"]).records[0]) == [("http", "audit")]
+    [unaudited] = batch(shell, site, ["/a"], router__audit="off", **restart).records
+    assert reasons(unaudited) == [("http", "memory")]
+    scripted = False
+    assert batch(shell, site, ["/a"], **restart).records[0]["tier"] == "http"
+    assert batch(shell, site, ["/a"], router__audit="off", **restart).records[0]["tier"] == "http"
+
+
+def test_a_record_says_when_the_budget_left_it_unaudited(shell, serve):
+    site = serve(with_api({}, lambda path: True))
+    [record] = batch(shell, site, ["/a"], router__audit__budget=0).records
+    assert record["metadata"]["unaudited"] is True
+
+
+def test_a_wall_gets_one_real_navigation(shell, serve):
+    def walled(script):
+        def reply(hit):
+            if "clearance=1" in hit.headers.get("Cookie", ""):
+                return html(f"Behind {hit.path}", INTRO)
+            return Reply(WALL % script, 503, {"cf-mitigated": "challenge", "Server": "cloudflare"})
+
+        return {"*": reply}
+
+    lifts = serve(walled("document.cookie = 'clearance=1'; location.reload()"))
+    stays = serve(walled(""), host="localhost")
+    paths = ["/a", "/b", "/c"]
+    urls = " ".join([*map(lifts.url, paths), *map(stays.url, paths)])
+    run = shell.crawl("batch", url=urls, concurrency=1, rate="5/s")
+
+    assert sorted(record["title"] for record in run.records) == [f"Behind {p}" for p in paths]
+    assert run.outcomes("failed") == dict.fromkeys(paths, "blocked")
+    assert len(stays.paths) == len(paths) + 1
+
+
+def test_links_that_scripts_add_are_followed_and_shells_are_no_duplicates(shell, serve):
+    app = """<!doctype html><title>App</title><div id=root></div><script>
+        root.innerHTML = `<p>This is the view for ${location.pathname}${location.hash}</p>
+        <a href="/one">One</a> <a href="/#/two">Two</a>`</script>"""
+    run = shell.crawl("site", url=serve({"*": app}).url(), content="text")
+    assert all(path in record["text"] for path, record in run.by_path.items())
+    assert run.by_path.keys() == {"/", "/one", "/#/two"}
+
+
+def test_probe_gives_each_urls_tier_with_why_and_how_long(shell, serve):
+    routes = {"/plain": html("Plain"), "/canvas": CANVAS, "/gone": Reply(status=404)}
+    site = serve(with_api(routes, lambda path: path == "/filled"))
+    reports = batch(shell, site, [*routes, "/filled", "/empty"], "probe", content=None).by_path
+    assert {path: (report["tier"], report["reason"]) for path, report in reports.items()} == {
+        "/plain": ("http", None),
+        "/empty": ("http", None),
+        "/filled": ("lightpanda", "audit"),
+        "/canvas": ("chromium", "canvas"),
+        "/gone": (None, "http_status"),
+    }
+    assert reports["/filled"]["duration_ms"].keys() == {"http", "lightpanda", "chromium"}
