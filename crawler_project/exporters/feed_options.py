@@ -1,0 +1,46 @@
+"""A feed's options, completed and checked before anything is fetched."""
+
+import codecs
+from collections.abc import Mapping
+from typing import Any
+
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.utils.misc import load_object
+
+from crawler_project.errors import UsageError
+from crawler_project.exporters.formats import OF_PAGES
+
+_GZIP = "scrapy.extensions.postprocessing.GzipPlugin"
+# With no time and no name in the header, the same records give the same bytes.
+_GZIP_OPTIONS = {"gzip_mtime": 0, "gzip_filename": "", "gzip_compresslevel": 6}
+
+
+def completed(
+    name: str,
+    options: Mapping[str, Any],
+    given: Mapping[str, Any],
+    settings: BaseSettings,
+    *,
+    as_is: bool,
+) -> dict[str, Any]:
+    """``options`` has Scrapy's defaults besides what was ``given``. Raises ``UsageError``."""
+    feed = _GZIP_OPTIONS | dict(options)
+    if any(not issubclass(dict, load_object(one)) for one in feed.get("item_classes") or ()):
+        raise UsageError(
+            f"{name}: items are stored as plain data, so item_classes would match none; "
+            "use an item_filter that looks at their fields"
+        )
+    try:
+        is_utf8 = codecs.lookup(feed["encoding"] or "utf-8").name == "utf-8"
+    except LookupError:
+        raise UsageError(f'{name}: unknown encoding "{feed["encoding"]}"') from None
+    priority = settings.getpriority("FEED_EXPORT_ENCODING") or 0
+    is_chosen = "encoding" in given or priority > SETTINGS_PRIORITIES["project"]
+    feed["bom"] = is_utf8 and not is_chosen and not as_is
+    if feed.get("gzip", name.endswith(".gz") and "postprocessing" not in feed):
+        feed["postprocessing"] = [*feed.get("postprocessing", ()), _GZIP]
+    if feed["format"] in OF_PAGES:
+        feed |= {"fields": None, "batch_item_count": 0}
+    if (fields := feed["fields"]) and not isinstance(fields, Mapping):
+        feed["fields"] = {field: field for field in fields}
+    return feed

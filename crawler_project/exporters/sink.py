@@ -1,0 +1,54 @@
+"""What a format is given to write one file."""
+
+import codecs
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Protocol
+
+from crawler_project.exporters.dataset import Dataset, Items
+
+
+class Siblings(Protocol):
+    """Other files in the same folder of the same storage, under the same options."""
+
+    async def write(self, name: str, write: Callable[["Sink"], Awaitable[None]]) -> None: ...
+
+    async def withdraw(self, name: str) -> bool:
+        """Remove a file that an earlier run of the job wrote, if there is one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sink:
+    file: IO[bytes]
+    name: str
+    """The last part of the output's path."""
+    items: Items
+    dataset: Dataset
+    options: Mapping[str, Any]
+    """The feed's. ``fields``, if given, maps each field to its heading."""
+    siblings: Siblings | None
+    """Standard output has none."""
+    draft: Path | None
+    """Where ``file`` is, if it is local and nothing processes what is written."""
+    appends_to: Path | None
+    """The file whose earlier content comes before what is written."""
+
+    @property
+    def encoding(self) -> str:
+        return self.options["encoding"] or "utf-8"
+
+
+class TextWriter:
+    """Unlike ``TextIOWrapper`` it never closes the file, and needs no ``tell`` to omit a BOM."""
+
+    def __init__(
+        self, file: IO[bytes], encoding: str, errors: str = "strict", *, appends: bool = False
+    ) -> None:
+        self._file = file
+        self._encoder = codecs.getincrementalencoder(encoding)(errors)
+        if appends:
+            self._encoder.encode("")
+
+    def write(self, text: str) -> None:
+        self._file.write(self._encoder.encode(text))

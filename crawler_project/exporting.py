@@ -1,0 +1,51 @@
+"""Write a job's outputs without running it."""
+
+import re
+from collections.abc import Sequence
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+
+from crawler_project.errors import UsageError
+from crawler_project.exporters.formats import check_format, feed_of, format_of, split_format
+from crawler_project.exporters.replay import OUTPUTS, Replay, raise_together
+from crawler_project.frontier.store import JOB, Store
+from crawler_project.job.options import Output
+
+_MEANT_AS_FORMAT = re.compile(r"(.+):([a-z][\w-]*)", re.IGNORECASE)
+
+
+def parse_output(text: str) -> Output:
+    """``FILE`` or ``FILE:format``, where ``-`` is standard output. Raises ``UsageError``."""
+    path, name = split_format(text)
+    if name is None and (match := _MEANT_AS_FORMAT.fullmatch(text)):
+        path, name = match.groups()
+    if not path:
+        raise UsageError("an output needs a file's name, or - for standard output")
+    name = name or format_of(path)
+    check_format(path, name)
+    return Output(path=path, format=name)
+
+
+async def export(store: Store, outputs: Sequence[Output], *, all_rows: bool = False) -> None:
+    """Replace each output with the job as ``store`` sees it. Nothing is written to the store.
+
+    Raises ``UsageError`` before anything is written, or ``OutputError`` after all have been tried.
+    """
+    feeds = dict(map(feed_of, outputs))
+    if len(feeds) < len(outputs):
+        raise UsageError("a file is named as an output more than once")
+    if not feeds:
+        return
+    # Scrapy's storages and exporters take their settings from a crawler, which never starts.
+    crawler = Crawler(Spider, {"FEEDS": feeds})
+    crawler.settings.set("FEED_EXPORT_ENCODING", "utf-8", "project")
+    crawler.spider = Spider((await store.notes(JOB)).get("meaning", {}).get("spider", "tiercrawl"))
+    crawler.spider.crawler = crawler
+    replay = Replay(crawler)
+    await replay.prepare(store)
+    owned = await store.notes(OUTPUTS)
+    for path in map(replay.path_of, feeds):
+        if str(path) in owned and await store.is_running():
+            raise UsageError(f"the running job writes {path} itself; choose another name")
+    raise_together(await replay.write(store, all_rows=all_rows))
