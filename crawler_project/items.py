@@ -1,18 +1,30 @@
-"""The record that a page gives."""
+"""The records that a page gives, and what is kept to make them again."""
 
+import asyncio
 import hashlib
+import json
+import sys
 import time
 from typing import Any, NotRequired, TypedDict
 
 from scrapy.http import Response
 
-from crawler_project.extract.text import visible_text
+from crawler_project.extract.pdf import is_pdf
+from crawler_project.frontier.store import Fills, KeptPage
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
 from crawler_project.meta import COLUMNS, ROUTE, SITEMAP
+from crawler_project.reasons import Reason
 from crawler_project.responses import page_of
 from crawler_project.tiers.trip import Route
 from crawler_project.web.page import Page
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_DESCRIBING = ("content-type", "content-language")
 
 
 class Record(TypedDict):
@@ -27,13 +39,34 @@ class Record(TypedDict):
     title: str | None
     extracted: dict[str, Any]
     text: NotRequired[str | None]
+    markdown: NotRequired[str | None]
     html: NotRequired[str | None]
     links: NotRequired[list[str]]
+    structured: NotRequired[dict[str, Any] | None]
     metadata: dict[str, Any]
 
 
-def record_of(response: Response, visit: Visit, job: Job, directives: frozenset[str]) -> Record:
-    page, meta, content = page_of(response), response.meta, job.options.content
+async def records_of(page: Page, envelope: dict[str, Any], visit: Visit, job: Job) -> list[Record]:
+    """Also tells the visit's result how extraction went."""
+    if is_pdf(page):  # A long one takes many seconds, in which other requests would time out.
+        harvest = await asyncio.to_thread(job.extractor.harvest, page, envelope)
+    else:
+        harvest = job.extractor.harvest(page, envelope)
+    result = visit.result
+    if job.options.extracts:
+        result.fills = Fills(len(harvest.records), harvest.empty)
+    if job.options.keeps_pages:
+        result.kept = keep(page, envelope)
+    if harvest.why_none:
+        result.reason, result.detail = Reason.DROPPED, harvest.why_none
+    return harvest.records  # type: ignore[return-value]
+
+
+def envelope_of(
+    response: Response, visit: Visit, job: Job, directives: frozenset[str]
+) -> dict[str, Any]:
+    """What every record of the page says, whatever the job extracts."""
+    page, meta = page_of(response), response.meta
     route: Route = meta[ROUTE]
     redirects = meta.get("redirect_urls", [])
     record: dict[str, Any] = {
@@ -46,10 +79,7 @@ def record_of(response: Response, visit: Visit, job: Job, directives: frozenset[
         "duration_ms": visit.duration_ms,
         "content_hash": f"sha256:{hashlib.sha256(page.body).hexdigest()}",
         "title": page.title,
-        "extracted": job.fields_of(page),
     }
-    for name in content:
-        record[name] = _content(name, page, job)
     optional = {
         "robots": sorted(directives),
         "canonical": page.relations.canonical,
@@ -68,12 +98,22 @@ def record_of(response: Response, visit: Visit, job: Job, directives: frozenset[
         "referrer": visit.lease.referrer,
         "escalations": [{"from": tier, "reason": why} for tier, why, _ in route.escalations],
     } | {name: value for name, value in optional.items() if value}
-    return record  # type: ignore[return-value]
+    return record
 
 
-def _content(name: str, page: Page, job: Job) -> Any:
-    if name == "links":
-        return [link.url for link in job.links.read(page)]
-    if not page.is_text:
-        return None
-    return visible_text(page) if name == "text" else page.text
+def keep(page: Page, envelope: dict[str, Any]) -> KeptPage:
+    """Of the headers, only those that say how to read the body: others may hold a session."""
+    headers = {name: page.headers[name] for name in _DESCRIBING if name in page.headers}
+    body = page.body
+    if not page.is_text and not is_pdf(page):
+        headers["content-type"], body = page.content_type, b""
+    kept = {"record": envelope, "headers": headers, "rendered": page.rendered}
+    return KeptPage(json.dumps(kept), zstd.compress(body, 1))
+
+
+def restore(kept: KeptPage) -> tuple[Page, dict[str, Any]]:
+    """The page and the envelope that ``keep`` was given."""
+    stored = json.loads(kept.envelope)
+    envelope, body = stored["record"], zstd.decompress(kept.body)
+    url, status = envelope["final_url"], envelope["status_code"]
+    return Page(url, status, stored["headers"], body, stored["rendered"]), envelope

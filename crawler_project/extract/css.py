@@ -5,14 +5,15 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from crawler_project.extract.text import node_text
+from crawler_project.extract.document import Document
 from crawler_project.web.page import Page
 
 _EMPTY = LexborHTMLParser("")
+_ATTRIBUTE = re.compile(r"([^,]*\S)::attr\(\s*([\w:-]+)\s*\)")
 
 
 @lru_cache(maxsize=1024)
-def _is_native(selector: str) -> bool:
+def is_native(selector: str) -> bool:
     """Whether lexbor can run the selector. parsel runs the rest, on a second and slower tree."""
     if "::" in selector:
         return False
@@ -26,7 +27,7 @@ def _is_native(selector: str) -> bool:
 def check_css(selector: str) -> str:
     if not selector.strip():
         raise ValueError("the selector is empty")
-    if not _is_native(selector):
+    if not is_native(selector):
         from cssselect import SelectorError
         from parsel import css2xpath
 
@@ -45,29 +46,19 @@ def is_css(text: str) -> bool:
 
 
 def matches(page: Page, selector: str) -> bool:
-    if _is_native(selector):
-        return page.tree.css_first(selector) is not None
-    return bool(select(page, selector))
-
-
-def select(page: Page, selector: str, attr: str | None = None) -> list[str]:
-    """The text of each match, or its attribute ``attr``."""
-    if suffix := re.fullmatch(r"([^,]*\S)::attr\(\s*([\w:-]+)\s*\)", selector):
-        selector, attr = suffix.groups()
-    if not _is_native(selector):
-        return _select_with_parsel(page, selector, attr)
-    nodes = page.tree.css(selector)
+    selector, attr = split_attribute(selector)
+    if is_native(selector):
+        if attr is None:
+            return page.tree.css_first(selector) is not None
+        return any(attr in node.attrs for node in page.tree.css(selector))
+    found = Document(page).selector.css(selector)
     if attr:
-        return [node.attrs[attr] or "" for node in nodes if attr in node.attrs]
-    return [node_text(node) for node in nodes]
+        return any(attr in match.attrib for match in found)
+    return any(not isinstance(match.root, str) or match.root.strip() for match in found)
 
 
-def _select_with_parsel(page: Page, selector: str, attr: str | None) -> list[str]:
-    from parsel import Selector
-
-    # lexbor's serialisation gives parsel the tree that a browser would build.
-    found = Selector(text=page.tree.html or "").css(selector)
-    if attr:
-        return [match.attrib[attr] for match in found if attr in match.attrib]
-    texts = (m.root if isinstance(m.root, str) else m.xpath("string()").get("") for m in found)
-    return [text for raw in texts if (text := " ".join(raw.split()))]
+@lru_cache(maxsize=1024)
+def split_attribute(selector: str) -> tuple[str, str | None]:
+    """Take off a last ``::attr()``, without which lexbor can often run the selector."""
+    suffix = _ATTRIBUTE.fullmatch(selector)
+    return (suffix[1], suffix[2]) if suffix else (selector, None)

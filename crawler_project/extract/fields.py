@@ -1,25 +1,172 @@
-"""The fields that a job describes under ``extract``."""
+"""The fields that a job describes under ``extract``, for a page or for ``each`` row of it."""
 
-from collections.abc import Mapping
-from typing import Any, Protocol
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from crawler_project.extract.css import select
-from crawler_project.web.page import Page
+from ada_url import join_url
+
+from crawler_project.extract.css import split_attribute
+from crawler_project.extract.document import Document
+from crawler_project.extract.matches import Datum, Match, WholePage
+from crawler_project.extract.problems import Problem, UnreadableError
+from crawler_project.extract.queries import find_text, is_singular, language_of, parse_json
+from crawler_project.extract.tables import read_list, read_table
+
+_URL_ATTRIBUTE = re.compile(r"(?:data-|xlink:)?(?:href|src|srcset)|action|poster|cite|data-url")
+_LAST_ATTRIBUTE = re.compile(r"(?:@|::attr\(\s*)([\w:-]+)[\s)]*(?:\[\d+\])?$")
+_SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)([^,]*)")
 
 
-class FieldRule(Protocol):
-    @property
-    def selector(self) -> str: ...
-    @property
-    def attr(self) -> str | None: ...
-    @property
-    def multiple(self) -> bool: ...
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """How to find a field. The parts apply in this order, each to what the last one found."""
+
+    selector: str | None = None
+    xpath: str | None = None
+    attr: str | None = None
+    jsonpath: str | None = None
+    text: bool = True
+    """False asks for markup."""
+    regex: str | None = None
+    table: bool = False
+    list: bool = False
+    fields: Mapping[str, "Rule"] = field(default_factory=dict)
+    absolute: bool | None = None
+    """By default, the attributes that hold URLs are made absolute."""
+    multiple: bool = False
+    fallback: Sequence["Rule"] = ()
 
 
-def extract_fields(page: Page, rules: Mapping[str, FieldRule]) -> dict[str, Any]:
-    """A field that matches nothing is ``None``, or an empty list if it is ``multiple``."""
-    fields: dict[str, Any] = {}
-    for name, rule in rules.items():
-        values = select(page, rule.selector, rule.attr) if page.is_html else []
-        fields[name] = values if rule.multiple else next(iter(values), None)
-    return fields
+class Row(NamedTuple):
+    fields: dict[str, Any]
+    problems: list[Problem]
+
+
+def is_blank(value: Any) -> bool:
+    """Zero and false are values. A list or a mapping of nothing but blanks is not."""
+    if isinstance(value, str):
+        return not value.strip()
+    if isinstance(value, dict | list | tuple):
+        return all(map(is_blank, value.values() if isinstance(value, dict) else value))
+    return value is None
+
+
+def extract_rows(
+    document: Document, rules: Mapping[str, Rule], each: str | None = None
+) -> list[Row]:
+    """One row for the page, or one for each match of ``each``.
+
+    A field that matches nothing is ``None``, or an empty list if it is ``multiple``.
+    Raises ``UnreadableError`` if ``each`` cannot be looked for.
+    """
+    page = WholePage(document)
+    if each is None:
+        return [_row(page, rules)]
+    return [_row(place, rules) if rules else _as_it_is(place) for place in _places(page, each)]
+
+
+def _places(page: Match, each: str) -> Sequence[Match]:
+    language = language_of(each)
+    if language != "jsonpath":
+        return page.css(each) if language == "selector" else page.xpath(each)
+    found = page.jsonpath(each)
+    if not is_singular(each):
+        return found
+    # `$.items` can only mean `$.items[*]`.
+    arrays = (one.value if isinstance(one.value, list) else [one.value] for one in found)
+    return [Datum(page.document, item) for array in arrays for item in array if item is not None]
+
+
+def _as_it_is(place: Match) -> Row:
+    value = place.value
+    return Row(dict(value) if isinstance(value, dict) else {"value": value}, [])
+
+
+def _row(place: Match, rules: Mapping[str, Rule]) -> Row:
+    problems: list[Problem] = []
+    return Row(
+        {name: _field(place, name, rule, problems) for name, rule in rules.items()}, problems
+    )
+
+
+def _field(place: Match, name: str, rule: Rule, problems: list[Problem]) -> Any:
+    nothing: Any = [] if rule.multiple else None
+    try:
+        matches, is_url = _find(place, rule)
+        values = (_value(match, name, rule, is_url, problems) for match in matches)
+        if not rule.multiple:
+            value = next((value for value in values if not is_blank(value)), None)
+        else:
+            value = nothing = list(values)
+        if not is_blank(value):
+            return value
+    except UnreadableError as error:
+        problems.append(Problem(name, "extract", str(error)))
+    for fallback in rule.fallback:
+        if not is_blank(value := _field(place, name, fallback, problems)):
+            return [value] if rule.multiple and not isinstance(value, list) else value
+    return nothing
+
+
+def _find(place: Match, rule: Rule) -> tuple[Sequence[Match], bool]:
+    """The rule's matches, and whether they are URLs."""
+    found: Sequence[Match] = [place]
+    document, attr = place.document, rule.attr
+    if rule.selector:
+        selector, suffix = split_attribute(rule.selector)
+        found, attr = place.css(selector), suffix or attr
+    elif rule.xpath:
+        found = place.xpath(rule.xpath)
+    if attr:
+        texts = (match.attribute(attr) for match in found)
+        found = [Datum(document, text) for text in texts if text is not None]
+    if rule.jsonpath:
+        if attr or rule.xpath:
+            found = [_parsed(match) for match in found]
+        found = [inner for match in found for inner in match.jsonpath(rule.jsonpath)]
+    if rule.regex:
+        sources = (match.text if rule.text else match.markup for match in found)
+        groups = (find_text(rule.regex, source, every=rule.multiple) for source in sources)
+        found = [Datum(document, value) for values in groups for value in values]
+    if rule.absolute is not None or rule.regex or rule.jsonpath:
+        return found, bool(rule.absolute)
+    if not attr and (last := _LAST_ATTRIBUTE.search(rule.xpath or rule.selector or "")):
+        attr = last[1]
+    if attr and attr.endswith("srcset"):
+        return [Datum(document, _absolute_set(document, match.text)) for match in found], False
+    return found, bool(attr and _URL_ATTRIBUTE.fullmatch(attr))
+
+
+def _parsed(match: Match) -> Match:
+    """An attribute or a text node holds JSON as text."""
+    if isinstance(match, Datum) and isinstance(match.value, str):
+        return Datum(match.document, parse_json(match.value) if match.value.strip() else None)
+    return match
+
+
+def _value(match: Match, name: str, rule: Rule, is_url: bool, problems: list[Problem]) -> Any:
+    if rule.fields:
+        fields = rule.fields.items()
+        return {key: _field(match, f"{name}.{key}", inner, problems) for key, inner in fields}
+    if rule.table or rule.list:
+        node = match.node
+        return None if node is None else (read_table if rule.table else read_list)(node)
+    value = match.value if rule.text or rule.regex else match.markup
+    return _absolute(match.document, value) if is_url else value
+
+
+def _absolute(document: Document, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_absolute(document, item) for item in value]
+    if not isinstance(value, str) or not value.strip():
+        return value
+    try:
+        return join_url(document.page.base_url, value.strip())
+    except ValueError:
+        return value
+
+
+def _absolute_set(document: Document, srcset: str) -> str:
+    return _SRCSET_URL.sub(lambda image: _absolute(document, image[1]) + image[2], srcset)

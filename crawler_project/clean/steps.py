@@ -1,0 +1,178 @@
+"""The steps. Each changes a draft, or raises ``DropError``. No ``fields`` means all of them."""
+
+import copy
+import hashlib
+import json
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
+
+from crawler_project.clean.dates import read_date
+from crawler_project.clean.draft import Draft, DropError, with_text_changed
+from crawler_project.clean.numbers import CONVERSIONS
+from crawler_project.clean.prices import Price, read_price
+from crawler_project.clean.redaction import redact_text
+from crawler_project.extract.fields import is_blank
+from crawler_project.extract.text import node_text
+
+CONTENT = ("title", "text", "markdown", "html", "structured")
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\xad"))
+# Chinese and Japanese have no spaces, so by convention each character counts as a word.
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+
+
+def trim(draft: Draft, fields: Sequence[str] = ()) -> None:
+    draft.change_text(fields, lambda text: " ".join(text.translate(_INVISIBLE).split()))
+
+
+def strip_html(draft: Draft, fields: Sequence[str] = ()) -> None:
+    draft.change_text(fields, _without_markup)
+
+
+def _without_markup(text: str) -> str:
+    if "<" not in text and "&" not in text:
+        return text
+    # An ampersand that starts no entity must stay: `?a=1&copy=2` has no © in it.
+    markup = re.sub(r"&(?!#?\w+;)", "&amp;", text)
+    body = LexborHTMLParser(f"<body>{markup}".encode(errors="replace")).body
+    return node_text(body) if body else ""
+
+
+def redact(draft: Draft, fields: Sequence[str], kinds: Collection[str]) -> None:
+    """With no ``fields``, the page's title and content are redacted too."""
+    change = partial(redact_text, kinds=kinds)
+    draft.change_text(fields, change)
+    for name in () if fields else draft.page.keys() & CONTENT:
+        draft.page[name] = with_text_changed(draft.page[name], change)
+    draft.problems[:] = [
+        problem._replace(original=with_text_changed(problem.original, change))
+        for problem in draft.problems
+    ]
+
+
+def date(
+    draft: Draft, fields: Sequence[str], order: str | None = None, language: str | None = None
+) -> None:
+    fetched_at = draft.page.get("fetched_at")
+    now = datetime.fromisoformat(fetched_at) if fetched_at else None
+    reader = partial(read_date, language=language or draft.language, order=order, now=now)
+    for name in fields:
+        for holder, key in draft.places(name):
+            holder[key] = draft.read(name, "date", holder[key], reader)
+
+
+def price(
+    draft: Draft, fields: Sequence[str], currency: str | None = None, decimal: str | None = None
+) -> None:
+    reader = partial(read_price, language=draft.language, currency=currency, decimal=decimal)
+    for name in fields:
+        for holder, key in draft.places(name):
+            holder[key], found = _apart(draft.read(name, "price", holder[key], reader))
+            # A currency that the job extracted by itself is surer than one read from a sign.
+            if is_blank(holder.get(f"{key}_currency")):
+                holder[f"{key}_currency"] = found
+
+
+def _apart(read: Any) -> tuple[Any, Any]:
+    if isinstance(read, list):
+        pairs = [_apart(item) for item in read]
+        return [amount for amount, _ in pairs], [currency for _, currency in pairs]
+    return read if isinstance(read, Price) else (read, None)
+
+
+def types(draft: Draft, fields: Mapping[str, str]) -> None:
+    for name, kind in fields.items():
+        reader = partial(CONVERSIONS[kind], language=draft.language)  # type: ignore[call-arg]
+        for holder, key in draft.places(name):
+            holder[key] = draft.read(name, "types", holder[key], reader)
+
+
+def clear_unreadable(draft: Draft, fields: Sequence[str] = ()) -> None:
+    for problem in draft.problems:
+        if problem.step != "extract" and (not fields or problem.field in fields):
+            for holder, key in draft.places(problem.field):
+                holder[key] = _without(holder[key], problem.original)
+
+
+def _without(value: Any, original: Any) -> Any:
+    if isinstance(value, list):
+        return [_without(item, original) for item in value]
+    return None if value == original else value
+
+
+def unique(draft: Draft, fields: Sequence[str] = ()) -> None:
+    """Only the store knows which keys are taken. A record with a blank key repeats nothing."""
+    key = {name: draft.values(name) for name in fields or draft.fields}
+    if not is_blank(key):
+        text = json.dumps(key, sort_keys=True, default=str)
+        digest = hashlib.blake2b(text.encode(), digest_size=8).digest()
+        draft.keys.append(int.from_bytes(digest, signed=True))
+
+
+def required(draft: Draft, fields: Sequence[str] = ()) -> None:
+    for name in fields or draft.fields:
+        if is_blank(draft.values(name)):
+            raise DropError(f"required: {name}")
+
+
+def keep(draft: Draft, fields: Sequence[str]) -> None:
+    """A price keeps its currency."""
+    names = (kept for name in fields for kept in (name, f"{name}_currency"))
+    draft.fields = {name: draft.fields[name] for name in names if name in draft.fields}
+
+
+def rename(draft: Draft, fields: Mapping[str, str]) -> None:
+    """A price's currency follows it. A field that had the new name gives way."""
+    names = {f"{old}_currency": f"{new}_currency" for old, new in fields.items()} | dict(fields)
+    taken = {new for old, new in names.items() if old in draft.fields}
+    draft.fields = {
+        names.get(name, name): value
+        for name, value in draft.fields.items()
+        if name in names or name not in taken
+    }
+    for index, problem in enumerate(draft.problems):
+        head, dot, rest = problem.field.partition(".")
+        draft.problems[index] = problem._replace(field=f"{names.get(head, head)}{dot}{rest}")
+
+
+def defaults(draft: Draft, fields: Mapping[str, Any]) -> None:
+    for name, value in fields.items():
+        nested = draft.places(name) if "." in name else [(draft.fields, name)]
+        for holder, key in nested:
+            if is_blank(holder.get(key)):
+                holder[key] = copy.deepcopy(value)
+
+
+def word_count(draft: Draft, fields: Sequence[str] = ()) -> None:
+    """With no ``fields``, one count: of the page's text if the record has it, else of them all."""
+    for name in fields:
+        for holder, key in draft.places(name):
+            target = draft.fields if holder is draft.page else holder
+            target[f"{key}_word_count"] = _words(holder[key])
+    if not fields:
+        content = draft.page.get("text") or draft.page.get("markdown")
+        draft.fields["word_count"] = _words(content or draft.fields)
+
+
+def _words(value: Any) -> int:
+    if isinstance(value, dict | list | tuple):
+        return sum(map(_words, value.values() if isinstance(value, dict) else value))
+    if not isinstance(value, str):
+        return 0
+    spaced, characters = _UNSPACED.subn(" ", _LINK_TARGET.sub("", value))
+    return characters + sum(any(map(str.isalnum, word)) for word in spaced.split())
+
+
+def call(draft: Draft, function: Callable[..., Any], arguments: Mapping[str, Any]) -> None:
+    """A user's step changes the fields that it is given, or returns new ones."""
+    returned = function(draft.fields, **arguments)
+    if isinstance(returned, Mapping):
+        draft.fields = dict(returned)
+    elif returned is not None:
+        raise TypeError(f"a step returns a mapping or None, and {function!r} did not")

@@ -1,0 +1,39 @@
+"""The forms of a whole page that ``content`` can ask for."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from crawler_project.extract.document import Document
+from crawler_project.extract.pdf import is_pdf
+from crawler_project.extract.problems import Problem, UnreadableError
+from crawler_project.extract.structured import structured_data
+from crawler_project.web.links import LinkReader
+
+
+def content_of(
+    document: Document, names: Iterable[str], links: LinkReader, problems: list[Problem]
+) -> dict[str, Any]:
+    """A form that does not suit the page is ``None``."""
+    content = {}
+    for name in names:
+        try:
+            content[name] = _form(document, name, links, problems)
+        except UnreadableError as error:
+            content[name] = None
+            problems.append(Problem(name, "extract", str(error)))
+    return content
+
+
+def _form(document: Document, name: str, links: LinkReader, problems: list[Problem]) -> Any:
+    page = document.page
+    if name == "links":
+        return [link.url for link in links.read(page)]
+    if name == "structured":
+        return structured_data(document, problems)
+    if name == "html":
+        return page.text if page.is_text else None
+    if name == "markdown" and page.is_html:
+        from crawler_project.extract.markdown import main_markdown
+
+        return main_markdown(page)
+    return document.text if page.is_text or is_pdf(page) else None

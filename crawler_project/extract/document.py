@@ -1,0 +1,130 @@
+"""The forms of a page that rules read. Each is made when a rule first asks for it."""
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from selectolax.lexbor import LexborNode
+
+from crawler_project.extract.pdf import is_pdf, pdf_text
+from crawler_project.extract.problems import UnreadableError
+from crawler_project.extract.queries import parse_json
+from crawler_project.extract.text import visible_text
+from crawler_project.web.page import Page
+
+if TYPE_CHECKING:
+    from parsel import Selector
+
+_JSON_LD = 'script[type^="application/ld+json" i]'
+_WRAPPING = re.compile(r"\A[^{\[]*(?:\[CDATA\[[^{\[]*)?")
+_STRING_OR_SLIP = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*[}\]])', re.S)
+_XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
+
+
+class Document:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self._paired: set[str] = set()
+        self._elements: dict[int, Any] = {}
+        self._nodes: dict[Any, LexborNode] = {}
+
+    @property
+    def is_xml(self) -> bool:
+        return not self.page.is_html and self.page.content_type.endswith("xml")
+
+    @cached_property
+    def text(self) -> str:
+        return pdf_text(self.page.body) if is_pdf(self.page) else visible_text(self.page)
+
+    @cached_property
+    def language(self) -> str | None:
+        """The tag that the page declares, such as ``en-GB``."""
+        root = self.page.tree.root if self.page.is_html else None
+        declared = root and (root.attrs.sget("lang") or root.attrs.sget("xml:lang")).strip()
+        header = self.page.headers.get("content-language", "").strip()
+        return declared or (header if "," not in header else None) or None
+
+    @cached_property
+    def json(self) -> list[Any]:
+        """The body as a list of one JSON value, or of none. Servers often mislabel JSON."""
+        page = self.page
+        if page.is_json:
+            return [parse_json(page.text)]
+        if page.is_text and page.text[:64].lstrip().startswith(("{", "[")):
+            try:
+                return [parse_json(page.text)]
+            except UnreadableError:
+                pass
+        return []
+
+    @cached_property
+    def json_ld(self) -> list[Any]:
+        root = self.page.tree.root if self.page.is_html else None
+        return json_ld_in(root) if root else []
+
+    @cached_property
+    def selector(self) -> "Selector":
+        """parsel's tree, for XPath and for what lexbor cannot run."""
+        from parsel import Selector
+
+        if self.is_xml:
+            feed = Selector(text=_XML_DECLARATION.sub("", self.page.text), type="xml")
+            feed.remove_namespaces()
+            return feed
+        # lexbor's serialisation gives parsel the tree that a browser would build.
+        selector = Selector(text=self.page.tree.html or "", type="html")
+        for template in list(selector.root.iter("template")):
+            del template[:]
+        return selector
+
+    def selector_at(self, node: LexborNode) -> "Selector":
+        """The same element in parsel's tree, so that an XPath can leave it for its siblings."""
+        from parsel import Selector
+
+        self._pair(node.tag or "")
+        if (element := self._elements.get(node.mem_id)) is not None:
+            return Selector(root=element, type="html")
+        alone = Selector(text=node.html or "", type="html")
+        return next(iter(alone.xpath("/html/*/*")), alone)
+
+    def node_at(self, element: Any) -> LexborNode | None:
+        """The same element in lexbor's tree, if the two parsers agree about it."""
+        if self.is_xml or not isinstance(element.tag, str):
+            return None
+        self._pair(element.tag)
+        return self._nodes.get(element)
+
+    def _pair(self, tag: str) -> None:
+        if tag not in self._paired:
+            self._paired.add(tag)
+            nodes, elements = self.page.tree.tags(tag), list(self.selector.root.iter(tag))
+            if len(nodes) == len(elements):
+                self._nodes.update(zip(elements, nodes, strict=True))
+                self._elements.update(zip((node.mem_id for node in nodes), elements, strict=True))
+
+
+def json_ld_in(node: LexborNode) -> list[Any]:
+    """Each block of JSON-LD. One that is past reading is there as its text."""
+    return [_leniently(text) for script in node.css(_JSON_LD) if (text := script.text().strip())]
+
+
+def _leniently(text: str) -> Any:
+    """Sites write JSON-LD from templates, which leave comments, CDATA marks and last commas."""
+    try:
+        return parse_json(text)
+    except UnreadableError:
+        mended = _STRING_OR_SLIP.sub(lambda match: match[1] or "", _WRAPPING.sub("", text))
+    try:
+        return parse_json(mended.rstrip("; \t\r\n").removesuffix("-->").removesuffix("]]>"))
+    except UnreadableError:
+        return text
+
+
+def json_ld_items(block: Any) -> list[Any]:
+    """The things that a block describes, which may be in an array or under ``@graph``."""
+    items = []
+    for member in block if isinstance(block, list) else [block]:
+        if isinstance(member, dict):
+            graph = member.get("@graph", member)
+            items += graph if isinstance(graph, list) else [graph]
+    return items

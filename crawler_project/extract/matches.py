@@ -1,0 +1,223 @@
+"""What a query finds. Each is also a place where a further query can look."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawler_project.extract.css import is_native
+from crawler_project.extract.document import Document, json_ld_in, json_ld_items
+from crawler_project.extract.queries import find_json, parse_json
+from crawler_project.extract.text import node_text
+from crawler_project.web.page import Page
+
+if TYPE_CHECKING:
+    from parsel import Selector
+
+
+class Match:
+    """A query that does not suit a kind of match finds nothing in it."""
+
+    __slots__ = ("document",)
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+
+    def css(self, selector: str) -> Sequence["Match"]:
+        return ()
+
+    def xpath(self, path: str) -> Sequence["Match"]:
+        return ()
+
+    def jsonpath(self, path: str) -> Sequence["Match"]:
+        return self._data(find_json(path, parse_json(self.text))) if self.text else ()
+
+    def attribute(self, name: str) -> str | None:
+        return None
+
+    @property
+    def node(self) -> LexborNode | None:
+        return None
+
+    @property
+    def text(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def markup(self) -> str:
+        return self.text
+
+    @property
+    def value(self) -> Any:
+        return self.text
+
+    def _data(self, values: Iterable[Any]) -> list["Match"]:
+        return [Datum(self.document, value) for value in values]
+
+    def _in_json_ld(self, path: str, blocks: Iterable[Any]) -> list["Match"]:
+        found: list[Any] = []
+        for block in blocks:
+            if direct := [] if isinstance(block, str) else find_json(path, block):
+                found += direct
+            else:
+                found += (value for item in json_ld_items(block) for value in find_json(path, item))
+        return self._data(found)
+
+    def _from_parsel(self, results: Iterable["Selector"]) -> list["Match"]:
+        found: list[Match] = []
+        for result in results:
+            root = result.root
+            if isinstance(root, float):
+                if math.isfinite(root):
+                    found.append(Datum(self.document, int(root) if root.is_integer() else root))
+            elif not hasattr(root, "tag"):
+                value = root if isinstance(root, bool) else " ".join(str(root).split())
+                if value != "":
+                    found.append(Datum(self.document, value))
+            elif (node := self.document.node_at(root)) is not None:
+                found.append(HtmlElement(self.document, node))
+            else:
+                found.append(XmlElement(self.document, result))
+        return found
+
+
+class Datum(Match):
+    """A JSON value, or a piece of text."""
+
+    __slots__ = ("_value",)
+
+    def __init__(self, document: Document, value: Any) -> None:
+        self.document = document
+        self._value = value
+
+    def css(self, selector: str) -> Sequence[Match]:
+        """In an object a plain name is a key. A string is taken for HTML, as APIs often send."""
+        if isinstance(self._value, dict):
+            return self._data([self._value[selector]] if selector in self._value else [])
+        return self._as_page().css(selector) if isinstance(self._value, str) else ()
+
+    def xpath(self, path: str) -> Sequence[Match]:
+        return self._as_page().xpath(path) if isinstance(self._value, str) else ()
+
+    def jsonpath(self, path: str) -> Sequence[Match]:
+        return self._data(find_json(path, self._value))
+
+    def _as_page(self) -> Match:
+        url, body = self.document.page.base_url, self._value.encode(errors="replace")
+        page = Page(url, 200, {"content-type": "text/html"}, body, rendered=True)
+        return WholePage(Document(page))
+
+    @property
+    def text(self) -> str:
+        if isinstance(self._value, str):
+            return self._value
+        return "" if self._value is None else json.dumps(self._value, ensure_ascii=False)
+
+    @property
+    def value(self) -> Any:
+        return self._value
+
+
+class HtmlElement(Match):
+    __slots__ = ("_node",)
+
+    def __init__(self, document: Document, node: LexborNode) -> None:
+        self.document = document
+        self._node = node
+
+    def css(self, selector: str) -> Sequence[Match]:
+        if is_native(selector):
+            return [HtmlElement(self.document, node) for node in self._node.css(selector)]
+        return self._from_parsel(self.document.selector_at(self._node).css(selector))
+
+    def xpath(self, path: str) -> Sequence[Match]:
+        return self._from_parsel(self.document.selector_at(self._node).xpath(path))
+
+    def jsonpath(self, path: str) -> Sequence[Match]:
+        if blocks := json_ld_in(self._node):
+            return self._in_json_ld(path, blocks)
+        text = self._node.text().strip()
+        return self._data(find_json(path, parse_json(text))) if text[:1] in ("{", "[") else ()
+
+    def attribute(self, name: str) -> str | None:
+        attributes = self._node.attrs
+        return attributes[name] or "" if name in attributes else None
+
+    @property
+    def node(self) -> LexborNode:
+        return self._node
+
+    @property
+    def text(self) -> str:
+        return node_text(self._node)
+
+    @property
+    def markup(self) -> str:
+        return self._node.html or ""
+
+
+class XmlElement(Match):
+    """An element that only parsel's tree has."""
+
+    __slots__ = ("_selector",)
+
+    def __init__(self, document: Document, selector: "Selector") -> None:
+        self.document = document
+        self._selector = selector
+
+    def css(self, selector: str) -> Sequence[Match]:
+        return self._from_parsel(self._selector.css(selector))
+
+    def xpath(self, path: str) -> Sequence[Match]:
+        return self._from_parsel(self._selector.xpath(path))
+
+    def attribute(self, name: str) -> str | None:
+        value: str | None = self._selector.root.get(name)
+        return value
+
+    @property
+    def node(self) -> LexborNode | None:
+        body = LexborHTMLParser(self.markup).body
+        return body and body.first_child
+
+    @property
+    def text(self) -> str:
+        root = self._selector.root
+        text = "".join(root.itertext()) if isinstance(root.tag, str) else root.text or ""
+        return " ".join(text.split())
+
+    @property
+    def markup(self) -> str:
+        return str(self._selector.get())
+
+
+class WholePage(Match):
+    __slots__ = ()
+
+    def css(self, selector: str) -> Sequence[Match]:
+        document = self.document
+        if document.page.is_html and is_native(selector):
+            return [HtmlElement(document, node) for node in document.page.tree.css(selector)]
+        if document.page.is_html or document.is_xml:
+            return self._from_parsel(document.selector.css(selector))
+        return ()
+
+    def xpath(self, path: str) -> Sequence[Match]:
+        if self.document.page.is_html or self.document.is_xml:
+            return self._from_parsel(self.document.selector.xpath(path))
+        return ()
+
+    def jsonpath(self, path: str) -> Sequence[Match]:
+        if body := self.document.json:
+            return self._data(find_json(path, body[0]))
+        return self._in_json_ld(path, self.document.json_ld)
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+    @property
+    def markup(self) -> str:
+        return self.document.page.text if self.document.page.is_text else ""

@@ -1,0 +1,61 @@
+"""What a page says of itself to machines: JSON-LD, microdata, OpenGraph, cards and meta tags."""
+
+import warnings
+from functools import cache
+from typing import Any
+
+from crawler_project.extract.document import Document, json_ld_items
+from crawler_project.extract.problems import Problem
+from crawler_project.web.page import Page
+
+_OPENGRAPH = ("og", "article", "book", "profile", "product", "music", "video", "fb")
+
+
+def structured_data(document: Document, problems: list[Problem]) -> dict[str, Any] | None:
+    if not document.page.is_html:
+        return None
+    for block in document.json_ld:
+        if isinstance(block, str):
+            problems.append(Problem("structured.json_ld", "extract", "not valid JSON", block))
+    return {
+        "json_ld": [item for block in document.json_ld for item in json_ld_items(block)],
+        "microdata": _microdata(document, problems),
+    } | _meta_tags(document.page)
+
+
+def _microdata(document: Document, problems: list[Problem]) -> list[Any]:
+    if document.page.tree.css_first("[itemscope]") is None:
+        return []
+    try:
+        return list(_extractor().extract_items(document.selector.root, document.page.base_url))
+    except (ValueError, RecursionError):
+        reason = "a malformed URL, or items nested too deeply"
+        problems.append(Problem("structured.microdata", "extract", reason))
+        return []
+
+
+@cache
+def _extractor() -> Any:
+    """extruct takes a second to import, so it reads only what lexbor's tree cannot simply give."""
+    with warnings.catch_warnings(record=True):  # Its dependencies warn of extras that go unused.
+        from extruct.w3cmicrodata import MicrodataExtractor
+    return MicrodataExtractor()
+
+
+def _meta_tags(page: Page) -> dict[str, dict[str, Any]]:
+    """A name that is repeated with other values, as ``og:image`` is, gets a list."""
+    kinds: dict[str, dict[str, list[str]]] = {"opengraph": {}, "twitter": {}, "meta": {}}
+    for node in page.tree.css("meta[content]"):
+        attributes = node.attrs
+        names = (attributes.sget(key).strip().lower() for key in ("property", "name"))
+        for name in filter(None, names):
+            prefix = name.partition(":")[0] if ":" in name else ""
+            kind = "opengraph" if prefix in _OPENGRAPH else "meta"
+            tags = kinds["twitter" if prefix == "twitter" else kind]
+            texts = tags.setdefault(name, [])
+            if (text := attributes.sget("content").strip()) not in texts[-1:]:
+                texts.append(text)
+    return {
+        kind: {name: [first, *more] if more else first for name, (first, *more) in tags.items()}
+        for kind, tags in kinds.items()
+    }

@@ -1,0 +1,76 @@
+"""The options under ``extract`` and ``each``."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from crawler_project.extract.css import check_css
+from crawler_project.extract.fields import Rule
+from crawler_project.extract.queries import check_jsonpath, check_regex, check_xpath, language_of
+from crawler_project.job.values import Css, Section, Several
+
+_CHECKS = {"selector": check_css, "xpath": check_xpath, "jsonpath": check_jsonpath}
+
+Query = Annotated[str, AfterValidator(lambda query: _CHECKS[language_of(query)](query))]
+"""A CSS selector, an XPath or a JSONPath, told apart by how it starts."""
+JsonPath = Annotated[str, AfterValidator(check_jsonpath)]
+
+
+class Extraction(Section):
+    selector: Css | None = None
+    xpath: Annotated[str, AfterValidator(check_xpath)] | None = None
+    attr: str | None = None
+    jsonpath: JsonPath | None = None
+    text: bool = True
+    regex: Annotated[str, Field(min_length=1), AfterValidator(check_regex)] | None = None
+    table: bool = False
+    list: bool = False
+    fields: dict[str, "Extraction"] = Field(default_factory=dict)
+    absolute: bool | None = None
+    multiple: bool = False
+    fallback: Several["Extraction"] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, data: Any) -> Any:
+        return _long_form(data)
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if self.selector and self.xpath:
+            raise ValueError("give a selector or an xpath; to try both, list two rules")
+        if sum(map(bool, (self.table, self.list, self.fields))) > 1:
+            raise ValueError("give only one of table, list and fields")
+        if (self.table or self.list) and (self.attr or self.regex or self.jsonpath):
+            raise ValueError("table and list read an element, and not attr, regex or jsonpath")
+        return self
+
+    def rule(self) -> Rule:
+        parts = {name: getattr(self, name) for name in Rule.__dataclass_fields__}
+        parts["fields"] = {name: inner.rule() for name, inner in self.fields.items()}
+        parts["fallback"] = [other.rule() for other in self.fallback]
+        return Rule(**parts)
+
+
+def check_queries(fields: Mapping[str, Extraction]) -> None:
+    """A rule with no query reads the row that it is under, and so needs one."""
+    for name, field in fields.items():
+        for rule in (field, *field.fallback):
+            if not (rule.selector or rule.xpath or rule.jsonpath or rule.regex or rule.fields):
+                raise ValueError(f'"{name}" needs a selector, an xpath, a jsonpath or a regex')
+
+
+def _long_form(data: Any) -> Any:
+    """A string is a query. A list, of rules or of one rule's queries, is tried in order."""
+    if isinstance(data, str):
+        return {language_of(data): data}
+    if isinstance(data, list) and data and isinstance(first := _long_form(data[0]), dict):
+        own = first.get("fallback", [])
+        return first | {"fallback": [*(own if isinstance(own, list) else [own]), *data[1:]]}
+    for key in _CHECKS if isinstance(data, dict) else ():
+        if isinstance(queries := data.get(key), list) and queries:
+            rules = [data | {key: query, "fallback": []} for query in queries]
+            own = data.get("fallback", [])
+            return _long_form([*rules, *(own if isinstance(own, list) else [own])])
+    return data
