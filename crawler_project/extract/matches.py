@@ -65,6 +65,11 @@ class Match:
                 found += (value for item in json_ld_items(block) for value in find_json(path, item))
         return self._data(found)
 
+    def _from_lexbor(self, nodes: Iterable[LexborNode]) -> list["Match"]:
+        # lexbor gives a node once for each part of `a, b` that it matches.
+        distinct = {node.mem_id: node for node in nodes}
+        return [HtmlElement(self.document, node) for node in distinct.values()]
+
     def _from_parsel(self, results: Iterable["Selector"]) -> list["Match"]:
         found: list[Match] = []
         for result in results:
@@ -73,7 +78,7 @@ class Match:
                 if math.isfinite(root):
                     found.append(Datum(self.document, int(root) if root.is_integer() else root))
             elif not hasattr(root, "tag"):
-                value = root if isinstance(root, bool) else " ".join(str(root).split())
+                value = root if isinstance(root, bool) else str(root).strip()
                 if value != "":
                     found.append(Datum(self.document, value))
             elif (node := self.document.node_at(root)) is not None:
@@ -129,7 +134,7 @@ class HtmlElement(Match):
 
     def css(self, selector: str) -> Sequence[Match]:
         if is_native(selector):
-            return [HtmlElement(self.document, node) for node in self._node.css(selector)]
+            return self._from_lexbor(self._node.css(selector))
         return self._from_parsel(self.document.selector_at(self._node).css(selector))
 
     def xpath(self, path: str) -> Sequence[Match]:
@@ -199,7 +204,7 @@ class WholePage(Match):
     def css(self, selector: str) -> Sequence[Match]:
         document = self.document
         if document.page.is_html and is_native(selector):
-            return [HtmlElement(document, node) for node in document.page.tree.css(selector)]
+            return self._from_lexbor(document.page.tree.css(selector))
         if document.page.is_html or document.is_xml:
             return self._from_parsel(document.selector.css(selector))
         return ()
