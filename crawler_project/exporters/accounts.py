@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import closing
+from typing import Any
 
 from crawler_project.exporters.records import (
     RECORD_FIELDS,
@@ -51,7 +52,7 @@ def _for_line(item: Item, account: Account) -> Item:
     if outcome.twin_id is not None:
         item["url"] = outcome.url
     # The record has the cells of the first line that named its page.
-    holder = item["metadata"] if is_record(item) else item
+    holder: Any = item["metadata"] if is_record(item) else item
     holder.pop("columns", None)
     if row.columns:
         holder["columns"] = json.loads(row.columns)

@@ -3,7 +3,11 @@
 from crawler_project.exporters.sink import Sink, TextWriter
 from crawler_project.frontier.store import State
 
-_LOOKS: dict[str, str] = {State.DONE: "", State.CHECKED: " [color=gray]", State.FAILED: " [color=red]"}
+_LOOKS: dict[str, str] = {
+    State.DONE: "",
+    State.CHECKED: " [color=gray]",
+    State.FAILED: " [color=red]",
+}
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\ufffd"})
 _PIECE = 4000
 """Graphviz reads at most 16 KB between two quotes."""

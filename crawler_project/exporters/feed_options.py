@@ -12,7 +12,7 @@ from crawler_project.exporters.formats import OF_PAGES
 
 _GZIP = "scrapy.extensions.postprocessing.GzipPlugin"
 # With no time and no name in the header, the same records give the same bytes.
-_GZIP_OPTIONS = {"gzip_mtime": 0, "gzip_filename": "", "gzip_compresslevel": 6}
+_GZIP_OPTIONS: dict[str, Any] = {"gzip_mtime": 0, "gzip_filename": "", "gzip_compresslevel": 6}
 
 
 def completed(

@@ -45,6 +45,7 @@ class OwnedFile:
             self.draft_path.touch()
             self.draft_path.unlink()
         self._claim()
+        self._note = note or self._owned.note()
 
     @property
     def base(self) -> int:

@@ -47,6 +47,9 @@ Write = Callable[[Sink], Awaitable[None]]
 class Replay(FeedExporter):
     """``prepare``, and later ``write``. A feed is known by its URI's template, as in ``FEEDS``."""
 
+    exporters: dict[str, Any]
+    """Classes of item exporters, and the ``write`` functions of tiercrawl's formats."""
+
     def __init__(self, crawler: Crawler, *, as_is: bool = False) -> None:
         assert crawler.spider
         self._spider: Spider = crawler.spider
@@ -147,6 +150,7 @@ class Replay(FeedExporter):
         self, slot: FeedSlot, dataset: Dataset, items: Items, write: Write
     ) -> None:
         owned, options, is_stored = self._file(slot), slot.feed_options, False
+        is_plain = not options.get("postprocessing")
         is_stream = not owned and type(slot.storage) in (StdoutFeedStorage, FileFeedStorage)
         try:
             async with opened(slot, owned) as file:
@@ -158,7 +162,7 @@ class Replay(FeedExporter):
                         dataset=dataset,
                         options=options,
                         siblings=None if is_stream else _Siblings(self, slot, dataset, items),
-                        draft=None if options.get("postprocessing") else owned and owned.draft_path,
+                        draft=owned.draft_path if owned and is_plain else None,
                         appends_to=owned.path if owned and owned.base else None,
                     )
                 )
@@ -224,7 +228,7 @@ class Replay(FeedExporter):
                     "use -O to replace it"
                 )
             self._files[path] = file
-        return path and self._files[path]
+        return self._files[path] if path else None
 
     def _folder(self, slot: FeedSlot) -> OwnedFolder:
         path = local_path(slot.storage)
