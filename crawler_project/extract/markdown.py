@@ -10,12 +10,14 @@ from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from selectolax.lexbor import LexborNode
 
 from crawler_project.extract.problems import UnreadableError
+from crawler_project.extract.text import visible_text
 from crawler_project.web.page import Page
 
 _NEVER_CONTENT = """script, style, template, noscript, svg, canvas, iframe, object, dialog, nav,
     search, button, select, input, textarea, [role=navigation], [role=search], [role=banner],
     [role=contentinfo], [role=complementary], [role=dialog], [role=alertdialog], [role=menubar],
     a.headerlink, a.hash-link, a.header-anchor, .mw-editsection, td.linenos, span.linenos"""
+_TOO_DEEP = " > ".join(["*"] * 400)
 _FRAME = "header, footer, aside"
 _NAMED_CONTENT = """#content, #main, #main-content, #maincontent, .main-content, .post-content,
     .entry-content, .article-body, [itemprop=articleBody]"""
@@ -31,6 +33,9 @@ _HIGHLIGHTED = re.compile(r"(?:^|\s)(?:highlight|language|lang)-(?:source-)?([\w
 
 
 def main_markdown(page: Page) -> str:
+    # The converter silently drops what lies too deep, and weighing such boxes takes minutes.
+    if page.tree.css_first(_TOO_DEEP):
+        return visible_text(page)
     body = page.tree.clone().body
     if body is None:
         return ""

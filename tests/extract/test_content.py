@@ -38,6 +38,10 @@ def test_markdown_of_the_python_manual():
     assert "¶" not in markdown
 
 
+def test_markup_nested_without_end_keeps_its_text():
+    assert records("<div>" * 2000 + "Fuses", content="markdown")[0]["markdown"] == "Fuses"
+
+
 def test_structured():
     markup = """<meta name=Description content=Lamps><meta property=og:image content=a>
     <meta property=og:image content=b><meta name=twitter:card content=summary>
