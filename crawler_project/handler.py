@@ -51,22 +51,24 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
     async def _make_request(
         self, request: Request, timeout: float
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        proxy = self._extract_proxy_url_with_creds(request)
-        upstream = Upstream.from_url(proxy) if proxy else None
+        proxy, login = self._extract_proxy(request)
+        upstream = Upstream.from_url(proxy).with_authorization(login) if proxy else None
         # HTTP proxies are given plain requests whole, since most refuse a tunnel to port 80.
         forwarded = upstream and upstream.scheme == "http" and request.url.startswith("http:")
+        headers = self._request_headers(request).to_tuple_list()
+        if forwarded and login:
+            headers.append(("Proxy-Authorization", login))
         timeout = request.meta.get("download_timeout", self._job.options.http.timeout)
         exchange.set(state := Exchange(partial(self._dispatcher.wait_to_write, request.url)))
         answered = False
         try:
-            url = yarl.URL(without_credentials(request.url), encoded=VERBATIM in request.meta)
             async with (
                 self._job.deadline(timeout),
                 self._session(upstream).request(
                     request.method,
-                    url,
+                    _target(request),
                     data=request.body or None,
-                    headers=self._request_headers(request).to_tuple_list(),
+                    headers=headers,
                     allow_redirects=False,
                     proxy=proxy if forwarded else None,
                 ) as response,
@@ -75,6 +77,9 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
                 if forwarded and response.status in (401, 407) and _asks_to_sign_in(response):
                     detail = f"{upstream} refused its credentials"
                     raise UnsentError(Reason.PROXY, detail, passing=True)
+                if forwarded and response.status >= 500 and _cannot_connect(response):
+                    detail = f"{upstream} cannot reach {response.url.host}"
+                    raise UnreachableError(Reason.CONNECTION, detail)
                 yield response
         except TimeoutError:
             if not state.connected:
@@ -157,6 +162,20 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
     @staticmethod
     def _cancel_maxsize(size: int, limit: int, request: Request, *, expected: bool) -> NoReturn:
         raise PageError(Reason.TOO_LARGE, f"the body is over {limit:,} bytes")
+
+
+def _target(request: Request) -> yarl.URL:
+    url = yarl.URL(without_credentials(request.url), encoded=VERBATIM in request.meta)
+    if request.url.endswith("?") and not url.raw_query_string:
+        # yarl would drop the mark, and a redirect that adds it would never end.
+        return url.with_path(f"{url.raw_path}?", encoded=True)
+    return url
+
+
+def _cannot_connect(response: aiohttp.ClientResponse) -> bool:
+    """Whether an error page is the proxy's own, about a host that it did not reach."""
+    server, error = (response.headers.get(name, "") for name in ("Server", "X-Squid-Error"))
+    return server.startswith("tinyproxy") or error.startswith(("ERR_CONNECT_FAIL", "ERR_DNS_FAIL"))
 
 
 def _asks_to_sign_in(response: aiohttp.ClientResponse) -> bool:

@@ -15,6 +15,7 @@ from crawler_project.frontier.pace import backoff
 from crawler_project.job.job import Job
 from crawler_project.meta import ALTERNATIVES
 from crawler_project.network.dial import dial
+from crawler_project.network.guard import is_address
 from crawler_project.reasons import Reason
 from crawler_project.web.urls import origin_of
 
@@ -37,7 +38,9 @@ class Reachability:
         self._job = job
         self._remember = remember
         self._up_at = 0.0
+        self._resolved_at = 0.0
         self._asking: asyncio.Task[None] | None = None
+        self._resolving: asyncio.Task[None] | None = None
 
     def answered(self, origin: Origin, url: str) -> None:
         self._up_at = time.monotonic()
@@ -58,6 +61,10 @@ class Reachability:
         # A proxy that reports a dead host has shown that the network is up.
         proxied = bool(request.meta.get("proxy"))
         up = proxied or not self.witnesses or self._up_at > origin.last_failure
+        # Cached addresses and open connections outlast a resolver, so replies say nothing of it.
+        names = self._witness_names(request.url) if error.reason is Reason.DNS else ()
+        if names:
+            up = self._resolved_at > origin.last_failure
         if not _count_round(origin, sent_at):
             return
         origin.witnessed += up and origin.failures > 1
@@ -78,7 +85,9 @@ class Reachability:
                 logger.warning("Waiting for %s, which has stopped answering: %s", here, error)
             wait = min(_LONGEST_PAUSE, backoff(origin.failures, first=0.25))
             host.pace.pause(origin.last_failure + wait, f"not reachable: {error.reason}")
-            if not proxied and (self._asking is None or self._asking.done()):
+            if names and (self._resolving is None or self._resolving.done()):
+                self._resolving = asyncio.create_task(self._ask_resolver(names))
+            elif not names and not proxied and (self._asking is None or self._asking.done()):
                 self._asking = asyncio.create_task(self._ask_witnesses(here))
 
     def throttled(
@@ -102,8 +111,19 @@ class Reachability:
             host.pace.pause(self._up_at + wait, error.detail)
 
     def close(self) -> None:
-        if self._asking:
-            self._asking.cancel()
+        for task in filter(None, (self._asking, self._resolving)):
+            task.cancel()
+
+    def _witness_names(self, failing: str) -> list[str]:
+        names = {urlsplit(url).hostname or "" for url in self.witnesses}
+        return [name for name in names - {urlsplit(failing).hostname} if not is_address(name)]
+
+    async def _ask_resolver(self, names: Sequence[str]) -> None:
+        for name in names:
+            if await self._job.guard.is_resolvable(name):
+                self._resolved_at = time.monotonic()
+                break
+        await asyncio.sleep(0.1)
 
     async def _ask_witnesses(self, failing: str) -> None:
         """Only a connection is opened, so no site sees a request."""

@@ -109,9 +109,10 @@ class RobotsDesk:
             return
         self._reachability.answered(origin, url)
         agent = (request.headers.get("User-Agent") or b"").decode(errors="replace")
-        agent = self._crawler.settings["ROBOTSTXT_USER_AGENT"] or agent
+        chosen = self._crawler.settings["ROBOTSTXT_USER_AGENT"]
+        agents = [chosen] if chosen else [agent, *self._options.http.user_agent]
         found = 200 <= page.status < 300
-        self._adopt(host, origin, Robots.parse(page.body, agent) if found else ALLOW_ALL)
+        self._adopt(host, origin, Robots.for_all(page.body, agents) if found else ALLOW_ALL)
 
     def _adopt(self, host: Host, origin: Origin, robots: Robots) -> None:
         politeness, delay = self._options.politeness, robots.delay or 0

@@ -1,5 +1,7 @@
 """Scrapy's decompression, with a reason for each way in which it fails."""
 
+import traceback
+
 from scrapy import Request
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.exceptions import IgnoreRequest
@@ -23,7 +25,9 @@ class CompressionMiddleware(HttpCompressionMiddleware):
             raise PageError(Reason.BAD_ENCODING, f"cannot decode {coding.decode()}")
         try:
             return super().process_response(request, response)
-        except IgnoreRequest:
+        except IgnoreRequest as error:
+            # Its frames hold all that was inflated, and would until the collector's next full pass.
+            traceback.clear_frames((error.__cause__ or error).__traceback__)
             limit = request.meta.get("download_maxsize", self._max_size)
             raise PageError(Reason.TOO_LARGE, f"the body inflates past {limit:,} bytes") from None
         except Exception as error:  # Each codec has errors of its own.

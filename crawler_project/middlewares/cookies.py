@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from http import cookiejar
 from typing import Self
 
@@ -17,6 +17,7 @@ from crawler_project import signals
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.opening import JOB
 from crawler_project.job.job import Job
+from crawler_project.middlewares.headers import HeadersMiddleware
 from crawler_project.tiers.browsers.rendering import Cookie
 from crawler_project.web.cookies import read_cookies_txt
 from crawler_project.web.urls import is_public_suffix, registered_domain
@@ -28,18 +29,32 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
+        headers = Job.of(crawler).options.http.headers
+        middleware._has_header = "cookie" in map(str.lower, headers)
         crawler.signals.connect(middleware._load, signals.job_opened)
         return middleware
 
     def __init__(self, debug: bool = False) -> None:
         super().__init__(debug)
-        self._jar = self.jars[None]
+        # Left to itself, Python's jar sends a host's own cookies to its subdomains too.
+        strict = cookiejar.DefaultCookiePolicy.DomainStrictNonDomain
+        policy = cookiejar.DefaultCookiePolicy(strict_ns_domain=strict)
+        self._jar = self.jars[None] = CookieJar(policy)
+        self._has_header = False
         self._domains: dict[str, set[str]] = {}
         """The jar's domains, by their registered domain."""
 
     def process_request(self, request: Request) -> None:  # type: ignore[override]
         if self._domains or request.cookies or "cookiejar" in request.meta:
             super().process_request(request)
+            if self._has_header and (given := self._from_header(request)):
+                # Scrapy has replaced the header. A cookie that the site has renewed stays renewed.
+                pairs = given | _pairs((request.headers.get("Cookie") or b"").decode())
+                request.headers["Cookie"] = "; ".join(map("=".join, pairs.items()))
+
+    def _from_header(self, request: Request) -> dict[str, str]:
+        headers = self.crawler.get_downloader_middleware(HeadersMiddleware)
+        return _pairs(headers.own_headers(request).get("Cookie", "")) if headers else {}
 
     def process_response(  # type: ignore[override]
         self, request: Request, response: Response
@@ -50,10 +65,17 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
 
     def for_browser(self, request: Request) -> list[Cookie]:
         """All of the site's cookies, since its scripts may call on its other hosts."""
-        site = registered_domain(urlparse_cached(request).hostname or "")
+        host = urlparse_cached(request).hostname or ""
         jar = self.jars[request.meta.get("cookiejar")]
-        domains = self._domains.get(site, ())
-        return [cookie for domain in domains for cookie in _cookies_of(jar, domain)]
+        domains = self._domains.get(_site_of(host), ())
+        found = [cookie for domain in domains for cookie in _cookies_of(jar, domain)]
+        if "." not in host:
+            found = [replace(cookie, domain=host) for cookie in found]
+        names = {cookie.name for cookie in found}
+        given = self._from_header(request) if self._has_header else {}
+        return found + [
+            Cookie(name=name, value=given[name], domain=host) for name in given.keys() - names
+        ]
 
     def from_browser(
         self, request: Request, given: Iterable[Cookie], got: Iterable[Cookie]
@@ -96,8 +118,13 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
                     Frontier.of(self.crawler).ledger.note(_NOTES, domain, kept or None)
 
     def _index(self, domain: str) -> None:
-        site = registered_domain(_real_domain(domain).lstrip("."))
-        self._domains.setdefault(site, set()).add(domain)
+        self._domains.setdefault(_site_of(domain), set()).add(domain)
+
+    def _forget(self, sites: set[str]) -> None:
+        """What an ended session left could hide the new cookies from the site."""
+        for domain in (domain for site in sites for domain in self._domains.get(site, ())):
+            self._jar._cookies.pop(domain, None)
+            Frontier.of(self.crawler).ledger.note(_NOTES, domain, None)
 
     async def _load(self) -> None:
         frontier = Frontier.of(self.crawler)
@@ -111,6 +138,7 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
             # The site may have renewed a cookie since, so an unchanged file is not read again.
             if digest != (await frontier.store.notes(JOB)).get("cookies_file"):
                 frontier.ledger.note(JOB, "cookies_file", digest)
+                self._forget({_site_of(cookie.domain) for cookie in loaded})
                 for cookie in loaded:
                     cookie.domain = _jar_domain(cookie.domain)
                     self._jar.set_cookie(cookie)
@@ -122,8 +150,12 @@ def _jar_domain(domain: str) -> str:
     return domain if "." in domain.lstrip(".") else f"{domain.lstrip('.')}.local"
 
 
-def _real_domain(domain: str) -> str:
-    return "localhost" if domain == "localhost.local" else domain
+def _site_of(domain: str) -> str:
+    return registered_domain(_jar_domain(domain).lstrip("."))
+
+
+def _pairs(header: str) -> dict[str, str]:
+    return dict(pair.strip().partition("=")[::2] for pair in header.split(";") if "=" in pair)
 
 
 def _cookies_of(jar: CookieJar, domain: str) -> Iterator[Cookie]:
@@ -133,7 +165,7 @@ def _cookies_of(jar: CookieJar, domain: str) -> Iterator[Cookie]:
                 yield Cookie(
                     name=cookie.name,
                     value=cookie.value or "",
-                    domain=_real_domain(domain),
+                    domain=domain,
                     path=cookie.path,
                     expires=cookie.expires,
                     secure=cookie.secure,

@@ -7,10 +7,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from w3lib.http import basic_auth_header
 
-from crawler_project import __version__
+from crawler_project import __version__, signals
 from crawler_project.meta import SEED
 from crawler_project.middlewares.base import JobMiddleware
-from crawler_project.web.urls import has_scheme, host_of, origin_of, parse_seed
+from crawler_project.web.urls import has_scheme, host_of, origin_of, parse_seed, split_origin
+
+_NOTES = "listed_origins"
+_LOGIN = "_tiercrawl_login"
 
 
 class HeadersMiddleware(JobMiddleware):
@@ -34,10 +37,21 @@ class HeadersMiddleware(JobMiddleware):
             for origin in _trusted(seed.geturl(), guessed=not has_scheme(text)):
                 self._by_origin[origin] = own_headers
         self._names = set(headers).union(*self._by_origin.values())
+        options = self.job.options
+        sitemaps = () if options.crawl.sitemaps == "auto" else options.crawl.sitemaps
+        self._sitemaps = {_file_of(parse_seed(text)) for text in sitemaps}
+        """Extra seeds, which may be kept on a host that is not the user's to trust."""
+        self._logins: set[str] = set()
+        self._has_list = options.urls is not None
+        self._goes_on = self.job.follows_links or options.paginate is not None
+        crawler.signals.connect(self._load, signals.job_opened)
 
     def process_request(self, request: Request) -> None:
         if b"User-Agent" not in request.headers:
             request.headers[b"User-Agent"] = next(self._agents)
+        # A seed without a scheme is met again under each origin that is tried.
+        if self._has_list and SEED in request.meta:
+            self._meet_row(request)
         if not self._names:
             return
         own = self.own_headers(request)
@@ -48,15 +62,52 @@ class HeadersMiddleware(JobMiddleware):
                 request.headers.pop(name, None)
 
     def own_headers(self, request: Request) -> dict[str, str]:
-        origin = origin_of(request.url)
-        listed = origin in _trusted(request.meta.get(SEED, ""))
+        origin, seed = origin_of(request.url), request.meta.get(SEED, "")
+        listed = origin in _trusted(seed) and not self._is_sitemap(seed)
+        if listed and (login := request.meta.get(_LOGIN)):
+            return self._with(login)
         return self._by_origin.get(origin, self._headers if listed else {})
+
+    def _meet_row(self, request: Request) -> None:
+        """A list's URL may bring a login of its own, and the pages that it leads to need it too."""
+        if _LOGIN not in request.meta:
+            request.meta[_LOGIN] = (request.headers.get("Authorization") or b"").decode()
+        login = request.meta[_LOGIN]
+        if login:
+            self._names.add("Authorization")
+        seed = request.meta[SEED]
+        if self._goes_on and (login or self._headers) and not self._is_sitemap(seed):
+            for origin in _trusted(seed):
+                if origin not in self._by_origin or (login and origin not in self._logins):
+                    self._admit(origin, login)
+                    self.frontier.ledger.note(_NOTES, origin, login)
+
+    async def _load(self) -> None:
+        for origin, login in (await self.frontier.store.notes(_NOTES)).items():
+            self._admit(origin, login)
+
+    def _admit(self, origin: str, login: str) -> None:
+        self._by_origin[origin] = self._with(login)
+        if login:
+            self._names.add("Authorization")
+            self._logins.add(origin)
+
+    def _is_sitemap(self, seed: str) -> bool:
+        host, path = _file_of(seed)
+        return (host, path) in self._sitemaps or path == "/robots.txt"
+
+    def _with(self, login: str) -> dict[str, str]:
+        return self._headers | {"Authorization": login} if login else self._headers
 
 
 def _trusted(seed: str, *, guessed: bool = False) -> set[str]:
     """The seed's host, by HTTPS, and by HTTP unless the seed was written with HTTPS."""
     host = host_of(seed)
     return {f"https://{host}", f"http://{host}" if guessed else origin_of(seed)}
+
+
+def _file_of(url: str) -> tuple[str, str]:
+    return host_of(url), split_origin(url)[1]
 
 
 def _basic(user: str, password: str) -> str:

@@ -2,8 +2,8 @@
 
 import asyncio
 import socket
-from base64 import b64encode
-from dataclasses import dataclass, field
+from base64 import b64decode, b64encode
+from dataclasses import dataclass, field, replace
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
@@ -44,10 +44,17 @@ class Upstream:
         except ValueError:
             raise PageError(Reason.PROXY, "the proxy's URL is malformed") from None
         if parts.scheme not in _KINDS or not parts.hostname:
-            raise PageError(Reason.PROXY, "a browser's proxy must be an http:// or socks5:// URL")
+            raise PageError(Reason.PROXY, "a proxy must be an http:// or socks5:// URL")
         username = unquote(parts.username) if parts.username else None
         password = unquote(parts.password or "") if username else None
         return cls(parts.scheme, parts.hostname, port, username, password)
+
+    def with_authorization(self, header: str | None) -> Self:
+        """With the credentials in a ``Proxy-Authorization`` header, if there is one."""
+        if not header:
+            return self
+        username, _, password = b64decode(header.split()[-1]).decode("latin-1").partition(":")
+        return replace(self, username=username, password=password)
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host

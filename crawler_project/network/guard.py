@@ -65,7 +65,7 @@ class AddressGuard:
         """Mark the host of a seed. It may be anywhere, and opens the network that it is in."""
         name = _bare(hostname)
         self._seeds.add(name)
-        if _is_address(name):
+        if is_address(name):
             self._open_zones.add(zone_of(name))
 
     async def resolve(self, hostname: str, port: int) -> list[str]:
@@ -74,7 +74,7 @@ class AddressGuard:
         Connect to these and not to the name, which may resolve elsewhere a second time.
         """
         name = _bare(hostname)
-        addresses = [name] if _is_address(name) else await self._addresses(name, port)
+        addresses = [name] if is_address(name) else await self._addresses(name, port)
         if self._allow_private:
             return list(addresses)
         if name in self._seeds:
@@ -95,6 +95,13 @@ class AddressGuard:
         except PageError as error:
             if error.reason is not Reason.DNS:
                 raise
+
+    async def is_resolvable(self, hostname: str) -> bool:
+        """Whether the resolver knows the name now, whatever is cached."""
+        try:
+            return bool(await self._resolver(hostname, 0))
+        except OSError:
+            return False
 
     async def _addresses(self, name: str, port: int) -> Sequence[str]:
         now = time.monotonic()
@@ -124,7 +131,7 @@ def _bare(hostname: str) -> str:
     return hostname.strip("[]").lower()
 
 
-def _is_address(name: str) -> bool:
+def is_address(name: str) -> bool:
     if ":" not in name and not name[-1:].isdigit():
         return False
     try:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
 from typing import Literal
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from w3lib.encoding import read_bom
 
@@ -21,6 +21,10 @@ logger = logging.getLogger(__name__)
 
 MAX_REST = 60
 _VENDOR_FORM = re.compile(r"(\w+://)?([\w.-]+:\d+):([^:]+):(.*)")
+_USUAL_FORM = re.compile(
+    r"(\w+://)?(?:([^:]*)(?::(.*))?@)?((?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d+)?)/?"
+)
+_EXPECTED = "expected http://user:password@host:port, socks5://… or host:port:user:password"
 
 
 def read_proxies(path: Path) -> list[str]:
@@ -34,21 +38,35 @@ def read_proxies(path: Path) -> list[str]:
     for number, line in enumerate(text.splitlines(), 1):
         if not (line := re.sub(r"(^|\s)#.*", "", line).strip().strip("\"'\x1a")):
             continue
-        if vendor := _VENDOR_FORM.fullmatch(line):
-            user, password = (quote(part, safe="") for part in vendor.group(3, 4))
-            line = f"{vendor[1] or ''}{user}:{password}@{vendor[2]}"
-        url = line if "://" in line else f"http://{line}"
         try:
-            if not re.fullmatch(r"[\w.:-]+", Upstream.from_url(url).host):
-                raise ValueError
-        except (PageError, ValueError):
-            raise UsageError(
-                f"{path}:{number}: expected http://user:password@host:port, or socks5://…"
-            ) from None
-        urls.append(url)
+            urls.append(_proxy_url(line))
+        except ValueError as error:
+            raise UsageError(f"{path}:{number}: {error}") from None
     if not urls:
         raise UsageError(f"{path}: there are no proxies in this file")
     return list(dict.fromkeys(urls))
+
+
+def _proxy_url(line: str) -> str:
+    """Credentials may be escaped or not, since people paste them as their vendor shows them."""
+    if vendor := _VENDOR_FORM.fullmatch(line):
+        scheme, address, user, password = vendor.groups()
+    elif usual := _USUAL_FORM.fullmatch(line):
+        scheme, user, password, address = (unquote(part or "") for part in usual.groups())
+    else:
+        raise ValueError(_EXPECTED)
+    if not (user + password).isascii():
+        raise ValueError("a proxy's user name and password must be ASCII")
+    login = f"{quote(user, safe='')}:{quote(password, safe='')}@" if user else ""
+    url = f"{(scheme or 'http://').lower()}{login}{address}"
+    try:
+        Upstream.from_url(url)
+    except PageError:
+        raise ValueError(_EXPECTED) from None
+    # A lone word is more likely a heading than a proxy on port 80.
+    if not scheme and ":" not in address:
+        raise ValueError(_EXPECTED)
+    return url
 
 
 @dataclass(slots=True)

@@ -12,7 +12,6 @@ from crawler_project.frontier.store import SEED_PRIORITY, Entry, State
 from crawler_project.frontier.visit import Visit
 from crawler_project.meta import PLAIN, SAME_DEPTH, SITEMAP, VERBATIM
 from crawler_project.reasons import Reason
-from crawler_project.responses import page_of
 from crawler_project.spiders.base import JobSpider
 from crawler_project.spiders.seeds import seed_entry
 from crawler_project.web import sitemaps
@@ -44,20 +43,21 @@ class SitemapReader(JobSpider):
     def parse_robots(self, response: Response) -> Iterator[Request]:
         visit = Visit.current()
         visit.result.state = State.READ
-        self._widen_to_site(visit, response)
         named = (resolve(response.url, url) for url in Robots.parse(response.body, "").sitemaps)
         requests = [self._sitemap_request(url, 0) for url in named if url]
-        yield from requests or self._guess(response.url, sitemaps.USUAL_PATHS)
+        self._widen_to(visit, _site_of(visit))
+        yield from requests or self._guess_again(visit, sitemaps.USUAL_PATHS)
 
     def try_usual_paths(self, failure: Failure) -> Iterator[Request]:
         visit = Visit.current()
         if visit.result.reason in _ABSENT:
+            self._widen_to(visit, _site_of(visit))
             yield from self._guess_again(visit, sitemaps.USUAL_PATHS)
 
     def parse_sitemap(self, response: Response) -> Iterator[Request]:
         visit, limits = Visit.current(), self.job.options.limits
         visit.result.state = State.READ
-        self._widen_to_site(visit, response)
+        self._widen_to(visit, response.url)
         nesting = response.meta[_NESTING] + 1
         try:
             body = response.body
@@ -76,13 +76,15 @@ class SitemapReader(JobSpider):
             if _GUESSES in response.meta and not visit.found:
                 yield from self._guess_again(visit, ())
 
-    def _widen_to_site(self, visit: Visit, response: Response) -> None:
-        # A seed that has moved takes the scope along, but its own folder says nothing of a path.
-        if self.job.options.crawl.scope != "path":
-            self.widen_scope(visit, page_of(response))
+    def _widen_to(self, visit: Visit, url: str) -> None:
+        """A site that has moved takes the scope along, but a file's folder is no path to crawl."""
+        scope, lease = self.boundary.scope, visit.lease
+        if scope.kind != "path" and not lease.referrer and lease.url in scope and url not in scope:
+            scope.add(url)
+            self.frontier.ledger.note("scope", url, True)
 
     def _guess_again(self, visit: Visit, first_guesses: Sequence[str]) -> Iterator[Request]:
-        url = visit.request.meta.get("redirect_urls", [visit.request.url])[0]
+        url = _site_of(visit)
         if left := visit.request.meta.get(_GUESSES, first_guesses):
             visit.leave_alone(Reason.BAD_SITEMAP, "looked here for a sitemap, and found none")
             yield from self._guess(url, left)
@@ -102,6 +104,13 @@ class SitemapReader(JobSpider):
     def _sitemap_meta(self, nesting: int) -> dict[str, Any]:
         size = self.job.options.limits.sitemap_size
         return {PLAIN: True, _NESTING: nesting, "download_maxsize": size}
+
+
+def _site_of(visit: Visit) -> str:
+    """Where the site is. It has moved if a redirect kept the path, and only a file has if not."""
+    last = visit.request.url
+    first: str = visit.request.meta.get("redirect_urls", [last])[0]
+    return last if split_origin(first)[1] == split_origin(last)[1] else first
 
 
 def _page_request(entry: sitemaps.Entry) -> Request:

@@ -1,6 +1,7 @@
 """robots.txt by RFC 9309. Protego matches the rules, and this module chooses their group."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -33,7 +34,7 @@ def product_token(agent: str) -> str:
 class Robots:
     """What one robots.txt says to one agent. The groups for other agents are not kept."""
 
-    _rules: Protego | None = None
+    _rules: tuple[Protego, ...] = ()
     delay: float | None = None
     sitemaps: list[str] = field(default_factory=list)
     """As written, so possibly relative to the file's own URL."""
@@ -65,13 +66,20 @@ class Robots:
         rules = Protego.parse("\n".join(["user-agent: *", *ours]))
         restricts = any(rule[:2].lower() == "di" and not rule.endswith(": ") for rule in ours)
         return cls(
-            rules if restricts else None,
+            (rules,) if restricts else (),
             rules.crawl_delay("*"),
             list(dict.fromkeys(filter(None, sitemaps))),
         )
 
+    @classmethod
+    def for_all(cls, body: bytes, agents: Iterable[str]) -> Self:
+        """What is allowed to every one of the agents, since any of them may make a request."""
+        each = [cls.parse(body, token) for token in set(map(product_token, agents))]
+        rules = tuple(rules for robots in each for rules in robots._rules)
+        return cls(rules, max(robots.delay or 0 for robots in each) or None, each[0].sitemaps)
+
     def allows(self, url: str) -> bool:
-        return self._rules is None or self._rules.can_fetch(url, "*")
+        return not self._rules or all(rules.can_fetch(url, "*") for rules in self._rules)
 
 
 ALLOW_ALL = Robots()

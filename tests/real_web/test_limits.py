@@ -56,7 +56,7 @@ def test_each_limit_has_a_reason_and_raising_it_brings_the_page_back(world):
         "/big": html("big", "x " * 100_000),
         "/unsized": stream("text/html", b"y " * 10_000, 10),
         "/drip": stream("text/html", b"z", 100, pause=0.1),
-        "/film": stream("video/mp4", bytes(10_000), 5),
+        "/film": stream("video/mp4", b"v" * 10_000, 5),
         "/disk.iso": Reply(bytes(50_000), type="application/octet-stream"),
         "/icon": Reply(b"GIF89a", type="image/gif"),
         "/hop": redirect("/hop1"),

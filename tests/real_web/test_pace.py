@@ -3,6 +3,7 @@
 import threading
 import time
 from email.utils import formatdate
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -102,7 +103,7 @@ def strained(shared_world):
 
 def gaps(site):
     times = [hit.at for hit in site.hits[1:]]
-    return [after - before for before, after in zip(times, times[1:], strict=False)]
+    return [after - before for before, after in pairwise(times)]
 
 
 def test_retry_after_pauses_the_whole_host_in_both_forms(strained):

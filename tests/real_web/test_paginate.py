@@ -55,7 +55,9 @@ LISTINGS = {
     "/header": by_header,
     "/counter?page=1": lambda hit: api({"items": [number(hit)] if number(hit) < 3 else []}),
     "/repeating": repeating,
-    "/circle": lambda hit: html(hit.path, f'<a rel=next href="?page={number(hit) % 2 + 2}">n</a>'),
+    "/circle": lambda hit: html(
+        hit.path, f'<a rel=next href="?page={2 + (number(hit) == 2)}">n</a>'
+    ),
 }
 
 

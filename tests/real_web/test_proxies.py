@@ -20,7 +20,7 @@ def tiny():
 
 @pytest.fixture
 def socks():
-    with Microsocks("user", "hush @:/é灯", source="127.0.0.3") as proxy:
+    with Microsocks("user", "hush @:/#%41", source="127.0.0.3") as proxy:
         yield proxy
 
 

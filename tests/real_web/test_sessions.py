@@ -53,9 +53,15 @@ def test_the_tiers_share_cookies_and_headers_with_no_other_host(world, tier, nam
         },
         name,
     )
-    world.crawl("site", url=site.url(), tier=tier, http__auth="a:b", http__headers="{X-Key: hush}")
-    assert cookies_of(site, "/data") == {"http=1", "script=1"}
-    assert cookies_of(site, "/next") == {"http=1", "script=1", "data=1"}
+    world.crawl(
+        "site",
+        url=site.url(),
+        tier=tier,
+        http__auth="a:b",
+        http__headers="{X-Key: hush, Cookie: own=1}",
+    )
+    assert cookies_of(site, "/data") == {"own=1", "http=1", "script=1"}
+    assert cookies_of(site, "/next") == {"own=1", "http=1", "script=1", "data=1"}
     assert hits_on(site, "/data")[0].headers["X-Key"] == "hush"
     assert sorted(other.paths) == ["/bounced", "/direct"]
     for hit in other.hits:

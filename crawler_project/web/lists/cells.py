@@ -52,6 +52,6 @@ def alternatives(url: str) -> list[str]:
     """What to try, in order, when ``url`` was guessed to be https and could not be reached."""
     host, rest = host_of(url), split_origin(url)[1]
     hosts = [host]
-    if re.fullmatch(r"(?!www\.).+\.[a-z][\w-]*", host):
+    if re.fullmatch(r"(?!www\.).+\.[a-z][\w-]*(?::\d+)?", host):
         hosts.append(f"www.{host}")
     return [f"{scheme}://{name}{rest}" for scheme in ("https", "http") for name in hosts][1:]
