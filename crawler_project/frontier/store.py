@@ -296,6 +296,15 @@ class Store(Protocol):
 
     async def count_records(self, up_to: int) -> int: ...
 
+    async def records_version(self) -> str:
+        """Differs whenever the current records do, short of a ``clear``. It must be cheap."""
+
+    def record_pages(self) -> AsyncIterator[Sequence[tuple[int, int]]]:
+        """The position and the page's id of each current record, in groups, in any order."""
+
+    async def records_of(self, ids: Collection[int]) -> Sequence[tuple[int, str]]:
+        """The current records of those pages, in order, each with its page's id."""
+
     def outcomes(self, state: State | None = None) -> AsyncIterator[Outcome]:
         """Every page, or those in a state, in the order in which they were found."""
 

@@ -84,6 +84,28 @@ class SqliteReader:
     async def count_records(self, up_to: int) -> int:
         return int(self._db.query("SELECT count(*) FROM records WHERE position <= ?", up_to)[0][0])
 
+    async def records_version(self) -> str:
+        # Apart, each has a shortcut. In one SELECT they would visit every row.
+        [(count, last)] = self._db.query(
+            "SELECT (SELECT count(*) FROM records), (SELECT max(position) FROM records)"
+        )
+        return f"{count} to {last}"
+
+    async def record_pages(self) -> AsyncIterator[Sequence[tuple[int, int]]]:
+        async for rows in self._paged(
+            "SELECT turn, id, (SELECT json_group_array(position) FROM records WHERE page = turn)"
+            " FROM pages WHERE turn IN"
+            " (SELECT DISTINCT page FROM records WHERE page > ? ORDER BY page LIMIT ?) ORDER BY 1"
+        ):
+            yield [(one, page) for _, page, positions in rows for one in json.loads(positions)]
+
+    async def records_of(self, ids: Collection[int]) -> Sequence[tuple[int, str]]:
+        return self._db.query(
+            f"SELECT id, data FROM pages JOIN records ON page = turn WHERE id IN {IDS}"
+            " ORDER BY position",
+            json.dumps(list(ids)),
+        )
+
     async def outcomes(self, state: State | None = None) -> AsyncIterator[Outcome]:
         where = "WHERE page.turn > ?1 AND (?3 IS NULL OR page.state = ?3) ORDER BY page.turn"
         async for rows in self._paged(f"{_OUTCOMES} {where} LIMIT ?2", CHUNK, state):
