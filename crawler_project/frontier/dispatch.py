@@ -22,6 +22,7 @@ from crawler_project.web.page import Page
 from crawler_project.web.urls import host_of
 
 _PAUSES = "pauses"
+_ZONES = "zones"
 
 
 class Dispatcher:
@@ -40,6 +41,9 @@ class Dispatcher:
         )
 
     async def open(self, store: Store) -> None:
+        # A resumed job does not fetch its seeds again, and so would not learn where they are.
+        self._job.guard.open_zones(await store.notes(_ZONES))
+        self._job.guard.opened = lambda zone: self._ledger.note(_ZONES, zone, True)
         self._reachability.witnesses = (await store.notes(JOB)).get("witnesses", [])
         for name, until in (await store.notes(_PAUSES)).items():
             if (left := until - time.time()) > 0:
@@ -54,7 +58,7 @@ class Dispatcher:
     @property
     def is_full(self) -> bool:
         """Whether the pages that are done or in flight reach ``max_pages``."""
-        limit = self._job.options.crawl.max_pages
+        limit = self._ledger.max_pages
         return limit is not None and self._ledger.done + self.in_flight >= limit
 
     @property

@@ -29,8 +29,6 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
-        headers = Job.of(crawler).options.http.headers
-        middleware._has_header = "cookie" in map(str.lower, headers)
         crawler.signals.connect(middleware._load, signals.job_opened)
         return middleware
 
@@ -40,21 +38,12 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         strict = cookiejar.DefaultCookiePolicy.DomainStrictNonDomain
         policy = cookiejar.DefaultCookiePolicy(strict_ns_domain=strict)
         self._jar = self.jars[None] = CookieJar(policy)
-        self._has_header = False
         self._domains: dict[str, set[str]] = {}
         """The jar's domains, by their registered domain."""
 
     def process_request(self, request: Request) -> None:  # type: ignore[override]
         if self._domains or request.cookies or "cookiejar" in request.meta:
             super().process_request(request)
-            if self._has_header and (given := self._from_header(request)):
-                # Scrapy has replaced the header. A cookie that the site has renewed stays renewed.
-                pairs = given | _pairs((request.headers.get("Cookie") or b"").decode())
-                request.headers["Cookie"] = "; ".join(map("=".join, pairs.items()))
-
-    def _from_header(self, request: Request) -> dict[str, str]:
-        headers = self.crawler.get_downloader_middleware(HeadersMiddleware)
-        return _pairs(headers.own_headers(request).get("Cookie", "")) if headers else {}
 
     def process_response(  # type: ignore[override]
         self, request: Request, response: Response
@@ -72,7 +61,8 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         if "." not in host:
             found = [replace(cookie, domain=host) for cookie in found]
         names = {cookie.name for cookie in found}
-        given = self._from_header(request) if self._has_header else {}
+        headers = self.crawler.get_downloader_middleware(HeadersMiddleware)
+        given = headers.own_cookies(request) if headers else {}
         return found + [
             Cookie(name=name, value=given[name], domain=host) for name in given.keys() - names
         ]
@@ -152,10 +142,6 @@ def _jar_domain(domain: str) -> str:
 
 def _site_of(domain: str) -> str:
     return registered_domain(_jar_domain(domain).lstrip("."))
-
-
-def _pairs(header: str) -> dict[str, str]:
-    return dict(pair.strip().partition("=")[::2] for pair in header.split(";") if "=" in pair)
 
 
 def _cookies_of(jar: CookieJar, domain: str) -> Iterator[Cookie]:

@@ -27,6 +27,7 @@ class HeadersMiddleware(JobMiddleware):
         if http.auth:
             headers["Authorization"] = _basic(*http.auth.get_secret_value().split(":", 1))
         self._headers = headers
+        self._cookies = _pairs(headers.get("Cookie", ""))
         self._by_origin: dict[str, dict[str, str]] = {}
         for text in self.job.options.seeds:
             seed = urlsplit(parse_seed(text))
@@ -56,12 +57,23 @@ class HeadersMiddleware(JobMiddleware):
             return
         own = self.own_headers(request)
         request.headers.update(own)
+        if given := self.own_cookies(request):
+            # The jar's come last, so that a cookie which the site has renewed stays renewed.
+            pairs = given | _pairs((request.headers.get("Cookie") or b"").decode())
+            request.headers["Cookie"] = "; ".join(map("=".join, pairs.items()))
         if "redirect_urls" in request.meta:
             # A redirect has copied them from the request before it.
-            for name in self._names - own.keys():
+            for name in self._names - own.keys() - {"Cookie"}:
                 request.headers.pop(name, None)
 
     def own_headers(self, request: Request) -> dict[str, str]:
+        """Without ``Cookie``, which must join the site's cookies and not replace them."""
+        return {name: value for name, value in self._own(request).items() if name != "Cookie"}
+
+    def own_cookies(self, request: Request) -> dict[str, str]:
+        return self._cookies if self._cookies and self._own(request) else {}
+
+    def _own(self, request: Request) -> dict[str, str]:
         origin, seed = origin_of(request.url), request.meta.get(SEED, "")
         listed = origin in _trusted(seed) and not self._is_sitemap(seed)
         if listed and (login := request.meta.get(_LOGIN)):
@@ -108,6 +120,10 @@ def _trusted(seed: str, *, guessed: bool = False) -> set[str]:
 
 def _file_of(url: str) -> tuple[str, str]:
     return host_of(url), split_origin(url)[1]
+
+
+def _pairs(header: str) -> dict[str, str]:
+    return dict(pair.strip().partition("=")[::2] for pair in header.split(";") if "=" in pair)
 
 
 def _basic(user: str, password: str) -> str:

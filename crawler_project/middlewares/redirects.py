@@ -53,6 +53,8 @@ class RedirectMiddleware(redirect.BaseRedirectMiddleware):
         else:
             redirected = self._redirect_request_using_get(request, response, url)
         redirected.meta.pop(ALTERNATIVES, None)
+        # Each request gets its cookies afresh. Scrapy would carry these to another port.
+        redirected.headers.pop("Cookie", None)
         return self._redirect(redirected, request, cause)
 
     def _target(self, request: Request, response: Response) -> tuple[str | None, int | str]:

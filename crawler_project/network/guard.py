@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from collections import OrderedDict, defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from crawler_project.errors import PageError
@@ -55,6 +55,8 @@ class AddressGuard:
     """Resolves host names, and refuses non-public addresses unless the job's seeds are there."""
 
     def __init__(self, allow_private: bool = False, resolver: Resolver | None = None) -> None:
+        self.opened: Callable[[str], None] = lambda zone: None
+        """Is told of each network that a seed turns out to be in."""
         self._allow_private = allow_private
         self._resolver = resolver or _SystemResolver()
         self._seeds = _NameSet()
@@ -66,7 +68,13 @@ class AddressGuard:
         name = _bare(hostname)
         self._seeds.add(name)
         if is_address(name):
-            self._open_zones.add(zone_of(name))
+            self.open_zones([zone_of(name)])
+
+    def open_zones(self, zones: Iterable[str | None]) -> None:
+        for zone in zones:
+            if zone and zone not in self._open_zones:
+                self._open_zones.add(zone)
+                self.opened(zone)
 
     async def resolve(self, hostname: str, port: int) -> list[str]:
         """The addresses to connect to. Raises ``PageError``: ``PRIVATE_ADDRESS`` or ``DNS``.
@@ -78,7 +86,7 @@ class AddressGuard:
         if self._allow_private:
             return list(addresses)
         if name in self._seeds:
-            self._open_zones.update(map(zone_of, addresses))
+            self.open_zones(map(zone_of, addresses))
         if allowed := [address for address in addresses if zone_of(address) in self._open_zones]:
             return allowed
         raise PageError(

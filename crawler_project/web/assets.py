@@ -22,5 +22,7 @@ def asset_urls(page: Page) -> Iterator[str]:
         else:
             written = [*map(attributes.sget, _ATTRIBUTES)]
             written += _CANDIDATE.findall(attributes.sget("srcset"))
-        urls = (resolve(page.base_url, href, page.encoding) for href in written if href.strip())
+        urls = (
+            resolve(page.base_url, href, page.link_encoding) for href in written if href.strip()
+        )
         yield from filter(None, urls)

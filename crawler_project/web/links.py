@@ -69,7 +69,7 @@ class LinkReader:
     def _links(self, page: Page, hrefs: Iterable[str | None]) -> Iterator[Link]:
         # Each href is resolved against as little of the base as it depends on, so that pages
         # share their entries in the cache.
-        base, encoding = page.base_url, page.encoding
+        base, encoding = page.base_url, page.link_encoding
         root, folder = resolve(base, "/") or base, resolve(base, ".") or base
         for href in hrefs:
             if href is None:

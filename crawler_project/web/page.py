@@ -44,6 +44,8 @@ class Page:
     headers: Mapping[str, str]
     body: bytes
     rendered: bool = False
+    source_encoding: str | None = None
+    """What a rendered page was written in."""
 
     @cached_property
     def content_type(self) -> str:
@@ -75,6 +77,11 @@ class Page:
         declared = read_bom(self.body)[0] or http_content_type_encoding(header)
         return declared or html_encoding(None, self.body.replace(b"<", b" "), url=self.url)
 
+    @property
+    def link_encoding(self) -> str:
+        """The encoding of the queries in the page's links."""
+        return self.source_encoding or self.encoding
+
     @cached_property
     def text(self) -> str:
         """The body's characters, markup included."""
@@ -97,7 +104,7 @@ class Page:
     def base_url(self) -> str:
         """What the page's relative links are resolved against."""
         node = self.tree.css_first("base[href]") if self.is_html else None
-        return (node and resolve(self.url, node.attrs.sget("href"), self.encoding)) or self.url
+        return (node and resolve(self.url, node.attrs.sget("href"), self.link_encoding)) or self.url
 
     @cached_property
     def relations(self) -> Relations:
@@ -107,7 +114,7 @@ class Page:
             rel = node.attrs.sget("rel").lower().split()
             language = "alternate" in rel and node.attrs.sget("hreflang").strip()
             if language or ("canonical" in rel and not canonical):
-                url = resolve(self.base_url, node.attrs.sget("href"), self.encoding)
+                url = resolve(self.base_url, node.attrs.sget("href"), self.link_encoding)
                 if url and language:
                     alternates[language] = url
                 elif url:
@@ -138,7 +145,7 @@ class Page:
         """The other URL that the page refreshes to, however late."""
         for base, value in self._refresh_values():
             if refresh := parse_refresh(value):
-                url = resolve(base, refresh.url, self.encoding) if refresh.url else None
+                url = resolve(base, refresh.url, self.link_encoding) if refresh.url else None
                 elsewhere = url and url != resolve(self.url, self.url)
                 return Refresh(refresh.delay, url) if url and elsewhere else None
         return None

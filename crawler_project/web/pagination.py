@@ -54,7 +54,7 @@ def next_page(page: Page, rule: Pagination) -> str | None:
         return None
     here = resolve(page.url, page.url)
     for href in _candidates(page, rule, data):
-        url = resolve(page.base_url, href, page.encoding) if href else None
+        url = resolve(page.base_url, href, page.link_encoding) if href else None
         if url and url != here:
             return url
     return None

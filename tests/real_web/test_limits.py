@@ -113,7 +113,7 @@ def test_traps_end_with_a_reason(world):
 def test_a_listing_of_5000_pages_is_no_trap(world):
     def listing(hit):
         number = int(hit.path.rpartition("=")[2])
-        following = [f"/lamps?page={number + 1}"] if number < 5000 else []
+        following = [f"/lamps?page={n}" for n in range(number + 1, number + 5) if n <= 5000]
         return html(f"Page {number}", links=[f"/item/{number}", *following])
 
     site = world.serve({"*": listing})

@@ -3,7 +3,12 @@
 import time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from crawler_project.errors import UsageError
+from crawler_project.network.dial import Upstream
+from crawler_project.network.proxies import read_proxies
 from tests.crawling import wait_for
 from tests.proxies import Microsocks, Tinyproxy, free_port
 from tests.real_web.world import TIERS, any_page, reasons
@@ -109,3 +114,19 @@ def test_a_dead_host_is_not_blamed_on_the_proxy(world, request, kind):
     assert len(run.records) == 1
     assert set(reasons(run).values()) <= {"refused", "connection"}
     assert "Resting a proxy" not in run.stderr
+
+
+@given(st.text("ab1:@/?#[]&=+!", min_size=1))
+def test_a_password_is_read_as_it_was_pasted(tmp_path_factory, password):
+    path = tmp_path_factory.getbasetemp() / "proxies.txt"
+    path.write_text(f"HTTP://sam:{password}@a.test:81/\r\na.test:81:sam:{password} # ours")
+    [url] = read_proxies(path)
+    assert Upstream.from_url(url) == Upstream("http", "a.test", 81, "sam", password)
+
+
+@pytest.mark.parametrize("line", ["Proxies", "ftp://a.test:1", "a.test:99999", "u:hushé@a.test:1"])
+def test_a_bad_line_is_named_and_not_quoted(tmp_path, line):
+    (tmp_path / "proxies.txt").write_text(f"a.test:81\n{line}\n", "utf-8")
+    with pytest.raises(UsageError, match=r"proxies\.txt:2: ") as raised:
+        read_proxies(tmp_path / "proxies.txt")
+    assert line not in str(raised.value)

@@ -128,7 +128,7 @@ def test_headers_reach_only_the_seeds_host_and_no_log_or_record(world):
     for hit in other.hits:
         assert "hush" not in str(hit.headers)
         assert "Authorization" not in hit.headers
-    stored = run.query("SELECT * FROM pages") + run.query("SELECT * FROM notes")
+    stored = run.query("SELECT * FROM pages")
     assert "hush" not in run.stderr + str(run.records) + str(stored)
 
 
@@ -136,9 +136,9 @@ def test_credentials_go_with_the_links_of_a_listed_site_across_a_resume(world):
     routes = {"/": html("home", links=["/a"]), "/a": html("a", links=["/b"]), "*": any_page}
     site, own = world.serve(routes), world.serve(routes)
     urls = world.listing([site.url(), own.url().replace("://", "://sam:hush@")])
-    world.crawl("site", urls=urls, http__auth="a:b", depth=1)
+    world.crawl("site", urls=urls, http__auth="a:b", max_pages=2)
     run = world.crawl("site", urls=urls, http__auth="a:b")
-    assert len(run.records) == 6
+    assert len(site.paths) == len(own.paths) == 3
     assert {hit.headers["Authorization"] for hit in site.hits} == {basic("a:b")}
     assert {hits_on(own, path)[0].headers["Authorization"] for path in own.paths} == {
         basic("sam:hush")

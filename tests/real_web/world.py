@@ -75,8 +75,8 @@ def hits_on(site, path):
 
 
 def reasons(run):
-    """For each URL that gave no record, why."""
-    return dict(run.query("SELECT url, reason FROM pages WHERE state != 'done'"))
+    """For each URL that failed or was skipped, why."""
+    return dict(run.query("SELECT url, reason FROM pages WHERE state IN ('failed', 'skipped')"))
 
 
 def assert_spaced(hits, interval):

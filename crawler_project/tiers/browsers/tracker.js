@@ -234,6 +234,7 @@ function tracker() {
   const snapshot = () => ({
     url: location.href,
     type: document.contentType,
+    charset: document.characterSet,
     html: serialize().toWellFormed(),
     restless: timers.size + awaited.size > 0,
   });

@@ -6,6 +6,8 @@ from base64 import b64decode
 from typing import Any
 from urllib.parse import urlsplit
 
+from w3lib.encoding import resolve_encoding
+
 from crawler_project.errors import PageError
 from crawler_project.network.gate import Gate
 from crawler_project.reasons import Reason
@@ -148,6 +150,7 @@ class Visit:
         status, headers = self._reply(self._loader)
         page = Page(snapshot["url"], status, headers, snapshot["html"].encode(), rendered=True)
         if page.content_type in _HTML:
+            page.source_encoding = resolve_encoding(snapshot["charset"])
             return page
         # The DOM is only the browser's viewer for JSON, text or a picture.
         try:
@@ -214,6 +217,8 @@ class Visit:
         elif self._order.headers and origin_of(request["url"]) == self._origin:
             # What the page's own script chose, such as an API's token, comes first.
             own = {name.lower(): value for name, value in request["headers"].items()}
+            # The browser adds its cookies itself, and Lightpanda reports them a character short.
+            own.pop("cookie", None)
             ours = {name.lower(): value for name, value in self._order.headers.items()}
             params = {"headers": handover.header_entries(own | ours if is_page else ours | own)}
         answer = asyncio.create_task(self._try(method, requestId=event["requestId"], **params))
