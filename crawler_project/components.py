@@ -46,6 +46,7 @@ FOR_OWN_SPIDERS: Components = {
         f"{_STOCK}.redirect.RedirectMiddleware": None,
         f"{_STOCK}.offsite.OffsiteMiddleware": None,
         f"{_STOCK}.httpauth.HttpAuthMiddleware": None,
+        f"{_OURS}.conditional.ConditionalMiddleware": 570,
         f"{_OURS}.redirects.RedirectMiddleware": 580,
     },
     "SPIDER_MIDDLEWARES": {

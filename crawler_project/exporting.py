@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any, cast
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -27,9 +28,12 @@ def parse_output(text: str) -> Output:
     return Output(path=path, format=name)
 
 
-async def export(store: Store, outputs: Sequence[Output], *, all_rows: bool = False) -> None:
+async def export(
+    store: Store, outputs: Sequence[Output], *, all_rows: bool = False, changes: bool = False
+) -> None:
     """Replace each output with the job as ``store`` sees it. Nothing is written to the store.
 
+    With ``changes`` the rows are what the last refresh found, and not records.
     Raises ``UsageError`` before anything is written, or ``OutputError`` after all have been tried.
     """
     feeds = dict(map(feed_of, outputs))
@@ -42,10 +46,27 @@ async def export(store: Store, outputs: Sequence[Output], *, all_rows: bool = Fa
     crawler.settings.set("FEED_EXPORT_ENCODING", "utf-8", "project")
     crawler.spider = Spider((await store.notes(JOB)).get("meaning", {}).get("spider", "tiercrawl"))
     crawler.spider.crawler = crawler
-    replay = Replay(crawler)
+    if changes and "refresh" not in await store.notes(JOB):
+        raise UsageError("the job has never been refreshed, so it has no changes")
+    if changes:
+        store = cast(Store, _Changes(store))
+    replay = Replay(crawler, as_is=changes)
     await replay.prepare(store)
     owned = await store.notes(OUTPUTS)
     for path in map(replay.path_of, feeds):
         if str(path) in owned and await store.is_running():
             raise UsageError(f"the running job writes {path} itself; choose another name")
     raise_together(await replay.write(store, all_rows=all_rows))
+
+
+class _Changes:
+    """A store whose records are the last refresh's changes."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def records(self, after: int, limit: int) -> Sequence[tuple[int, str]]:
+        return await self._store.changes(after, limit)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._store, name)

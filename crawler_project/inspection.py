@@ -48,6 +48,7 @@ async def stats_of(store: Store, folder: Path) -> dict[str, Any]:
         },
         "hosts": traffic.hosts,
         "audits": {name: tally.counts[name] for name in ("audits", "misses", "repairs")},
+        "last_refresh": tally.changes,
         "dropped": tally.dropped,
         "partly_filled": {name: round(1 - count / rows, 4) for name, count in empty.items()},
     }

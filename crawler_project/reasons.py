@@ -59,6 +59,7 @@ class Reason(StrEnum):
     TRAP = auto()
     URL_TOO_LONG = auto()
     SITEMAP_NESTING = auto()
+    NOT_MODIFIED = auto()
     UNVERIFIED = auto()
     IGNORED = auto()
     DROPPED = auto()

@@ -1,6 +1,7 @@
 """Make a job's records again from the pages that it kept, with no request."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
+from typing import Any
 
 from scrapy.exceptions import DropItem
 
@@ -8,6 +9,7 @@ from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.frontier.store import JOB, Fills, KeptPage, State, Store, Yield
 from crawler_project.items import restore
 from crawler_project.job.extractor import Extractor
+from crawler_project.job.invocation import REBUILT, Invocation
 from crawler_project.job.meaning import after_rebuilding
 from crawler_project.job.options import Options
 from crawler_project.pipelines.clean import Cleaner
@@ -17,9 +19,10 @@ from crawler_project.web.links import LinkReader
 from crawler_project.web.urls import Canonicaliser
 
 
-async def rebuild(store: Store, options: Options) -> None:
+async def rebuild(store: Store, options: Options, rules: Mapping[str, Any] | None = None) -> None:
     """Replace every record, under the ``extract``, ``each``, ``clean`` and ``content`` given.
 
+    A resume will go by ``rules``, which are those options as they were given.
     The store must be open for writing. After an error the job is as it was.
     """
     notes = await store.notes(JOB)
@@ -27,7 +30,11 @@ async def rebuild(store: Store, options: Options) -> None:
         raise _nothing_kept()
     meaning = after_rebuilding(notes["meaning"], options)
     yields = _yields(store, options, await _pages_with_records(store))
-    await store.replace_records(yields, {(JOB, "meaning"): meaning})
+    changes = {(JOB, "meaning"): meaning}
+    if rules is not None and notes.get("invocation"):
+        Invocation(*notes["invocation"]).arguments[REBUILT] = rules
+        changes[JOB, "invocation"] = notes["invocation"]
+    await store.replace_records(yields, changes)
 
 
 async def _pages_with_records(store: Store) -> int:

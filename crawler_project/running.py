@@ -57,6 +57,7 @@ def relaunch(folder: Path, arguments: Mapping[str, Any], settings: Mapping[str, 
         sys.stdin = Path(os.devnull).open()  # noqa: SIM115
     # A later argument beats an earlier one, also where the two spell one key differently.
     arguments = {k: v for k, v in saved.arguments.items() if k not in changes} | changes
+    arguments.setdefault("if_finished", "keep")
     arguments[SAVED_JOB_FILE] = saved.job_file
     return launch(saved.spider, arguments, {**saved.settings, **settings, "JOBDIR": str(folder)})
 

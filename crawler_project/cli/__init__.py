@@ -11,7 +11,7 @@ from crawler_project.errors import TiercrawlError
 from crawler_project.terminal import printable
 
 _COMMANDS = (
-    *("scrape", "batch", "crawl", "probe", "run", "resume"),
+    *("scrape", "batch", "crawl", "probe", "run", "resume", "refresh"),
     *("status", "stats", "failures", "export", "extract", "remove"),
     *("install", "doctor", "demo", "schema", "completion"),
 )

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from crawler_project.cli import flags
@@ -13,11 +15,17 @@ Examples:
 @flags.job_argument
 @click.option("-o", "--output", multiple=True, metavar="FILE[:FORMAT]", help="By default, stdout.")
 @click.option("--rows", type=click.Choice(["all"]), help="Give every row of the job's list a row.")
-def command(job: str, output: tuple[str, ...], rows: str | None) -> None:
+@click.option("--changes", is_flag=True, help="Write what the last refresh found.")
+@click.option("--template", type=click.Path(exists=True, dir_okay=False), help="For :template.")
+def command(
+    job: str, output: tuple[str, ...], rows: str | None, changes: bool, template: str | None
+) -> None:
     """Write a job's records in any format, also while it runs."""
     from crawler_project.cli.reading import reading
     from crawler_project.exporting import export, parse_output
     from crawler_project.job.folders import locate
 
     outputs = [parse_output(text) for text in output or ["-:jsonl"]]
-    reading(locate(job), lambda store: export(store, outputs, all_rows=bool(rows)))
+    if template:
+        outputs = [one.model_copy(update={"template": Path(template)}) for one in outputs]
+    reading(locate(job), lambda store: export(store, outputs, all_rows=bool(rows), changes=changes))

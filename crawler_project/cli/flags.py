@@ -44,7 +44,9 @@ for_running = _together(
 )
 for_starting = _together(
     click.option("--job-dir", type=click.Path(), help="Where the job is kept. A rerun resumes it."),
-    click.option("--if-finished", metavar="WHAT", help="keep or restart.  [default: keep]"),
+    click.option(
+        "--if-finished", metavar="WHAT", help="keep, refresh or restart.  [default: keep]"
+    ),
     click.option("--fail-on", metavar="WHAT", help="Exit 3 if any link is broken: broken."),
 )
 for_lists = _together(

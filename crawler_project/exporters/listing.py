@@ -112,7 +112,9 @@ class Listing:
         return Entry(
             address,
             None if title is None else str(title),
-            _w3c_time(said.get("lastmod")) or _http_time(metadata.get("last_modified")),
+            metadata.get("changed_at")
+            or _w3c_time(said.get("lastmod"))
+            or _http_time(metadata.get("last_modified")),
             said.get("changefreq") if said.get("changefreq") in _FREQUENCIES else None,
             said.get("priority"),
             {language: _as_uri(other) for language, other in alternates.items()},

@@ -1,6 +1,5 @@
 """``FEEDS`` during a crawl: JSON lines as records settle, and everything else at the end."""
 
-import logging
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,8 +16,6 @@ from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.store import Batch
 from crawler_project.job.job import Job
 
-logger = logging.getLogger(__name__)
-
 _CHANGE_LINES = {
     "batch_item_count",
     "fields",
@@ -33,7 +30,6 @@ class Feeds(Replay):
         self._frontier = Frontier.of(crawler)
         self._options = Job.of(crawler).options
         self._streams: dict[Stream, FeedSlot] = {}
-        self._stalled: set[Stream] = set()
         super().__init__(crawler, as_is=Job.of(crawler).is_foreign)
         for options in self.feeds.values():
             options.setdefault("template", self._options.template)
@@ -68,12 +64,8 @@ class Feeds(Replay):
         )
 
     async def _stream(self) -> None:
-        for stream in self._streams.keys() - self._stalled:
-            try:
-                await stream.catch_up(self._frontier.store, settled_only=True)
-            except OutputError as error:
-                logger.warning("The crawl goes on, and tries this again at the end: %s", error)
-                self._stalled.add(stream)
+        for stream in self._streams:
+            await stream.catch_up(self._frontier.store, settled_only=True)
 
     async def _close(self) -> None:
         store = self._frontier.store

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 
 from crawler_project.errors import UsageError
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.store import State, Tally
+from crawler_project.frontier.store import Change, State, Tally
 from crawler_project.job.folders import home
 from crawler_project.job.job import Job
 from crawler_project.tiers.tier import Tier
@@ -54,12 +54,19 @@ class Summary:
         verb = "Stopped" if self._job.stop_reason else "Finished"
         pages = _n(states[State.DONE], "page")
         yield f"{verb} {self._job.id}: {_n(tally.records, 'record')}, {pages}"
+        if tally.changes or self._crawler.settings["TIERCRAWL_REFRESH"]:
+            shown = [
+                change
+                for change in Change
+                if tally.changes[change] or change is not Change.UNCHECKED
+            ]
+            yield "last refresh: " + ", ".join(f"{one} {tally.changes[one]:,}" for one in shown)
         if tally.tiers:
             yield "tiers: " + _listed({tier: tally.tiers[tier] for tier in Tier})
         if counts["audits"]:
             yield ", ".join(f"{name}: {counts[name]:,}" for name in ("audits", "misses", "repairs"))
         if fills.rows:
-            rates = ((name, 1 - fills.empty.get(name, 0) / fills.rows) for name in self._fields)
+            rates = ((name, fills.rate(name)) for name in self._fields)
             yield "filled: " + ", ".join(
                 f"{name} {int(rate * 100 + 1e-9)}%" for name, rate in rates
             )
@@ -99,4 +106,5 @@ def _listed(counts: dict[str, int]) -> str:
 
 def _facts(tally: Tally) -> dict[str, object]:
     audits = {name: tally.counts[name] for name in ("audits", "misses", "repairs")}
+    audits |= {change: tally.changes[change] for change in Change}
     return {"records": tally.records, "pages": tally.states, "tiers": tally.tiers} | audits

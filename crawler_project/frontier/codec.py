@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from datetime import date, datetime, time
 from decimal import Decimal
+from enum import Enum
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -27,6 +28,8 @@ def encode(value: Any) -> Any:
     kind = type(value)
     if kind in _PLAIN:
         return value
+    if isinstance(value, str) and not isinstance(value, Enum):
+        return str(value)  # lxml's strings are of a class of their own.
     if kind is list:
         return [encode(inner) for inner in value]
     if kind is dict:

@@ -74,7 +74,12 @@ class Frontier:
     async def open(self) -> None:
         await self.store.open()
         retry = self._crawler.settings.getbool("TIERCRAWL_RETRY_FAILED")
-        await begin_run(self.store, self._job, retry_failed=retry)
+        await begin_run(
+            self.store,
+            self._job,
+            retry_failed=retry,
+            refresh=self._crawler.settings["TIERCRAWL_REFRESH"],
+        )
         if not self._job.passing:
             register(self._job.folder)
         await self.dispatcher.open(self.store)

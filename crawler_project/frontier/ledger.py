@@ -40,6 +40,7 @@ class Ledger:
         self.seen = Seen(store)
         self.done = 0
         """Pages that are done, counting those in the batch."""
+        self.max_pages = job.options.crawl.max_pages
         self.swept = False
         """Whether the store has been searched for more work since it last changed."""
         self.is_sound = True
@@ -61,6 +62,9 @@ class Ledger:
         self._task: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
+        refresh = (await self._store.notes(JOB)).get("refresh")
+        if refresh and self.max_pages:
+            self.max_pages = max(self.max_pages, refresh["ceiling"] or 0)
         await self.commit()
         self._gain(await self._store.backlog())
         self._task = asyncio.create_task(self._run())
@@ -131,7 +135,7 @@ class Ledger:
                 batch.notes[JOB, "finished_at"] = None
             self.swept &= not (batch.results or batch.entries or batch.verdicts)
             try:
-                receipt = await self._store.commit(batch, self._job.options.crawl.max_pages)
+                receipt = await self._store.commit(batch, self.max_pages)
             except Exception:
                 self.is_sound = False
                 raise

@@ -28,12 +28,18 @@ class Seam:
     ) -> None:
         """Have ``downloaded`` called in place of ``scrape``, the engine's own handling."""
         inside: Any = engine
+        self._engine = engine
         try:
             self.scrape: Scrape = inside._handle_downloader_output
-            self.wake: Callable[[], None] = inside._slot.nextcall.schedule
+            self._schedule: Callable[[], None] = inside._slot.nextcall.schedule
         except AttributeError as error:
             raise TiercrawlError(
                 f"tiercrawl does not work with Scrapy {scrapy.__version__} ({error}); "
                 "reinstall tiercrawl to get a version that it supports"
             ) from None
         inside._handle_downloader_output = downloaded
+
+    def wake(self) -> None:
+        """Have the engine ask for requests. One that has yet to start will do so anyway."""
+        if self._engine.running:
+            self._schedule()

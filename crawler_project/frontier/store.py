@@ -14,7 +14,8 @@ JOB = "job"
 """The kind of the notes that describe the job itself."""
 
 SEED_PRIORITY = 1_000_000
-REPAIR_PRIORITY = 2_000_000
+REVISIT_PRIORITY = 1_000_000_000
+REPAIR_PRIORITY = 2_000_000_000
 
 SUSPECT_AFTER_CRASHES = 3
 SET_ASIDE_AFTER_CRASHES = 6
@@ -38,6 +39,17 @@ class State(StrEnum):
     DUPLICATE = auto()
     FAILED = auto()
     SKIPPED = auto()
+
+
+class Change(StrEnum):
+    """What the last refresh found of a page's records."""
+
+    ADDED = auto()
+    CHANGED = auto()
+    REMOVED = auto()
+    UNCHANGED = auto()
+    UNCHECKED = auto()
+    """The page could not be had this time, and keeps its last good records."""
 
 
 class Entry(NamedTuple):
@@ -65,6 +77,23 @@ class InputRow(NamedTuple):
     columns: str | None
 
 
+class Validators(NamedTuple):
+    final: int
+    """The id of the URL that gave them."""
+    etag: str | None
+    last_modified: str | None
+
+
+class Visited(NamedTuple):
+    """A page that has been requested, and so can be revisited."""
+
+    id: int
+    state: State
+    checked_at: float
+    history: str | None
+    request: str | None
+
+
 class Lease(NamedTuple):
     id: int
     epoch: int
@@ -76,6 +105,8 @@ class Lease(NamedTuple):
     attempts: int
     referrer: str | None
     request: str | None
+    validators: Validators | None = None
+    """On a revisit, if a 304 would prove that the page is unchanged."""
 
 
 class Backlog(NamedTuple):
@@ -111,6 +142,9 @@ class Fills(NamedTuple):
     rows: int
     empty: Mapping[str, int]
     """For each field that some rows lack, how many do."""
+
+    def rate(self, name: str) -> float:
+        return 1 - self.empty.get(name, 0) / self.rows if self.rows else 0
 
 
 class KeptPage(NamedTuple):
@@ -195,6 +229,7 @@ class Tally(NamedTuple):
     dropped: Counter[str]
     """Records, by the cause."""
     fills: Fills
+    changes: Counter[Change]
 
     @property
     def queued(self) -> int:
@@ -272,6 +307,19 @@ class Store(Protocol):
 
     async def requeue(self, state: State, reasons: Collection[Reason] = ()) -> int:
         """Queue again the pages in a state, or only those with these reasons."""
+
+    async def revisit(
+        self, priorities: Mapping[int, int], notes: Mapping[tuple[str, str], Any]
+    ) -> None:
+        """Start a refresh: forget the last one's changes, and queue these pages again.
+
+        They keep their records until their results replace them.
+        """
+
+    def visited(self) -> AsyncIterator[Sequence[Visited]]: ...
+
+    async def changes(self, after: int, limit: int) -> Sequence[tuple[int, str]]:
+        """Like ``records``, the last refresh's ``url``, ``change``, ``field``, ``old`` and ``new``."""
 
     async def requeue_stragglers(self) -> int:
         """Queue one page of each template that lost its audit, or else one suspect."""

@@ -16,7 +16,7 @@ current_visit: ContextVar["Visit | None"] = ContextVar("current_visit", default=
 """Tells items and links their page. ``meta`` cannot, since callbacks pass it on to new requests."""
 
 _SKIPS = {Reason.ROBOTS, Reason.OUT_OF_SCOPE, Reason.FILTERED, Reason.DEPTH, Reason.LOGOUT}
-_SKIPS |= {Reason.MEDIA, Reason.IGNORED, Reason.URL_TOO_LONG}
+_SKIPS |= {Reason.NOT_MODIFIED, Reason.MEDIA, Reason.IGNORED, Reason.URL_TOO_LONG}
 
 
 @dataclass(eq=False, slots=True)

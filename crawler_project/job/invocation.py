@@ -12,7 +12,16 @@ from crawler_project.job.sources import expanded
 SAVED_JOB_FILE = "_saved_job_file"
 """The argument that stands in for a job file which is gone."""
 
-_FOR_ONE_RUN = {"if_finished", "JOBDIR", "TIERCRAWL_RETRY_FAILED", "TIERCRAWL_VERBOSE"}
+REBUILT = "_rebuilt"
+"""The argument with the rules that the records were last made again by, which beat all others."""
+
+_FOR_ONE_RUN = {
+    "TIERCRAWL_REFRESH",
+    "if_finished",
+    "JOBDIR",
+    "TIERCRAWL_RETRY_FAILED",
+    "TIERCRAWL_VERBOSE",
+}
 _FOR_ONE_RUN |= {"TIERCRAWL_LOG_FORMAT", "LOG_INSTALL_ROOT_HANDLER", "LOG_FILE"}
 
 
@@ -42,6 +51,8 @@ def _lasting(values: Mapping[str, Any]) -> dict[str, Any]:
     lasting = {
         name: value
         for name, value in values.items()
-        if name not in _FOR_ONE_RUN and not name.startswith("_") and "SECRET" not in name
+        if name not in _FOR_ONE_RUN
+        and (name == REBUILT or not name.startswith("_"))
+        and "SECRET" not in name
     }
     return dict(json.loads(json.dumps(lasting, default=str, skipkeys=True)))

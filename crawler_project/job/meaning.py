@@ -22,7 +22,7 @@ _FIXED: dict[str, Any] = {
     "browsers": {"load_more"},
 }
 
-_REBUILT = ("content", "each", "extract", "clean")
+FOR_RECORDS = ("content", "each", "extract", "clean")
 """These can change after all, if the records are made again from kept pages."""
 
 
@@ -39,8 +39,8 @@ def meaning_of(spider: str, options: Options) -> dict[str, Any]:
 def after_rebuilding(meaning: Mapping[str, Any], options: Options) -> dict[str, Any]:
     """The job's ``meaning`` once its records have been made again under ``options``."""
     new = meaning_of(meaning["spider"], options)
-    kept = {key: value for key, value in meaning.items() if key.split(".")[0] not in _REBUILT}
-    return kept | {key: value for key, value in new.items() if key.split(".")[0] in _REBUILT}
+    kept = {key: value for key, value in meaning.items() if key.split(".")[0] not in FOR_RECORDS}
+    return kept | {key: value for key, value in new.items() if key.split(".")[0] in FOR_RECORDS}
 
 
 def _counts(key: tuple[str, ...], value: Any) -> bool:

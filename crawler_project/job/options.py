@@ -223,12 +223,18 @@ class Limits(Section):
     outage: Seconds = 600
 
 
+class Refresh(Section):
+    interval: Seconds = 86400
+    min_interval: Seconds = 60
+    max_interval: Seconds = 90 * 86400
+
+
 class Options(Section):
     name: str | None = None
     seeds: Seeds = Field(default=(), repr=False)
     urls: Path | None = None
     url_column: str | None = None
-    if_finished: Literal["keep", "restart"] = "keep"
+    if_finished: Literal["keep", "refresh", "restart"] = "keep"
     check: Annotated[tuple[Literal["external", "assets"], ...], BeforeValidator(_names)] = ()
     fail_on: Literal["broken"] | None = None
     crawl: Crawl = Field(default_factory=Crawl)
@@ -249,6 +255,7 @@ class Options(Section):
     session: Session = Field(default_factory=Session)
     proxy: Proxy = Field(default_factory=Proxy)
     limits: Limits = Field(default_factory=Limits)
+    refresh: Refresh = Field(default_factory=Refresh)
 
     @field_validator("extract")
     @classmethod

@@ -13,8 +13,9 @@ from crawler_project.errors import UsageError
 from crawler_project.extract.queries import language_of
 from crawler_project.job.arguments import from_arguments
 from crawler_project.job.extraction import Extraction
-from crawler_project.job.invocation import SAVED_JOB_FILE
+from crawler_project.job.invocation import REBUILT, SAVED_JOB_FILE
 from crawler_project.job.jobfile import from_job_file
+from crawler_project.job.meaning import FOR_RECORDS
 from crawler_project.job.options import Options
 from crawler_project.job.scrapy_settings import from_settings
 from crawler_project.job.sources import SHORT_KEYS, Given, Key, expanded
@@ -26,10 +27,7 @@ _NOT_A_KEY = re.compile(r"(?:literal|tuple|function-\w+)\[.*|\[key\]")
 
 def read_options(arguments: Mapping[str, Any], settings: BaseSettings | None = None) -> Options:
     """An argument beats the job file, which beats a setting."""
-    given = list(from_settings(settings)) if settings is not None else []
-    if config := arguments.get("config"):
-        given = _overlaid(given, from_job_file(expanded(config), arguments.get(SAVED_JOB_FILE)))
-    given = _overlaid(given, list(from_arguments(arguments)))
+    given = _gathered(arguments, settings)
     try:
         return Options.model_validate(_merged(given))
     except ValidationError as error:
@@ -37,6 +35,23 @@ def read_options(arguments: Mapping[str, Any], settings: BaseSettings | None = N
         errors = error.errors()[:_MAX_PROBLEMS]
         problems = dict(_explained(details, given) for details in errors)
         raise UsageError("\n".join(problems.values())) from None
+
+
+def rules_for_records(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the options that say how a page becomes records, as they were given."""
+    merged = _merged(_gathered(arguments, None))
+    return {name: merged[name] for name in FOR_RECORDS if name in merged}
+
+
+def _gathered(arguments: Mapping[str, Any], settings: BaseSettings | None) -> list[Given]:
+    given = list(from_settings(settings)) if settings is not None else []
+    if config := arguments.get("config"):
+        given = _overlaid(given, from_job_file(expanded(config), arguments.get(SAVED_JOB_FILE)))
+    given = _overlaid(given, list(from_arguments(arguments)))
+    if (rules := arguments.get(REBUILT)) is not None:
+        given = [one for one in given if one.key[0] not in FOR_RECORDS]
+        given += [Given((name,), rule, "tiercrawl extract") for name, rule in rules.items()]
+    return given
 
 
 def _overlaid(weaker: list[Given], stronger: list[Given]) -> list[Given]:

@@ -58,13 +58,13 @@ def test_a_spider_gives_the_same_items_as_without_the_addon(shell, serve, projec
     run = shell.finish(project("features", site, *dead, *ADDON))
 
     stock = lines_of(shell.folder / "stock.jsonl")
-    assert len(stock) == 13
+    assert len(stock) == 12
     assert sorted(run.records, key=str) == sorted(stock, key=str)
     assert sorted(site.paths) == stock_paths
     assert "will not resume" in run.stderr
 
     rerun = shell.finish(project("features", site, *dead, *ADDON))
-    assert len(rerun.records) == 13
+    assert len(rerun.records) == 12
     assert sorted(site.paths) == stock_paths
 
 

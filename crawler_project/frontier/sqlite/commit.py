@@ -6,12 +6,16 @@ import struct
 import time
 from collections import Counter
 
+from crawler_project.frontier.changes import keeps_old_records
 from crawler_project.frontier.sqlite.records import clear_records, write_records
+from crawler_project.frontier.sqlite.revisits import REVISIT, Revisit, take_up_lastmod
 from crawler_project.frontier.store import (
     REPAIR_PRIORITY,
     REVERSIBLE_SKIPS,
+    REVISIT_PRIORITY,
     Backlog,
     Batch,
+    Change,
     Edges,
     Entry,
     Receipt,
@@ -37,8 +41,8 @@ _ENTER = f"""
 """
 _FINISH = """
     UPDATE pages SET (state, reason, detail, twin, fingerprint, status_code, tier, escalations,
-        template, etag, last_modified, duration_ms, finished_at, attempts)
-        = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, attempts + ?)
+        template, final, etag, last_modified, duration_ms, finished_at, attempts)
+        = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, attempts + ?)
     WHERE turn = ?
 """
 
@@ -51,6 +55,10 @@ class Commit:
         self._counts: Counter[str] = Counter()
         row = db.execute("SELECT value FROM counts WHERE name = 'done'").fetchone()
         self._done_before: int = row[0] if row else 0
+        row = db.execute(
+            "SELECT value FROM notes WHERE (kind, key) = ('job', 'refresh')"
+        ).fetchone()
+        self._refresh = json.loads(row[0]) if row else None
 
     def apply(self, batch: Batch) -> Receipt:
         self._enter(batch.entries)
@@ -88,6 +96,11 @@ class Commit:
         for entry in entries:
             if entry.state is State.QUEUED:
                 self._report(entry.host, Backlog((0, -entry.priority)))
+        if self._refresh and not self._refresh["ceiling"]:
+            for entry in (entry for entry in entries if '"lastmod"' in (entry.request or "")):
+                self._counts["done"] -= take_up_lastmod(
+                    self._db, entry, self._refresh["started_at"]
+                )
 
     def _report(self, host: str, backlog: Backlog) -> None:
         self._queued[host] = backlog.merged(self._queued.get(host))
@@ -111,10 +124,13 @@ class Commit:
 
     def _repair(self, turn: int, host: str) -> None:
         """A record that is known to be incomplete goes at once, even if no better one comes."""
-        clear_records(self._db, turn)
+        if self._refresh:  # They are needed to tell what has changed.
+            self._db.execute(f"{REVISIT} WHERE turn = ? AND state != 'leased'", (turn,))
+        else:
+            clear_records(self._db, turn)
         self._db.execute(
-            "UPDATE pages SET (state, reason, twin, fingerprint, attempts, due, priority)"
-            " = ('queued', NULL, NULL, NULL, 0, 0, ?) WHERE turn = ?",
+            "UPDATE pages SET (state, reason, twin, fingerprint, etag, last_modified, attempts, due,"
+            " priority) = ('queued', NULL, NULL, NULL, NULL, NULL, 0, 0, ?) WHERE turn = ?",
             (REPAIR_PRIORITY, turn),
         )
         self._report(host, Backlog((0, -REPAIR_PRIORITY)))
@@ -131,12 +147,18 @@ class Commit:
         turn: int = row[0]
         if result.state is State.QUEUED:
             self._put_back(turn, result, result.attempted)
-        elif result.state is not State.DONE:
-            self._write(turn, result, result.state, result.reason)
-        elif self._is_outdated(result):
+        elif result.state is State.DONE and self._is_outdated(result):
             self._repair(turn, lease.host)
-        elif self._max_pages is not None and self._done >= self._max_pages:
+        elif result.state is State.DONE and self._max_pages and self._done >= self._max_pages:
             self._put_back(turn, result, attempted=False)
+        elif self._refresh:
+            self._revise(turn, result)
+        else:
+            self._conclude(turn, result)
+
+    def _conclude(self, turn: int, result: Result) -> None:
+        if result.state is not State.DONE:
+            self._write(turn, result, result.state, result.reason)
         elif (twin := self._claim_final(result)) is not None:
             self._write(turn, result, State.DUPLICATE, Reason.REDIRECT, twin)
         elif (twin := self._same_content(result)) is not None:
@@ -144,6 +166,20 @@ class Commit:
         else:
             self._write(turn, result, State.DONE, result.reason)
             self._counts["done"] += 1
+
+    def _revise(self, turn: int, result: Result) -> None:
+        revisit, change = Revisit(self._db, turn), keeps_old_records(result)
+        if change is Change.UNCHANGED or (change and revisit.was == State.DONE):
+            revisit.leave_as_it_was(change, result)
+            self._counts["done"] += revisit.was == State.DONE
+            return
+        links = "SELECT targets FROM links WHERE page = ?"
+        before = self._db.execute(links, (turn,)).fetchone()
+        self._db.execute("DELETE FROM links WHERE page = ?", (turn,))
+        self._conclude(turn, result)
+        links_changed = before != self._db.execute(links, (turn,)).fetchone()
+        for host in revisit.conclude(result, links_changed=links_changed):
+            self._report(host, Backlog((0, -REVISIT_PRIORITY)))
 
     def _put_back(self, turn: int, result: Result, attempted: bool) -> None:
         lease = result.lease
@@ -164,7 +200,9 @@ class Commit:
         lease, final = result.lease, result.final
         if final is None or final.id == lease.id:
             return None
-        row = self._db.execute("SELECT state, twin FROM pages WHERE id = ?", (final.id,)).fetchone()
+        row = self._db.execute(
+            "SELECT coalesce(was, state), twin FROM pages WHERE id = ?", (final.id,)
+        ).fetchone()
         if row and row[0] == State.DONE:
             return final.id
         if row and row[0] == State.DUPLICATE:
@@ -174,7 +212,7 @@ class Commit:
             INSERT INTO pages (id, url, host, depth, priority, referrer, state, reason, twin)
             VALUES (?1, ?2, ?3, ?4, 0, ?5, 'duplicate', 'redirect', ?5)
             ON CONFLICT (id) DO UPDATE
-                SET (state, reason, detail, twin) = ('duplicate', 'redirect', NULL, ?5)
+                SET (state, reason, detail, twin, was) = ('duplicate', 'redirect', NULL, ?5, NULL)
             """,
             (final.id, final.url, host_of(final.url), lease.depth, lease.id),
         )
@@ -203,7 +241,8 @@ class Commit:
             (
                 *(state, reason, result.detail, twin, result.fingerprint if done else None),
                 *(result.status_code, result.tier, " ".join(result.escalations) or None),
-                *(result.template, result.etag, result.last_modified, result.duration_ms),
+                *(result.template, result.final and result.final.id),
+                *(result.etag, result.last_modified, result.duration_ms),
                 *(time.time(), result.attempted, turn),
             ),
         )

@@ -10,6 +10,7 @@ from crawler_project.frontier.sqlite.commit import unpack
 from crawler_project.frontier.sqlite.database import Database
 from crawler_project.frontier.store import (
     Account,
+    Change,
     Fills,
     InputRow,
     KeptPage,
@@ -17,6 +18,7 @@ from crawler_project.frontier.store import (
     State,
     Tally,
     Traffic,
+    Visited,
 )
 from crawler_project.reasons import Reason
 from crawler_project.tiers.tier import Tier
@@ -159,11 +161,30 @@ class SqliteReader:
         return tally_of(
             self._db.query("SELECT name, value FROM counts"),
             self._db.query(
-                "SELECT state, reason, tier, unfilled, count(*), sum(extracted) FROM pages"
-                " GROUP BY state, reason, tier, unfilled"
+                "SELECT state, reason, tier, change, unfilled, count(*), sum(extracted) FROM pages"
+                " GROUP BY state, reason, tier, change, unfilled"
             ),
             self._db.query("SELECT cause, count(*) FROM drops GROUP BY cause"),
             await self.count_records(2**62),
+        )
+
+    async def visited(self) -> AsyncIterator[Sequence[Visited]]:
+        async for rows in self._paged(
+            "SELECT turn, id, state, finished_at, history, request FROM pages WHERE turn > ?"
+            " AND finished_at IS NOT NULL AND state NOT IN ('queued', 'leased', 'suspect')"
+            " ORDER BY turn LIMIT ?"
+        ):
+            yield [Visited(page, State(state), *rest) for _, page, state, *rest in rows]
+
+    async def changes(self, after: int, limit: int) -> Sequence[tuple[int, str]]:
+        return self._db.query(
+            """
+            SELECT changes.rowid, json_object(
+                'url', url, 'change', change, 'field', field, 'old', json(old), 'new', json(new))
+            FROM changes JOIN pages ON turn = page WHERE changes.rowid > ?
+            ORDER BY changes.rowid LIMIT ?
+            """,
+            *(after, limit),
         )
 
     async def traffic(self, hosts: int) -> Traffic:
@@ -188,8 +209,11 @@ def tally_of(counts: list[Any], groups: list[Any], drops: list[Any], records: in
     tiers: Counter[Tier] = Counter()
     reasons: Counter[tuple[State, Reason]] = Counter()
     empty: Counter[str] = Counter()
+    changes: Counter[Change] = Counter()
     rows = 0
-    for state, reason, tier, unfilled, pages, extracted in groups:
+    for state, reason, tier, change, unfilled, pages, extracted in groups:
+        if change:
+            changes[Change(change)] += pages
         states[State(state)] += pages
         if reason:
             reasons[State(state), Reason(reason)] += pages
@@ -198,7 +222,7 @@ def tally_of(counts: list[Any], groups: list[Any], drops: list[Any], records: in
         rows += extracted or 0
         empty.update({name: count * pages for name, count in json.loads(unfilled or "{}").items()})
     totals, dropped = Counter(dict(counts)), Counter(dict(drops))
-    return Tally(states, tiers, reasons, totals, records, dropped, Fills(rows, empty))
+    return Tally(states, tiers, reasons, totals, records, dropped, Fills(rows, empty), changes)
 
 
 def traffic_of(ways: list[Any], codes: list[Any], times: list[Any], hosts: list[Any]) -> Traffic:

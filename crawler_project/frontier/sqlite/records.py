@@ -24,6 +24,11 @@ def write_records(db: sqlite3.Connection, turn: int, got: Yield) -> None:
         db.execute("INSERT INTO records VALUES (NULL, ?, ?, ?)", (turn, ordinal, data))
     for cause in drops:
         db.execute("INSERT INTO drops VALUES (?, ?)", (turn, cause))
+    if drops and len(drops) >= len(got.drops) + len(got.records):
+        db.execute(
+            "UPDATE pages SET (reason, detail) = ('dropped', ?) WHERE turn = ? AND reason IS NULL",
+            (drops[0], turn),
+        )
     if got.fills:
         row = (got.fills.rows, json.dumps(got.fills.empty), turn)
         db.execute("UPDATE pages SET (extracted, unfilled) = (?, ?) WHERE turn = ?", row)

@@ -29,6 +29,10 @@ MIGRATIONS = [
         template INTEGER,
         fingerprint INTEGER,
         twin INTEGER,
+        final INTEGER,  -- The id of the URL where redirects ended.
+        was TEXT,  -- While it is queued for a revisit, the state that it had.
+        change TEXT,
+        history TEXT,
         etag TEXT,
         last_modified TEXT,
         duration_ms INTEGER,
@@ -40,6 +44,7 @@ MIGRATIONS = [
     CREATE INDEX leases ON pages (turn) WHERE state = 'leased';
     CREATE INDEX suspects ON pages (turn) WHERE state = 'suspect';
     CREATE INDEX by_template ON pages (template) WHERE template IS NOT NULL;
+    CREATE INDEX by_twin ON pages (twin) WHERE twin IS NOT NULL;
     CREATE INDEX by_content ON pages (fingerprint) WHERE fingerprint IS NOT NULL;
 
     CREATE TABLE records (
@@ -53,6 +58,9 @@ MIGRATIONS = [
     CREATE INDEX keys_by_page ON keys (page);
     CREATE TABLE drops (page INTEGER NOT NULL REFERENCES pages (turn), cause TEXT NOT NULL);
     CREATE INDEX drops_by_page ON drops (page);
+    CREATE TABLE changes (
+        page INTEGER NOT NULL REFERENCES pages (turn), field TEXT, old TEXT, new TEXT
+    );
     CREATE TABLE bodies (
         page INTEGER PRIMARY KEY REFERENCES pages (turn), envelope TEXT NOT NULL, body BLOB NOT NULL
     );

@@ -9,6 +9,7 @@ from typing import Any
 from crawler_project.frontier.sqlite.commit import REVERSIBLE, Commit, unpack
 from crawler_project.frontier.sqlite.reader import CHUNK, IDS, SqliteReader
 from crawler_project.frontier.sqlite.records import write_records
+from crawler_project.frontier.sqlite.revisits import REVISIT
 from crawler_project.frontier.store import (
     SET_ASIDE_AFTER_CRASHES,
     SUSPECT_AFTER_CRASHES,
@@ -19,6 +20,7 @@ from crawler_project.frontier.store import (
     Lease,
     Receipt,
     State,
+    Validators,
     Yield,
 )
 from crawler_project.reasons import Reason
@@ -77,6 +79,18 @@ class SqliteStore(SqliteReader):
                 (state, not reasons, json.dumps(list(reasons))),
             ).rowcount
 
+    async def revisit(
+        self, priorities: Mapping[int, int], notes: Mapping[tuple[str, str], Any]
+    ) -> None:
+        with self._db.transaction() as db:
+            db.execute("DELETE FROM changes")
+            db.execute("UPDATE pages SET change = NULL WHERE change IS NOT NULL")
+            db.executemany(f"{REVISIT}, priority = ?2 WHERE id = ?1", priorities.items())
+            db.execute(
+                "REPLACE INTO counts SELECT 'done', count(*) FROM pages WHERE state = 'done'"
+            )
+            Commit(db, None).apply(Batch(notes=dict(notes)))
+
     async def requeue_stragglers(self) -> int:
         with self._db.transaction() as db:
             lost = db.execute(
@@ -127,6 +141,7 @@ class SqliteStore(SqliteReader):
             for table in ("records", "keys", "drops"):
                 db.execute(f"DELETE FROM {table}")
             db.execute("UPDATE pages SET (extracted, unfilled) = (NULL, NULL) WHERE extracted")
+            db.execute("UPDATE pages SET (reason, detail) = (NULL, NULL) WHERE reason = 'dropped'")
             async for page, got in results:
                 [(turn,)] = db.execute("SELECT turn FROM pages WHERE id = ?", (page,))
                 write_records(db, turn, got)
@@ -137,13 +152,17 @@ def _claim(db: sqlite3.Connection, host: str, count: int) -> Claim:
     rows = db.execute(
         """
         SELECT id, epoch + 1, url, host, depth, priority, attempts,
-            (SELECT url FROM pages referrer WHERE referrer.id = page.referrer), request
+            (SELECT url FROM pages referrer WHERE referrer.id = page.referrer), request,
+            was IS NOT NULL AND tier = 'http', coalesce(final, id), etag, last_modified
         FROM pages page INDEXED BY queue WHERE state = 'queued' AND host = ? AND due <= ?
         ORDER BY attempts, priority DESC, turn LIMIT ?
         """,
         (host, time.time(), count + 1),
     )
-    leases = [Lease(*row) for row in rows]
+    leases = [
+        Lease._make((*row[:9], Validators(*row[10:]) if row[9] and any(row[11:]) else None))
+        for row in rows
+    ]
     db.executemany(
         "UPDATE pages SET state = 'leased', epoch = ? WHERE id = ?",
         [(lease.epoch, lease.id) for lease in leases[:count]],

@@ -1,0 +1,51 @@
+from typing import Any
+
+import click
+
+from crawler_project.cli import flags
+
+
+@click.command(
+    "extract",
+    epilog="""\b
+Examples:
+  tiercrawl extract jobs/lamps --config lamps.yaml
+  tiercrawl extract jobs/lamps --selector name=h1 --selector price=.price -o lamps.csv""",
+)
+@flags.job_argument
+@click.option("-o", "--output", multiple=True, metavar="FILE[:FORMAT]", help="Gets the whole job.")
+@flags.for_records
+def command(job: str, output: tuple[str, ...], **given: Any) -> None:
+    """Make a job's records again from its kept pages, with no request."""
+    import asyncio
+    import sys
+    from pathlib import Path
+
+    from crawler_project.exporting import export, parse_output
+    from crawler_project.frontier.sqlite import SqliteStore
+    from crawler_project.job.folders import locate
+    from crawler_project.job.reading import read_options, rules_for_records
+    from crawler_project.rebuilding import rebuild
+    from crawler_project.terminal import printable
+
+    if not (arguments := flags.arguments_of(given)):
+        raise click.UsageError("say what to extract, with --config or --selector")
+    sys.path.append(str(Path.cwd()))
+    options = read_options(arguments)
+    outputs = [parse_output(text) for text in output] or options.output
+
+    async def remake() -> None:
+        store = SqliteStore(locate(job))
+        try:
+            await store.open()
+            await rebuild(store, options, rules_for_records(arguments))
+            await export(store, outputs, all_rows=options.rows == "all")
+            tally = await store.tally()
+        finally:
+            await store.close()
+        lines = [f"Made {tally.records:,} records, and dropped {tally.dropped.total():,}"]
+        lines += [f"{name}: {tally.fills.rate(name):.0%} filled" for name in options.extract]
+        lines += [] if outputs else [f"To get them: tiercrawl export {job} -o pages.csv"]
+        click.echo(printable("\n  ".join(lines)), err=True)
+
+    asyncio.run(remake())
