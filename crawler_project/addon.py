@@ -10,7 +10,9 @@ from scrapy.utils.spider import DefaultSpider
 from crawler_project.components import (
     FOR_EVERY_SPIDER,
     FOR_FOREIGN_SPIDERS,
+    FOR_METRICS,
     FOR_OWN_SPIDERS,
+    FOR_SCRAPYD,
     IN_PLACE_OF,
     STOCK_USER_AGENT,
     Components,
@@ -50,6 +52,11 @@ class Addon:
         job = Job.find(crawler) or _adopt(crawler, settings)
         _install(settings, FOR_FOREIGN_SPIDERS if job.is_foreign else FOR_OWN_SPIDERS)
         _install(settings, FOR_EVERY_SPIDER)
+        # Scrapy imports every component that is listed, even one that then bows out.
+        if settings.getbool("PROMETHEUS_ENABLED"):
+            _install(settings, FOR_METRICS)
+        if hasattr(crawler.spider, "_job"):
+            _install(settings, FOR_SCRAPYD)
         stock = settings.getwithbase("DOWNLOADER_MIDDLEWARES")
         for theirs, ours in IN_PLACE_OF.items():
             settings["DOWNLOADER_MIDDLEWARES"].update(

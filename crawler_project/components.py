@@ -60,4 +60,8 @@ FOR_OWN_SPIDERS: Components = {
     "EXTENSIONS": {"scrapy.extensions.spiderstate.SpiderState": None},
 }
 
+FOR_METRICS: Components = {"EXTENSIONS": {"crawler_project.extensions.prometheus.Prometheus": 0}}
+
+FOR_SCRAPYD: Components = {"EXTENSIONS": {"crawler_project.extensions.scrapyd.ScrapydReports": 0}}
+
 FOR_FOREIGN_SPIDERS: Components = {"SPIDER_MIDDLEWARES": {f"{_OURS}.start.StartMiddleware": 0}}

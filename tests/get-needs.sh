@@ -11,6 +11,7 @@ has_chromium() {
 debian="" brew=""
 want() { debian="$debian $1" brew="$brew $2"; }
 has_chromium || want chromium ""
+has promtool || has apt-get || want prometheus prometheus
 has git || want git git
 has wget || want wget wget
 has nginx || want nginx-light nginx
@@ -26,6 +27,15 @@ if [ -n "$debian" ] && has apt-get; then
     install $debian || for package in $debian; do install "$package"; done
 elif [ -n "$debian" ] && has brew; then
     brew install $brew
+fi
+# Debian has promtool only in the server's package, and installing that would start the server.
+if ! has promtool && has apt-get; then
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    unpacked=$(mktemp -d)
+    $sudo apt-get update -qq
+    (cd "$unpacked" && { apt-get download -qq promtool || apt-get download -qq prometheus; } 2>/dev/null &&
+        dpkg-deb -x ./*.deb . && $sudo cp usr/bin/promtool /usr/local/bin/)
+    rm -rf "$unpacked"
 fi
 has_chromium || "$python" -m playwright install --with-deps --no-shell chromium
 # What is still missing skips its tests, or in CI fails them.

@@ -1,6 +1,8 @@
 """``scrapy crawl``, with an exit status that says how the job ended."""
 
 import argparse
+import logging
+import os
 import sys
 
 from scrapy.crawler import AsyncCrawlerProcess
@@ -8,8 +10,11 @@ from scrapy.exceptions import UsageError
 
 from crawler_project.errors import TiercrawlError
 from crawler_project.exporters.command import CrawlCommand
+from crawler_project.job.folders import scrapyd_job_folder
 from crawler_project.running import run_job
 from crawler_project.terminal import printable
+
+logger = logging.getLogger(__name__)
 
 
 class Command(CrawlCommand):
@@ -17,6 +22,9 @@ class Command(CrawlCommand):
         super().process_options(args, opts)
         assert self.settings is not None
         self.settings.set("LOG_INSTALL_ROOT_HANDLER", False, "cmdline")
+        if args and (jobid := opts.spargs.get("_job")) and not self.settings["JOBDIR"]:
+            folder = scrapyd_job_folder(os.environ.get("SCRAPY_PROJECT", ""), args[0], jobid)
+            self.settings.set("JOBDIR", str(folder), "cmdline")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
@@ -29,4 +37,7 @@ class Command(CrawlCommand):
             self.exitcode = run_job(process, self._create_crawler(args[0]), opts.spargs)
         except TiercrawlError as error:
             print(printable(f"error: {error}"), file=sys.stderr)
+            # Under scrapyd the log is all that the job's owner sees.
+            if any(isinstance(one, logging.FileHandler) for one in logging.root.handlers):
+                logger.error("%s", error)
             self.exitcode = error.exit_status

@@ -34,7 +34,7 @@ async def write_parts(sink: Sink, layout: Layout) -> None:
     with closing(Listing(sink.dataset.store)) as listing:
         await listing.read(sink.items)
         first = next(iter(listing), None)
-        if not first:
+        if not first and not sink.options.get("may_be_empty"):
             logger.warning("%s is empty: no page in scope is indexable and answered 200", sink.name)
         base = sink.options.get("base_url") or (origin_of(first.url) if first else "")
         base = base.removesuffix("/") + "/"

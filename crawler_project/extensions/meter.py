@@ -8,9 +8,10 @@ from scrapy.crawler import Crawler
 
 from crawler_project import signals
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.store import State
+from crawler_project.frontier.store import State, Tally
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
+from crawler_project.reasons import Reason
 from crawler_project.tiers.tier import Tier
 
 _ATTRIBUTE = "tiercrawl_meter"
@@ -32,6 +33,7 @@ class Meter:
     def __init__(self, crawler: Crawler) -> None:
         self.done = self.failed = self.queued = self.others = 0
         self.tiers: Counter[Tier] = Counter()
+        self.reasons: Counter[tuple[State, Reason]] = Counter()
         self._job = Job.of(crawler)
         self._frontier = Frontier.of(crawler)
         self._finished = 0
@@ -104,5 +106,9 @@ class Meter:
         await self._frontier.ledger.commit()
         tally = await self._frontier.store.tally()
         self._count_at = started + (time.monotonic() - started) / _SHARE
+        self.take(tally)
+
+    def take(self, tally: Tally) -> None:
+        self.reasons = tally.reasons
         self.done, self.failed = tally.states[State.DONE], tally.states[State.FAILED]
         self.queued, self.others, self.tiers = tally.queued, tally.fetched - self.done, tally.tiers

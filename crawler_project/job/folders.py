@@ -7,6 +7,7 @@ import re
 import secrets
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 import platformdirs
 
@@ -24,6 +25,12 @@ def home() -> Path:
 def new_job_folder(name: str) -> Path:
     stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:40] or "job"
     return home() / "jobs" / f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+
+
+def scrapyd_job_folder(project: str, spider: str, jobid: str) -> Path:
+    """For a scrapyd without ``jobs_dir``, so that a ``jobid`` resumes there too."""
+    names = (re.sub(r"^\.", "%2E", quote(name, safe="")) for name in (project, spider, jobid))
+    return home().joinpath("scrapyd", *names)
 
 
 def register(folder: Path) -> None:

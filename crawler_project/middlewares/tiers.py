@@ -61,11 +61,16 @@ class TiersMiddleware(JobMiddleware):
         self._router = Router(self.engines, self._auditor, self._memory)
         crawler.signals.connect(self._open, signals.job_opened)
         crawler.signals.connect(self._memory.flush, signals.job_ticked)
+        crawler.signals.connect(self._count_restarts, signals.job_ticked)
         crawler.signals.connect(self._close, scrapy_signals.spider_closed)
 
     async def _open(self) -> None:
         verdicts = await self.frontier.store.verdicts()
         self._auditor.floors = {key: tier for key, tier in verdicts.items() if tier.rank}
+
+    def _count_restarts(self) -> None:
+        for tier, browser in self.engines.browsers.items():
+            self.crawler.stats.set_value(f"browser/restart_count/{tier}", browser.restarts)
 
     async def _close(self) -> None:
         self._memory.close()
