@@ -26,4 +26,4 @@ def command(job: str, everything: bool, watch: bool, **given: Any) -> int:
 
     if watch:
         return keep_fresh(job, given)
-    return start_again(job, given, {"TIERCRAWL_REFRESH": "all" if everything else "due"})
+    return start_again(job, given, {"TIERCRAWL_REVISIT": "all" if everything else "due"})

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 
 from crawler_project.errors import UsageError
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.store import Change, State, Tally
+from crawler_project.frontier.store import Change, Outcome, State, Tally
 from crawler_project.job.folders import home
 from crawler_project.job.job import Job
 from crawler_project.tiers.tier import Tier
@@ -32,10 +32,7 @@ class Summary:
     def _report(self) -> None:
         job, frontier = self._job, Frontier.of(self._crawler)
         tally = frontier.tally
-        failures = [
-            ": ".join(filter(None, (failure.url, failure.reason, failure.detail)))
-            for failure in frontier.first_failures
-        ]
+        failures = list(map(described, frontier.first_failures))
         if tally and tally.states:
             if not job.passing:
                 lines = [*self._counts(tally), *failures, *self._advice(tally)]
@@ -54,7 +51,7 @@ class Summary:
         verb = "Stopped" if self._job.stop_reason else "Finished"
         pages = _n(states[State.DONE], "page")
         yield f"{verb} {self._job.id}: {_n(tally.records, 'record')}, {pages}"
-        if tally.changes or self._crawler.settings["TIERCRAWL_REFRESH"]:
+        if tally.changes or self._crawler.settings["TIERCRAWL_REVISIT"]:
             shown = [
                 change
                 for change in Change
@@ -94,6 +91,10 @@ class Summary:
             yield f"To resume: tiercrawl resume {name}"
         elif job.stop_reason:
             yield f"To resume, run the same command with -s JOBDIR={shlex.quote(str(job.folder))}"
+
+
+def described(failure: Outcome) -> str:
+    return ": ".join(filter(None, (failure.url, failure.reason, failure.detail)))
 
 
 def _n(count: int, noun: str) -> str:

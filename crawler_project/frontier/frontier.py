@@ -78,7 +78,7 @@ class Frontier:
             self.store,
             self._job,
             retry_failed=retry,
-            refresh=self._crawler.settings["TIERCRAWL_REFRESH"],
+            refresh=self._crawler.settings["TIERCRAWL_REVISIT"],
         )
         if not self._job.passing:
             register(self._job.folder)

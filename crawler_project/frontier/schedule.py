@@ -1,7 +1,8 @@
 """When a page is due for a revisit, and what one is worth. Changes are taken to come at random."""
 
 import math
-from collections.abc import Iterable, Mapping
+import operator
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -10,8 +11,12 @@ _DAY = 86400
 _CHANGEFREQ = {"always": 0, "hourly": 3600, "daily": _DAY, "weekly": 7 * _DAY}
 _CHANGEFREQ |= {"monthly": 30 * _DAY, "yearly": 365 * _DAY, "never": 3650 * _DAY}
 _USUAL_PRIORITY = 0.5
-_MEMORY = 0.95
-"""What is left of the earlier evidence after each revisit."""
+
+# A few revisits say little, so a page's mean time between changes is kept as a belief over these
+# multiples of the first guess. One best estimate would give up on pages after a single change.
+_LOGS = [step * 0.8 for step in range(-8, 9)]
+_MULTIPLES = [math.exp(log) for log in _LOGS]
+_PRIOR = [math.exp(-((log / 3) ** 2) / 2) for log in _LOGS]
 
 
 @dataclass(frozen=True)
@@ -27,8 +32,8 @@ class Bounds:
 
 @dataclass(frozen=True)
 class Outlook:
-    calm: float
-    """The expected seconds between changes."""
+    belief: Sequence[tuple[float, float]]
+    """Mean seconds between changes, each with its probability."""
     importance: float
     interval: float
 
@@ -37,10 +42,8 @@ class Outlook:
 
         A page that changes all the time is worth little, since its copy goes stale again at once.
         """
-        changes = max(age, 0) / self.calm
-        # For few changes the exact form cancels to nothing.
-        gain = changes**2 / 2 if changes < 1e-4 else 1 - math.exp(-changes) * (1 + changes)
-        return self.importance * self.calm * gain
+        gains = (odds * calm * _gain(max(age, 0) / calm) for calm, odds in self.belief)
+        return self.importance * sum(gains)
 
 
 def outlook(
@@ -50,20 +53,29 @@ def outlook(
     checked_at: float,
     bounds: Bounds,
 ) -> Outlook:
-    """``rank`` is 1 for an average page. ``history`` has each revisit's gap and whether it changed."""
+    """An average page has ``rank`` 1. ``history`` has each revisit's gap, and if it had changed."""
     start = bounds.clip(_first_guess(sitemap, checked_at, bounds))
-    seconds, changes = start, 1.0
+    calms, odds = [start * multiple for multiple in _MULTIPLES], _PRIOR
     for gap, changed in history:
-        calm = seconds / changes
-        # A change ended the calm somewhere inside the gap, and this is where to expect that.
-        ratio = min(max(gap / calm, 1e-6), 50)
-        seconds = seconds * _MEMORY + (calm * (1 - ratio / math.expm1(ratio)) if changed else gap)
-        changes = changes * _MEMORY + changed
-    calm = seconds / changes
+        odds = [old * _chance(gap / calm, changed) for old, calm in zip(odds, calms, strict=True)]
+    total = sum(odds)
+    odds = [one / total for one in odds]
+    learnt = math.exp(sum(map(operator.mul, odds, _LOGS)))
     priority = max(0.05, sitemap.get("priority", _USUAL_PRIORITY))
     importance = math.sqrt(rank) * priority / _USUAL_PRIORITY
     # Visits in proportion to changes would keep the copy less fresh than visiting in turn does.
-    return Outlook(calm, importance, bounds.clip(math.sqrt(start * calm / importance)))
+    interval = bounds.clip(start * math.sqrt(learnt / importance))
+    return Outlook(list(zip(calms, odds, strict=True)), importance, interval)
+
+
+def _chance(changes: float, changed: bool) -> float:
+    """Of what was seen, when so many changes were expected. Never 0, since sites change pace."""
+    return 1e-6 + (-math.expm1(-changes) if changed else math.exp(-changes))
+
+
+def _gain(changes: float) -> float:
+    # For few changes the exact form cancels to nothing.
+    return changes**2 / 2 if changes < 1e-4 else 1 - math.exp(-changes) * (1 + changes)
 
 
 def _first_guess(sitemap: Mapping[str, Any], checked_at: float, bounds: Bounds) -> float:

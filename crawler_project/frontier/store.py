@@ -319,7 +319,7 @@ class Store(Protocol):
     def visited(self) -> AsyncIterator[Sequence[Visited]]: ...
 
     async def changes(self, after: int, limit: int) -> Sequence[tuple[int, str]]:
-        """Like ``records``, the last refresh's ``url``, ``change``, ``field``, ``old`` and ``new``."""
+        """Like ``records``, for what the last refresh found: url, change, field, old and new."""
 
     async def requeue_stragglers(self) -> int:
         """Queue one page of each template that lost its audit, or else one suspect."""

@@ -16,7 +16,7 @@ REBUILT = "_rebuilt"
 """The argument with the rules that the records were last made again by, which beat all others."""
 
 _FOR_ONE_RUN = {
-    "TIERCRAWL_REFRESH",
+    "TIERCRAWL_REVISIT",
     "if_finished",
     "JOBDIR",
     "TIERCRAWL_RETRY_FAILED",

@@ -40,7 +40,8 @@ def priced(title, price, links=()):
 
 def test_a_refresh_tells_what_was_added_changed_and_removed(shell, serve):
     app = """<title>App</title><div id=root></div><script>fetch("/api").then((r) => r.text())
-        .then((text) => root.innerHTML = `<p>Today the lamp costs <b class=price>${text}</b>`)</script>"""
+        .then((text) => root.innerHTML =
+            `<p>Today the lamp costs <b class=price>${text}</b>`)</script>"""
     paths = ["/same", "/cheaper", "/gone", "/down", "/token", "/app", "/old"]
     pages = {path: priced(path, 10) for path in paths} | {
         "/": priced("Home", 0, paths),

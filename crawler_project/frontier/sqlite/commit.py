@@ -129,8 +129,8 @@ class Commit:
         else:
             clear_records(self._db, turn)
         self._db.execute(
-            "UPDATE pages SET (state, reason, twin, fingerprint, etag, last_modified, attempts, due,"
-            " priority) = ('queued', NULL, NULL, NULL, NULL, NULL, 0, 0, ?) WHERE turn = ?",
+            "UPDATE pages SET (state, reason, twin, fingerprint, etag, last_modified, attempts,"
+            " due, priority) = ('queued', NULL, NULL, NULL, NULL, NULL, 0, 0, ?) WHERE turn = ?",
             (REPAIR_PRIORITY, turn),
         )
         self._report(host, Backlog((0, -REPAIR_PRIORITY)))
