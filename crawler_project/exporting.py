@@ -65,7 +65,7 @@ class _Changes:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def records(self, after: int, limit: int) -> Sequence[tuple[int, str]]:
+    async def records(self, after: int, limit: int, **_: bool) -> Sequence[tuple[int, str]]:
         return await self._store.changes(after, limit)
 
     def __getattr__(self, name: str) -> Any:

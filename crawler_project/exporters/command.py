@@ -6,7 +6,9 @@ change nothing for a project without the add-on.
 
 import argparse
 
+from scrapy import Spider, signals
 from scrapy.commands import crawl
+from scrapy.crawler import Crawler
 
 
 class CrawlCommand(crawl.Command):
@@ -27,3 +29,14 @@ class CrawlCommand(crawl.Command):
                     if name in stock and not is_own and not split_format(text, stock)[1]:
                         outputs[index] = f"{text}:{name}"
         super().process_options(args, opts)
+
+    def _create_crawler(self, spidercls: type[Spider] | str) -> Crawler:
+        crawler = super()._create_crawler(spidercls)
+        crawler.signals.connect(self._note_error, signals.engine_stopped)
+        return crawler
+
+    def _note_error(self, sender: Crawler) -> None:
+        """Scrapy would exit with 0 after a full disk."""
+        job = getattr(sender, "tiercrawl_job", None)
+        if job and job.error:
+            self.exitcode = job.error.exit_status

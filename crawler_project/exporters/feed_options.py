@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
-from scrapy.utils.misc import load_object
 
 from crawler_project.errors import UsageError
 from crawler_project.exporters.formats import OF_PAGES
@@ -25,11 +24,6 @@ def completed(
 ) -> dict[str, Any]:
     """``options`` has Scrapy's defaults besides what was ``given``. Raises ``UsageError``."""
     feed = _GZIP_OPTIONS | dict(options)
-    if any(not issubclass(dict, load_object(one)) for one in feed.get("item_classes") or ()):
-        raise UsageError(
-            f"{name}: items are stored as plain data, so item_classes would match none; "
-            "use an item_filter that looks at their fields"
-        )
     try:
         is_utf8 = codecs.lookup(feed["encoding"] or "utf-8").name == "utf-8"
     except LookupError:

@@ -31,6 +31,7 @@ from crawler_project.exporters.folder import OwnedFolder
 from crawler_project.exporters.formats import APPENDABLE, OF_PAGES, STDOUT, WRITERS, check_format
 from crawler_project.exporters.records import picked
 from crawler_project.exporters.sink import Sink
+from crawler_project.frontier.classes import CLASSES, class_name, is_of, without_classes
 from crawler_project.frontier.sqlite.database import LOCK_NAME
 from crawler_project.frontier.store import JOB, Store
 from crawler_project.job.folders import STORE_FILE
@@ -54,6 +55,7 @@ class Replay(FeedExporter):
         assert crawler.spider
         self._spider: Spider = crawler.spider
         self._as_is = as_is
+        self._has_classes = False
         self._started = datetime.now(UTC)
         self._notes: dict[str, Any] = {}
         self._remember: Remember | None = None
@@ -78,6 +80,7 @@ class Replay(FeedExporter):
         """Refuse what cannot be written. With ``remember``, what the job owns is kept track of."""
         if started := (await store.notes(JOB)).get("started_at"):
             self._started = datetime.fromtimestamp(started, UTC)
+        self._has_classes = bool((await store.notes(JOB)).get(CLASSES))
         self._remember = remember
         self._notes = await store.notes(OUTPUTS) if remember else {}
         paths = [path for feed in self.feeds if (path := self.path_of(feed))]
@@ -124,6 +127,10 @@ class Replay(FeedExporter):
     async def _write_feed(self, feed: str, dataset: Dataset) -> None:
         options = self.feeds[feed]
         items = dataset.records if options["format"] in OF_PAGES else dataset.rows
+        if classes := options.get("item_classes"):
+            items = items.where(partial(is_of, {class_name(load_object(one)) for one in classes}))
+        if self._has_classes:
+            items = items.changed(without_classes)
         if options.get("item_filter"):
             items = items.where(self.filters[feed].accepts)
         if options["fields"] and not self._as_is:

@@ -12,14 +12,16 @@ from crawler_project import signals
 from crawler_project.errors import OutputError, TiercrawlError, UsageError
 from crawler_project.exporters.jsonl import Stream
 from crawler_project.exporters.replay import OUTPUTS, Replay, raise_together
+from crawler_project.frontier.classes import CLASSES, are_needed
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.store import Batch
+from crawler_project.frontier.store import JOB, Batch
 from crawler_project.job.job import Job
 
 _CHANGE_LINES = {
     "batch_item_count",
     "fields",
     "item_export_kwargs",
+    "item_classes",
     "item_filter",
     "postprocessing",
 }
@@ -43,6 +45,8 @@ class Feeds(Replay):
         return feeds
 
     async def _open(self) -> None:
+        if Job.of(self.crawler).is_foreign and are_needed(self.settings):
+            await self._frontier.store.commit(Batch(notes={(JOB, CLASSES): True}))
         await self.prepare(self._frontier.store, self._keep)
         for feed, options in list(self.feeds.items()):
             path = self.path_of(feed)
@@ -58,6 +62,7 @@ class Feeds(Replay):
         return (
             self.exporters[options["format"]] is JsonLinesItemExporter
             and self._options.rows != "all"
+            and not self._has_classes
             and options["store_empty"]
             and str(options["encoding"]).lower() in ("utf-8", "utf8")
             and not any(map(options.get, _CHANGE_LINES))

@@ -9,9 +9,11 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
+from crawler_project.frontier.classes import are_needed, classes_of
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.store import State, Yield
 from crawler_project.frontier.visit import Visit
+from crawler_project.job.job import Job
 from crawler_project.pipelines.clean import unique_keys
 from crawler_project.reasons import Reason
 
@@ -21,6 +23,7 @@ _ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
 class ExportPipeline:
     def __init__(self, crawler: Crawler) -> None:
         self._ledger = Frontier.of(crawler).ledger
+        self._names_classes = Job.of(crawler).is_foreign and are_needed(crawler.settings)
         crawler.signals.connect(self._dropped, signals.item_dropped)
 
     @classmethod
@@ -28,12 +31,13 @@ class ExportPipeline:
         return cls(crawler)
 
     def process_item(self, item: Any) -> Any:
+        stored = _fields(ItemAdapter(item)) | classes_of(item) if self._names_classes else item
         if visit := Visit.find():
-            add_record(visit.result, item, unique_keys.get())
+            add_record(visit.result, stored, unique_keys.get())
             if visit.result.reason is Reason.DROPPED:
                 visit.result.reason = visit.result.detail = None
         else:
-            self._ledger.add_loose(serialise(item))
+            self._ledger.add_loose(serialise(stored))
         return item
 
     def _dropped(self, exception: BaseException) -> None:

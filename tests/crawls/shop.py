@@ -2,7 +2,7 @@
 
 from tests.sites import Reply, html
 
-SHELL = "<!doctype html><title>{title}</title><div id=root></div><script>root.innerHTML = {body!r}</script>"
+SHELL = "<title>{title}</title><div id=root></div><script>root.innerHTML = {body!r}</script>"
 
 
 def shop(pages, scripted_every=0, delay=0):

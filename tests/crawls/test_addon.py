@@ -1,3 +1,4 @@
+import json
 import shutil
 import signal
 from pathlib import Path
@@ -85,3 +86,14 @@ def test_another_scheduler_is_refused(shell, serve, project):
     assert run.status == 1
     assert "unset SCHEDULER" in run.stderr
     assert not site.hits
+
+
+def test_feeds_choose_by_item_class_and_a_failed_one_is_an_error(shell, serve, project):
+    site = serve(shop(3))
+    classes = {"products.jsonl": "ordinary.spiders.Product", "notes.jsonl": "ordinary.spiders.Note"}
+    feeds = {path: {"format": "jsonl", "item_classes": [name]} for path, name in classes.items()}
+    run = shell.finish(project("catalogue", site, *ADDON, "-s", f"FEEDS={json.dumps(feeds)}"))
+    assert [list(item) for item in run.records] == [["title", "price", "checked"]] * 2
+    assert lines_of(shell.folder / "products.jsonl") == run.records
+    assert lines_of(shell.folder / "notes.jsonl") == []
+    assert shell.finish(project("catalogue", site, *ADDON, "-O", "out.jsonl/x.jsonl")).status == 1

@@ -32,7 +32,7 @@ def test_a_change_shortens_the_interval_and_calm_lengthens_it(history, gap):
     assert changed < calm
 
 
-@pytest.mark.parametrize("budget", [None, 3])
+@pytest.mark.parametrize("budget", [None, 8])
 def test_the_schedule_keeps_a_copy_fresher_than_round_robin(budget):
     figures = measure(pages=150, budget=budget)
     assert figures.scheduled > figures.round_robin
