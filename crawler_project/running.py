@@ -6,7 +6,7 @@ import os
 import resource
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -27,13 +27,18 @@ from crawler_project.job.sources import anchored, long_key
 
 _OPEN_FILES = 10240
 
+Prepare = Callable[[Crawler], None] | None
+"""Is given the crawler before it starts."""
+
 
 def spider_for(options: Options) -> str:
     crawls = options.seeds or options.crawl.depth or options.crawl.follow or options.check
     return "site" if crawls else "batch"
 
 
-def launch(spider: str, arguments: Mapping[str, Any], given: Mapping[str, Any]) -> int:
+def launch(
+    spider: str, arguments: Mapping[str, Any], given: Mapping[str, Any], prepare: Prepare = None
+) -> int:
     """Run a spider with tiercrawl's own settings, whatever project the folder is in."""
     settings = Settings()
     settings.setmodule("crawler_project.settings", "project")
@@ -41,10 +46,15 @@ def launch(spider: str, arguments: Mapping[str, Any], given: Mapping[str, Any]) 
     # Users' own checks and cleaning steps are named by dotted path.
     sys.path.append(str(Path.cwd()))
     process = AsyncCrawlerProcess(settings)
-    return run_job(process, process.create_crawler(spider), arguments)
+    crawler = process.create_crawler(spider)
+    if prepare:
+        prepare(crawler)
+    return run_job(process, crawler, arguments)
 
 
-def relaunch(folder: Path, arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> int:
+def relaunch(
+    folder: Path, arguments: Mapping[str, Any], settings: Mapping[str, Any], prepare: Prepare = None
+) -> int:
     """Run a job again as it was last started, with these changes."""
     saved = asyncio.run(_invocation(folder))
     changes = {
@@ -59,7 +69,8 @@ def relaunch(folder: Path, arguments: Mapping[str, Any], settings: Mapping[str, 
     arguments = {k: v for k, v in saved.arguments.items() if k not in changes} | changes
     arguments.setdefault("if_finished", "keep")
     arguments[SAVED_JOB_FILE] = saved.job_file
-    return launch(saved.spider, arguments, {**saved.settings, **settings, "JOBDIR": str(folder)})
+    settings = {**saved.settings, **settings, "JOBDIR": str(folder)}
+    return launch(saved.spider, arguments, settings, prepare)
 
 
 async def _invocation(folder: Path) -> Invocation:

@@ -30,6 +30,7 @@ class Dispatcher:
         self, crawler: Crawler, hosts: Hosts, ledger: Ledger, changed: Callable[[], None]
     ) -> None:
         self.in_flight = 0
+        self.paused = False
         self._on_wire = 0
         self._job = job = Job.of(crawler)
         self._hosts = hosts
@@ -63,7 +64,7 @@ class Dispatcher:
 
     @property
     def has_room(self) -> bool:
-        limit = self._job.options.politeness.global_concurrent
+        limit = 0 if self.paused else self._job.options.politeness.global_concurrent
         return self._on_wire + len(self._robots.fetches) < limit and not self.is_full
 
     def take(self) -> tuple[Visit, PageError | None] | None:

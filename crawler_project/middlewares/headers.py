@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from w3lib.http import basic_auth_header
 
 from crawler_project import __version__, signals
-from crawler_project.meta import SEED
+from crawler_project.meta import ADDED, SEED
 from crawler_project.middlewares.base import JobMiddleware
 from crawler_project.web.urls import has_scheme, host_of, origin_of, parse_seed, split_origin
 
@@ -51,7 +51,7 @@ class HeadersMiddleware(JobMiddleware):
         if b"User-Agent" not in request.headers:
             request.headers[b"User-Agent"] = next(self._agents)
         # A seed without a scheme is met again under each origin that is tried.
-        if self._has_list and SEED in request.meta:
+        if (self._has_list or ADDED in request.meta) and SEED in request.meta:
             self._meet_row(request)
         if not self._names:
             return

@@ -15,6 +15,9 @@ from crawler_project.network.proxies import ProxyPool
 from crawler_project.reasons import Reason
 from crawler_project.web.urls import host_of
 
+LATE_PROXIES = "TIERCRAWL_LATE_PROXIES"
+"""The setting that says that a job without proxies may be given some while it runs."""
+
 _CHOSEN = "_tiercrawl_proxy"
 
 
@@ -22,13 +25,15 @@ class ProxiesMiddleware(JobMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         options = self.job.options.proxy
-        if not options.list:
+        if not options.list and not crawler.settings.getbool(LATE_PROXIES):
             raise NotConfigured
         self.pool = ProxyPool(options.list, options.rotation)
         crawler.signals.connect(self.pool.reread, signals.job_ticked)
         crawler.signals.connect(self.pool.close, signals.job_closing)
 
     async def process_request(self, request: Request) -> None:
+        if not self.pool:
+            return
         patience = self.job.options.limits.outage
         while (proxy := self.pool.pick(host_of(request.url))) is None:
             if time.monotonic() - (self.pool.down_since or 0) > patience:

@@ -6,6 +6,7 @@ import logging
 import random
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
@@ -39,7 +40,7 @@ def read_proxies(path: Path) -> list[str]:
         if not (line := re.sub(r"(^|\s)#.*", "", line).strip().strip("\"'\x1a")):
             continue
         try:
-            urls.append(_proxy_url(line))
+            urls.append(parse_proxy(line))
         except ValueError as error:
             raise UsageError(f"{path}:{number}: {error}") from None
     if not urls:
@@ -47,7 +48,7 @@ def read_proxies(path: Path) -> list[str]:
     return list(dict.fromkeys(urls))
 
 
-def _proxy_url(line: str) -> str:
+def parse_proxy(line: str) -> str:
     """Credentials may be escaped or not, since people paste them as their vendor shows them."""
     if vendor := _VENDOR_FORM.fullmatch(line):
         scheme, address, user, password = vendor.groups()
@@ -78,16 +79,26 @@ class _Health:
 
 class ProxyPool:
     def __init__(
-        self, path: Path, rotation: Literal["per_request", "per_domain", "sticky", "random"]
+        self, path: Path | None, rotation: Literal["per_request", "per_domain", "sticky", "random"]
     ) -> None:
         self.down_since: float | None = None
         """When the last proxy failed, unless one has carried a request since."""
         self._path = path
         self._rotation = rotation
         self._version = self._file_version()
-        self._health = {url: _Health() for url in read_proxies(path)}
+        self._health = {url: _Health() for url in read_proxies(path)} if path else {}
+        self._added: list[str] = []
         self._turns = itertools.count()
         self._sticky: str | None = None
+
+    def __len__(self) -> int:
+        return len(self._health)
+
+    def add(self, urls: Sequence[str]) -> None:
+        """These stay, whatever becomes of the file."""
+        self._added += urls
+        for url in urls:
+            self._health.setdefault(url, _Health())
 
     def pick(self, host: str) -> str | None:
         """The proxy for a request to ``host``, or ``None`` while all are resting."""
@@ -120,10 +131,10 @@ class ProxyPool:
 
     def reread(self) -> None:
         """Take up the list again if its file has changed. A broken file changes nothing."""
-        if (version := self._file_version()) != self._version:
+        if self._path and (version := self._file_version()) != self._version:
             self._version = version
             try:
-                urls = read_proxies(self._path)
+                urls = dict.fromkeys([*read_proxies(self._path), *self._added])
             except UsageError as error:
                 logger.warning("Keeping the proxies that are in use: %s", error)
                 return
@@ -135,6 +146,8 @@ class ProxyPool:
         _cancel_checks(self._health)
 
     def _file_version(self) -> tuple[int, int] | None:
+        if self._path is None:
+            return None
         try:
             status = self._path.stat()
         except OSError:

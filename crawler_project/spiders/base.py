@@ -1,7 +1,7 @@
 """What tiercrawl's spiders share: options, seeds, the record and pagination."""
 
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
 from scrapy import Request, Spider
@@ -21,7 +21,7 @@ from crawler_project.meta import COLUMNS, EARLIER_PAGES, SAME_DEPTH, SEED, STREA
 from crawler_project.reasons import Reason
 from crawler_project.responses import page_of
 from crawler_project.spiders.boundary import Boundary
-from crawler_project.spiders.seeds import given_seeds, plant_list, seed_entry
+from crawler_project.spiders.seeds import added_entry, given_seeds, plant_list, seed_entry
 from crawler_project.web import traps
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
@@ -29,6 +29,7 @@ from crawler_project.web.pagination import Pagination, listing_digest, next_page
 from crawler_project.web.robots import product_token
 from crawler_project.web.urls import host_of
 
+_ADDED = "added_seeds"
 _SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in|\bsso\b|\bo?auth", re.IGNORECASE)
 
 
@@ -82,8 +83,23 @@ class JobSpider(Spider):
     def seed_entries(self) -> Iterator[Entry]:
         return (seed_entry(self.job, url, guessed) for url, guessed in given_seeds(self.job))
 
+    async def add_seeds(self, texts: Sequence[str]) -> None:
+        """More for a job that is running. They are durable when this returns."""
+        entries, ledger = [self.added_seed(text) for text in texts], self.frontier.ledger
+        for entry in entries if self.keeps_to_scope else ():
+            self._admit(entry.url)
+            ledger.note(_ADDED, entry.url, True)
+        if len(await self.frontier.store.known(ids := {one.id for one in entries})) < len(ids):
+            ledger.note(JOB, "finished_at", None)
+        await self.frontier.plant(entries)
+
+    def added_seed(self, text: str) -> Entry:
+        return added_entry(self.job, text)
+
     async def _restore_scope(self) -> None:
         for url, _ in given_seeds(self.job):
+            self._admit(url)
+        for url in await self.frontier.store.notes(_ADDED):
             self._admit(url)
         for url in await self.frontier.store.notes("scope"):
             self.boundary.scope.add(url)

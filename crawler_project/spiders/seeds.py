@@ -19,7 +19,7 @@ from crawler_project.frontier.opening import JOB
 from crawler_project.frontier.store import SEED_PRIORITY, Entry, InputRow, State
 from crawler_project.job.folders import STDIN_COPY
 from crawler_project.job.job import Job
-from crawler_project.meta import ALTERNATIVES, COLUMNS
+from crawler_project.meta import ADDED, ALTERNATIVES, COLUMNS
 from crawler_project.reasons import Reason
 from crawler_project.web.lists import Row, alternatives, read_list
 from crawler_project.web.urls import has_scheme, host_of, page_id, parse_seed, without_credentials
@@ -104,12 +104,18 @@ def _digest(path: Path) -> str:
         raise UsageError(f"{path}: cannot read the list of URLs: {error.strerror}") from None
 
 
-def _entry(job: Job, row: Row) -> Entry:
+def added_entry(job: Job, text: str) -> Entry:
+    row = Row(0, text, parse_seed(text), not has_scheme(text), {}, None)
+    return _entry(job, row, meta={ADDED: True})
+
+
+def _entry(job: Job, row: Row, **fields: Any) -> Entry:
     if row.url is None:
         text = without_credentials(row.text)
         entry = Entry(page_id(f"{row.line} {text}"), text, host="", state=State.FAILED)
         return entry._replace(reason=Reason.INVALID_URL, detail=f"line {row.line}: {row.problem}")
-    fields: dict[str, Any] = {"meta": {COLUMNS: row.columns}} if row.columns else {}
+    if row.columns:
+        fields["meta"] = {COLUMNS: row.columns}
     url = without_credentials(row.url)
     if url != row.url:
         parts = urlsplit(row.url)

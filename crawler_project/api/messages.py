@@ -1,0 +1,48 @@
+"""What a caller and its child process say to each other.
+
+The child is sent an ``Order``, and then commands. It answers the order and each command but
+``STOP`` with ``None`` or an error, in turn, and its last word is an ``Ending``.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from crawler_project.errors import TiercrawlError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    spider: str | None = None
+    """Without one, the job in ``folder`` runs as it was last started."""
+    folder: Path
+    arguments: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    paused: bool = False
+    proxies: Sequence[str] = ()
+    has_news: bool = False
+    """Seeds are about to be added, so it is no mistake that the job has finished."""
+
+
+class Verb(Enum):
+    PAUSE = auto()
+    RESUME = auto()
+    STOP = auto()
+    ADD_SEEDS = auto()
+    ADD_PROXIES = auto()
+
+
+class Command(NamedTuple):
+    verb: Verb
+    values: Sequence[str] = ()
+
+
+class Ending(NamedTuple):
+    error: TiercrawlError | None = None
+    was_stopped: bool = False
+
+
+class NothingFetchedError(TiercrawlError):
+    """The job ran to its end, and every page failed or was skipped."""
