@@ -52,6 +52,9 @@ class Addon:
         job = Job.find(crawler) or _adopt(crawler, settings)
         _install(settings, FOR_FOREIGN_SPIDERS if job.is_foreign else FOR_OWN_SPIDERS)
         _install(settings, FOR_EVERY_SPIDER)
+        needs_slots = settings.getbool("AUTOTHROTTLE_ENABLED") or settings["DOWNLOAD_SLOTS"]
+        if not job.is_foreign and not needs_slots:
+            settings.set("DOWNLOADER", "crawler_project.downloader.DirectDownloader", "addon")
         # Scrapy imports every component that is listed, even one that then bows out.
         if settings.getbool("PROMETHEUS_ENABLED"):
             _install(settings, FOR_METRICS)

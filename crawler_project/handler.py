@@ -55,7 +55,12 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         upstream = Upstream.from_url(proxy).with_authorization(login) if proxy else None
         # HTTP proxies are given plain requests whole, since most refuse a tunnel to port 80.
         forwarded = upstream and upstream.scheme == "http" and request.url.startswith("http:")
-        headers = self._request_headers(request).to_tuple_list()
+        headers = [
+            (name.decode(), value.decode(errors="replace"))
+            for name, values in dict.items(request.headers)
+            for value in values
+            if name != b"Proxy-Authorization"
+        ]
         if forwarded and login:
             headers.append(("Proxy-Authorization", login))
         timeout = request.meta.get("download_timeout", self._job.options.http.timeout)
@@ -137,7 +142,11 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
 
     @staticmethod
     def _extract_headers(response: aiohttp.ClientResponse) -> Headers:
-        return Headers(response.raw_headers)
+        # These are bytes already, and Headers would convert and check each several times.
+        headers = Headers()
+        for name, value in response.raw_headers:
+            dict.setdefault(headers, name.title(), []).append(value)
+        return headers
 
     @staticmethod
     def _build_base_response_args(

@@ -15,7 +15,7 @@ def page_of(response: Response) -> Page:
     if page is None:
         headers = {
             name.decode("latin-1").lower(): b", ".join(values).decode(errors="replace")
-            for name, values in response.headers.items()
+            for name, values in dict.items(response.headers)
         }
         page = _pages[response] = Page(response.url, response.status, headers, response.body)
     return page

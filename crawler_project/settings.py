@@ -12,6 +12,7 @@ ADDONS = {"crawler_project.addon.Addon": 0}
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 # Scrapy starts this many tasks for every response.
 CONCURRENT_ITEMS = 1
+STATS_CLASS = "crawler_project.downloader.PlainStats"
 # The check parses the source of each callback.
 WARN_ON_GENERATOR_RETURN_VALUE = False
 

@@ -7,13 +7,14 @@ import sys
 import click
 
 from crawler_project import __version__
+from crawler_project.collector import collect_rarely
 from crawler_project.errors import TiercrawlError
 from crawler_project.terminal import printable
 
 _COMMANDS = (
     *("scrape", "batch", "crawl", "probe", "run", "resume", "refresh"),
     *("status", "stats", "failures", "export", "extract", "remove"),
-    *("install", "doctor", "demo", "schema", "completion"),
+    *("infer", "install", "doctor", "demo", "schema", "completion"),
 )
 
 
@@ -43,6 +44,7 @@ def tiercrawl() -> None:
 
 
 def main() -> None:
+    collect_rarely()
     try:
         status = tiercrawl.main(prog_name="tiercrawl", standalone_mode=False)
         sys.stdout.flush()

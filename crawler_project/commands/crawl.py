@@ -8,10 +8,10 @@ import sys
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 
+from crawler_project.collector import collect_rarely
 from crawler_project.errors import TiercrawlError
 from crawler_project.exporters.command import CrawlCommand
 from crawler_project.job.folders import scrapyd_job_folder
-from crawler_project.running import run_job
 from crawler_project.terminal import printable
 
 logger = logging.getLogger(__name__)
@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 class Command(CrawlCommand):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        collect_rarely()
         super().process_options(args, opts)
         assert self.settings is not None
         self.settings.set("LOG_INSTALL_ROOT_HANDLER", False, "cmdline")
@@ -27,6 +28,8 @@ class Command(CrawlCommand):
             self.settings.set("JOBDIR", str(folder), "cmdline")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from crawler_project.running import run_job
+
         process = self.crawler_process
         if not isinstance(process, AsyncCrawlerProcess):
             raise UsageError("tiercrawl needs Scrapy's asyncio reactor")

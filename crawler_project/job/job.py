@@ -1,8 +1,7 @@
 """One run of a job: what its components share, and how it ended."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -95,15 +94,9 @@ class Job:
             elif isinstance(answer, Exception):
                 self.fail(TiercrawlError(repr(answer)))
 
-    @asynccontextmanager
-    async def deadline(self, seconds: float | None = None) -> AsyncIterator[None]:
+    def deadline(self, seconds: float | None = None) -> "Deadline":
         """Like ``asyncio.timeout``, but it also expires when the job abandons its work."""
-        async with asyncio.timeout(0 if self.abandoned else seconds) as timeout:
-            self._deadlines.add(timeout)
-            try:
-                yield
-            finally:
-                self._deadlines.discard(timeout)
+        return Deadline(asyncio.timeout(0 if self.abandoned else seconds), self._deadlines)
 
     def abandon(self) -> None:
         """Stop waiting for the pages in flight. They go back to the queue."""
@@ -111,3 +104,16 @@ class Job:
         for timeout in self._deadlines:
             if not timeout.expired():
                 timeout.reschedule(0)
+
+
+class Deadline:
+    def __init__(self, timeout: asyncio.Timeout, running: set[asyncio.Timeout]) -> None:
+        self._timeout = timeout
+        self._running = running
+
+    async def __aenter__(self) -> None:
+        self._running.add(await self._timeout.__aenter__())
+
+    async def __aexit__(self, *raised: Any) -> None:
+        self._running.discard(self._timeout)
+        await self._timeout.__aexit__(*raised)

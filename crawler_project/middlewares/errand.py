@@ -18,7 +18,7 @@ from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
 from crawler_project.middlewares.cookies import CookiesMiddleware
 from crawler_project.middlewares.headers import HeadersMiddleware
-from crawler_project.tiers.audit import Kept, kept_of
+from crawler_project.tiers.audit import Kept, adds_nothing, kept_of, missed
 from crawler_project.tiers.browsers.rendering import Cookie, Order, Rendering
 from crawler_project.web.page import Page
 
@@ -86,7 +86,13 @@ class RequestErrand:
         self.signed_out = self._job.options.session.check in missing
         return missing
 
-    def kept(self, page: Page) -> Kept:
+    def missed(self, cheap: Page, dear: Page) -> str | None:
+        # A field may come from an attribute, which the quick proof does not look at.
+        if not self._job.options.extracts and adds_nothing(cheap, dear):
+            return None
+        return missed(self._kept_of(cheap), self._kept_of(dear))
+
+    def _kept_of(self, page: Page) -> Kept:
         if page not in self._kept:
             options, job = self._job.options, self._job
             content = set(options.content)

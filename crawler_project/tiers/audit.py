@@ -1,6 +1,7 @@
 """Compare what a job would keep of one page from two tiers."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from textwrap import shorten
@@ -11,13 +12,19 @@ from crawler_project.tiers.noise import sift
 from crawler_project.tiers.wording import news, steady
 from crawler_project.web.page import Page
 
-__all__ = ["AuditPlan", "Kept", "kept_of", "missed", "substance"]
+__all__ = ["AuditPlan", "Kept", "adds_nothing", "kept_of", "missed", "substance"]
 
 _TRACKING = re.compile(
     r"(?:utm_\w+|_\w*|[fg]b?clid|ref|t|ts|cb|rand\w*|nonce|token|s(?:ess\w*)?id)="
 )
 _SHARING = re.compile(
     r"/(?:intent/\w+|share\w*(?:\.php|/[\w.-]*)?|submit|send)/?\?.*https?(?::|%3A)"
+)
+_WORDS = re.compile(r"[^\W_]|[★✓✔✗✘]")
+_MAYBE_UNSEEN = (
+    "script, style, noscript, iframe, canvas, video, audio, datalist, [hidden], "
+    "[style*='display:none' i], [style*='display: none' i], [style*='visibility:hidden' i], "
+    "[style*='visibility: hidden' i]"
 )
 _UNREAD_COUNT = re.compile(r"^\(\d+\) ")
 
@@ -41,6 +48,26 @@ def kept_of(page: Page, links: Iterable[str], fields: Mapping[str, Any]) -> Kept
     ignored = {_target(url) for url in (*noise_links, page.url, *_frames(page))}
     targets = {_target(url) for url in links if not _SHARING.search(url)}
     return Kept(text, frozenset(targets - ignored), fields, page.title)
+
+
+def adds_nothing(cheap: Page, dear: Page) -> bool:
+    """A quick proof that scripts brought no words and no links. ``False`` proves nothing."""
+    if not (cheap.is_html and dear.is_html and cheap.title == dear.title):
+        return False
+    (old_lines, old_links), (new_lines, new_links) = _outline(cheap), _outline(dear)
+    added = "".join(new_lines - old_lines)
+    return not _WORDS.search(added) and cheap.base_url == dear.base_url and new_links <= old_links
+
+
+def _outline(page: Page) -> tuple[Counter[str], set[str | None]]:
+    tree = page.tree.clone()
+    links = {node.attrs.get("href") for node in tree.css("[href]:not(link, [href^='#'])")}
+    links |= {node.attrs.get("href") for node in tree.css("[href^='#/'], [href^='#!'], [rel=next]")}
+    links |= {node.attrs.get("src") for node in tree.css("iframe, frame")}
+    for node in tree.css(_MAYBE_UNSEEN):
+        node.decompose(recursive=False)
+    text = tree.body.text(separator="\n") if tree.body else ""
+    return Counter(text.split("\n")), links
 
 
 def missed(cheap: Kept, dear: Kept) -> str | None:

@@ -7,10 +7,11 @@ from typing import Protocol
 
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
-from crawler_project.tiers.audit import AuditPlan, missed
+from crawler_project.tiers.audit import AuditPlan
 from crawler_project.tiers.browsers.rendering import Rendering
 from crawler_project.tiers.engines import Engines
 from crawler_project.tiers.memory import TierMemory
+from crawler_project.tiers.scripts import scripts_of
 from crawler_project.tiers.standing import HOPELESS_AFTER, Standing
 from crawler_project.tiers.templates import has_holes
 from crawler_project.tiers.tier import Tier
@@ -20,6 +21,7 @@ from crawler_project.web.page import Page
 
 logger = logging.getLogger(__name__)
 
+_LARGE = 100_000
 _TEMPLATES_KEPT = 20_000
 _HARMLESS_AFTER = 2
 # Where Lightpanda goes wrong without any sign. A script error is as often the page's own.
@@ -87,6 +89,10 @@ class Auditor:
         tier = trip.route.tier
         if any(other.rank > tier.rank for other in trip.renderings):
             return True  # It has been rendered already, so the audit is free.
+        if len(page.body) > _LARGE and standing.audits[tier] and tier is Tier.HTTP:
+            markup = len(page.body) - sum(len(script.code) for script in scripts_of(page))
+            if markup > _LARGE and (tier in standing.passed or standing.pending.get(tier)):
+                return False  # A smaller page will serve as well, for a fraction of the work.
         wanted = plan.wants(
             seen=standing.seen[tier],
             audits=standing.audits[tier],
@@ -211,4 +217,4 @@ class Prober(Auditor):
 
 
 def _missed(trip: Trip, page: Page, dearer: Rendering) -> str | None:
-    return missed(trip.errand.kept(page), trip.errand.kept(dearer.page))
+    return trip.errand.missed(page, dearer.page)

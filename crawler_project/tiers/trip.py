@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
-from crawler_project.tiers.audit import Kept
 from crawler_project.tiers.browsers.rendering import Order, Rendering
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.page import Page
@@ -24,8 +23,8 @@ class Errand(Protocol):
     def missing(self, page: Page) -> Sequence[str]:
         """The required selectors that the page lacks."""
 
-    def kept(self, page: Page) -> Kept:
-        """What the job would keep of the page."""
+    def missed(self, cheap: Page, dear: Page) -> str | None:
+        """What ``cheap`` lacks of that which the job would keep."""
 
     def navigation(self) -> AbstractAsyncContextManager[None]:
         """Holds while a browser asks the site for the document."""

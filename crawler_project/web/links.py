@@ -12,6 +12,7 @@ from crawler_project.web.urls import is_route, page_id, resolve
 
 _CACHED_HREFS = 50_000
 _LONGEST_CACHED = 500
+_TO_SECTION = re.compile(r"([^#\x00-\x20]*)#\w").match
 _LINKS = "a, area, frame, iframe, link"
 _SEQUENCE = frozenset({"next", "prev", "previous"})
 _PSEUDO_ELEMENT = re.compile(r"::(?:text|attr\([^)]*\))")
@@ -47,7 +48,11 @@ class LinkReader:
             matches = [match for selector in selectors for match in matching(page, selector)]
             chosen = {node.mem_id for match in matches for node in match.css(_LINKS)}
             nodes = [node for node in nodes if node.mem_id in chosen]
-        hrefs = dict.fromkeys(map(_href, nodes))
+        # Many links differ only in the section that they name, and that is quick to see.
+        hrefs = dict.fromkeys(
+            section[1] if "#" in href and (section := _TO_SECTION(href)) else href
+            for href in filter(None, map(_href, nodes))
+        )
         if not selectors and page.refresh_target and not page.refresh:
             hrefs[page.refresh_target.url] = None
         links: dict[int, Link] = {}
@@ -73,6 +78,10 @@ class LinkReader:
         root, folder = resolve(base, "/") or base, resolve(base, ".") or base
         for href in hrefs:
             if href is None:
+                continue
+            if href[:1] == "/" and "#" not in href and len(href) <= _LONGEST_CACHED:
+                if link := self._recall(root, href, encoding):
+                    yield link
                 continue
             href = href.strip(_PADDING)
             if "#" in href:

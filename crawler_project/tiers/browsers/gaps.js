@@ -50,10 +50,13 @@ function gapFinder({ hook }, scrolling) {
     Reflect.setPrototypeOf(last, end);
   }
 
+  const isSparse = (element) => element.textContent.trim().length < 40;
+
   function measured(element, name) {
     if (scrolling.scrolled) note("infinite_scroll", `a scroll listener reads ${name}`);
     // Libraries test the browser on nameless elements of their own.
-    else if (element.id || element.className) note("missing_api", `layout (${name})`);
+    // And a script that measures a box full of text is arranging it, not about to fill it.
+    else if ((element.id || element.className) && isSparse(element)) note("missing_api", `layout (${name})`);
   }
 
   for (const name of LAYOUT.split(" ")) {
