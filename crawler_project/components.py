@@ -57,7 +57,12 @@ FOR_OWN_SPIDERS: Components = {
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
         "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
     },
-    "EXTENSIONS": {"scrapy.extensions.spiderstate.SpiderState": None},
+    "EXTENSIONS": {
+        "scrapy.extensions.spiderstate.SpiderState": None,
+        # Drift is judged on what the selectors gave, before a model fills the gaps.
+        "crawler_project.extensions.drift.DriftWarning": 0,
+        "crawler_project.extensions.llm.ModelFallback": 1,
+    },
 }
 
 FOR_METRICS: Components = {"EXTENSIONS": {"crawler_project.extensions.prometheus.Prometheus": 0}}

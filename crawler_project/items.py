@@ -54,6 +54,8 @@ async def records_of(page: Page, envelope: dict[str, Any], visit: Visit, job: Jo
         harvest = job.extractor.harvest(page, envelope)
     result = visit.result
     if job.options.extracts:
+        for review in job.extractor.reviews:
+            harvest = await review(page, harvest)
         result.fills = Fills(len(harvest.records), harvest.empty)
     if job.options.keeps_pages:
         result.kept = keep(page, envelope)

@@ -1,22 +1,27 @@
 """Make a job's records again from the pages that it kept, with no request."""
 
 from collections.abc import AsyncIterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy.exceptions import DropItem
 
 from crawler_project.errors import TiercrawlError, UsageError
-from crawler_project.frontier.store import JOB, Fills, KeptPage, State, Store, Yield
+from crawler_project.frontier.store import JOB, Fills, State, Store, Yield
 from crawler_project.items import restore
-from crawler_project.job.extractor import Extractor
+from crawler_project.job.extractor import Extractor, Harvest
 from crawler_project.job.invocation import REBUILT, Invocation
 from crawler_project.job.meaning import after_rebuilding
 from crawler_project.job.options import Options
 from crawler_project.pipelines.clean import Cleaner
 from crawler_project.pipelines.export import add_drop, add_record
 from crawler_project.reasons import Reason
+from crawler_project.tiers.templates import template_of
 from crawler_project.web.links import LinkReader
+from crawler_project.web.page import Page
 from crawler_project.web.urls import Canonicaliser
+
+if TYPE_CHECKING:
+    from crawler_project.llm.fallback import Fallback
 
 
 async def rebuild(store: Store, options: Options, rules: Mapping[str, Any] | None = None) -> None:
@@ -51,11 +56,16 @@ async def _yields(store: Store, options: Options, wanted: int) -> AsyncIterator[
     crawl = options.crawl
     links = LinkReader(Canonicaliser(crawl.strip_params, crawl.merge_trailing_slash))
     extractor, cleaner = Extractor(options, links), Cleaner(options.clean)
+    fallback = await _what_the_model_gave(store, options)
     found = 0
     async for group in store.kept_pages():
         found += len(group)
         for page_id, kept in group:
-            yield page_id, _remade(kept, extractor, cleaner, counts_fills=options.extracts)
+            page, envelope = restore(kept)
+            harvest = extractor.harvest(page, envelope)
+            if fallback:
+                harvest = await fallback.fill(page, template_of(page), harvest)
+            yield page_id, _remade(page, harvest, cleaner, counts_fills=options.extracts)
     if not found:
         raise _nothing_kept()
     if found < wanted:
@@ -65,9 +75,17 @@ async def _yields(store: Store, options: Options, wanted: int) -> AsyncIterator[
         )
 
 
-def _remade(kept: KeptPage, extractor: Extractor, cleaner: Cleaner, *, counts_fills: bool) -> Yield:
-    page, envelope = restore(kept)
-    harvest = extractor.harvest(page, envelope)
+async def _what_the_model_gave(store: Store, options: Options) -> "Fallback | None":
+    """The job's kept answers and learned rules, with no way to ask for more."""
+    if not options.llm:
+        return None
+    from crawler_project.llm.fallback import Fallback
+    from crawler_project.llm.memory import NOTES, Memory
+
+    return Fallback(options, Memory(await store.notes(NOTES), lambda key, value: None))
+
+
+def _remade(page: Page, harvest: Harvest, cleaner: Cleaner, *, counts_fills: bool) -> Yield:
     got = Yield(fills=Fills(len(harvest.records), harvest.empty) if counts_fills else None)
     for record in harvest.records:
         try:

@@ -61,13 +61,27 @@ def extract_rows(
     A field that matches nothing is ``None``, or an empty list if it is ``multiple``.
     Raises ``UnreadableError`` if ``each`` cannot be looked for.
     """
+    if each is None:
+        return [_row(WholePage(document), rules)]
+    return [
+        _row(place, rules) if rules else _as_it_is(place) for place in places_of(document, each)
+    ]
+
+
+def value_at(place: Match, rule: Rule) -> Any:
+    """What cannot be read is blank."""
+    return _field(place, "", rule, [])
+
+
+def holds_url(attr: str) -> bool:
+    return bool(_URL_ATTRIBUTE.fullmatch(attr))
+
+
+def places_of(document: Document, each: str | None) -> Sequence[Match]:
+    """Where each of the page's records is."""
     page = WholePage(document)
     if each is None:
-        return [_row(page, rules)]
-    return [_row(place, rules) if rules else _as_it_is(place) for place in _places(page, each)]
-
-
-def _places(page: Match, each: str) -> Sequence[Match]:
+        return [page]
     language = language_of(each)
     if language != "jsonpath":
         return page.css(each) if language == "selector" else page.xpath(each)
@@ -136,7 +150,7 @@ def _find(place: Match, rule: Rule) -> tuple[Sequence[Match], bool]:
         attr = last[1]
     if attr and attr.endswith("srcset"):
         return [Datum(document, _absolute_set(document, match.text)) for match in found], False
-    return found, bool(attr and _URL_ATTRIBUTE.fullmatch(attr))
+    return found, bool(attr and holds_url(attr))
 
 
 def _parsed(match: Match) -> Match:

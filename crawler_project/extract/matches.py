@@ -61,8 +61,11 @@ class Match:
         for block in blocks:
             if direct := [] if isinstance(block, str) else find_json(path, block):
                 found += direct
-            else:
-                found += (value for item in json_ld_items(block) for value in find_json(path, item))
+                continue
+            items = json_ld_items(block)
+            within = [value for item in items for value in find_json(path, item)]
+            # A filter picks items by their type, whether a block has one of them or a graph.
+            found += within or (find_json(path, items) if path.startswith("$[?") else [])
         return self._data(found)
 
     def _from_lexbor(self, nodes: Iterable[LexborNode]) -> list["Match"]:

@@ -1,7 +1,7 @@
 """The options under ``extract`` and ``each``."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -11,6 +11,7 @@ from crawler_project.extract.queries import check_jsonpath, check_regex, check_x
 from crawler_project.job.values import Css, Section, Several
 
 _CHECKS = {"selector": check_css, "xpath": check_xpath, "jsonpath": check_jsonpath}
+_MATCHES_NOTHING = ":not(*)"
 
 Query = Annotated[str, AfterValidator(lambda query: _CHECKS[language_of(query)](query))]
 """A CSS selector, an XPath or a JSONPath, told apart by how it starts."""
@@ -30,6 +31,8 @@ class Extraction(Section):
     absolute: bool | None = None
     multiple: bool = False
     fallback: Several["Extraction"] = ()
+    description: Annotated[str, Field(min_length=1)] | None = None
+    type: Literal["str", "int", "float", "bool", "price", "date"] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -44,9 +47,23 @@ class Extraction(Section):
             raise ValueError("give only one of table, list and fields")
         if (self.table or self.list) and (self.attr or self.regex or self.jsonpath):
             raise ValueError("table and list read an element, and not attr, regex or jsonpath")
+        if self.type and not self.description:
+            raise ValueError("type checks a model's answer, so it needs a description")
+        if self.description and (self.table or self.list or self.fields or not self.text):
+            raise ValueError("a model gives plain values, and no table, list, fields or markup")
+        if any(inner.description for inner in (*self.fields.values(), *self.fallback)):
+            raise ValueError("a description goes on the field itself, or on its first rule")
         return self
 
+    @property
+    def has_query(self) -> bool:
+        """False for a field that has only a description."""
+        query = self.selector or self.xpath or self.attr or self.jsonpath or self.regex
+        return bool(query or self.fallback or not self.description)
+
     def rule(self) -> Rule:
+        if not self.has_query:
+            return Rule(selector=_MATCHES_NOTHING, multiple=self.multiple)
         parts = {name: getattr(self, name) for name in Rule.__dataclass_fields__}
         parts["fields"] = {name: inner.rule() for name, inner in self.fields.items()}
         parts["fallback"] = [other.rule() for other in self.fallback]
@@ -56,7 +73,7 @@ class Extraction(Section):
 def check_queries(fields: Mapping[str, Extraction]) -> None:
     """A rule with no query reads the row that it is under, and so needs one."""
     for name, field in fields.items():
-        for rule in (field, *field.fallback):
+        for rule in (field, *field.fallback) if field.has_query else ():
             if not (rule.selector or rule.xpath or rule.jsonpath or rule.regex or rule.fields):
                 raise ValueError(f'"{name}" needs a selector, an xpath, a jsonpath or a regex')
 
@@ -71,6 +88,7 @@ def _long_form(data: Any) -> Any:
     for key in _CHECKS if isinstance(data, dict) else ():
         if isinstance(queries := data.get(key), list) and queries:
             rules = [data | {key: query, "fallback": []} for query in queries]
+            rules[1:] = [rule | {"description": None, "type": None} for rule in rules[1:]]
             own = data.get("fallback", [])
             return _long_form([*rules, *(own if isinstance(own, list) else [own])])
     return data

@@ -1,5 +1,6 @@
 """What a job takes from a page, whether it has just been fetched or was kept."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from crawler_project.extract.content import content_of
@@ -26,6 +27,8 @@ class Extractor:
         self._links = links
         self._needs_language = any(step.date or step.price or step.types for step in options.clean)
         self._is_idle = not (options.extracts or options.content)
+        self.reviews: list[Callable[[Page, Harvest], Awaitable[Harvest]]] = []
+        """What extensions do, in turn, with each harvest of a running job."""
 
     def fields(self, page: Page) -> dict[str, Any]:
         """For comparing two copies of a page. With ``each``, a field lists every row's value."""

@@ -17,6 +17,7 @@ from pydantic import (
 
 from crawler_project.job.cleaning import Step, check_names
 from crawler_project.job.extraction import Extraction, JsonPath, Query, check_queries
+from crawler_project.job.llm import Llm
 from crawler_project.job.values import (
     Count,
     Css,
@@ -244,6 +245,7 @@ class Options(Section):
     each: Query | None = None
     extract: dict[str, Extraction] = Field(default_factory=dict)
     clean: Several[Step] = ()
+    llm: Annotated[Llm | None, BeforeValidator(_unless_off)] = None
     keep_pages: bool | None = None
     output: Several[Output] = ()
     rows: Literal["records", "all"] = "records"
@@ -263,6 +265,14 @@ class Options(Section):
         if earlier.data.get("each", "refused") is None:
             check_queries(fields)
         return fields
+
+    @field_validator("llm")
+    @classmethod
+    def _has_descriptions(cls, llm: Llm | None, earlier: ValidationInfo) -> Any:
+        fields = earlier.data.get("extract")
+        if llm and fields is not None and not any(f.description for f in fields.values()):
+            raise ValueError("no field under extract has a description, so there is nothing to ask")
+        return llm
 
     @field_validator("clean")
     @classmethod

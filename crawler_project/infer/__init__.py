@@ -1,0 +1,1 @@
+"""Rules for extraction, worked out from sample pages, and a watch on when they stop holding."""

@@ -1,0 +1,80 @@
+"""Notice when a field that used to fill stops filling."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from crawler_project.infer.kin import Kin
+
+_FEWEST_FILLS = 3
+_FEWEST_MISSES = 5
+_FALSE_ALARMS = 0.001
+_SAMPLES = 3
+_MOST_GROUPS = 5000
+
+
+class Drift(NamedTuple):
+    field: str
+    filled: int
+    """Of the ``seen`` pages before the misses."""
+    seen: int
+    misses: int
+    urls: list[str]
+
+
+class History(NamedTuple):
+    """Of one field in one group of pages."""
+
+    filled: int = 0
+    seen: int = 0
+    misses: int = 0
+    """In a row, since the pages that are ``seen``."""
+    urls: tuple[str, ...] = ()
+
+    def after(self, url: str, is_filled: bool) -> "History":
+        if is_filled:
+            return History(self.filled + 1, self.seen + self.misses + 1)
+        urls = (*self.urls, url)[-_SAMPLES:]
+        return History(self.filled, self.seen, self.misses + 1, urls)
+
+    def is_surprised_by(self, misses: int) -> bool:
+        """An optional field has runs of misses, and longer ones the longer the crawl."""
+        if self.filled < _FEWEST_FILLS or misses < _FEWEST_MISSES:
+            return False
+        chance = 1 - (self.filled + 1) / (self.seen + 2)
+        return chance**misses * self.seen < _FALSE_ALARMS
+
+
+class DriftWatch:
+    def __init__(self, saved: Mapping[str, Any], save: Callable[[str, Any], None]) -> None:
+        """``save`` gets a group's name and its state as JSON, or ``None`` to forget it."""
+        self._groups = {
+            group: {name: History(*history) for name, history in fields.items()}
+            for group, fields in saved.items()
+        }
+        self._save = save
+        self._told: set[tuple[str, str]] = set()
+
+    def see(self, url: str, kin: Kin, fills: Mapping[str, bool]) -> list[Drift]:
+        """The fields that this page shows to have drifted. Each is told once for its pages."""
+        template, section = (self._update(group, url, fills) for group in kin)
+        drifts = []
+        for name in (name for name, is_filled in fills.items() if not is_filled):
+            own, wider = template[name], section[name]
+            # A new template has no past, so the pages that it took the place of stand in.
+            for past, run in ((own if own.filled else wider, own), (wider, wider)):
+                if past.is_surprised_by(run.misses):
+                    keys = {(group, name) for group in kin}
+                    if not keys & self._told:
+                        drifts.append(Drift(name, past.filled, past.seen, run.misses, [*run.urls]))
+                    self._told |= keys
+        return drifts
+
+    def _update(self, group: str, url: str, fills: Mapping[str, bool]) -> dict[str, History]:
+        fields = self._groups[group] = self._groups.pop(group, {})
+        for name, is_filled in fills.items():
+            fields[name] = fields.get(name, History()).after(url, is_filled)
+        self._save(group, dict(fields))
+        if len(self._groups) > _MOST_GROUPS:
+            del self._groups[oldest := next(iter(self._groups))]
+            self._save(oldest, None)
+        return fields

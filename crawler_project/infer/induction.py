@@ -1,0 +1,213 @@
+"""From a value on the first sample to a rule that holds on all of them.
+
+Each spot that shows the value is followed to its counterparts in the other samples. The rule is
+then the cheapest query that finds just those, and the spot with the cheapest rule wins.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from crawler_project.extract.css import is_native
+from crawler_project.extract.fields import Rule, is_blank, value_at
+from crawler_project.infer.counterparts import Likeness, readable
+from crawler_project.infer.data import json_rules
+from crawler_project.infer.names import words_of
+from crawler_project.infer.prices import NOT_STRUCK, is_price, is_superseded
+from crawler_project.infer.queries import Query, by_own_words, cheapest, narrowed, queries_for
+from crawler_project.infer.readings import Reading
+from crawler_project.infer.samples import Element, Sample
+from crawler_project.infer.shapes import tidy, unlikeness
+from crawler_project.infer.spots import Spot, spots_of
+
+_CROWDED = 2.6
+"""Taking the first of several matches is a position in disguise."""
+_MISSING = 6.0
+_FALLBACK = 2.5
+_BEYOND_HOPE = 4.0
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    cost: float
+    values: tuple[Any, ...]
+    """What it gives on each sample."""
+    element: Element | None = None
+
+
+def hint_of(name: str) -> frozenset[str]:
+    return frozenset(word for word in words_of(name) if len(word) > 2)
+
+
+def shown(value: Any) -> Any:
+    """A value as it is compared with an example."""
+    if isinstance(value, list):
+        return tuple(map(shown, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if is_blank(value) else tidy(str(value))
+
+
+def induce(name: str, value: str, samples: Sequence[Sample]) -> Finding | None:
+    """``None`` if the first sample does not have the value."""
+    value, hint = tidy(value), hint_of(name)
+    findings = [
+        finding
+        for rule, cost in json_rules(value, samples[0].place, hint)
+        if (finding := tried(rule, cost, samples)).values[0] == value
+    ]
+    findings = [one._replace(cost=one.cost + _unevenness(one.values)) for one in findings]
+    for spot in spots_of(value, samples[0]):
+        if findings and spot.cost > min(one.cost for one in findings) + _BEYOND_HOPE:
+            break
+        if found := from_spot(spot, samples, hint):
+            findings.append(found)
+    return min(findings, key=lambda one: one.cost + _dissent(one, findings), default=None)
+
+
+def from_spot(spot: Spot, samples: Sequence[Sample], hint: frozenset[str]) -> Finding | None:
+    element, reading = spot.element, spot.reading
+    queries = _queries(element, samples[0], reading, hint)
+    leads = _leads(queries, element, reading, samples[0])
+    likeness = Likeness(element, reading, samples)
+    matched = [likeness.counterpart(sample, leads) for sample in samples[1:]]
+    targets = [element, *(match and match[0] for match in matched)]
+    pairs = [(one, sample) for one, sample in zip(targets, samples, strict=True) if one]
+    for target, sample in _distinct(pairs)[1:4]:
+        queries += _queries(target, sample, reading, hint)
+    doubt = sum(match[1] if match else _MISSING for match in matched) / max(1, len(matched))
+    for cost, texts in _Choice(targets, samples, reading).covers(cheapest(queries)):
+        if reading.part == "text" and not reading.attr and is_price(element):
+            texts = [_past_old_prices(text, pairs) for text in texts]
+        rules = [reading.rule(text, in_row=bool(samples[0].row)) for text in texts]
+        if all(rules):
+            first, *others = filter(None, rules)
+            finding = tried(replace(first, fallback=others), spot.cost + cost + doubt, samples)
+            if finding.values[0] == reading.of(element):
+                return finding._replace(element=element)
+    return None
+
+
+def tried(rule: Rule, cost: float, samples: Sequence[Sample]) -> Finding:
+    return Finding(rule, cost, tuple(shown(value_at(sample.place, rule)) for sample in samples))
+
+
+def _queries(element: Element, sample: Sample, how: Reading, hint: frozenset[str]) -> list[Query]:
+    own = by_own_words(element, sample) if how.part == "tail" else ()
+    return [*own, *queries_for(element, sample, hint)]
+
+
+def _leads(queries: list[Query], element: Element, how: Reading, sample: Sample) -> list[Query]:
+    """Those that find the element, at a higher cost if they find others too."""
+    leads = []
+    for cost, text in (*queries[:-1][:90], queries[-1]):
+        if element in (found := readable(text, how, sample)):
+            leads.append(Query(cost + (len(found) > 1) + 2 * (found[0] is not element), text))
+    return leads
+
+
+def _distinct(pairs: list[tuple[Element, Sample]]) -> list[tuple[Element, Sample]]:
+    """Elements with the same markup around them would only give the same queries again."""
+    kinds: dict[object, tuple[Element, Sample]] = {}
+    for element, sample in pairs:
+        line = (element, *sample.ancestors_of(element)[:3])
+        kinds.setdefault(tuple((one.tag, one.names) for one in line), (element, sample))
+    return list(kinds.values())
+
+
+def _past_old_prices(query: str, pairs: list[tuple[Element, Sample]]) -> str:
+    """A page that no sample was like may strike a price out, and put the new one after it."""
+    if not query or not is_native(query) or any(is_superseded(one) for one, _ in pairs):
+        return query
+    guarded = query + NOT_STRUCK
+    return (
+        guarded if all((a in s.find(query)) == (a in s.find(guarded)) for a, s in pairs) else query
+    )
+
+
+def _unevenness(values: Sequence[Any]) -> float:
+    first, *others = values
+    costs = [_MISSING if one is None else 2.5 * unlikeness(first, str(one)) for one in others]
+    return sum(costs) / max(1, len(costs))
+
+
+def _dissent(finding: Finding, findings: Sequence[Finding]) -> float:
+    """A spot that says the same on every sample is a menu, if another spot changes with them."""
+    is_fixed = len(set(finding.values)) == 1
+    agreeing = {one.element for one in findings if one.values == finding.values}
+    return 2.5 * is_fixed - 0.4 * min(3, len(agreeing))
+
+
+class _Trial(NamedTuple):
+    cost: float
+    query: str
+    right: frozenset[int]
+    """The samples where it finds the target first."""
+    wrong: frozenset[int]
+    """Those where it finds another element first."""
+
+
+class _Choice:
+    def __init__(
+        self, targets: Sequence[Element | None], samples: Sequence[Sample], reading: Reading
+    ) -> None:
+        self._pairs = list(zip(targets, samples, strict=True))
+        self._reading = reading
+        self._wanted = frozenset(index for index, target in enumerate(targets) if target)
+
+    def covers(self, queries: Sequence[Query]) -> Iterator[tuple[float, list[str]]]:
+        """Queries to try in turn, with their cost. The cheapest such list comes first."""
+        trials = self._trials(queries)
+        found = [(self._total(trial), [trial.query]) for trial in trials if 0 in trial.right]
+        for first in [one for one in trials if one.right and not one.wrong][:20]:
+            for second in trials if first.right != self._wanted else ():
+                if second.right - first.right and 0 in (right := first.right | second.right):
+                    both = _Trial(
+                        max(first.cost, second.cost) + _FALLBACK + first.cost / 10,
+                        "",
+                        right,
+                        second.wrong - first.right,
+                    )
+                    found.append((self._total(both), [first.query, second.query]))
+        yield from sorted(found, key=lambda cover: cover[0])[:12]
+
+    def _total(self, trial: _Trial) -> float:
+        faults = len(self._wanted - trial.right) + len(trial.wrong)
+        # Among many rows, one may have been matched with the wrong counterpart.
+        return trial.cost + faults * max(3.0, 24 / len(self._pairs))
+
+    def _trials(self, queries: Sequence[Query]) -> list[_Trial]:
+        trials: list[_Trial] = []
+        best, narrowings = math.inf, 0
+        for query in queries:
+            if query.cost > best + 0.5:
+                break
+            trial, intruders = self._trial(query)
+            batch = [trial]
+            if intruders and narrowings < 25:
+                narrowings += 1
+                wanted = [(target, sample) for target, sample in self._pairs if target]
+                batch += (self._trial(one)[0] for one in narrowed(query, wanted, intruders))
+            trials += (one for one in batch if one.right)
+            best = min(best, *map(self._total, batch))
+        return sorted(trials, key=lambda trial: trial.cost)
+
+    def _trial(self, query: Query) -> tuple[_Trial, list[Element]]:
+        right, wrong, intruders, reaches = set(), set(), [], False
+        for index, (target, sample) in enumerate(self._pairs):
+            found = readable(query.text, self._reading, sample)
+            value = self._reading.of(target) if target else None
+            reaches |= target in found
+            if found and (found[0] is target or (target in found and self._agree(found, value))):
+                right.add(index)
+            elif found:
+                wrong.add(index)
+            intruders += [one for one in found if self._reading.of(one) != value][:3]
+        is_crowded = any(not is_superseded(one) for one in intruders)
+        cost = query.cost + _CROWDED * is_crowded
+        trial = _Trial(cost, query.text, frozenset(right), frozenset(wrong))
+        return trial, intruders if reaches else []
+
+    def _agree(self, found: list[Element], value: str | None) -> bool:
+        return self._reading.of(found[0]) == value

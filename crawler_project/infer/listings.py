@@ -1,0 +1,202 @@
+"""Whether a page lists many records, the element that repeats, and the link to the next page."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import islice
+from statistics import median
+from typing import NamedTuple
+
+from crawler_project.extract.queries import language_of
+from crawler_project.infer.data import subject_of
+from crawler_project.infer.labels import inline_label
+from crawler_project.infer.names import risk_of
+from crawler_project.infer.prices import is_price
+from crawler_project.infer.queries import Query, cheapest, narrowed, queries_for
+from crawler_project.infer.samples import Element, Sample
+from crawler_project.infer.steps import steps_for, tag_of
+from crawler_project.web.pagination import Pagination, next_page
+
+_NEVER_ROWS = frozenset({"td", "th", "dd", "dt", "option", "br", "meta", "link", "tbody", "code"})
+_CURRENT = (".current", ".active", ".selected", "[aria-current]", "span", "b", "strong")
+
+
+class Group(NamedTuple):
+    rows: list[Element]
+    share: float
+    """Of the page's own text."""
+    richness: float
+    """The usual number of texts, links and pictures in a row."""
+
+    @property
+    def weight(self) -> float:
+        return self.share * math.log(len(self.rows) + 1) * min(self.richness, 4)
+
+
+def groups_of(page: Sample) -> list[Group]:
+    """Sets of elements that are built alike and stand side by side, the weightiest first."""
+    body = next(page.find("body"), None)
+    if body is None:
+        return []
+    # Cousins count as siblings, since a grid puts its cards in several rows.
+    places: dict[Element | None, int] = {body.parent: 0}
+    kinds: dict[object, int] = {}
+    families: dict[int, list[Element]] = defaultdict(list)
+    total = 0
+    for element in body.walk():
+        parent = element.parent
+        kind = (places[parent], element.tag, parent and _role(parent))
+        places[element] = kinds.setdefault(kind, len(kinds) + 1)
+        if not element.is_aside:
+            total += len(element.own_text)
+            if element.tag not in _NEVER_ROWS and element not in page.tree.around_heading:
+                families[places[element]].append(element)
+    groups = []
+    for family in families.values():
+        rows = _alike([one for one in family if one.text]) if len(family) > 1 else []
+        if len(rows) > 1 and max(Counter(row.parent for row in rows).values()) > 1:
+            size = sum(len(one.own_text) for row in rows for one in row.walk())
+            groups.append(Group(rows, size / max(1, total), median(map(_parts, rows[:30]))))
+    return sorted(groups, key=lambda group: -group.weight)
+
+
+def is_listing(group: Group, pages: Sequence[Sample], *, has_examples: bool = False) -> bool:
+    """Whether the group is what the page is for. ``has_examples`` says that they are in a row."""
+    page, rows = pages[0], group.rows
+    if _is_labelled_values(rows, pages) or median(len(row.text) for row in rows) > 1500:
+        return False
+    is_linked = median(row.node.css_first("a[href]") is not None for row in rows) >= 1
+    if group.richness < 2 or (rows[0].tag in ("p", "section", "dl") and not _is_even(rows)):
+        return is_linked and group.share > 0.7 and len(rows) > 4 and _is_even(rows)
+    if has_examples:
+        return (len(rows) > 2 and group.share > 0.25) or group.share > 0.5
+    if subject_of(page.place) or _has_own_price(page, rows):
+        return False
+    is_paged = pager_of(pages) is not None
+    return (len(rows) > 2 or is_paged) and group.share > (0.4 if is_paged else 0.6)
+
+
+def each_for(group: Group, pages: Sequence[Sample]) -> str:
+    """A selector for the rows, which finds their like on the other pages."""
+    first, rows = pages[0], set(group.rows)
+    queries = cheapest(
+        query
+        for row in (group.rows[0], group.rows[-1])
+        for query in queries_for(row, first, frozenset())
+        if language_of(query.text) == "selector"
+    )
+    build = _typical(group.rows)
+    parent = group.rows[0].parent
+    if parent and (path := queries_for(parent, first, frozenset())[-1]):
+        queries.append(Query(path.cost, f"{path.text} > {tag_of(group.rows[0])}"))
+    marks = Counter(steps_for(child)[0].css for row in group.rows for child in row.children[:8])
+    held = [mark for mark, count in marks.most_common(4) if count >= len(rows)]
+    wanted = [(row, first) for row in group.rows[:10]]
+    for query in queries[:40]:
+        if strays := [one for one in first.find(query.text) if one not in rows]:
+            queries += narrowed(query, wanted, strays)
+            queries += (Query(query.cost + 1, f"{query.text}:has(> {mark})") for mark in held)
+
+    def cost(query: Query) -> float:
+        found = set(first.find(query.text))
+        faults = 12.0 * len(rows - found) / len(rows) + 6 * bool(rows - found)
+        faults += 5 * bool(found - rows) + min(10, len(found - rows) / 2)
+        for page in pages[1:]:
+            others = list(islice(page.find(query.text), 60))
+            strange = any(one.is_aside or _overlap(_build(one), build) < 0.3 for one in others)
+            faults += 4 * strange + 5 * (not others)
+        return query.cost + faults
+
+    best, lowest = queries[0], math.inf
+    for query in cheapest(queries):
+        if query.cost < lowest and (own := cost(query)) < lowest:
+            best, lowest = query, own
+    return best.text
+
+
+def pager_of(pages: Sequence[Sample]) -> str | None:
+    """What the job's ``paginate`` should be."""
+    fetched = [page.tree.document.page for page in pages]
+    if any(next_page(page, Pagination()) for page in fetched):
+        return "auto"
+    # Some pagers have numbers alone, and some a word that `auto` does not know.
+    for page in pages:
+        for mark in _CURRENT:
+            for link in page.find(f"{mark} + *"):
+                before = link.siblings[link.siblings.index(link) - 1]
+                is_next = before.text.isdecimal() and link.text == str(int(before.text[:9]) + 1)
+                if is_next and link.parent and link.node.css_first("a[href]") is not None:
+                    return f"{steps_for(link.parent)[0].css} > {mark} + {tag_of(link)}"
+        for link in page.find('a[href][class*="more" i], [class*="more" i] > a[href]'):
+            if re.search(r"(?:page|offset|start|after|cursor)[=/]", link.attrs["href"]):
+                holder = link if "more" in link.words else link.parent or link
+                return steps_for(holder)[0].css
+    return None
+
+
+def _role(element: Element) -> str | None:
+    return next((name for name in element.classes if risk_of(name) == 0), None)
+
+
+def _build(row: Element) -> set[str]:
+    """The tags and names in a row's first levels."""
+    parts = {f".{name}" for name in row.names if risk_of(name) < 2}
+    level = [("", row)]
+    for _ in range(3):
+        level = [(f"{path}/{one.tag}", one) for path, up in level for one in up.children[:12]][:60]
+        parts |= {path for path, _ in level} | {f"{path}.{_role(one)}" for path, one in level}
+    return parts or {""}
+
+
+def _typical(rows: Sequence[Element]) -> set[str]:
+    builds = [_build(row) for row in rows[:40]]
+    return max(builds, key=lambda build: sum(_overlap(build, other) for other in builds))
+
+
+def _alike(family: list[Element]) -> list[Element]:
+    if len(family) < 2:
+        return []
+    typical = _typical(family)
+    return [one for one in family if _overlap(_build(one), typical) >= 0.4]
+
+
+def _overlap(one: set[str], other: set[str]) -> float:
+    return len(one & other) / len(one | other)
+
+
+def _parts(row: Element) -> int:
+    return sum(bool(one.own_text) or one.tag == "img" for one in islice(row.walk(), 60))
+
+
+def _is_even(rows: Sequence[Element]) -> bool:
+    """Records have the same parts. The paragraphs and sections of an article do not."""
+    builds = Counter(frozenset(_build(row)) for row in rows)
+    return builds.most_common(1)[0][1] >= 0.7 * len(rows)
+
+
+def _is_labelled_values(rows: Sequence[Element], pages: Sequence[Sample]) -> bool:
+    """As the rows of a table of specifications are, which together make one record."""
+    if median(map(_parts, rows[:30])) > 2:
+        return False
+    leads = [next((one for one in row.walk() if one.own_text), row) for row in rows[:30]]
+    others = [page for page in pages[1:] if page.root.text != pages[0].root.text]
+    marked = [
+        lead.tag in ("th", "dt", "label")
+        or lead.own_text.endswith(":")
+        or (inline_label(lead) and lead.tag != "a")
+        or any(lead.own_text in page.short_texts for page in others)
+        for lead in leads
+    ]
+    return sum(map(bool, marked)) > len(leads) / 2
+
+
+def _has_own_price(page: Sample, rows: Sequence[Element]) -> bool:
+    """A price by the heading, above the rows, makes them that product's extras."""
+    heading = page.tree.heading
+    if heading is None:
+        return False
+    after = page.elements[page.elements.index(heading) :] if heading in page.elements else []
+    between = after[: after.index(rows[0])] if rows[0] in after else []
+    prices = [one for one in between if one.own_text and is_price(one) and not one.is_aside]
+    return any(one.tag not in ("a", "option", "label") for one in prices)

@@ -1,0 +1,70 @@
+"""What a class, an id or an attribute's value says, and how likely it is to last."""
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
+_TOOL = re.compile(r"(?:css|sc|jsx|jss|svelte|emotion|ember|astro|ng|radix|v|data-v)-|_|:")
+_HASH = re.compile(r"\d{3}|\d[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]|^\d[A-Za-z]{4}|[^aeiouy\W\d_]{6}")
+_MODULE = re.compile(r"(.*[A-Za-z]{3}.*?(?:__|--|_|-))[A-Za-z\d]{5,10}|(.{4,}__)[\w-]{5}")
+_UTILITY = re.compile(
+    r"-?(?:[mp][trblxyse]?|[whzd]|gap|space|col|cols|row|order|offset|flex|grid|items|justify|self"
+    r"|align|text|font|fw|fs|bg|border|rounded|shadow|leading|tracking|min|max|overflow|opacity"
+    r"|float|pull|inline|block|relative|absolute|clearfix|container|wrapper|wrap|inner|left|right"
+    r"|center|small|large|bold|italic|uppercase|truncate|btn|pure|uk|notranslate)(?:-.*|\d*)"
+    r"|.*[:\[/].*"
+)
+_STATES = frozenset(
+    """active selected current first last odd even is has no not in out on off new open closed
+    instock outofstock available unavailable sold featured sale onsale special discounted reduced
+    highlight highlighted sponsored loaded lazy success danger warning red green low high""".split()  # noqa: SIM905
+)
+
+GENERATED = 7.0
+"""The risk of a name that the site's next build will change."""
+
+
+@lru_cache(maxsize=8192)
+def words_of(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+@lru_cache(maxsize=8192)
+def is_generated(name: str) -> bool:
+    return bool(_TOOL.match(name)) or any(map(_is_hash, re.split(r"[-_\s]+", name)))
+
+
+def _is_hash(part: str) -> bool:
+    pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]|\d+", part)
+    is_jumbled = len(pieces) > 2 and len(part) / len(pieces) < 2.6 and not part.isupper()
+    return len(part) > 2 and bool(is_jumbled or _HASH.search(part))
+
+
+def stem_of(name: str) -> str | None:
+    """The lasting start of ``Price_amount__x7Yz2`` or ``post-1234``."""
+    if serial := re.fullmatch(r"(\D{3,}?[-_]?)\d+", name):
+        return None if is_generated(serial[1]) or not re.search("[-_]", name) else serial[1]
+    module = _MODULE.fullmatch(name)
+    stem = module and (module[2] or module[1])
+    return stem if stem and is_generated(name) and not is_generated(stem.lstrip("_")) else None
+
+
+@lru_cache(maxsize=8192)
+def risk_of(name: str) -> float:
+    """Zero for a name that says what its element is."""
+    if is_generated(name):
+        return GENERATED
+    if _STATES.intersection(words_of(name)):
+        return 2.5
+    if _UTILITY.fullmatch(name):
+        return 1.5
+    return 2.0 if re.search(r"\d", name) else 0.0
+
+
+def lasting(name: str) -> str | None:
+    """The part of a name that other pages will share, if any is."""
+    return stem_of(name) or (None if is_generated(name) else name)
+
+
+def field_name(text: str) -> str:
+    return "_".join(words_of(text)[:4])

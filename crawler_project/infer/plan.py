@@ -1,0 +1,204 @@
+"""All that is inferred of a job from its sample pages."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from crawler_project.errors import TiercrawlError, UsageError
+from crawler_project.extract.document import Document
+from crawler_project.extract.fields import Rule, places_of, value_at
+from crawler_project.extract.matches import Match, WholePage
+from crawler_project.extract.problems import UnreadableError
+from crawler_project.infer.data import arrays_of, json_rules, leaves_of
+from crawler_project.infer.induction import hint_of, induce, shown
+from crawler_project.infer.kinds import cleaning_for
+from crawler_project.infer.listings import Group, each_for, groups_of, is_listing, pager_of
+from crawler_project.infer.lists import induce_list, json_lists
+from crawler_project.infer.proposals import from_json, named, propose
+from crawler_project.infer.queries import as_xpath
+from crawler_project.infer.samples import Sample, Tree
+from crawler_project.infer.shapes import tidy
+from crawler_project.infer.spots import nearest_text, spots_of
+from crawler_project.web.page import Page
+from crawler_project.web.pagination import Pagination, next_page
+
+Examples = Mapping[str, Sequence[str]]
+"""Values that the first page shows. Several for one name make that field a list."""
+
+_ROWS_OF_A_PAGE = 8
+
+
+@dataclass(frozen=True)
+class Plan:
+    rules: dict[str, Rule]
+    each: str | None = None
+    paginate: str | None = None
+    clean: list[Any] = field(default_factory=lambda: ["trim"])
+
+
+def plan_for(pages: Sequence[Page], examples: Examples, *, listing: bool | None = None) -> Plan:
+    """``listing`` overrules the guess of whether a page holds many records."""
+    documents = [Document(page) for page in pages]
+    try:
+        are_json = [bool(document.json) for document in documents]
+    except UnreadableError:
+        raise TiercrawlError("a sample says that it is JSON, and is not") from None
+    for page, is_json in zip(pages, are_json, strict=True):
+        if is_json != are_json[0] or not (is_json or page.is_html):
+            raise UsageError(
+                f"{page.url} is {page.content_type}; give samples that are all HTML or all JSON"
+            )
+    plan = (_of_json if are_json[0] else _of_html)(documents, examples, listing)
+    if not plan.rules:
+        raise TiercrawlError("no field was found; name some with --example NAME=VALUE")
+    if examples:
+        return plan
+    places = [place for document in documents for place in places_of(document, plan.each)[:50]]
+    columns = {name: [value_at(one, rule) for one in places] for name, rule in plan.rules.items()}
+    return replace(plan, clean=["trim", *cleaning_for(columns, documents[0].language)])
+
+
+def _of_html(documents: Sequence[Document], examples: Examples, listing: bool | None) -> Plan:
+    pages = [Sample(Tree(document)) for document in documents]
+    for name, values in examples.items():
+        for value in map(tidy, values):
+            if not spots_of(value, pages[0]) and not json_rules(value, pages[0].place, frozenset()):
+                texts = [*documents[0].text.split("\n"), *pages[0].short_texts]
+                raise _absent(name, value, documents[0], texts)
+    if listing is not False and (plan := _of_listing(pages, examples, is_sure=bool(listing))):
+        return plan
+    if listing:
+        where = " that holds the examples" if examples else ""
+        raise UsageError(f"{documents[0].page.url} has no repeated element{where}")
+    if not examples:
+        return Plan({name: finding.rule for name, finding in propose(pages).items()})
+    return Plan({name: _rule_for(name, values, pages) for name, values in examples.items()})
+
+
+def _of_listing(pages: Sequence[Sample], examples: Examples, *, is_sure: bool) -> Plan | None:
+    first = pages[0]
+    groups = groups_of(first)
+    if not examples:
+        if not groups or not (is_sure or is_listing(groups[0], pages)):
+            return None
+        each = each_for(groups[0], pages)
+        rules = {name: one.rule for name, one in propose(_rows(each, pages)).items()}
+        return Plan(rules, each, pager_of(pages)) if rules or is_sure else None
+    for group, row, inside in _holders(groups, first, examples):
+        if is_sure or is_listing(group, pages, has_examples=True):
+            each = each_for(group, pages)
+            rows = [row, *(one for one in _rows(each, pages) if one.row is not row.row)]
+            rules = {
+                name: _in_rows(name, values, rows)
+                if name in inside
+                else _shared(name, values, pages)
+                for name, values in examples.items()
+            }
+            return Plan(rules, each, pager_of(pages))
+    return None
+
+
+def _holders(
+    groups: Sequence[Group], page: Sample, examples: Examples
+) -> list[tuple[Group, Sample, set[str]]]:
+    """Groups with a row that has most of the examples, with that row and those examples."""
+    lines = {}
+    for name, values in examples.items():
+        spots = spots_of(tidy(values[0]), page)
+        likely = [spot.element for spot in spots if spot.cost <= spots[0].cost + 2.5]
+        # The page's heading names the page's own subject, whichever row may repeat it.
+        if page.tree.heading not in likely:
+            lines[name] = {one for element in likely for one in (element, *element.ancestors)}
+    found = []
+    for group in groups:
+        held = ((row, {name for name in lines if row in lines[name]}) for row in group.rows)
+        row, inside = max(held, key=lambda pair: len(pair[1]))
+        if len(inside) > len(examples) / 2 or (inside and group.share > 0.7 and group.richness > 2):
+            found.append((group, Sample(page.tree, row), inside))
+    return sorted(found, key=lambda holder: -len(holder[2]))
+
+
+def _rows(each: str, pages: Sequence[Sample]) -> list[Sample]:
+    rows = []
+    for page in pages[:4]:
+        found = list(page.find(each))
+        # Odd rows, such as those on sale, are the ones that test a rule.
+        kinds = {tuple((one.tag, one.names) for one in row.walk()): row for row in found[::-1]}
+        chosen = dict.fromkeys([*found[:3], *reversed(kinds.values()), *found])
+        rows += [Sample(page.tree, row) for row in list(chosen)[:_ROWS_OF_A_PAGE]]
+    return rows
+
+
+def _in_rows(name: str, values: Sequence[str], rows: Sequence[Sample]) -> Rule:
+    """Of values from several rows, the first is enough."""
+    own = [value for value in values if spots_of(tidy(value), rows[0])]
+    return _rule_for(name, own or values, rows)
+
+
+def _shared(name: str, values: Sequence[str], pages: Sequence[Sample]) -> Rule:
+    """A value from outside the rows, which only an XPath from the root can reach."""
+    rule = _rule_for(name, values, pages)
+    selector, own, _ = (rule.selector or "").partition("::text")
+    path = rule.xpath or (selector and as_xpath(selector.partition(":not(del")[0], relative=False))
+    if not path:
+        raise UsageError(
+            f'--example {name}: "{values[0]}" is not in the row that the others are in'
+        )
+    return replace(rule, selector=None, xpath=path + "/text()" * bool(own), fallback=())
+
+
+def _rule_for(name: str, values: Sequence[str], samples: Sequence[Sample]) -> Rule:
+    found = induce_list(name, values, samples) if values[1:] else induce(name, values[0], samples)
+    if found is None:
+        raise _no_rule(name, values)
+    return found.rule
+
+
+def _of_json(documents: Sequence[Document], examples: Examples, listing: bool | None) -> Plan:
+    body, whole = documents[0].json[0], WholePage(documents[0])
+    path, items = max(arrays_of(body), key=lambda found: len(str(found[1])), default=(None, []))
+    is_most = len(str(items)) > 0.6 * len(str(body)) and len(items) > 1
+    each = path if listing or (listing is None and is_most) else None
+    rows = places_of(documents[0], each)[:200]
+    row = next((one for one in rows if _json_plan(examples, one) is not None), None)
+    if row is None and not listing:
+        each, row = None, whole
+    is_paged = each and any(next_page(document.page, Pagination()) for document in documents)
+    if not examples:
+        places = [one for document in documents for one in places_of(document, each)[:20]]
+        rules = {name: finding.rule for name, finding in named(from_json(places)).items()}
+        return Plan(rules, each, "auto" if is_paged else None)
+    if row is not None and (given := _json_plan(examples, row)) is not None:
+        return Plan(given, each, "auto" if is_paged else None)
+    for name, values in examples.items():
+        if not json_rules(tidy(values[0]), whole, frozenset()):
+            texts = [str(leaf.value) for leaf in leaves_of(whole)]
+            raise _absent(name, values[0], documents[0], texts)
+    raise UsageError("no one record of the first sample has all of the examples")
+
+
+def _json_plan(examples: Examples, place: Match) -> dict[str, Rule] | None:
+    rules = {}
+    for name, given in examples.items():
+        values = [tidy(value) for value in given]
+        if values[1:]:
+            lists = json_lists(values[0], place)
+            fit = [rule for rule in lists if set(values) <= set(shown(value_at(place, rule)))]
+        else:
+            fit = [rule for rule, _ in json_rules(values[0], place, hint_of(name))]
+        if not fit:
+            return None
+        rules[name] = fit[0]
+    return rules
+
+
+def _absent(name: str, value: str, document: Document, texts: Sequence[str]) -> UsageError:
+    nearest = nearest_text(value, sorted(set(map(tidy, texts))))
+    hint = f'the nearest text is "{nearest}"' if nearest else "the page has no text"
+    return UsageError(f'--example {name}: "{value}" is not on {document.page.url}; {hint}')
+
+
+def _no_rule(name: str, values: Sequence[str]) -> UsageError:
+    if values[1:]:
+        return UsageError(f"--example {name}: the values are not items of one list")
+    return UsageError(f'--example {name}: no rule gives just "{values[0]}"; give all of its text')

@@ -1,0 +1,44 @@
+"""Tell the price to pay from the old one that a shop shows beside it."""
+
+from crawler_project.infer.samples import Element
+from crawler_project.infer.shapes import Shape, prices_in, shape_of
+
+NOT_STRUCK = ":not(del, del *, s, s *)"
+
+_STRUCK = frozenset({"del", "s", "strike"})
+_OLD = frozenset({"old", "was", "compare", "rrp", "msrp", "strike", "struck", "through", "before"})
+_OLD |= {"original", "previous", "crossed", "strikethrough"}
+_REDUCED = frozenset({"sale", "special", "now", "new", "reduced", "discounted", "final", "current"})
+
+
+def is_price(element: Element) -> bool:
+    return shape_of(element.text) is Shape.PRICE
+
+
+def is_superseded(element: Element) -> bool:
+    if not is_price(element):
+        return False
+    wrappers = _wrappers(element)
+    for one in wrappers:
+        if one.tag in _STRUCK or one.words & _OLD or "line-through" in one.attrs.get("style", ""):
+            return True
+    if any(one.words & _REDUCED for one in wrappers):
+        return False
+    return any(one.words & _REDUCED and is_price(one) for one in wrappers[-1].siblings)
+
+
+def price_to_pay(element: Element) -> Element:
+    """The element itself, or the price that stands in it or beside it while a sale is on."""
+    if prices_in(element.text) > 1 and len(element.text) < 120:
+        box: Element | None = element
+    else:
+        box = _wrappers(element)[-1].parent if is_superseded(element) else None
+    prices = [one for one in box.walk() if is_price(one)] if box else []
+    inner = [one for one in prices if not any(map(is_price, one.children))]
+    current = [one for one in inner if not is_superseded(one)]
+    return current[0] if 0 < len(current) < len(inner) else element
+
+
+def _wrappers(element: Element) -> list[Element]:
+    """The element, and those around it that hold little else."""
+    return [element, *filter(is_price, element.ancestors[:2])]

@@ -1,0 +1,288 @@
+"""Fields that nobody named: what structured data declares, and what varies between samples."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from crawler_project.extract.fields import value_at
+from crawler_project.extract.matches import Match
+from crawler_project.infer.data import described_things, leaves_of, subject_of
+from crawler_project.infer.induction import Finding, from_spot, shown, tried
+from crawler_project.infer.labels import inline_label, label_of
+from crawler_project.infer.lists import lists_from
+from crawler_project.infer.names import field_name, risk_of
+from crawler_project.infer.prices import is_superseded
+from crawler_project.infer.readings import Reading
+from crawler_project.infer.samples import NAMING, Element, Sample
+from crawler_project.infer.shapes import Shape, shape_of
+from crawler_project.infer.spots import Spot, spots_of
+
+MOST_FIELDS = 24
+
+_MOST_TRIED = 45
+_DEAREST = 11.0
+_CONTROLS = frozenset({"button", "option", "select", "label", "th", "dt", "textarea", "title"})
+_INLINE = frozenset({"a", "b", "i", "em", "strong", "code", "span", "br", "sup", "sub", "abbr"})
+_BY_TAG = {"time": "date", "address": "address", "blockquote": "quote", "img": "image"}
+_BY_TAG |= dict.fromkeys(("h1", "h2", "h3", "h4"), "name")
+_SAYS_NOTHING = frozenset({"value", "item", "field", "content", "link", "cell", "data", "meta"})
+_META = {
+    "name": '[property="og:title"]',
+    "description": '[property="og:description"], [name="description"]',
+    "image": '[property="og:image"]',
+    "price": '[property="product:price:amount"]',
+    "published": '[property="article:published_time"]',
+    "author": '[name="author"]',
+}
+
+
+def propose(samples: Sequence[Sample]) -> dict[str, Finding]:
+    first = samples[0]
+    subject = None if first.row else subject_of(first.place)
+    declared = from_json([sample.place for sample in samples]) if subject else []
+    return named([*declared, *_from_markup(samples)], spare=_from_meta(samples))
+
+
+def named(
+    findings: Iterable[tuple[str, Finding]], spare: Iterable[tuple[str, Finding]] = ()
+) -> dict[str, Finding]:
+    """Without those that repeat another. A ``spare`` one is used only if its name is free."""
+    fields: dict[str, Finding] = {}
+    for is_spare, offered in ((False, findings), (True, spare)):
+        for name, finding in offered:
+            if not (is_spare and name in fields) and not any(
+                _repeats(finding, other) for other in fields.values()
+            ):
+                names = (name, *(f"{name}_{number}" for number in range(2, len(fields) + 3)))
+                fields[next(one for one in names if one not in fields)] = finding
+    return dict(islice(fields.items(), MOST_FIELDS))
+
+
+def from_json(places: Sequence[Match]) -> Iterator[tuple[str, Finding]]:
+    first = places[0]
+    is_json_ld = first.document.page.is_html
+    start = f"$[?@['@type']=='{described_things(first)[0][0]}']" if is_json_ld else "$"
+    taken = set()
+    for leaf in islice(leaves_of(first), 2000):
+        rule, keys = leaf.rule, leaf.keys
+        if rule.selector or not (rule.jsonpath or "").startswith(start) or leaf.is_listed:
+            continue
+        if not keys or len(keys) > 3 or any(key.startswith("@") for key in keys):
+            continue
+        short = keys[-2] if keys[-1] in ("name", "url") and keys[1:] else keys[-1]
+        name = field_name(short)
+        name = field_name(" ".join(keys[-2:])) if name in taken else name
+        taken.add(name)
+        values = tuple(shown(value_at(place, rule)) for place in places)
+        if any(values):
+            yield name or "value", Finding(rule, leaf.cost, values)
+
+
+def _repeats(finding: Finding, other: Finding) -> bool:
+    if finding.values == other.values:
+        # Two flags or counts may agree by chance.
+        return finding.rule == other.rule or not (finding.rule.jsonpath and other.rule.jsonpath)
+    pairs = zip(finding.values, other.values, strict=True)
+    if all(one is None or one == theirs for one, theirs in pairs):
+        return not finding.rule.jsonpath
+    # A price as it is shown, and the same as JSON-LD has it.
+    is_price = shape_of(str(finding.values[0])) is Shape.PRICE and bool(other.rule.jsonpath)
+    return is_price and list(map(_figures, finding.values)) == list(map(_figures, other.values))
+
+
+def _figures(value: object) -> str:
+    return re.sub(r"\D", "", str(value)).rstrip("0")
+
+
+def _from_markup(samples: Sequence[Sample]) -> Iterator[tuple[str, Finding]]:
+    """Another sample may have a field that the first lacks, so a few take the lead in turn."""
+    covered: set[tuple[int, object]] = set()
+    for lead in range(min(len(samples), 6 if samples[0].row else 3)):
+        order = [samples[lead], *samples[:lead], *samples[lead + 1 :]]
+        for spot, is_list in islice(_spots(order), _MOST_TRIED):
+            value = spot.reading.of(spot.element)
+            if (lead, value) in covered:
+                continue
+            name = _name_for(spot, order[0])
+            finding = _list_at(spot, order) if is_list else from_spot(spot, order, frozenset())
+            if finding is None or finding.cost > _DEAREST:
+                continue
+            finding = tried(finding.rule, finding.cost, samples)
+            for index, values in enumerate(finding.values):
+                covered |= {(index, one) for one in (values if is_list else [values])}
+            given = [one for one in finding.values if one]
+            if name and (len(given) > 1 or len(samples) < 4) and not (lead and finding.values[0]):
+                yield name, finding
+
+
+def _spots(samples: Sequence[Sample]) -> Iterator[tuple[Spot, bool]]:
+    """What may be a field of the first sample, and whether it is the first of a list."""
+    first, pictures, links = samples[0], 0, 0
+    stack = [first.root] if first.row else list(first.find("body"))
+    content = set(first.elements)
+    while stack:
+        element = stack.pop()
+        is_inner = element is not first.root
+        if element not in content or element.is_hidden or (is_inner and element.sets_aside):
+            continue
+        attrs = element.attrs
+        if element.tag == "img" and not pictures and _varies(element, "src", samples):
+            pictures += 1
+            yield (
+                Spot(element, Reading(attr="data-src" if "data-src" in attrs else "src"), 0),
+                False,
+            )
+        if first.row and not links and element.tag == "a" and _varies(element, "href", samples):
+            links += 1
+            yield Spot(element, Reading(attr="href"), 0), False
+        if attr := next((name for name in ("content", "datetime") if attrs.get(name)), None):
+            yield Spot(element, Reading(attr=attr), 0), False
+        elif element.tag in _CONTROLS or is_superseded(element):
+            continue
+        elif _is_prose(element):
+            yield Spot(element, Reading(), 0), False
+        elif items := _items(element):
+            if is_inner and _is_news(items[0], samples):
+                yield Spot(items[0], Reading(), 0), True
+        elif _is_one_text(element) and _is_news(element, samples):
+            yield _without_label(element, first), False
+            if first.row and not links:
+                stack += [one for one in element.walk() if one.tag == "a" and one is not element][
+                    :1
+                ]
+        else:
+            stack += element.children[::-1]
+
+
+def _is_one_text(element: Element) -> bool:
+    if re.fullmatch("h[1-6]", element.tag):
+        return bool(element.text)
+    is_sentence = all(child.tag in _INLINE and not child.names for child in element.children)
+    has_link = len(element.own_text) < 20 and any(one.tag == "a" for one in element.children)
+    has_old = any(map(is_superseded, element.children))
+    is_worded = bool(re.search(r"\w", element.own_text)) and not has_old
+    return is_worded and ((is_sentence and not has_link) or len(element.own_text) > 40)
+
+
+def _is_prose(element: Element) -> bool:
+    paragraphs = [one for one in element.children if one.tag == "p" and not one.names]
+    is_long = sum(len(one.text) > 60 for one in paragraphs) > 1
+    return is_long and element not in element.tree.around_heading
+
+
+def _items(element: Element) -> list[Element]:
+    """Its children, if they are a run of short and like things such as tags."""
+    items = element.children
+    if len(items) < 2 or len({(one.tag, one.names) for one in items}) > 1:
+        return []
+    is_plain = all(
+        len(one.text) < 80 and not inline_label(one) and len(one.children) < 2 for one in items
+    )
+    return items if is_plain and items[0].tag in ("li", "a") else []
+
+
+def _list_at(spot: Spot, samples: Sequence[Sample]) -> Finding | None:
+    wanted = tuple(one.text for one in spot.element.siblings)
+    fit = [one for one in lists_from(spot, samples, frozenset()) if one.values[0] == wanted]
+    return min(fit, key=lambda one: one.cost, default=None)
+
+
+def _is_news(element: Element, samples: Sequence[Sample]) -> bool:
+    """Whether the text is the sample's own, and not the template's."""
+    if element.text.endswith(":"):
+        return False
+    label = label_of(element, samples[0])
+    if (label and label.is_sure) or "itemprop" in element.attrs:
+        return True
+    if len(samples) == 1:
+        return element.tag in _BY_TAG or bool(_own_name(element) or inline_label(element))
+    if not element.own_text or len(element.own_text) > 60 or element.children:
+        return not all(element.text in sample.root.text for sample in samples[1:])
+    is_shared = [element.own_text in sample.short_texts for sample in samples[1:]]
+    # The label of an optional row is missing from some samples, and is still no value.
+    pair = element.siblings
+    is_label = len(pair) == 2 and pair[0] is element and not _own_name(element) and any(is_shared)
+    return not all(is_shared) and not (is_label and not samples[0].row)
+
+
+def _varies(element: Element, attr: str, samples: Sequence[Sample]) -> bool:
+    value = element.attrs.get("data-src") or element.attrs.get(attr)
+    return bool(value) and not any(
+        one.attrs.get(attr) == value for other in samples[1:3] for one in other.find(element.tag)
+    )
+
+
+def _without_label(element: Element, sample: Sample) -> Spot:
+    label = None if element.tag in _BY_TAG else inline_label(element)
+    value = element.text[len(label) + 1 :].strip() if label else element.text
+    if element.tag in _BY_TAG and value[-1:] in "¶#§":
+        value = value[:-1].strip()
+    if value == element.text:
+        return Spot(element, Reading(), 0)
+    spots = spots_of(value, Sample(sample.tree, element))
+    return next((one for one in spots if one.element is element), Spot(element, Reading(), 0))
+
+
+def _name_for(spot: Spot, sample: Sample) -> str | None:
+    """``None`` for what has no name and no shape, and so is more likely noise than a field."""
+    element, reading = spot.element, spot.reading
+    if reading.attr in ("href", "src", "data-src"):
+        return "link" if reading.attr == "href" else "image"
+    label = label_of(element, sample)
+    wrappers = [one for one in sample.ancestors_of(element)[:2] if one.text == element.text]
+    shape = shape_of(reading.of(element))
+    names = (
+        element.attrs.get("itemprop"),
+        element is sample.tree.heading and "name",
+        reading.regex and inline_label(element),
+        label and label.is_sure and label.text,
+        sample.row and _column_name(element),
+        shape is Shape.PRICE and "price",
+        *(_own_name(one) for one in (element, *wrappers) if one is not sample.row),
+        *(_BY_TAG.get(one.tag) for one in (element, *wrappers) if sample.row or one.tag[0] != "h"),
+        label and not sample.row and _is_pair(element) and label.text,
+        element.tag in ("li", "a") and element.parent is not sample.row and _list_name(element),
+        shape in (Shape.DATE, Shape.NUMBER) and shape.value,
+        len(element.text) > 80 and "description",
+        sample.row and ("name" if element.tag == "a" else "text"),
+    )
+    return next(filter(None, (field_name(name) for name in names if isinstance(name, str))), None)
+
+
+def _is_pair(element: Element) -> bool:
+    return len(element.siblings) == 2 and element.tree.heading not in element.siblings
+
+
+def _list_name(item: Element) -> str | None:
+    return _own_name(item.parent) if item.parent else None
+
+
+def _own_name(element: Element) -> str | None:
+    given = (*(element.attrs.get(name) for name in (*NAMING, "id")), *element.classes)
+    for name in filter(None, given):
+        stem = next((one for one in sorted(element.names) if name.startswith(one)), "")
+        last = re.split("__|(?<=[a-z])_(?=[a-z]+__)", stem.strip("-"))
+        short = field_name(next(filter(None, last[::-1]), ""))
+        short = re.sub("^(?:product|item|card|post|entry|article|js)_", "", short)
+        if len(short) > 1 and risk_of(stem.strip("_-")) == 0 and short not in _SAYS_NOTHING:
+            return short
+    return None
+
+
+def _column_name(element: Element) -> str | None:
+    cell = next((one for one in (element, *element.ancestors[:3]) if one.tag == "td"), None)
+    table = cell and next((one for one in cell.ancestors[:3] if one.tag == "table"), None)
+    heading = table.node.css_first("tr:has(> th + th)") if table else None
+    if cell is None or heading is None:
+        return None
+    names = element.tree.element(heading).children
+    return names[cell.siblings.index(cell)].text if len(names) == len(cell.siblings) else None
+
+
+def _from_meta(samples: Sequence[Sample]) -> Iterator[tuple[str, Finding]]:
+    for name, selector in () if samples[0].row else _META.items():
+        rule = Reading(attr="content").rule(selector, in_row=False)
+        assert rule
+        finding = tried(rule, 0, samples)
+        if finding.values[0] and (len(samples) == 1 or len(set(finding.values)) > 1):
+            yield name, finding

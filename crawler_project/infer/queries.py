@@ -1,0 +1,149 @@
+"""Selectors and XPaths that may find an element, each with a cost that is low if it should last."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from crawler_project.extract.queries import language_of
+from crawler_project.infer.labels import label_of, text_tests
+from crawler_project.infer.names import words_of
+from crawler_project.infer.samples import Element, Sample
+from crawler_project.infer.steps import ANONYMOUS, Step, by_neighbours, placed, steps_for, tag_of
+
+_LEVELS = 7
+_MOST = 250
+
+
+class Query(NamedTuple):
+    cost: float
+    text: str
+    """CSS or XPath. Empty for the row itself."""
+
+
+def queries_for(element: Element, sample: Sample, hint: frozenset[str]) -> list[Query]:
+    """The cheapest first. The last is the whole path, which finds nothing else."""
+    if element is sample.row:
+        return [Query(1.0, "")]
+    found = cheapest([*_by_label(element, sample, hint), *_by_markup(element, sample, hint)])
+    line = [element, *sample.ancestors_of(element)]
+    path = [placed(one) for one in line[:-1]][::-1]
+    whole = " > ".join([tag_of(line[-1]), *(step.css for step in path)])
+    return [*found[:_MOST], Query(2 * ANONYMOUS + sum(step.risk for step in path), whole)]
+
+
+def cheapest(queries: Iterable[Query]) -> list[Query]:
+    costs: dict[str, float] = {}
+    for cost, text in sorted(queries, key=lambda query: (query.cost, len(query.text), query.text)):
+        costs.setdefault(text, cost)
+    return [Query(cost, text) for text, cost in costs.items()]
+
+
+def by_own_words(element: Element, sample: Sample) -> Iterator[Query]:
+    """For an element that is itself the label of the text after it."""
+    if 0 < len(element.text) <= 50:
+        for rank, test in enumerate(text_tests(element.node, tag_of(element))):
+            yield Query(0.5 + rank, f"{'.//' if sample.row else '//'}{test}")
+
+
+def narrowed(
+    query: Query, wanted: Sequence[tuple[Element, Sample]], intruders: Sequence[Element]
+) -> Iterator[Query]:
+    """The query, changed so that it may pass over other elements that it finds."""
+    if not query.text or language_of(query.text) != "selector":
+        return
+    element, sample = wanted[0]
+    for outer in sample.ancestors_of(element)[1:12]:
+        step = steps_for(outer)[0]
+        if step.cost < ANONYMOUS:
+            yield Query(query.cost + 0.3 + step.risk, f"{step.css} {query.text}")
+    around = {one for target, _ in wanted for one in (target, *target.ancestors)}
+    theirs = {step.css for target, _ in wanted for step in steps_for(target)}
+    marks: dict[str, float] = {}
+    for intruder in intruders[:6]:
+        options = [
+            (step.cost, step.css if one is intruder else f"{step.css} *")
+            for one in (intruder, *intruder.ancestors[:6])
+            if one not in around
+            for step in steps_for(one)
+            if step.css not in theirs and step.cost <= ANONYMOUS
+        ]
+        if options:
+            cost, mark = min(options)
+            marks[mark] = cost
+    if marks:
+        yield Query(query.cost + 0.6 + 0.2 * len(marks), f"{query.text}:not({', '.join(marks)})")
+
+
+def as_xpath(query: str, *, relative: bool) -> str | None:
+    from cssselect import HTMLTranslator, SelectorError
+
+    if language_of(query) == "xpath":
+        return query
+    try:
+        return HTMLTranslator().css_to_xpath(query, prefix=".//" if relative else "//")
+    except SelectorError:
+        return None
+
+
+def _by_label(element: Element, sample: Sample, hint: frozenset[str]) -> Iterator[Query]:
+    if label := label_of(element, sample):
+        is_named = bool(hint.intersection(words_of(label.text)))
+        cost = (0.9 if label.is_sure else 2.6) - is_named * (0.3 if label.is_sure else 1.5)
+        # In a row, CSS is much the quicker and as safe.
+        cost += 0.7 * bool(sample.row)
+        for rank, path in enumerate(label.paths):
+            yield Query(cost + 0.8 * rank + 2.0 * path.endswith("]") * path[-4:].count("["), path)
+
+
+def _by_markup(element: Element, sample: Sample, hint: frozenset[str]) -> Iterator[Query]:
+    steps = steps_for(element, hint)
+    own = [*steps[:7], *(step for step in steps[7:] if step.css == element.tag)]
+    # A row is a small place, in which a tag says enough.
+    relief = 0.6 if sample.row else 1.0
+    for step in (*own, *by_neighbours(element)):
+        yield Query(step.vagueness * relief + step.risk, step.css)
+    line = [element]
+    for level, outer in enumerate(sample.ancestors_of(element)):
+        if level >= _LEVELS and outer.tag not in ("main", "article"):
+            continue
+        if outer is sample.row:
+            anchors = [Step(tag_of(outer), 2.5)]
+        else:
+            anchors = [*steps_for(outer, hint)[:4], *by_neighbours(outer)]
+        tails = [(" ", step, float(level)) for step in own]
+        if level < _LEVELS:
+            tails += ((" > ", step, level / 3) for step in _paths(line, own))
+        for anchor in anchors:
+            for joint, tail, gap in tails:
+                yield Query(_joined(anchor, tail, gap, joint), anchor.css + joint + tail.css)
+        line.append(outer)
+
+
+def _paths(line: list[Element], own: list[Step]) -> set[Step]:
+    """From the last of the line down to its first, child by child."""
+    between = line[:0:-1]
+    routes = [
+        [Step(tag_of(one), ANONYMOUS) for one in between],
+        [placed(one) for one in between],
+        [placed(one, from_end=True) for one in between],
+    ]
+    ends = [*own[:3], Step(tag_of(line[0]), ANONYMOUS)]
+    ends += [placed(line[0]), placed(line[0], from_end=True)]
+    return {
+        Step(
+            " > ".join(step.css for step in (*route, end)),
+            end.vagueness,
+            sum(step.risk for step in (*route, end)),
+        )
+        for route in routes
+        for end in ends
+    }
+
+
+def _joined(anchor: Step, tail: Step, gap: float, joint: str) -> float:
+    """Two good names are better than one, since a banner that no sample has may share either."""
+    sharp, vague = sorted((anchor.vagueness, tail.vagueness))
+    if tail.vagueness >= ANONYMOUS:
+        slack = 0.7 * gap + 0.1 * (joint == " ")
+    else:
+        slack = 0.03 * gap + (0.1 + 0.3 * gap) * (joint != " ")
+    return max(sharp + 0.35 * vague - 0.9, 0.75 * sharp + 0.3) + slack + anchor.risk + tail.risk

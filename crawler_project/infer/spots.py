@@ -1,0 +1,114 @@
+"""The places where a page shows a value."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crawler_project.extract.fields import holds_url
+from crawler_project.infer.cuts import cuts, pattern_like
+from crawler_project.infer.prices import is_superseded
+from crawler_project.infer.readings import Reading
+from crawler_project.infer.samples import Element, Sample
+from crawler_project.infer.shapes import Shape, find_whole, shape_of, tidy
+
+_MOST = 16
+_CUTS = 7
+_ATTRIBUTES = {"content": 1.2, "datetime": 0.5, "href": 0.3, "src": 0.3, "class": 2.0}
+
+
+class Spot(NamedTuple):
+    element: Element
+    reading: Reading
+    cost: float
+
+
+def spots_of(value: str, sample: Sample) -> list[Spot]:
+    """The likeliest first."""
+    spots = [
+        spot._replace(cost=spot.cost + _oddness(spot.element, sample))
+        for element in sample.elements
+        for spot in _in_attributes(value, element)
+    ]
+    for element in _innermost(value, sample):
+        oddness = _oddness(element, sample)
+        spots += (Spot(one, how, cost + oddness) for one, how, cost in _in_text(value, element))
+    return sorted(spots, key=lambda spot: spot.cost)[:_MOST]
+
+
+def nearest_text(value: str, texts: list[str]) -> str | None:
+    """The run of words that is most like the value."""
+    size = len(value.split())
+    runs = dict.fromkeys(text for text in texts if 0 < len(text) <= 3 * len(value) + 20)
+    for words in (text.split() for text in texts):
+        runs |= dict.fromkeys(" ".join(words[at : at + size]) for at in range(len(words) - size))
+        runs[" ".join(words[-size:])] = None
+    folded = {run.casefold(): run for run in reversed(runs) if run}
+    close = difflib.get_close_matches(value.casefold(), folded, n=1, cutoff=0)
+    return folded[close[0]] if close else None
+
+
+def _innermost(value: str, sample: Sample) -> Iterator[Element]:
+    """Those whose text has the value, while that of no child has."""
+    stack = [sample.root] if sample.row else [*sample.find("body"), *sample.find("head > title")]
+    shown = set(sample.elements)
+    stack, count = [one for one in stack if find_whole(value, one.text) >= 0][::-1], 0
+    while stack and count < 200:
+        element = stack.pop()
+        inner = [
+            child
+            for child in element.children
+            if child in shown and find_whole(value, child.text) >= 0
+        ]
+        stack += inner[::-1]
+        if not inner or find_whole(value, element.own_text) >= 0:
+            count += 1
+            yield element
+
+
+def _in_text(value: str, element: Element) -> Iterator[Spot]:
+    if element.text == value:
+        yield Spot(element, Reading(), 0)
+        for level, outer in enumerate(element.ancestors[:2], 1):
+            if outer.text == value:
+                # What is around a price may come to hold an old price too.
+                is_price = shape_of(value) is Shape.PRICE
+                yield Spot(outer, Reading(), level * (1.2 if is_price else 0.3))
+        if like := pattern_like(value):
+            yield Spot(element, Reading(regex=f"^{like}$"), 1.5)
+    if element.own_text == value:
+        yield Spot(element, Reading("own_text"), 0.8)
+    if element.text == value:
+        return
+    for child in element.children:
+        if child.tail == value:
+            yield Spot(child, Reading("tail"), 1.0)
+    # The longer the text, the likelier it is to mention the value by chance.
+    wordy = min(3.0, (len(element.text) - len(value)) / 80)
+    yield from _cut(value, element, Reading(), element.lines, 1.2 + wordy)
+
+
+def _in_attributes(value: str, element: Element) -> Iterator[Spot]:
+    for name, text in element.attrs.items():
+        if not text or name == "style" or not re.fullmatch(r"[\w:-]+", name):
+            continue
+        cost = _ATTRIBUTES.get(name, 1.0 if name.startswith("data-") else 2.0)
+        reading = Reading(attr=name)
+        if holds_url(name) and "/" in value and reading.of(element) == value:
+            yield Spot(element, reading, cost)
+        elif value == tidy(text):
+            yield Spot(element, reading._replace(as_written=holds_url(name)), cost)
+        elif len(text) < 200 and find_whole(value, tidy(text)) >= 0:
+            yield from list(_cut(value, element, reading, text, cost + 3.5))[:3]
+
+
+def _cut(value: str, element: Element, how: Reading, text: str, cost: float) -> Iterator[Spot]:
+    tried = (Spot(element, how._replace(regex=p), cost + more) for p, more in cuts(value, text))
+    yield from [spot for spot in tried if spot.reading.of(element) == value][:_CUTS]
+
+
+def _oddness(element: Element, sample: Sample) -> float:
+    """How unlikely it is that someone who copied the value was looking here."""
+    heading = None if sample.row else sample.tree.heading
+    far = min(1.0, 0.08 * element.distance_to(heading)) if heading else 0
+    return far + 2.0 * (element.is_aside + element.is_hidden + is_superseded(element))

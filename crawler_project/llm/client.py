@@ -1,0 +1,101 @@
+"""One call to a model, through any-llm."""
+
+import asyncio
+import os
+import time
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from crawler_project.errors import UsageError
+from crawler_project.job.llm import Llm
+from crawler_project.llm.questions import Question
+from crawler_project.web.retry_after import retry_after
+
+if TYPE_CHECKING:
+    from any_llm import AnyLLM
+
+_MAX_TOKENS = 2048
+
+
+class ModelError(Exception):
+    """The message is a reason that is fit for a record."""
+
+    def __init__(
+        self, reason: str, status: int | None = None, wait: float | None = None, detail: str = ""
+    ) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.wait = wait
+        """The seconds that the server asked for."""
+        self.detail = detail
+
+
+class ModelClient:
+    def __init__(self, options: Llm) -> None:
+        """Raises ``UsageError`` for what would make every call fail."""
+        if find_spec("any_llm") is None:
+            raise UsageError("llm needs an extra: pip install 'tiercrawl[llm]'")
+        self._options = options
+        self._provider, _, self._model = options.model.partition(":")
+        prefix = self._provider.upper()
+        self._key = os.environ.get(f"{prefix}_API_KEY", "").strip()
+        if not (self._key or options.base_url or os.environ.get(f"{prefix}_BASE_URL")):
+            raise UsageError(f"llm needs a key: set the environment variable {prefix}_API_KEY")
+        self._llm: AnyLLM | None = None
+        self._loading = asyncio.Lock()
+
+    async def load(self) -> None:
+        """The library takes seconds to import, which a job whose selectors hold never spends."""
+        async with self._loading:
+            self._llm = self._llm or await asyncio.to_thread(self._create)
+
+    def _create(self) -> "AnyLLM":
+        from any_llm import AnyLLM
+
+        # Retries are the caller's, so that each counts against the cap.
+        return AnyLLM.create(
+            self._provider,
+            api_key=self._key or "none",
+            api_base=self._options.base_url,
+            unified_exceptions=True,
+            max_retries=0,
+        )
+
+    async def ask(self, question: Question, *, with_schema: bool) -> str:
+        """The text of the reply. Raises ``ModelError``."""
+        shape = {"name": "fields", "strict": True, "schema": question.schema}
+        form = {"type": "json_schema", "json_schema": shape} if with_schema else None
+        messages: list[Any] = question.messages
+        try:
+            await self.load()
+            assert self._llm
+            async with asyncio.timeout(self._options.timeout):
+                reply: Any = await self._llm.acompletion(
+                    model=self._model,
+                    messages=messages,
+                    response_format=form,
+                    max_tokens=_MAX_TOKENS,
+                )
+            return str(reply.choices[0].message.content or "") if reply.choices else ""
+        except TimeoutError:
+            raise ModelError("the model timed out") from None
+        except (
+            Exception
+        ) as error:  # A reply of the wrong shape raises whatever the library trips on.
+            raise self._translated(error) from None
+
+    def _translated(self, error: Exception) -> ModelError:
+        cause = getattr(error, "original_exception", None) or error
+        status = getattr(error, "status_code", None)
+        detail = str(cause).replace(self._key, "[key]") if self._key else str(cause)
+        if isinstance(status, int) and status >= 300:
+            headers = getattr(getattr(cause, "response", None), "headers", {})
+            wait = retry_after(headers.get("retry-after", ""), time.time())
+            return ModelError(f"the model's server answered {status}", status, wait, detail[:300])
+        if "Connection" in type(cause).__name__ or "Timeout" in type(cause).__name__:
+            return ModelError("the model's server cannot be reached", detail=detail[:300])
+        return ModelError("the model's reply cannot be read", 200, detail=detail[:300])
+
+    async def close(self) -> None:
+        if client := getattr(self._llm, "client", None):
+            await client.close()
