@@ -15,7 +15,6 @@ from crawler_project.job.options import Options
 from crawler_project.pipelines.clean import Cleaner
 from crawler_project.pipelines.export import add_drop, add_record
 from crawler_project.reasons import Reason
-from crawler_project.tiers.templates import template_of
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page
 from crawler_project.web.urls import Canonicaliser
@@ -64,7 +63,8 @@ async def _yields(store: Store, options: Options, wanted: int) -> AsyncIterator[
             page, envelope = restore(kept)
             harvest = extractor.harvest(page, envelope)
             if fallback:
-                harvest = await fallback.fill(page, template_of(page), harvest)
+                # The router's template is not kept, so the rules are found by the page's section.
+                harvest = await fallback.fill(page, None, harvest)
             yield page_id, _remade(page, harvest, cleaner, counts_fills=options.extracts)
     if not found:
         raise _nothing_kept()
