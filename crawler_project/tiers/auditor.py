@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections import OrderedDict
+from collections.abc import Sequence
 from typing import Protocol
 
 from crawler_project.errors import PageError
@@ -10,14 +11,17 @@ from crawler_project.reasons import Reason
 from crawler_project.tiers.audit import AuditPlan
 from crawler_project.tiers.browsers.rendering import Rendering
 from crawler_project.tiers.engines import Engines
+from crawler_project.tiers.families import Families
 from crawler_project.tiers.memory import TierMemory
+from crawler_project.tiers.names import names_in
 from crawler_project.tiers.scripts import scripts_of
 from crawler_project.tiers.standing import HOPELESS_AFTER, Standing
-from crawler_project.tiers.templates import has_holes
+from crawler_project.tiers.templates import Shape, has_holes
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.trip import Escalation, Trip
 from crawler_project.tiers.verdict import Action
 from crawler_project.web.page import Page
+from crawler_project.web.urls import host_of
 
 logger = logging.getLogger(__name__)
 
@@ -49,13 +53,22 @@ class Auditor:
         self._memory = memory
         self._findings = findings
         self._standings: OrderedDict[int, Standing] = OrderedDict()
+        self._families = Families()
         self._waiting = 0
 
-    def standing(self, template: int, host: str) -> Standing:
+    async def standing(self, trip: Trip, shape: Shape, *, looks_whole: bool) -> Standing:
+        assert trip.fetched
+        template, host = shape.template, host_of(trip.fetched.url)
+        is_new = template not in self._standings and template not in self.floors
+        if is_new and looks_whole and (family := self._families.find(shape.family)):
+            if not family.read.is_set():
+                await trip.errand.held()
+                await family.read.wait()
+            template = family.template_for(trip.fetched, template)
         if standing := self._standings.get(template):
             self._standings.move_to_end(template)
             return standing
-        standing = Standing(template, host, self.floors.get(template, Tier.HTTP))
+        standing = Standing(template, host, shape.family, self.floors.get(template, Tier.HTTP))
         standing.recalled = self._memory.recall(host, template)
         if standing.recalled is Tier.CHROMIUM:
             standing.lightpanda_misses = HOPELESS_AFTER
@@ -123,10 +136,15 @@ class Auditor:
         plan.spend()
         done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         standing.pending.setdefault(tier, set()).add(done)
+        trip.reads_scripts = tier is Tier.HTTP and not self._families.find(standing.family)
+        family = self._families.found(standing.family) if trip.reads_scripts else None
         try:
             if tier is Tier.HTTP:
                 await trip.errand.held()
             compared, miss = await self._compare(trip, standing, page)
+            if family and (scripts := trip.scripts) is not None and _has_all(scripts, page):
+                family.names = names_in("\n".join([*scripts, *(s.code for s in scripts_of(page))]))
+                family.template_for(page, standing.id)
             if compared:
                 plan.learn(miss is not None)
                 self._conclude(trip, standing, miss)
@@ -134,6 +152,8 @@ class Auditor:
         finally:
             standing.pending[tier].discard(done)
             done.set_result(None)
+            if family:
+                family.read.set()
 
     async def _compare(self, trip: Trip, standing: Standing, page: Page) -> tuple[bool, str | None]:
         """Whether a dearer tier gave the page, and what ``page`` lacks of that."""
@@ -201,8 +221,8 @@ class Auditor:
 class Prober(Auditor):
     """Audits every page at every tier, and lets no page speak for another."""
 
-    def standing(self, template: int, host: str) -> Standing:
-        return Standing(template, host)
+    async def standing(self, trip: Trip, shape: Shape, *, looks_whole: bool) -> Standing:
+        return Standing(shape.template, host_of(trip.errand.url), shape.family)
 
     def _is_wanted(self, plan: AuditPlan, trip: Trip, standing: Standing, page: Page) -> bool:
         return True
@@ -214,6 +234,11 @@ class Prober(Auditor):
 
     def _conclude(self, trip: Trip, standing: Standing, miss: str | None) -> None:
         standing.passed.add(trip.route.tier)
+
+
+def _has_all(sources: Sequence[str], page: Page) -> bool:
+    """A script that was not loaded, or not reported, could name anything."""
+    return sum(map(bool, sources)) >= len({script.src for script in scripts_of(page) if script.src})
 
 
 def _missed(trip: Trip, page: Page, dearer: Rendering) -> str | None:

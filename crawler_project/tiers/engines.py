@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
@@ -59,7 +60,9 @@ class Engines:
         try:
             if obstacle := self.obstacle(trip, tier):
                 raise PageError(Reason.BROWSER_MISSING, obstacle)
-            trip.renderings[tier] = await self.browsers[tier].render(trip.errand.order(page))
+            reads_scripts = trip.reads_scripts and tier is Tier.LIGHTPANDA
+            order = replace(trip.errand.order(page), reads_scripts=reads_scripts)
+            trip.renderings[tier] = await self.browsers[tier].render(order)
             trip.route.seconds[tier] = time.monotonic() - started
         except PageError as error:
             trip.renderings[tier] = error

@@ -1,10 +1,12 @@
 """The places in a page that a script may be meant to fill."""
 
 import re
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode
 
+from crawler_project.tiers.names import stem
 from crawler_project.web.page import Page
 
 _BLOCKS = frozenset(
@@ -42,12 +44,34 @@ def holes_of(page: Page) -> frozenset[str]:
     return found
 
 
-def _find(page: Page) -> set[str]:
-    holes = set()
+def handles_of(page: Page) -> dict[str, set[str] | None]:
+    """For each hole, the ids and classes that lead to it. ``None`` if anything might."""
+    handles: dict[str, set[str] | None] = dict.fromkeys(holes_of(page))
+    for name, node in _empty_elements(page):
+        if re.match(r"\w+[.#]", name):
+            hole = without_serials(name)
+            known = handles[hole] = handles[hole] or set()
+            for element in filter(None, (node, node.parent)):
+                attributes = element.attrs
+                known.update(
+                    map(stem, f"{attributes.sget('id')} {attributes.sget('class')}".split())
+                )
+    # A name that is all digits or generated leaves no stem to go by.
+    return {
+        hole: names if names and min(map(len, names)) > 1 else None
+        for hole, names in handles.items()
+    }
+
+
+def _empty_elements(page: Page) -> Iterator[tuple[str, LexborNode]]:
     for node in page.tree.css(":blank"):
         tag = node.tag or ""
         if (tag in _CONTAINERS or "-" in tag) and (name := _name(node, tag)):
-            holes.add(name)
+            yield name, node
+
+
+def _find(page: Page) -> set[str]:
+    holes = {name for name, _ in _empty_elements(page)}
     holes.update(f"#{name.decode()}" for name in _STAND_IN.findall(page.body))
     if _LOADING.search(page.body):
         holes.add("loading")
@@ -69,6 +93,8 @@ def _name(node: LexborNode, tag: str) -> str | None:
         return None
     if classes.strip():
         name = f"{tag}.{'.'.join(classes.split()[:2])}"
+        # An id on a span is nearly always a link's target.
+        name += f"#{attributes['id']}" if attributes.get("id") and tag != "span" else ""
     elif attributes.get("id"):
         name = f"{tag}#{attributes['id']}"
     else:

@@ -9,7 +9,7 @@ from crawler_project.tiers.auditor import Auditor
 from crawler_project.tiers.engines import Engines
 from crawler_project.tiers.memory import TierMemory
 from crawler_project.tiers.standing import Standing
-from crawler_project.tiers.templates import template_of
+from crawler_project.tiers.templates import shape_of
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.trip import Escalation, Trip
 from crawler_project.tiers.verdict import Action, Verdict
@@ -41,11 +41,11 @@ class Router:
         if page is None:
             return await self._navigate(trip, Escalation(Tier.HTTP, Reason.MALFORMED_REPLY))
         objection = _objection(self._engines.judge(trip, page, Tier.HTTP), Tier.HTTP)
+        shape = None if objection and objection.reason is Reason.BOT_WALL else shape_of(page)
         standing = None
-        if not objection or objection.reason is not Reason.BOT_WALL:
-            route.template = template_of(page)
-        if route.template is not None:
-            standing = self._auditor.standing(route.template, host_of(page.url))
+        if shape:
+            standing = await self._auditor.standing(trip, shape, looks_whole=not objection)
+            route.template = standing.id
             objection = objection or await self._doubt(trip, standing, page)
         while objection:
             if objection.reason is Reason.BOT_WALL:

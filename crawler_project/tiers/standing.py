@@ -15,6 +15,7 @@ _RETRY_EVERY = 16
 class Standing:
     id: int
     host: str
+    family: int
     floor: Tier = Tier.HTTP
     """The template's verdict: an audit has shown that the tiers under this one miss content."""
     recalled: Tier | None = None

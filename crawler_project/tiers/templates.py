@@ -5,8 +5,9 @@ could act on tells pages apart, and what an author writes does not.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -27,17 +28,25 @@ _HOOK = re.compile(
 )
 
 
-def template_of(page: Page) -> int | None:
-    """A signed 64-bit id, the same in every process, or ``None`` for a page without scripts."""
+class Shape(NamedTuple):
+    """Signed 64-bit ids, the same in every process."""
+
+    template: int
+    family: int
+    """The template, but for its holes."""
+
+
+def shape_of(page: Page) -> Shape | None:
+    """``None`` for a page without scripts."""
     if not has_scripts(page):
         return None
-    traits = (
-        {host_of(page.url)},
-        signatures(page),
-        holes_of(page),
-        {hook.decode() for hook in set(_HOOK.findall(page.body))},
-        set(_layout(page.tree.body, _LAYOUT_DEPTH)),
-    )
+    hooks = {hook.decode() for hook in set(_HOOK.findall(page.body))}
+    layout = set(_layout(page.tree.body, _LAYOUT_DEPTH))
+    family = _digest({host_of(page.url)}, signatures(page), hooks, layout)
+    return Shape(_digest({str(family)}, holes_of(page)), family)
+
+
+def _digest(*traits: Iterable[str]) -> int:
     described = "\0".join("\n".join(sorted(trait)) for trait in traits)
     digest = blake2b(described.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)

@@ -61,9 +61,16 @@ class Trip:
     """``None`` if the reply was too malformed for the HTTP client."""
     route: Route = field(default_factory=Route)
     renderings: dict[Tier, Rendering | PageError] = field(default_factory=dict)
+    reads_scripts: bool = False
 
     @property
     def rendering(self) -> Rendering | None:
         """The one from the route's tier."""
         rendering = self.renderings.get(self.route.tier)
         return rendering if isinstance(rendering, Rendering) else None
+
+    @property
+    def scripts(self) -> Sequence[str] | None:
+        """The source of every script file that the page loaded, if Lightpanda could read all."""
+        rendering = self.renderings.get(Tier.LIGHTPANDA)
+        return rendering.scripts if isinstance(rendering, Rendering) else None

@@ -150,6 +150,9 @@ def without_credentials(url: str) -> str:
 @lru_cache(maxsize=4096)
 def registered_domain(hostname: str) -> str:
     """``shop.example.co.uk`` gives ``example.co.uk``. An address or a lone name gives itself."""
+    # Loading the list takes a tenth of a second, which addresses and lone names can spare.
+    if "." not in hostname or hostname.replace(".", "").isdigit():
+        return hostname
     parts = _public_suffixes()(hostname)
     if parts.suffix:
         return parts.top_domain_under_public_suffix or hostname

@@ -211,3 +211,17 @@ def test_probe_gives_each_urls_tier_with_why_and_how_long(shell, serve):
         "/gone": (None, "http_status"),
     }
     assert reports["/filled"]["duration_ms"].keys() == {"http", "lightpanda", "chromium"}
+
+
+def test_an_empty_element_costs_an_audit_only_if_a_script_names_it(shell, serve):
+    script = f"document.querySelector('#reviews')?.append('{LATE}')"
+    extras = {f"/{name}": f"<p class='leftover-{name}'></p>" for name in "abcdefgh"}
+    extras["/z"] = "<p class='leftover-a' id='reviews'></p>"
+    routes = {
+        path: html(path, f"{INTRO}{extra}<script src=/site.js></script>")
+        for path, extra in extras.items()
+    }
+    site = serve(routes | {"/site.js": Reply(script, type="text/javascript")})
+    run = batch(shell, site, extras)
+    assert [path for path, record in run.by_path.items() if LATE in record["text"]] == ["/z"]
+    assert run.query("SELECT value FROM counts WHERE name = 'audits'")[0][0] < len(extras)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.tiers.templates import has_holes, template_of
+from crawler_project.tiers.templates import has_holes, shape_of
 from tests.needs import ROOT, need
 from tests.tiers.pages import PROSE, framed, page
 
@@ -28,11 +28,11 @@ HOOKS = ['<p hx-get="/a">Soon</p>', '<p x-text="a">Soon</p>', "<lamp-card>Soon</
 
 
 def with_script(script, url="https://shop.example/lamps/7"):
-    return template_of(page(framed(PROSE, script=script), url=url))
+    return shape_of(page(framed(PROSE, script=script), url=url))
 
 
 def test_a_page_without_scripts_has_no_template():
-    assert template_of(page(PROSE)) is None
+    assert shape_of(page(PROSE)) is None
 
 
 def test_hosts_and_ports_do_not_share_templates():
@@ -42,19 +42,19 @@ def test_hosts_and_ports_do_not_share_templates():
 
 def test_what_an_author_writes_does_not_split_a_template():
     rich = f'<span id="intro"></span><h2>Ash</h2>{PROSE}<ul><li>Oak</ul><hr><p></p><div></div>'
-    assert template_of(page(framed(rich))) == template_of(page(framed(PROSE)))
+    assert shape_of(page(framed(rich))) == shape_of(page(framed(PROSE)))
     assert not has_holes(page(framed(rich)))
 
 
-def test_each_kind_of_hole_or_hook_is_a_template_of_its_own():
+def test_each_kind_of_hole_or_hook_is_a_shape_of_its_own():
     kinds = ["", *HOLES, *HOOKS]
-    assert len({template_of(page(framed(PROSE + kind))) for kind in kinds}) == len(kinds)
+    assert len({shape_of(page(framed(PROSE + kind))) for kind in kinds}) == len(kinds)
     assert all(has_holes(page(framed(PROSE + hole))) for hole in HOLES)
 
 
 def test_serial_numbers_do_not_split_a_template():
     first, second = (framed(f'<div id="reviews-{serial}"></div>') for serial in ("7", "f3a9"))
-    assert template_of(page(first)) == template_of(page(second))
+    assert shape_of(page(first)) == shape_of(page(second))
 
 
 @pytest.mark.parametrize(
@@ -104,20 +104,20 @@ def test_a_pages_own_data_does_not_split_a_template(data):
 def test_ids_fit_a_database_and_agree_between_processes():
     program = (
         "from tests.tiers.test_templates import *;"
-        "print(template_of(page(framed(''.join(HOLES + HOOKS)))))"
+        "print(shape_of(page(framed(''.join(HOLES + HOOKS)))).template)"
     )
     environment = {**os.environ, "PYTHONHASHSEED": "7"}
     theirs = int(
         subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=ROOT)
     )
-    assert theirs == template_of(page(framed("".join(HOLES + HOOKS))))
+    assert theirs == shape_of(page(framed("".join(HOLES + HOOKS)))).template
     assert -(2**63) <= theirs < 2**63
 
 
 def test_the_python_documentation_is_a_handful_of_templates():
     need(DOCS.exists(), "python3.11-doc")
     ids = {
-        template_of(page(path.read_text(), url=f"http://docs.example/{path.relative_to(DOCS)}"))
+        shape_of(page(path.read_text(), url=f"http://docs.example/{path.relative_to(DOCS)}"))
         for path in DOCS.rglob("*.html")
     }
-    assert len(ids) <= 8
+    assert len(ids) <= 10

@@ -58,6 +58,7 @@ class Order:
     """CSS selectors worth waiting for, while the page still has work pending."""
     meta: Mapping[str, Any] = field(default_factory=dict)
     """The request's ``playwright_*`` keys."""
+    reads_scripts: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +71,8 @@ class Rendering:
     cut_short: Reason | None = None
     """Why there may be more: the wait or the scroll limit ended a page that was still growing."""
     scrolls: int = 0
+    scripts: Sequence[str] | None = None
+    """The source of each script file, if the order asked for that and all could be read."""
     meta: Mapping[str, Any] = field(default_factory=dict)
     """What scrapy-playwright adds to a request's meta, such as ``playwright_page``."""
 

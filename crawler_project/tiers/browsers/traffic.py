@@ -36,6 +36,8 @@ class Traffic:
         self.destination = ""
         """The last URL that the main frame asked for."""
         self.navigation_error = ""
+        self.scripts: list[str] = []
+        """The ids of the requests for script files."""
         self._loader = ""
         self._open: dict[str, _Request] = {}
         self._asked: Counter[object] = Counter()
@@ -58,6 +60,8 @@ class Traffic:
     def answered(self, event: Message) -> None:
         if event.get("type") == "Document":
             self.documents[event["loaderId"]] = event["response"]
+        elif event.get("type") == "Script":
+            self.scripts.append(event["requestId"])
 
     def ended(self, event: Message) -> None:
         if request := self._open.pop(event["requestId"], None):

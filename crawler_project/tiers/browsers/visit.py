@@ -110,6 +110,7 @@ class Visit:
             gaps=gaps,
             cut_short=self._wait.cut_short,
             scrolls=self._wait.scrolls,
+            scripts=await self._scripts() if self._order.reads_scripts else None,
         )
 
     def failure(self, message: str) -> PageError:
@@ -138,6 +139,17 @@ class Visit:
             # One cookie that the browser dislikes fails them all.
             for cookie in cookies:
                 await self._try("Network.setCookies", cookies=[cookie])
+
+    async def _scripts(self) -> list[str] | None:
+        send, sources = self._session.send, []
+        for request in self._traffic.scripts:
+            try:
+                raw = await send("Network.getResponseBody", requestId=request)
+            except CommandError:
+                return None
+            encoded = raw["base64Encoded"]
+            sources.append(b64decode(raw["body"]).decode("latin-1") if encoded else raw["body"])
+        return sources
 
     async def _snapshot(self) -> Message:
         for _ in range(_READ_ATTEMPTS):
