@@ -22,6 +22,12 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: .venv/installed-dev
+	sh tests/get-needs.sh $(BIN)/python
+	$(BIN)/pip install -q --disable-pip-version-check 'crawlee[parsel]==1.11.0'
+	$(BIN)/python -m compileall -q .venv/lib >/dev/null || true
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
 # Needs uv.
 requirements:
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt

@@ -1,0 +1,1 @@
+"""Each takes a seed and an output file, and saves the URL and title of every page."""

@@ -1,0 +1,101 @@
+"""Work that tiercrawl and its peers do in turn."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from benchmarks.mixed import figures
+from benchmarks.mixed.bundles import build
+from benchmarks.mixed.runs import run_peer
+from benchmarks.speed.contenders import (
+    CHECKOUT,
+    CONTENDERS,
+    race,
+    records,
+    run,
+    tiercrawl,
+    workspace,
+)
+from benchmarks.speed.pages import last_words, write_plain_site, write_scripted_site
+from tests.nginx import nginx
+
+Times = dict[str, float]
+"""Median seconds, by contender."""
+
+_WITHOUT_SCRIPTS = [name for name in CONTENDERS if "audits" not in name]
+
+
+def documentation(repeats: int) -> Times:
+    root = max(Path("/usr/share/doc").glob("python3*/html/index.html")).parent
+    with nginx(root) as origin:
+        return _in_turn(CONTENDERS, f"{origin}/index.html", repeats)
+
+
+def generated(repeats: int) -> Times:
+    with workspace() as root, nginx(root) as origin:
+        write_plain_site(root, 5000)
+        return _in_turn(_WITHOUT_SCRIPTS, f"{origin}/0.html", repeats)
+
+
+def one_page(repeats: int) -> Times:
+    with workspace() as root, nginx(root) as origin:
+        write_plain_site(root, 1)
+        return _in_turn(_WITHOUT_SCRIPTS, f"{origin}/0.html", repeats)
+
+
+def mixed(repeats: int) -> Times:
+    found = figures.measure(repeats=repeats)
+    print(
+        f"  {found.right} right, {found.cheapest} from the cheapest tier, "
+        f"{found.document_requests} document requests; the peer got {found.peer_whole} whole"
+    )
+    return {"tiercrawl": found.seconds, "scrapy-playwright": found.peer_seconds or 0}
+
+
+def scripted(repeats: int) -> Times:
+    seconds = defaultdict(list)
+    with scripted_site(500) as urls:
+        for _ in range(repeats):
+            with workspace() as folder:
+                seconds["tiercrawl"].append(run(rendering(urls, folder), folder).seconds)
+                check_whole(records(folder), len(urls))
+            peer = run_peer(urls)
+            check_whole(peer.records, len(urls))
+            seconds["scrapy-playwright"].append(peer.seconds)
+    return {name: median(times) for name, times in seconds.items()}
+
+
+@contextmanager
+def scripted_site(pages: int) -> Iterator[list[str]]:
+    build()
+    vue = CHECKOUT / "benchmarks/mixed/node_modules/vue/dist/vue.runtime.global.prod.js"
+    with workspace() as root, nginx(root) as origin:
+        write_scripted_site(root, pages, vue)
+        yield [f"{origin}/{number}.html" for number in range(pages)]
+
+
+def rendering(urls: list[str], folder: Path) -> list[object]:
+    (folder / "urls.txt").write_text("\n".join(urls))
+    return tiercrawl("batch", "urls.txt", "--rate", "off", "--concurrency", 32, "--content", "text")
+
+
+def check_whole(found: Iterable[dict[str, str]], expected: int) -> None:
+    whole = sum(last_words(int(Path(record["url"]).stem)) in record["text"] for record in found)
+    if whole != expected:
+        raise RuntimeError(f"only {whole} of {expected} pages came whole")
+
+
+def _in_turn(names: Iterable[str], seed: str, repeats: int) -> Times:
+    """They take turns, so that a busy spell on the machine slows all of them."""
+    seconds, pages = defaultdict(list), None
+    for _ in range(repeats):
+        for name in names:
+            result, got = race(name, seed)
+            pages = pages or got
+            if got != pages:
+                raise RuntimeError(f"{name} got other pages: {sorted(got ^ pages)[:5]}")
+            seconds[name].append(result.seconds)
+    print(f"  each got the same {len(pages or ()):,} pages")
+    return {name: median(times) for name, times in seconds.items()}
