@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, Protocol
 
+from crawler_project.frontier.roster import Roster, Worker
 from crawler_project.reasons import BROKEN, Reason
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.links import Link
@@ -107,6 +108,14 @@ class Lease(NamedTuple):
     request: str | None
     validators: Validators | None = None
     """On a revisit, if a 304 would prove that the page is unchanged."""
+    onward: "Onward | None" = None
+
+
+class Onward(NamedTuple):
+    """A visit that has come to another worker's host, as by a redirect, and goes on there."""
+
+    host: str
+    visit: str
 
 
 class Backlog(NamedTuple):
@@ -193,6 +202,8 @@ class Result(Yield):
     duration_ms: int | None = None
     edges: Edges | None = None
     kept: KeptPage | None = None
+    onward: Onward | None = None
+    """For a page that is put back. Only a job that workers share has these."""
 
 
 @dataclass(eq=False, slots=True)
@@ -280,8 +291,15 @@ class Account(NamedTuple):
 class Store(Protocol):
     """Raises only ``StoreError``."""
 
+    @property
+    def roster(self) -> Roster | None:
+        """If workers share the job. Each then claims only from the hosts that it was granted."""
+
     async def open(self) -> None:
-        """Take the job for writing, and put back the leases of a run that died."""
+        """Take the job for writing, and see to it that the leases of a run that died come back."""
+
+    async def open_alone(self) -> None:
+        """Take a job that exists and is not running, and keep it from starting."""
 
     async def open_to_read(self) -> None:
         """Take no lock, and see the job as it is now for as long as the store stays open."""
@@ -289,7 +307,13 @@ class Store(Protocol):
     async def is_running(self) -> bool:
         """Whether some process has the job open for writing."""
 
+    async def workers(self) -> Sequence[Worker]:
+        """All that have ever shared the job."""
+
     async def close(self) -> None: ...
+
+    async def remove(self) -> None:
+        """Delete a job that is not open, and is not running."""
 
     async def clear(self) -> None:
         """Forget everything, as for a new job."""

@@ -13,6 +13,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from crawler_project.errors import StoreError, UsageError
+from crawler_project.frontier.sqlite.dialect import Statements
 from crawler_project.frontier.sqlite.schema import check_version, migrate
 from crawler_project.job.folders import STORE_FILE
 
@@ -88,11 +89,11 @@ class Database:
         self._lock.release()
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self) -> Iterator[Statements]:
         assert self._connection is not None
         with self._explained(), self._connection as db:
             db.execute("BEGIN IMMEDIATE")
-            yield db
+            yield Statements(db)
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         assert self._connection is not None

@@ -1,9 +1,9 @@
 """What a commit does besides during a refresh."""
 
-import sqlite3
 import time
 
 from crawler_project.frontier.changes import remember, revise
+from crawler_project.frontier.sql.dialect import Sql
 from crawler_project.frontier.store import REVISIT_PRIORITY, Change, Entry, Result, State
 
 REVISIT = "UPDATE pages SET was = coalesce(was, state), state = 'queued', attempts = 0, due = 0"
@@ -12,74 +12,72 @@ REVISIT = "UPDATE pages SET was = coalesce(was, state), state = 'queued', attemp
 class Revisit:
     """Make it before the page's result is written, and ``conclude`` it afterwards."""
 
-    def __init__(self, db: sqlite3.Connection, turn: int) -> None:
+    def __init__(self, db: Sql, turn: int) -> None:
         self._db = db
         self._turn = turn
-        self.was, self._checked_at, self._history, *self._identity = db.execute(
-            "SELECT was, finished_at, history, fingerprint, final FROM pages WHERE turn = ?",
-            (turn,),
-        ).fetchone()
+        self.was, self._checked_at, self._history, *self._identity = db.query(
+            "SELECT was, finished_at, history, fingerprint, final FROM pages WHERE turn = ?", turn
+        )[0]
         self._old = [data for _, data in self._records()]
 
     def leave_as_it_was(self, change: Change, result: Result) -> None:
         detail = f"kept, after {result.reason}: {result.detail}"
-        self._db.execute(
+        self._db.write(
             "UPDATE pages SET state = was, detail = iif(reason IS NULL, ?, detail) WHERE turn = ?",
-            (detail if change is Change.UNCHECKED else None, self._turn),
+            *(detail if change is Change.UNCHECKED else None, self._turn),
         )
         self._mark(change if self._old else None, False if change is Change.UNCHANGED else None)
 
-    def conclude(self, result: Result, *, links_changed: bool) -> list[str]:
-        """Returns the hosts of the page's duplicates, if those have to be looked at again."""
+    def conclude(self, result: Result, *, links_changed: bool) -> list[tuple[int, str]]:
+        """Returns the id and host of each duplicate of the page that is queued again."""
         new = self._records()
         revision = revise(self._old, [data for _, data in new], self._checked_at, time.time())
-        self._db.executemany(
+        self._db.write_each(
             "UPDATE records SET data = ? WHERE position = ?",
             zip(revision.records, (position for position, _ in new), strict=True),
         )
-        self._db.executemany(
-            "INSERT INTO changes VALUES (?, ?, ?, ?)",
+        self._db.write_each(
+            "INSERT INTO changes (page, field, old, new) VALUES (?, ?, ?, ?)",
             [(self._turn, *difference) for difference in revision.differences],
         )
         changed = revision.change not in (None, Change.UNCHANGED) or links_changed
         self._mark(revision.change, changed)
-        state, *identity = self._db.execute(
-            "SELECT state, fingerprint, final FROM pages WHERE turn = ?", (self._turn,)
-        ).fetchone()
+        state, *identity = self._db.query(
+            "SELECT state, fingerprint, final FROM pages WHERE turn = ?", self._turn
+        )[0]
         if self.was != State.DONE or (state == State.DONE and identity == self._identity):
             return []
-        twins = self._db.execute(
+        return self._db.query(
             f"""{REVISIT}, priority = ?1, etag = NULL, last_modified = NULL
             WHERE twin = ?2 AND state IN ('duplicate', 'queued', 'leased')
                 AND NOT (?3 AND reason = 'redirect' AND (id IS ?4 OR final IS coalesce(?4, ?2)))
-            RETURNING host""",
-            (REVISIT_PRIORITY, result.lease.id, state == State.DONE, identity[1]),
+            RETURNING id, host""",
+            *(REVISIT_PRIORITY, result.lease.id, state == State.DONE, identity[1]),
         )
-        return [host for (host,) in twins]
 
     def _mark(self, change: Change | None, changed: bool | None) -> None:
         now, history = time.time(), self._history
         if changed is not None and self._checked_at:
             history = remember(history, now - self._checked_at, changed)
-        self._db.execute(
+        self._db.write(
             "UPDATE pages SET was = NULL, finished_at = ?1, history = ?2,"
             " change = iif(?3 = 'unchanged', coalesce(change, ?3), ?3) WHERE turn = ?4",
-            (now, history, change, self._turn),
+            *(now, history, change, self._turn),
         )
 
     def _records(self) -> list[tuple[int, str]]:
-        return self._db.execute(
-            "SELECT position, data FROM records WHERE page = ? ORDER BY ordinal", (self._turn,)
-        ).fetchall()
+        return self._db.query(
+            "SELECT position, data FROM records WHERE page = ? ORDER BY ordinal", self._turn
+        )
 
 
-def take_up_lastmod(db: sqlite3.Connection, entry: Entry, started_at: float) -> bool:
+def take_up_lastmod(db: Sql, entry: Entry, started_at: float) -> bool:
     """A page of which its sitemap now says something else is due. Returns whether it was queued."""
     return bool(
-        db.execute(
+        db.change(
             f"""{REVISIT}, request = ?1, priority = ?2
             WHERE id = ?3 AND state = 'done' AND finished_at < ?4 AND request IS NOT ?1
                 AND coalesce(request, '"lastmod"') LIKE '%"lastmod"%'""",
-            (entry.request, REVISIT_PRIORITY, entry.id, started_at),
-        ).rowcount
+            *(entry.request, REVISIT_PRIORITY, entry.id, started_at),
+        )
     )

@@ -1,13 +1,13 @@
 """The half of the store interface that changes nothing."""
 
 import json
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import AsyncIterator, Collection, Sequence
-from pathlib import Path
 from typing import Any
 
-from crawler_project.frontier.sqlite.commit import unpack
-from crawler_project.frontier.sqlite.database import Database
+from crawler_project.frontier.sql.commit import unpack
+from crawler_project.frontier.sql.dialect import AMONG, listed
 from crawler_project.frontier.store import (
     Account,
     Change,
@@ -24,16 +24,18 @@ from crawler_project.reasons import Reason
 from crawler_project.tiers.tier import Tier
 
 CHUNK = 5000
-IDS = "(SELECT value FROM json_each(?))"
 
 _OUTCOMES = """
     SELECT page.turn, page.id, page.url, page.state, page.reason, page.detail, page.status_code,
         page.depth, page.referrer, referrer.url, page.twin, twin.url,
-        (SELECT columns FROM inputs WHERE inputs.page = page.id ORDER BY line)
+        (SELECT columns FROM inputs WHERE inputs.page = page.id ORDER BY line LIMIT 1)
     FROM pages page
     LEFT JOIN pages referrer ON referrer.id = page.referrer
     LEFT JOIN pages twin ON twin.id = page.twin
 """
+_FIRST_PROVISIONAL = """(
+    SELECT min(position) FROM templates CROSS JOIN pages ON template = templates.id
+    CROSS JOIN records ON page = turn WHERE templates.tier IS NULL)"""
 TRAFFIC = (
     "SELECT escalations, count(*) FROM pages WHERE escalations IS NOT NULL GROUP BY 1",
     "SELECT status_code, count(*) FROM pages WHERE status_code IS NOT NULL GROUP BY 1 ORDER BY 1",
@@ -47,65 +49,51 @@ TRAFFIC = (
 )
 
 
-class SqliteReader:
-    def __init__(self, folder: Path) -> None:
-        self._db = Database(folder)
-
-    async def open_to_read(self) -> None:
-        self._db.open_for_reading()
-
-    async def is_running(self) -> bool:
-        return self._db.is_locked()
-
-    async def close(self) -> None:
-        self._db.close()
+class SqlReader(ABC):
+    @abstractmethod
+    async def _query(self, sql: str, *parameters: object) -> list[Any]: ...
 
     async def notes(self, kind: str) -> dict[str, Any]:
-        rows = self._db.query("SELECT key, value FROM notes WHERE kind = ?", kind)
+        rows = await self._query("SELECT key, value FROM notes WHERE kind = ?", kind)
         return {key: json.loads(value) for key, value in rows}
 
     async def verdicts(self) -> dict[int, Tier]:
-        rows = self._db.query("SELECT id, tier FROM templates WHERE tier IS NOT NULL")
+        rows = await self._query("SELECT id, tier FROM templates WHERE tier IS NOT NULL")
         return {template: Tier(tier) for template, tier in rows}
 
     async def records(
         self, after: int, limit: int, *, settled_only: bool = False
     ) -> Sequence[tuple[int, str]]:
-        end = None
-        if settled_only:
-            [(end,)] = self._db.query(
-                "SELECT min(position) FROM templates CROSS JOIN pages ON template = templates.id"
-                " CROSS JOIN records ON page = turn WHERE templates.tier IS NULL"
-            )
-        return self._db.query(
-            "SELECT position, data FROM records WHERE position > ? AND position < ?"
-            " ORDER BY position LIMIT ?",
-            *(after, end or 2**62, limit),
+        end = _FIRST_PROVISIONAL if settled_only else "NULL"
+        return await self._query(
+            "SELECT position, data FROM records"
+            f" WHERE position > ? AND position < coalesce({end}, ?) ORDER BY position LIMIT ?",
+            *(after, 2**62, limit),
         )
 
     async def count_records(self, up_to: int) -> int:
-        return int(self._db.query("SELECT count(*) FROM records WHERE position <= ?", up_to)[0][0])
+        [(count,)] = await self._query("SELECT count(*) FROM records WHERE position <= ?", up_to)
+        return int(count)
 
     async def records_version(self) -> str:
         # Apart, each has a shortcut. In one SELECT they would visit every row.
-        [(count, last)] = self._db.query(
+        [(count, last)] = await self._query(
             "SELECT (SELECT count(*) FROM records), (SELECT max(position) FROM records)"
         )
         return f"{count} to {last}"
 
     async def record_pages(self) -> AsyncIterator[Sequence[tuple[int, int]]]:
         async for rows in self._paged(
-            "SELECT turn, id, (SELECT json_group_array(position) FROM records WHERE page = turn)"
-            " FROM pages WHERE turn IN"
+            "SELECT turn, id, position FROM pages JOIN records ON page = turn WHERE turn IN"
             " (SELECT DISTINCT page FROM records WHERE page > ? ORDER BY page LIMIT ?) ORDER BY 1"
         ):
-            yield [(one, page) for _, page, positions in rows for one in json.loads(positions)]
+            yield [(position, page) for _, page, position in rows]
 
     async def records_of(self, ids: Collection[int]) -> Sequence[tuple[int, str]]:
-        return self._db.query(
-            f"SELECT id, data FROM pages JOIN records ON page = turn WHERE id IN {IDS}"
+        return await self._query(
+            f"SELECT id, data FROM pages JOIN records ON page = turn WHERE id {AMONG}"
             " ORDER BY position",
-            json.dumps(list(ids)),
+            listed(ids),
         )
 
     async def outcomes(self, state: State | None = None) -> AsyncIterator[Outcome]:
@@ -115,7 +103,7 @@ class SqliteReader:
                 yield outcome_of(row)
 
     async def outcomes_of(self, ids: Collection[int]) -> dict[int, Outcome]:
-        rows = self._db.query(f"{_OUTCOMES} WHERE page.id IN {IDS}", json.dumps(list(ids)))
+        rows = await self._query(f"{_OUTCOMES} WHERE page.id {AMONG}", listed(ids))
         return {row[1]: outcome_of(row) for row in rows}
 
     async def links(self) -> AsyncIterator[Sequence[tuple[int, Sequence[int]]]]:
@@ -134,7 +122,7 @@ class SqliteReader:
                 # A redirect's target may itself have turned out to repeat a third page.
                 if holder.twin_id is not None:
                     holder = (await self.outcomes_of([holder.twin_id]))[holder.twin_id]
-                records = self._db.query(
+                records = await self._query(
                     "SELECT data FROM records JOIN pages ON turn = page WHERE id = ?"
                     " ORDER BY ordinal",
                     holder.id if holder.twin_id is None else holder.twin_id,
@@ -159,12 +147,12 @@ class SqliteReader:
 
     async def tally(self) -> Tally:
         return tally_of(
-            self._db.query("SELECT name, value FROM counts"),
-            self._db.query(
+            await self._query("SELECT name, value FROM counts"),
+            await self._query(
                 "SELECT state, reason, tier, change, unfilled, count(*), sum(extracted) FROM pages"
                 " GROUP BY state, reason, tier, change, unfilled"
             ),
-            self._db.query("SELECT cause, count(*) FROM drops GROUP BY cause"),
+            await self._query("SELECT cause, count(*) FROM drops GROUP BY cause"),
             await self.count_records(2**62),
         )
 
@@ -177,25 +165,28 @@ class SqliteReader:
             yield [Visited(page, State(state), *rest) for _, page, state, *rest in rows]
 
     async def changes(self, after: int, limit: int) -> Sequence[tuple[int, str]]:
-        return self._db.query(
-            """
-            SELECT changes.rowid, json_object(
-                'url', url, 'change', change, 'field', field, 'old', json(old), 'new', json(new))
-            FROM changes JOIN pages ON turn = page WHERE changes.rowid > ?
-            ORDER BY changes.rowid LIMIT ?
-            """,
+        rows = await self._query(
+            "SELECT changes.rowid, url, change, field, old, new FROM changes"
+            " JOIN pages ON turn = page WHERE changes.rowid > ? ORDER BY changes.rowid LIMIT ?",
             *(after, limit),
         )
+        return [(position, _change_of(*row)) for position, *row in rows]
 
     async def traffic(self, hosts: int) -> Traffic:
-        return traffic_of(*(self._db.query(sql.format(hosts=int(hosts))) for sql in TRAFFIC))
+        return traffic_of(*[await self._query(sql.format(hosts=int(hosts))) for sql in TRAFFIC])
 
     async def _paged(self, sql: str, size: int = CHUNK, *more: object) -> AsyncIterator[list[Any]]:
         """The query takes the last row's first column and a limit, and is ordered by it."""
         last = -1
-        while rows := self._db.query(sql, last, size, *more):
+        while rows := await self._query(sql, last, size, *more):
             last = rows[-1][0]
             yield rows
+
+
+def _change_of(url: str, change: str, field: str | None, old: str | None, new: str | None) -> str:
+    """The values are JSON already."""
+    head = json.dumps({"url": url, "change": change, "field": field})
+    return f'{head[:-1]}, "old": {old or "null"}, "new": {new or "null"}}}'
 
 
 def outcome_of(row: Sequence[Any]) -> Outcome:

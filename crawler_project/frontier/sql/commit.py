@@ -1,14 +1,17 @@
 """How one batch changes the tables. The caller holds the transaction."""
 
 import json
-import sqlite3
+import secrets
 import struct
 import time
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 from crawler_project.frontier.changes import keeps_old_records
-from crawler_project.frontier.sqlite.records import clear_records, write_records
-from crawler_project.frontier.sqlite.revisits import REVISIT, Revisit, take_up_lastmod
+from crawler_project.frontier.sql.dialect import AMONG, Sql, listed, quoted
+from crawler_project.frontier.sql.records import clear_records, taken_keys, write_records
+from crawler_project.frontier.sql.revisits import REVISIT, Revisit, take_up_lastmod
 from crawler_project.frontier.store import (
     REPAIR_PRIORITY,
     REVERSIBLE_SKIPS,
@@ -27,7 +30,7 @@ from crawler_project.reasons import Reason
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.urls import host_of
 
-REVERSIBLE = ", ".join(f"'{reason}'" for reason in REVERSIBLE_SKIPS)
+REVERSIBLE = quoted(REVERSIBLE_SKIPS)
 
 _ENTER = f"""
     INSERT INTO pages (id, url, host, depth, priority, referrer, request, state, reason, detail)
@@ -36,8 +39,16 @@ _ENTER = f"""
         (url, depth, priority, referrer, request, state, reason, detail) = (
             excluded.url, excluded.depth, excluded.priority, excluded.referrer, excluded.request,
             excluded.state, excluded.reason, excluded.detail)
-    WHERE state = 'skipped' AND epoch = 0 AND reason IN ({REVERSIBLE})
-        AND (excluded.state = 'queued' OR excluded.reason = 'depth' AND reason != 'depth')
+    WHERE pages.state = 'skipped' AND pages.epoch = 0 AND pages.reason IN ({REVERSIBLE})
+        AND (excluded.state = 'queued' OR excluded.reason = 'depth' AND pages.reason != 'depth')
+"""
+_INPUT = """
+    INSERT INTO inputs VALUES (?, ?, ?, ?) ON CONFLICT (line) DO UPDATE
+        SET (page, text, columns) = (excluded.page, excluded.text, excluded.columns)
+"""
+_LINKS = """
+    INSERT INTO links VALUES (?, ?, ?, ?) ON CONFLICT (page) DO UPDATE
+        SET (free, followed, targets) = (excluded.free, excluded.followed, excluded.targets)
 """
 _FINISH = """
     UPDATE pages SET (state, reason, detail, twin, fingerprint, status_code, tier, escalations,
@@ -48,51 +59,75 @@ _FINISH = """
 
 
 class Commit:
-    def __init__(self, db: sqlite3.Connection, max_pages: int | None) -> None:
+    def __init__(self, db: Sql, max_pages: int | None) -> None:
         self._db = db
         self._max_pages = max_pages
         self._queued: dict[str, Backlog] = {}
         self._counts: Counter[str] = Counter()
-        row = db.execute("SELECT value FROM counts WHERE name = 'done'").fetchone()
-        self._done_before: int = row[0] if row else 0
-        row = db.execute(
-            "SELECT value FROM notes WHERE (kind, key) = ('job', 'refresh')"
-        ).fetchone()
-        self._refresh = json.loads(row[0]) if row else None
+        [(done, refresh)] = db.query(
+            "SELECT (SELECT value FROM counts WHERE name = 'done'),"
+            " (SELECT value FROM notes WHERE kind = 'job' AND key = 'refresh')"
+        )
+        self._done_before: int = done or 0
+        self._refresh = refresh and json.loads(refresh)
+        self._leased: dict[int, tuple[int, int]] = {}
+        """The epoch and the turn of the batch's pages, while they are leased."""
+        self._verdicts: dict[int, Tier] = {}
+        self._fingerprints: set[int] = set()
+        """Those of the batch that some page may have."""
+        self._keys: set[int] = set()
 
     def apply(self, batch: Batch) -> Receipt:
         self._enter(batch.entries)
-        self._db.executemany("REPLACE INTO inputs VALUES (?, ?, ?, ?)", batch.rows)
+        self._db.write_each(_INPUT, batch.rows)
+        self._read_verdicts({*batch.verdicts, *(result.template for result in batch.results)})
         for template, tier in batch.verdicts.items():
             self._settle(template, tier)
+        if batch.results:
+            self._read_ahead(batch.results)
         for result in batch.results:
             self._finish(result)
         if batch.loose_records:
-            holder = self._db.execute(
+            [(turn,)] = self._db.query(
                 "INSERT INTO pages (id, url, host, depth, priority, state)"
-                " VALUES (random(), '', '', 0, 0, 'read')"
+                " VALUES (?, '', '', 0, 0, 'read') RETURNING turn",
+                secrets.randbits(63),
             )
-            write_records(self._db, holder.lastrowid or 0, Yield(records=batch.loose_records))
-        for (kind, key), value in batch.notes.items():
-            if value is None:
-                self._db.execute("DELETE FROM notes WHERE kind = ? AND key = ?", (kind, key))
-            else:
-                row = (kind, key, json.dumps(value))
-                self._db.execute("REPLACE INTO notes VALUES (?, ?, ?)", row)
+            write_records(self._db, turn, Yield(records=batch.loose_records), set())
+        write_notes(self._db, batch.notes)
         self._counts.update(batch.counts)
-        self._db.executemany(
+        self._db.write_each(
             "INSERT INTO counts VALUES (?, ?)"
-            " ON CONFLICT (name) DO UPDATE SET value = value + excluded.value",
+            " ON CONFLICT (name) DO UPDATE SET value = counts.value + excluded.value",
             self._counts.items(),
         )
         return Receipt(self._queued, self._done)
+
+    def _read_verdicts(self, templates: set[int | None]) -> None:
+        if templates := templates - {None}:
+            sql = f"SELECT id, tier FROM templates WHERE id {AMONG} AND tier IS NOT NULL"
+            rows = self._db.query(sql, listed(templates))
+            self._verdicts = {template: Tier(tier) for template, tier in rows}
+
+    def _read_ahead(self, results: list[Result]) -> None:
+        """Ask once for the whole batch, so that an ordinary page needs no answer of its own."""
+        rows = self._db.query(
+            f"SELECT id, epoch, turn, state FROM pages WHERE id {AMONG}",
+            listed(result.lease.id for result in results),
+        )
+        self._leased = {row[0]: row[1:3] for row in rows if row[3] == State.LEASED}
+        if prints := [one.fingerprint for one in results if one.fingerprint is not None]:
+            sql = f"SELECT fingerprint FROM pages WHERE fingerprint {AMONG}"
+            rows = self._db.query(f"{sql} AND fingerprint IS NOT NULL", listed(prints))
+            self._fingerprints = {fingerprint for (fingerprint,) in rows}
+        self._keys = taken_keys(self._db, results)
 
     @property
     def _done(self) -> int:
         return self._done_before + self._counts["done"]
 
     def _enter(self, entries: list[Entry]) -> None:
-        self._db.executemany(_ENTER, entries)
+        self._db.write_each(_ENTER, entries)
         for entry in entries:
             if entry.state is State.QUEUED:
                 self._report(entry.host, Backlog((0, -entry.priority)))
@@ -107,44 +142,44 @@ class Commit:
 
     def _settle(self, template: int, tier: Tier) -> None:
         tier = max(tier, self._verdict(template), key=lambda either: either.rank)
-        self._db.execute("REPLACE INTO templates VALUES (?, ?)", (template, tier))
+        self._verdicts[template] = tier
+        self._db.write(
+            "INSERT INTO templates VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET tier = ?2",
+            *(template, tier),
+        )
         for lower in list(Tier)[: tier.rank]:
-            stale = self._db.execute(
+            stale = self._db.query(
                 "SELECT turn, host, state FROM pages"
                 " WHERE template = ? AND tier = ? AND state IN ('done', 'duplicate')",
-                (template, lower),
+                *(template, lower),
             )
-            for turn, host, state in stale.fetchall():
+            for turn, host, state in stale:
                 self._counts["done"] -= state == State.DONE
                 self._repair(turn, host)
 
     def _verdict(self, template: int) -> Tier:
-        row = self._db.execute("SELECT tier FROM templates WHERE id = ?", (template,)).fetchone()
-        return Tier(row[0]) if row and row[0] else Tier.HTTP
+        return self._verdicts.get(template, Tier.HTTP)
 
     def _repair(self, turn: int, host: str) -> None:
         """A record that is known to be incomplete goes at once, even if no better one comes."""
         if self._refresh:  # They are needed to tell what has changed.
-            self._db.execute(f"{REVISIT} WHERE turn = ? AND state != 'leased'", (turn,))
+            self._db.write(f"{REVISIT} WHERE turn = ? AND state != 'leased'", turn)
         else:
             clear_records(self._db, turn)
-        self._db.execute(
+        self._db.write(
             "UPDATE pages SET (state, reason, twin, fingerprint, etag, last_modified, attempts,"
             " due, priority) = ('queued', NULL, NULL, NULL, NULL, NULL, 0, 0, ?) WHERE turn = ?",
-            (REPAIR_PRIORITY, turn),
+            *(REPAIR_PRIORITY, turn),
         )
         self._report(host, Backlog((0, -REPAIR_PRIORITY)))
         self._counts["repairs"] += 1
 
     def _finish(self, result: Result) -> None:
         lease = result.lease
-        row = self._db.execute(
-            "SELECT turn FROM pages WHERE id = ? AND epoch = ? AND state = 'leased'",
-            (lease.id, lease.epoch),
-        ).fetchone()
-        if row is None:
+        epoch, turn = self._leased.get(lease.id, (None, 0))
+        if epoch != lease.epoch:
             return  # Another lease has the page now, or a redirect has claimed it.
-        turn: int = row[0]
+        del self._leased[lease.id]
         if result.state is State.QUEUED:
             self._put_back(turn, result, result.attempted)
         elif result.state is State.DONE and self._is_outdated(result):
@@ -174,18 +209,19 @@ class Commit:
             self._counts["done"] += revisit.was == State.DONE
             return
         links = "SELECT targets FROM links WHERE page = ?"
-        before = self._db.execute(links, (turn,)).fetchone()
-        self._db.execute("DELETE FROM links WHERE page = ?", (turn,))
+        before = self._db.query(links, turn)
+        self._db.write("DELETE FROM links WHERE page = ?", turn)
         self._conclude(turn, result)
-        links_changed = before != self._db.execute(links, (turn,)).fetchone()
-        for host in revisit.conclude(result, links_changed=links_changed):
+        links_changed = before != self._db.query(links, turn)
+        for twin, host in revisit.conclude(result, links_changed=links_changed):
+            self._leased.pop(twin, None)
             self._report(host, Backlog((0, -REVISIT_PRIORITY)))
 
     def _put_back(self, turn: int, result: Result, attempted: bool) -> None:
         lease = result.lease
-        self._db.execute(
+        self._db.write(
             "UPDATE pages SET state = 'queued', attempts = attempts + ?, due = ? WHERE turn = ?",
-            (attempted, result.due, turn),
+            *(int(attempted), result.due, turn),
         )
         self._report(lease.host, Backlog((lease.attempts + attempted, -lease.priority), result.due))
 
@@ -200,32 +236,35 @@ class Commit:
         lease, final = result.lease, result.final
         if final is None or final.id == lease.id:
             return None
-        row = self._db.execute(
-            "SELECT coalesce(was, state), twin FROM pages WHERE id = ?", (final.id,)
-        ).fetchone()
-        if row and row[0] == State.DONE:
-            return final.id
-        if row and row[0] == State.DUPLICATE:
-            return None if row[1] == lease.id else int(row[1])
-        self._db.execute(
+        sql = "SELECT coalesce(was, state), twin FROM pages WHERE id = ?"
+        for state, twin in self._db.query(sql, final.id):
+            if state == State.DONE:
+                return final.id
+            if state == State.DUPLICATE:
+                return None if twin == lease.id else int(twin)
+        self._leased.pop(final.id, None)
+        self._db.write(
             """
             INSERT INTO pages (id, url, host, depth, priority, referrer, state, reason, twin)
             VALUES (?1, ?2, ?3, ?4, 0, ?5, 'duplicate', 'redirect', ?5)
             ON CONFLICT (id) DO UPDATE
                 SET (state, reason, detail, twin, was) = ('duplicate', 'redirect', NULL, ?5, NULL)
             """,
-            (final.id, final.url, host_of(final.url), lease.depth, lease.id),
+            *(final.id, final.url, host_of(final.url), lease.depth, lease.id),
         )
         return None
 
     def _same_content(self, result: Result) -> int | None:
         if result.fingerprint is None:
             return None
-        row = self._db.execute(
-            "SELECT id FROM pages WHERE fingerprint = ? AND id != ?",
-            (result.fingerprint, result.lease.id),
-        ).fetchone()
-        return int(row[0]) if row else None
+        if result.fingerprint not in self._fingerprints:
+            self._fingerprints.add(result.fingerprint)
+            return None
+        rows = self._db.query(
+            "SELECT id FROM pages WHERE fingerprint = ? AND id != ? LIMIT 1",
+            *(result.fingerprint, result.lease.id),
+        )
+        return int(rows[0][0]) if rows else None
 
     def _write(
         self,
@@ -236,26 +275,35 @@ class Commit:
         twin: int | None = None,
     ) -> None:
         done = state is State.DONE
-        self._db.execute(
+        self._db.write(
             _FINISH,
-            (
-                *(state, reason, result.detail, twin, result.fingerprint if done else None),
-                *(result.status_code, result.tier, " ".join(result.escalations) or None),
-                *(result.template, result.final and result.final.id),
-                *(result.etag, result.last_modified, result.duration_ms),
-                *(time.time(), result.attempted, turn),
-            ),
+            *(state, reason, result.detail, twin, result.fingerprint if done else None),
+            *(result.status_code, result.tier, " ".join(result.escalations) or None),
+            *(result.template, result.final and result.final.id),
+            *(result.etag, result.last_modified, result.duration_ms),
+            *(time.time(), int(result.attempted), turn),
         )
         if result.lease.epoch > 1:
             clear_records(self._db, turn)
         if state is not State.DUPLICATE:
-            write_records(self._db, turn, result)
+            write_records(self._db, turn, result, self._keys)
             if result.kept:
-                self._db.execute("INSERT INTO bodies VALUES (?, ?, ?)", (turn, *result.kept))
+                self._db.write("INSERT INTO bodies VALUES (?, ?, ?)", turn, *result.kept)
         if result.edges is not None:
-            self._db.execute("REPLACE INTO links VALUES (?, ?, ?, ?)", (turn, *pack(result.edges)))
+            self._db.write(_LINKS, turn, *pack(result.edges))
         if result.provisional:
-            self._db.execute("INSERT OR IGNORE INTO templates (id) VALUES (?)", (result.template,))
+            sql = "INSERT INTO templates (id) VALUES (?) ON CONFLICT DO NOTHING"
+            self._db.write(sql, result.template)
+
+
+def write_notes(db: Sql, notes: Mapping[tuple[str, str], Any]) -> None:
+    if notes:
+        # A key may be a long URL, which PostgreSQL cannot hold in a unique index.
+        db.write_each("DELETE FROM notes WHERE kind = ? AND key = ?", notes)
+        db.write_each(
+            "INSERT INTO notes VALUES (?, ?, ?)",
+            [(*name, json.dumps(value)) for name, value in notes.items() if value is not None],
+        )
 
 
 def pack(edges: Edges) -> tuple[int, int, bytes]:

@@ -1,0 +1,44 @@
+"""A page's records, which are only ever replaced whole."""
+
+import json
+from collections.abc import Iterable
+
+from crawler_project.frontier.sql.dialect import AMONG, Sql, listed
+from crawler_project.frontier.store import NOT_UNIQUE, Yield
+
+
+def clear_records(db: Sql, turn: int) -> None:
+    for table in ("records", "keys", "drops", "bodies"):
+        db.write(f"DELETE FROM {table} WHERE page = ?", turn)
+    db.write("UPDATE pages SET (extracted, unfilled) = (NULL, NULL) WHERE turn = ?", turn)
+
+
+def taken_keys(db: Sql, yields: Iterable[Yield]) -> set[int]:
+    """Those of their keys that some record has."""
+    keys = [key for got in yields for its in got.keys.values() for key in its]
+    rows = db.query(f"SELECT key FROM keys WHERE key {AMONG}", listed(keys)) if keys else ()
+    return {key for (key,) in rows}
+
+
+def write_records(db: Sql, turn: int, got: Yield, suspected: set[int]) -> None:
+    """Only keys that are ``suspected`` of being taken are looked up. The new ones join those."""
+    drops = list(got.drops)
+    for ordinal, data in enumerate(got.records):
+        keys = set(got.keys.get(ordinal, ()))
+        if any(db.query("SELECT 1 FROM keys WHERE key = ?", key) for key in keys & suspected):
+            drops.append(NOT_UNIQUE)
+            continue
+        suspected |= keys
+        for key in keys:
+            db.write("INSERT INTO keys VALUES (?, ?)", key, turn)
+        db.write("INSERT INTO records (page, ordinal, data) VALUES (?, ?, ?)", turn, ordinal, data)
+    for cause in drops:
+        db.write("INSERT INTO drops (page, cause) VALUES (?, ?)", turn, cause)
+    if drops and len(drops) >= len(got.drops) + len(got.records):
+        db.write(
+            "UPDATE pages SET (reason, detail) = ('dropped', ?) WHERE turn = ? AND reason IS NULL",
+            *(drops[0], turn),
+        )
+    if got.fills:
+        row = (got.fills.rows, json.dumps(got.fills.empty), turn)
+        db.write("UPDATE pages SET (extracted, unfilled) = (?, ?) WHERE turn = ?", *row)
