@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from crawler_project.extract.css import is_native
 from crawler_project.extract.fields import Rule, is_blank, value_at
+from crawler_project.extract.queries import language_of
 from crawler_project.infer.counterparts import Likeness, readable
 from crawler_project.infer.data import json_rules
 from crawler_project.infer.names import words_of
@@ -78,8 +78,6 @@ def from_spot(spot: Spot, samples: Sequence[Sample], hint: frozenset[str]) -> Fi
         queries += _queries(target, sample, reading, hint)
     doubt = sum(match[1] if match else _MISSING for match in matched) / max(1, len(matched))
     for cost, texts in _Choice(targets, samples, reading).covers(cheapest(queries)):
-        if reading.part == "text" and not reading.attr and is_price(element):
-            texts = [_past_old_prices(text, pairs) for text in texts]
         rules = [reading.rule(text, in_row=bool(samples[0].row)) for text in texts]
         if all(rules):
             first, *others = filter(None, rules)
@@ -95,7 +93,15 @@ def tried(rule: Rule, cost: float, samples: Sequence[Sample]) -> Finding:
 
 def _queries(element: Element, sample: Sample, how: Reading, hint: frozenset[str]) -> list[Query]:
     own = by_own_words(element, sample) if how.part == "tail" else ()
-    return [*own, *queries_for(element, sample, hint)]
+    queries = [*own, *queries_for(element, sample, hint)]
+    if how.part != "text" or how.attr or not is_price(element) or is_superseded(element):
+        return queries
+    # Even if no sample does, another page may strike a price out and put the new one after it.
+    return [Query(cost, text + NOT_STRUCK * _is_css(text)) for cost, text in queries]
+
+
+def _is_css(query: str) -> bool:
+    return bool(query) and language_of(query) == "selector"
 
 
 def _leads(queries: list[Query], element: Element, how: Reading, sample: Sample) -> list[Query]:
@@ -116,16 +122,6 @@ def _distinct(pairs: list[tuple[Element, Sample]]) -> list[tuple[Element, Sample
     return list(kinds.values())
 
 
-def _past_old_prices(query: str, pairs: list[tuple[Element, Sample]]) -> str:
-    """A page that no sample was like may strike a price out, and put the new one after it."""
-    if not query or not is_native(query) or any(is_superseded(one) for one, _ in pairs):
-        return query
-    guarded = query + NOT_STRUCK
-    return (
-        guarded if all((a in s.find(query)) == (a in s.find(guarded)) for a, s in pairs) else query
-    )
-
-
 def _unevenness(values: Sequence[Any]) -> float:
     first, *others = values
     costs = [_MISSING if one is None else 2.5 * unlikeness(first, str(one)) for one in others]
@@ -136,7 +132,8 @@ def _dissent(finding: Finding, findings: Sequence[Finding]) -> float:
     """A spot that says the same on every sample is a menu, if another spot changes with them."""
     is_fixed = len(set(finding.values)) == 1
     agreeing = {one.element for one in findings if one.values == finding.values}
-    return 2.5 * is_fixed - 0.4 * min(3, len(agreeing))
+    is_aside = bool(finding.element and finding.element.is_aside)
+    return is_fixed * (2.5 + 3 * is_aside) - 0.4 * min(3, len(agreeing))
 
 
 class _Trial(NamedTuple):
@@ -160,6 +157,8 @@ class _Choice:
         """Queries to try in turn, with their cost. The cheapest such list comes first."""
         trials = self._trials(queries)
         found = [(self._total(trial), [trial.query]) for trial in trials if 0 in trial.right]
+        # An unmarked label that only one sample has is just some text of that page.
+        trials = [t for t in trials if len(t.right) > 1 or t.cost < 2 or _is_css(t.query)]
         for first in [one for one in trials if one.right and not one.wrong][:20]:
             for second in trials if first.right != self._wanted else ():
                 if second.right - first.right and 0 in (right := first.right | second.right):

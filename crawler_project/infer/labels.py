@@ -1,7 +1,7 @@
 """The words beside a value that say what it is, and XPaths that go by them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -22,6 +22,10 @@ class Label(NamedTuple):
     """Whether it is marked as a label. Otherwise it may be another field's value."""
     paths: list[str]
     """XPaths to the value, the strictest first."""
+    is_paired: bool = True
+    """Whether it and the value have an element to themselves."""
+    positions: int = 0
+    """How many of their steps below the label's neighbour go by position."""
 
 
 def label_of(element: Element, sample: Sample) -> Label | None:
@@ -30,20 +34,29 @@ def label_of(element: Element, sample: Sample) -> Label | None:
     for depth, holder in enumerate(holders):
         if holder is sample.root or holder.tag == "body":
             break
-        down = "".join(f"/{_step(one)}" for one in holders[:depth][::-1])
+        down = path_down(holders[:depth])
         if not sample.row and (heading := _column_heading(holder)):
             own = f"th[normalize-space()={literal(spaced(heading.node))}]"
             cell = f"*[count(ancestor::table[1]//{own}/preceding-sibling::*) + 1]"
             return Label(heading.text, True, [f"//table[.//{own}]//tr[td]/{cell}{down}"])
         for node, axis in _neighbours(holder):
             text = tidy(node.text())
+            heading = element.tree.heading
+            if heading and node.mem_id == heading.node.mem_id:
+                return None
             if len(text) > _LONGEST or shape_of(text) is not Shape.TEXT:
                 return None
             to_value = f"/{axis}-sibling::{_name(holder)}[1]{down}"
             tests = text_tests(node, "text()" if node.is_text_node else _name(node))
             paths = [f"{start}{test}{to_value}" for test in tests]
-            return Label(text, _is_marked(node, text, holder), paths)
+            is_paired = holder.tag == "td" or sum(bool(one.text) for one in holder.siblings) <= 2
+            return Label(text, _is_marked(node, text, holder), paths, is_paired, down.count("["))
     return None
+
+
+def path_down(line: Sequence[Element]) -> str:
+    """XPath steps to the first of the elements, each of which is a child of the next."""
+    return "".join(f"/{_step(one)}" for one in line[::-1])
 
 
 def inline_label(element: Element) -> str | None:

@@ -34,8 +34,11 @@ class Group(NamedTuple):
         return self.share * math.log(len(self.rows) + 1) * min(self.richness, 4)
 
 
-def groups_of(page: Sample) -> list[Group]:
-    """Sets of elements that are built alike and stand side by side, the weightiest first."""
+def groups_of(page: Sample, *, anywhere: bool = False) -> list[Group]:
+    """Sets of elements that are built alike and stand side by side, the weightiest first.
+
+    Menus, comments and the like are passed over, unless groups are wanted from ``anywhere``.
+    """
     body = next(page.find("body"), None)
     if body is None:
         return []
@@ -48,16 +51,16 @@ def groups_of(page: Sample) -> list[Group]:
         parent = element.parent
         kind = (places[parent], element.tag, parent and _role(parent))
         places[element] = kinds.setdefault(kind, len(kinds) + 1)
-        if not element.is_aside:
-            total += len(element.own_text)
-            if element.tag not in _NEVER_ROWS and element not in page.tree.around_heading:
-                families[places[element]].append(element)
+        total += 0 if element.is_aside else len(element.own_text)
+        can_be_row = element.tag not in _NEVER_ROWS and element not in page.tree.around_heading
+        if can_be_row and (anywhere or not element.is_aside):
+            families[places[element]].append(element)
     groups = []
     for family in families.values():
         rows = _alike([one for one in family if one.text]) if len(family) > 1 else []
         if len(rows) > 1 and max(Counter(row.parent for row in rows).values()) > 1:
             size = sum(len(one.own_text) for row in rows for one in row.walk())
-            groups.append(Group(rows, size / max(1, total), median(map(_parts, rows[:30]))))
+            groups.append(Group(rows, min(1, size / max(1, total)), median(map(_parts, rows[:30]))))
     return sorted(groups, key=lambda group: -group.weight)
 
 
@@ -65,6 +68,8 @@ def is_listing(group: Group, pages: Sequence[Sample], *, has_examples: bool = Fa
     """Whether the group is what the page is for. ``has_examples`` says that they are in a row."""
     page, rows = pages[0], group.rows
     if _is_labelled_values(rows, pages) or median(len(row.text) for row in rows) > 1500:
+        return False
+    if _are_sections(rows):
         return False
     is_linked = median(row.node.css_first("a[href]") is not None for row in rows) >= 1
     if group.richness < 2 or (rows[0].tag in ("p", "section", "dl") and not _is_even(rows)):
@@ -104,7 +109,10 @@ def each_for(group: Group, pages: Sequence[Sample]) -> str:
         faults += 5 * bool(found - rows) + min(10, len(found - rows) / 2)
         for page in pages[1:]:
             others = list(islice(page.find(query.text), 60))
-            strange = any(one.is_aside or _overlap(_build(one), build) < 0.3 for one in others)
+            strange = any(
+                one.is_aside > group.rows[0].is_aside or _overlap(_build(one), build) < 0.3
+                for one in others
+            )
             faults += 4 * strange + 5 * (not others)
         return query.cost + faults
 
@@ -173,6 +181,15 @@ def _is_even(rows: Sequence[Element]) -> bool:
     """Records have the same parts. The paragraphs and sections of an article do not."""
     builds = Counter(frozenset(_build(row)) for row in rows)
     return builds.most_common(1)[0][1] >= 0.7 * len(rows)
+
+
+def _are_sections(rows: Sequence[Element]) -> bool:
+    """A document's parts have headings that lead nowhere, and differ widely in length."""
+    sizes = [len(row.text) for row in rows]
+    headed = [row for row in rows if row.node.css_first("h2, h3, h4") is not None]
+    links = "a:is(h2 *, h3 *, h4 *, :has(h2, h3, h4)):not([href^='#'])[href]"
+    plain = sum(row.node.css_first(links) is None for row in headed)
+    return plain > len(rows) / 2 and max(sizes) > 4 * min(sizes) and max(sizes) > 400
 
 
 def _is_labelled_values(rows: Sequence[Element], pages: Sequence[Sample]) -> bool:

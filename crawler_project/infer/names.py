@@ -6,7 +6,9 @@ from functools import lru_cache
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
 _TOOL = re.compile(r"(?:css|sc|jsx|jss|svelte|emotion|ember|astro|ng|radix|v|data-v)-|_|:")
 _HASH = re.compile(r"\d{3}|\d[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]|^\d[A-Za-z]{4}|[^aeiouy\W\d_]{6}")
-_MODULE = re.compile(r"(.*[A-Za-z]{3}.*?(?:__|--|_|-))[A-Za-z\d]{5,10}|(.{4,}__)[\w-]{5}")
+_MODULE = re.compile(r"([A-Za-z-]+_[A-Za-z-]+__|.{4,}___)[\w-]{5,8}")
+_SUFFIXED = re.compile(r"(.*[A-Za-z]{3}.*[-_])[A-Za-z\d]{5,10}")
+_SHORT_WORDS = frozenset({"Id", "ID", "No", "To", "On", "Of", "Up", "In", "By", "At", "Is", "is"})
 _UTILITY = re.compile(
     r"-?(?:[mp][trblxyse]?|[whzd]|gap|space|col|cols|row|order|offset|flex|grid|items|justify|self"
     r"|align|text|font|fw|fs|bg|border|rounded|shadow|leading|tracking|min|max|overflow|opacity"
@@ -16,7 +18,7 @@ _UTILITY = re.compile(
 )
 _STATES = frozenset(
     """active selected current first last odd even is has no not in out on off new open closed
-    instock outofstock available unavailable sold featured sale onsale special discounted reduced
+    instock outofstock available unavailable sold featured sale onsale now special discounted reduced
     highlight highlighted sponsored loaded lazy success danger warning red green low high""".split()  # noqa: SIM905
 )
 
@@ -31,21 +33,24 @@ def words_of(name: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8192)
 def is_generated(name: str) -> bool:
-    return bool(_TOOL.match(name)) or any(map(_is_hash, re.split(r"[-_\s]+", name)))
+    is_module = _MODULE.fullmatch(name) and not re.search("__[a-z_-]+$", name)
+    return bool(_TOOL.match(name) or is_module) or any(map(_is_hash, re.split(r"[-_\s]+", name)))
 
 
 def _is_hash(part: str) -> bool:
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]|\d+", part)
-    is_jumbled = len(pieces) > 2 and len(part) / len(pieces) < 2.6 and not part.isupper()
+    scraps = [one for one in pieces if len(one) < 3 and one not in _SHORT_WORDS]
+    is_mixed = 4 < len(part) < 9 and not part.islower() and not part.isupper()
+    is_jumbled = bool(scraps) if is_mixed else len(scraps) > 2 and not part.isupper()
     return len(part) > 2 and bool(is_jumbled or _HASH.search(part))
 
 
 def stem_of(name: str) -> str | None:
     """The lasting start of ``Price_amount__x7Yz2`` or ``post-1234``."""
-    if serial := re.fullmatch(r"(\D{3,}?[-_]?)\d+", name):
-        return None if is_generated(serial[1]) or not re.search("[-_]", name) else serial[1]
-    module = _MODULE.fullmatch(name)
-    stem = module and (module[2] or module[1])
+    if serial := re.fullmatch(r"(\D{3,}[-_])\d+", name):
+        return None if is_generated(serial[1]) else serial[1]
+    module = _MODULE.fullmatch(name) or _SUFFIXED.fullmatch(name)
+    stem = module and module[1]
     return stem if stem and is_generated(name) and not is_generated(stem.lstrip("_")) else None
 
 

@@ -77,7 +77,9 @@ def _of_html(documents: Sequence[Document], examples: Examples, listing: bool | 
 
 def _of_listing(pages: Sequence[Sample], examples: Examples, *, is_sure: bool) -> Plan | None:
     first = pages[0]
-    groups = groups_of(first)
+    groups = [] if examples else groups_of(first)
+    if examples or (is_sure and not groups):
+        groups = groups_of(first, anywhere=True)
     if not examples:
         if not groups or not (is_sure or is_listing(groups[0], pages)):
             return None
@@ -105,7 +107,7 @@ def _holders(
     lines = {}
     for name, values in examples.items():
         spots = spots_of(tidy(values[0]), page)
-        likely = [spot.element for spot in spots if spot.cost <= spots[0].cost + 2.5]
+        likely = [spot.element for spot in spots if spot.cost <= spots[0].cost + 1.9]
         # The page's heading names the page's own subject, whichever row may repeat it.
         if page.tree.heading not in likely:
             lines[name] = {one for element in likely for one in (element, *element.ancestors)}

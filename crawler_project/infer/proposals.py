@@ -7,11 +7,11 @@ from itertools import islice
 from crawler_project.extract.fields import value_at
 from crawler_project.extract.matches import Match
 from crawler_project.infer.data import described_things, leaves_of, subject_of
-from crawler_project.infer.induction import Finding, from_spot, shown, tried
+from crawler_project.infer.induction import Finding, from_spot, hint_of, shown, tried
 from crawler_project.infer.labels import inline_label, label_of
 from crawler_project.infer.lists import lists_from
 from crawler_project.infer.names import field_name, risk_of
-from crawler_project.infer.prices import is_superseded
+from crawler_project.infer.prices import is_price, is_superseded
 from crawler_project.infer.readings import Reading
 from crawler_project.infer.samples import NAMING, Element, Sample
 from crawler_project.infer.shapes import Shape, shape_of
@@ -40,7 +40,12 @@ def propose(samples: Sequence[Sample]) -> dict[str, Finding]:
     first = samples[0]
     subject = None if first.row else subject_of(first.place)
     declared = from_json([sample.place for sample in samples]) if subject else []
-    return named([*declared, *_from_markup(samples)], spare=_from_meta(samples))
+    found = list(_from_markup(samples))
+    if not first.row:
+        # A page has one name and one price, and the others are those of its banners.
+        best = dict(sorted(found, key=lambda pair: -pair[1].cost))
+        found = [(name, finding) for name, finding in found if best[name] is finding]
+    return named([*declared, *found], spare=_from_meta(samples))
 
 
 def named(
@@ -86,8 +91,8 @@ def _repeats(finding: Finding, other: Finding) -> bool:
     if all(one is None or one == theirs for one, theirs in pairs):
         return not finding.rule.jsonpath
     # A price as it is shown, and the same as JSON-LD has it.
-    is_price = shape_of(str(finding.values[0])) is Shape.PRICE and bool(other.rule.jsonpath)
-    return is_price and list(map(_figures, finding.values)) == list(map(_figures, other.values))
+    may_be = shape_of(str(finding.values[0])) is Shape.PRICE and bool(other.rule.jsonpath)
+    return may_be and list(map(_figures, finding.values)) == list(map(_figures, other.values))
 
 
 def _figures(value: object) -> str:
@@ -97,66 +102,91 @@ def _figures(value: object) -> str:
 def _from_markup(samples: Sequence[Sample]) -> Iterator[tuple[str, Finding]]:
     """Another sample may have a field that the first lacks, so a few take the lead in turn."""
     covered: set[tuple[int, object]] = set()
-    for lead in range(min(len(samples), 6 if samples[0].row else 3)):
+    for lead in range(min(len(samples), 6 if samples[0].row else 2)):
         order = [samples[lead], *samples[:lead], *samples[lead + 1 :]]
         for spot, is_list in islice(_spots(order), _MOST_TRIED):
-            value = spot.reading.of(spot.element)
-            if (lead, value) in covered:
+            name = _name_for(spot, order)
+            spot = spot if is_list else _without_label(spot, order[0])
+            if not name or (lead, spot.reading.of(spot.element)) in covered:
                 continue
-            name = _name_for(spot, order[0])
-            finding = _list_at(spot, order) if is_list else from_spot(spot, order, frozenset())
+            finding = _list_at(spot, order) if is_list else from_spot(spot, order, hint_of(name))
             if finding is None or finding.cost > _DEAREST:
                 continue
             finding = tried(finding.rule, finding.cost, samples)
-            for index, values in enumerate(finding.values):
-                covered |= {(index, one) for one in (values if is_list else [values])}
-            given = [one for one in finding.values if one]
-            if name and (len(given) > 1 or len(samples) < 4) and not (lead and finding.values[0]):
+            if _is_sound(finding, is_row=bool(samples[0].row)) and not (lead and finding.values[0]):
+                for index, values in enumerate(finding.values):
+                    covered |= {(index, one) for one in (values if is_list else [values])}
                 yield name, finding
+
+
+def _is_sound(finding: Finding, *, is_row: bool) -> bool:
+    """With no example to vouch for it, a field must be plainly the same on most samples."""
+    given = [one for one in finding.values if one]
+    if not given or (finding.rule.fallback and shape_of(str(given[0])) is not Shape.PRICE):
+        return False
+    return (
+        len(given) >= min(2, len(finding.values))
+        if is_row
+        else 2 * len(given) >= len(finding.values)
+    )
 
 
 def _spots(samples: Sequence[Sample]) -> Iterator[tuple[Spot, bool]]:
     """What may be a field of the first sample, and whether it is the first of a list."""
-    first, pictures, links = samples[0], 0, 0
+    first = samples[0]
+    attrs = {"img": "src", "a": "href"} if first.row else {"img": "src"}
+    for element in first.elements:
+        attr = attrs.get(element.tag)
+        is_shown = not element.is_hidden and (first.row or not element.is_aside)
+        if attr and is_shown and _varies(element, attr, samples):
+            del attrs[element.tag]
+            yield (
+                Spot(element, Reading(attr="data-src" if "data-src" in element.attrs else attr), 0),
+                False,
+            )
     stack = [first.root] if first.row else list(first.find("body"))
     content = set(first.elements)
     while stack:
         element = stack.pop()
         is_inner = element is not first.root
-        if element not in content or element.is_hidden or (is_inner and element.sets_aside):
+        if element not in content or element.is_hidden or element.tag in _CONTROLS:
             continue
-        attrs = element.attrs
-        if element.tag == "img" and not pictures and _varies(element, "src", samples):
-            pictures += 1
-            yield (
-                Spot(element, Reading(attr="data-src" if "data-src" in attrs else "src"), 0),
-                False,
-            )
-        if first.row and not links and element.tag == "a" and _varies(element, "href", samples):
-            links += 1
-            yield Spot(element, Reading(attr="href"), 0), False
-        if attr := next((name for name in ("content", "datetime") if attrs.get(name)), None):
+        if is_inner and not first.row and (element.sets_aside or _is_above_content(element)):
+            continue
+        if attr := next(
+            (name for name in ("content", "datetime") if element.attrs.get(name)), None
+        ):
             yield Spot(element, Reading(attr=attr), 0), False
-        elif element.tag in _CONTROLS or is_superseded(element):
+        elif is_superseded(element):
             continue
         elif _is_prose(element):
             yield Spot(element, Reading(), 0), False
-        elif items := _items(element):
-            if is_inner and _is_news(items[0], samples):
+        elif is_inner and (items := _items(element)):
+            if any(_is_news(item, samples) for item in items):
                 yield Spot(items[0], Reading(), 0), True
         elif _is_one_text(element) and _is_news(element, samples):
-            yield _without_label(element, first), False
-            if first.row and not links:
-                stack += [one for one in element.walk() if one.tag == "a" and one is not element][
-                    :1
-                ]
+            yield Spot(element, Reading(), 0), False
         else:
             stack += element.children[::-1]
+
+
+def _is_above_content(element: Element) -> bool:
+    """Banners come before the block that has the heading, and are not lists of labelled facts."""
+    tree, parent = element.tree, element.parent
+    if tree.heading is None or parent not in tree.around_heading or parent is None:
+        return False
+    if parent is tree.heading.parent and parent.tag not in ("body", "main"):
+        return False
+    later = element.siblings[element.siblings.index(element) + 1 :]
+    is_before = any(one is tree.heading or one in tree.around_heading for one in later)
+    return is_before and element.node.css_first("[itemprop], dl, table") is None
 
 
 def _is_one_text(element: Element) -> bool:
     if re.fullmatch("h[1-6]", element.tag):
         return bool(element.text)
+    if is_price(element) and not any(is_price(one) and one.names for one in [*element.walk()][1:]):
+        return True
     is_sentence = all(child.tag in _INLINE and not child.names for child in element.children)
     has_link = len(element.own_text) < 20 and any(one.tag == "a" for one in element.children)
     has_old = any(map(is_superseded, element.children))
@@ -189,16 +219,17 @@ def _list_at(spot: Spot, samples: Sequence[Sample]) -> Finding | None:
 
 def _is_news(element: Element, samples: Sequence[Sample]) -> bool:
     """Whether the text is the sample's own, and not the template's."""
-    if element.text.endswith(":"):
+    is_leading_cell = element.tag == "td" and element.siblings[:-1] == [element]
+    if element.text.endswith(":") or (is_leading_cell and not samples[0].row):
         return False
     label = label_of(element, samples[0])
-    if (label and label.is_sure) or "itemprop" in element.attrs:
+    if (label and label.is_sure) or "itemprop" in element.attrs or inline_label(element):
         return True
     if len(samples) == 1:
         return element.tag in _BY_TAG or bool(_own_name(element) or inline_label(element))
     if not element.own_text or len(element.own_text) > 60 or element.children:
         return not all(element.text in sample.root.text for sample in samples[1:])
-    is_shared = [element.own_text in sample.short_texts for sample in samples[1:]]
+    is_shared = [element.own_text in sample.own_texts for sample in samples[1:]]
     # The label of an optional row is missing from some samples, and is still no value.
     pair = element.siblings
     is_label = len(pair) == 2 and pair[0] is element and not _own_name(element) and any(is_shared)
@@ -212,20 +243,23 @@ def _varies(element: Element, attr: str, samples: Sequence[Sample]) -> bool:
     )
 
 
-def _without_label(element: Element, sample: Sample) -> Spot:
-    label = None if element.tag in _BY_TAG else inline_label(element)
-    value = element.text[len(label) + 1 :].strip() if label else element.text
-    if element.tag in _BY_TAG and value[-1:] in "¶#§":
-        value = value[:-1].strip()
-    if value == element.text:
-        return Spot(element, Reading(), 0)
+def _without_label(spot: Spot, sample: Sample) -> Spot:
+    """Or the permalink sign that ends a heading."""
+    element = spot.element
+    if element.tag in _BY_TAG:
+        value = element.text.rstrip("¶§ ")
+    else:
+        label = inline_label(element)
+        value = element.text[len(label) + 1 :].strip() if label else element.text
+    if spot.reading.attr or not value or value == element.text:
+        return spot
     spots = spots_of(value, Sample(sample.tree, element))
-    return next((one for one in spots if one.element is element), Spot(element, Reading(), 0))
+    return next((one for one in spots if one.reading.part != "own_text"), spot)._replace(cost=0)
 
 
-def _name_for(spot: Spot, sample: Sample) -> str | None:
+def _name_for(spot: Spot, samples: Sequence[Sample]) -> str | None:
     """``None`` for what has no name and no shape, and so is more likely noise than a field."""
-    element, reading = spot.element, spot.reading
+    element, reading, sample = spot.element, spot.reading, samples[0]
     if reading.attr in ("href", "src", "data-src"):
         return "link" if reading.attr == "href" else "image"
     label = label_of(element, sample)
@@ -234,23 +268,23 @@ def _name_for(spot: Spot, sample: Sample) -> str | None:
     names = (
         element.attrs.get("itemprop"),
         element is sample.tree.heading and "name",
-        reading.regex and inline_label(element),
-        label and label.is_sure and label.text,
+        element.tag not in _BY_TAG and inline_label(element),
+        label and (label.is_sure or (element.tag == "td" and not sample.row)) and label.text,
         sample.row and _column_name(element),
         shape is Shape.PRICE and "price",
         *(_own_name(one) for one in (element, *wrappers) if one is not sample.row),
         *(_BY_TAG.get(one.tag) for one in (element, *wrappers) if sample.row or one.tag[0] != "h"),
-        label and not sample.row and _is_pair(element) and label.text,
+        label and label.is_paired and _is_shared(label.text, samples) and label.text,
         element.tag in ("li", "a") and element.parent is not sample.row and _list_name(element),
         shape in (Shape.DATE, Shape.NUMBER) and shape.value,
-        len(element.text) > 80 and "description",
-        sample.row and ("name" if element.tag == "a" else "text"),
+        len(element.text) > 50 and "description",
+        (sample.row or element.tag in _BY_TAG) and "name",
     )
     return next(filter(None, (field_name(name) for name in names if isinstance(name, str))), None)
 
 
-def _is_pair(element: Element) -> bool:
-    return len(element.siblings) == 2 and element.tree.heading not in element.siblings
+def _is_shared(text: str, samples: Sequence[Sample]) -> bool:
+    return 2 * sum(text in sample.short_texts for sample in samples) > max(2, len(samples))
 
 
 def _list_name(item: Element) -> str | None:

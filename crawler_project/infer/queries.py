@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from crawler_project.extract.queries import language_of
-from crawler_project.infer.labels import label_of, text_tests
+from crawler_project.infer.labels import label_of, path_down, text_tests
 from crawler_project.infer.names import words_of
+from crawler_project.infer.prices import is_price
 from crawler_project.infer.samples import Element, Sample
 from crawler_project.infer.steps import ANONYMOUS, Step, by_neighbours, placed, steps_for, tag_of
 
@@ -26,8 +27,11 @@ def queries_for(element: Element, sample: Sample, hint: frozenset[str]) -> list[
     found = cheapest([*_by_label(element, sample, hint), *_by_markup(element, sample, hint)])
     line = [element, *sample.ancestors_of(element)]
     path = [placed(one) for one in line[:-1]][::-1]
+    risk = sum(step.risk for step in path)
+    if sample.row:  # No CSS that lexbor runs can start at the row.
+        return [*found[:_MOST], Query(ANONYMOUS + risk / 2, "." + path_down(line[:-1]))]
     whole = " > ".join([tag_of(line[-1]), *(step.css for step in path)])
-    return [*found[:_MOST], Query(2 * ANONYMOUS + sum(step.risk for step in path), whole)]
+    return [*found[:_MOST], Query(2 * ANONYMOUS + risk, whole)]
 
 
 def cheapest(queries: Iterable[Query]) -> list[Query]:
@@ -56,7 +60,7 @@ def narrowed(
         if step.cost < ANONYMOUS:
             yield Query(query.cost + 0.3 + step.risk, f"{step.css} {query.text}")
     around = {one for target, _ in wanted for one in (target, *target.ancestors)}
-    theirs = {step.css for target, _ in wanted for step in steps_for(target)}
+    theirs = {step.css for one in around for step in steps_for(one)}
     marks: dict[str, float] = {}
     for intruder in intruders[:6]:
         options = [
@@ -70,7 +74,8 @@ def narrowed(
             cost, mark = min(options)
             marks[mark] = cost
     if marks:
-        yield Query(query.cost + 0.6 + 0.2 * len(marks), f"{query.text}:not({', '.join(marks)})")
+        exclusions = "".join(f":not({mark})" for mark in marks)
+        yield Query(query.cost + 0.6 + 0.2 * len(marks), query.text + exclusions)
 
 
 def as_xpath(query: str, *, relative: bool) -> str | None:
@@ -87,11 +92,12 @@ def as_xpath(query: str, *, relative: bool) -> str | None:
 def _by_label(element: Element, sample: Sample, hint: frozenset[str]) -> Iterator[Query]:
     if label := label_of(element, sample):
         is_named = bool(hint.intersection(words_of(label.text)))
-        cost = (0.9 if label.is_sure else 2.6) - is_named * (0.3 if label.is_sure else 1.5)
+        cost = 0.9 if label.is_sure else 2.4 if label.is_paired else 3.4
+        cost *= 0.5 if is_named else 1
         # In a row, CSS is much the quicker and as safe.
         cost += 0.7 * bool(sample.row)
         for rank, path in enumerate(label.paths):
-            yield Query(cost + 0.8 * rank + 2.0 * path.endswith("]") * path[-4:].count("["), path)
+            yield Query(cost + 0.8 * rank + 1.5 * label.positions, path)
 
 
 def _by_markup(element: Element, sample: Sample, hint: frozenset[str]) -> Iterator[Query]:
@@ -111,7 +117,9 @@ def _by_markup(element: Element, sample: Sample, hint: frozenset[str]) -> Iterat
             anchors = [*steps_for(outer, hint)[:4], *by_neighbours(outer)]
         tails = [(" ", step, float(level)) for step in own]
         if level < _LEVELS:
-            tails += ((" > ", step, level / 3) for step in _paths(line, own))
+            # A sale wraps a price in another element.
+            gap = level / 3 + 4 * (level > 0 and is_price(element))
+            tails += ((" > ", step, gap) for step in _paths(line, own))
         for anchor in anchors:
             for joint, tail, gap in tails:
                 yield Query(_joined(anchor, tail, gap, joint), anchor.css + joint + tail.css)

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from ada_url import join_url
 
+from crawler_project.extract.css import is_css
 from crawler_project.extract.fields import Rule, holds_url
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.extract.queries import find_text, language_of
@@ -37,7 +38,7 @@ class Reading(NamedTuple):
         """``None`` if no rule can say this."""
         if self.part == "text" and language_of(query) == "selector":
             selector, xpath = query or None, None
-        elif self.part == "own_text" and query and language_of(query) == "selector":
+        elif self.part == "own_text" and query and is_css(f"{query}::text"):
             selector, xpath = f"{query}::text", None
         elif path := as_xpath(query, relative=in_row) if query else "./self::*":
             ends = {"own_text": "/text()", "tail": "/following-sibling::node()[1][self::text()]"}

@@ -23,6 +23,7 @@ _CHROME = frozenset({"nav", "navigation", "navbar", "menu", "sidebar", "footer",
 _BESIDE = re.compile(
     r"related|similar|recommend\w*|upsells?|also|promo\w*|banner|advert\w*|ads?|cookies?|newsletter"
     r"|carousel|trending|popular|recent\w*|comments|reviews|cart|basket|minicart|pager|pagination"
+    r"|notices?|nav(?:header|footer)|announcements?"
 )
 _DEEPEST = 200
 
@@ -142,6 +143,8 @@ class Tree:
     def heading(self) -> Element | None:
         """The page's own ``h1``, which comes after any that holds the site's name."""
         found = [self.element(node) for node in self.document.page.tree.css("h1")[:2]]
+        if not found and len(lesser := self.document.page.tree.css("h2")) == 1:
+            return self.element(lesser[0])
         plain = [one for one in found if not any(up.tag == "header" for up in one.ancestors)]
         return next(iter(plain or found[::-1]), None)
 
@@ -173,6 +176,11 @@ class Sample:
     @cached_property
     def short_texts(self) -> set[str]:
         return {one.own_text for one in self.elements if len(one.own_text) <= 60}
+
+    @cached_property
+    def own_texts(self) -> set[str]:
+        """Without those of menus, which name every brand and category on every page."""
+        return {one.own_text for one in self.elements if self.row or not one.is_aside}
 
     def ancestors_of(self, element: Element) -> list[Element]:
         """As far as the row, or the body."""

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from crawler_project.extract.fields import holds_url
@@ -30,7 +31,7 @@ def spots_of(value: str, sample: Sample) -> list[Spot]:
         for element in sample.elements
         for spot in _in_attributes(value, element)
     ]
-    for element in _innermost(value, sample):
+    for element in islice(_innermost(value, sample), 200):
         oddness = _oddness(element, sample)
         spots += (Spot(one, how, cost + oddness) for one, how, cost in _in_text(value, element))
     return sorted(spots, key=lambda spot: spot.cost)[:_MOST]
@@ -49,20 +50,17 @@ def nearest_text(value: str, texts: list[str]) -> str | None:
 
 
 def _innermost(value: str, sample: Sample) -> Iterator[Element]:
-    """Those whose text has the value, while that of no child has."""
-    stack = [sample.root] if sample.row else [*sample.find("body"), *sample.find("head > title")]
-    shown = set(sample.elements)
-    stack, count = [one for one in stack if find_whole(value, one.text) >= 0][::-1], 0
-    while stack and count < 200:
+    """Those that have the value in their own text, or spread over several children."""
+    tops = [sample.root] if sample.row else [*sample.find("body"), *sample.find("head > title")]
+    content = set(sample.elements)
+    # Not yet as a whole word: the texts of neighbours in a line run together.
+    stack = [one for one in tops[::-1] if value in one.text]
+    while stack:
         element = stack.pop()
-        inner = [
-            child
-            for child in element.children
-            if child in shown and find_whole(value, child.text) >= 0
-        ]
+        inner = [child for child in element.children if child in content and value in child.text]
         stack += inner[::-1]
-        if not inner or find_whole(value, element.own_text) >= 0:
-            count += 1
+        own = (element.own_text, *(child.tail for child in element.children))
+        if any(find_whole(value, text) >= 0 for text in (own if inner else (element.text, *own))):
             yield element
 
 
@@ -72,7 +70,7 @@ def _in_text(value: str, element: Element) -> Iterator[Spot]:
         for level, outer in enumerate(element.ancestors[:2], 1):
             if outer.text == value:
                 # What is around a price may come to hold an old price too.
-                is_price = shape_of(value) is Shape.PRICE
+                is_price = shape_of(value) is Shape.PRICE and (element.names or outer.tag != "span")
                 yield Spot(outer, Reading(), level * (1.2 if is_price else 0.3))
         if like := pattern_like(value):
             yield Spot(element, Reading(regex=f"^{like}$"), 1.5)
@@ -92,7 +90,7 @@ def _in_attributes(value: str, element: Element) -> Iterator[Spot]:
     for name, text in element.attrs.items():
         if not text or name == "style" or not re.fullmatch(r"[\w:-]+", name):
             continue
-        cost = _ATTRIBUTES.get(name, 1.0 if name.startswith("data-") else 2.0)
+        cost = _ATTRIBUTES.get(name, 1.0 if name.startswith("data-") else 3.0)
         reading = Reading(attr=name)
         if holds_url(name) and "/" in value and reading.of(element) == value:
             yield Spot(element, reading, cost)

@@ -85,6 +85,8 @@ def _landmarks(element: Element) -> Iterator[Step]:
     best = steps_for(element)[0]
     if best.cost < ANONYMOUS and not element.sets_aside:
         yield best
+    elif element.tag in ("a", "p", "ul", "hr", "svg", "i"):
+        yield Step(element.tag, 4.0, 0.5)
     if element in element.tree.around_heading:
         yield Step(f"{tag_of(element)}:has(h1)", 1.5)
 
