@@ -19,6 +19,7 @@ has tinyproxy || want tinyproxy-bin tinyproxy
 has microsocks || want microsocks microsocks
 ls /usr/share/doc/python3*/html/index.html >/dev/null 2>&1 || want python3-doc ""
 ls /usr/share/doc/postgresql-doc-*/html/index.html >/dev/null 2>&1 || want postgresql-doc ""
+ls /usr/share/doc/git-doc/git-add.html >/dev/null 2>&1 || want git-doc ""
 
 if [ -n "$debian" ] && has apt-get; then
     [ "$(id -u)" = 0 ] || sudo=sudo
