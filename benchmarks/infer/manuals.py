@@ -50,6 +50,29 @@ def _sql_command(page):
     }
 
 
+def _git_command(page):
+    title, purpose = _text(page, "//h1"), _text(page, "//div[@id='header']//p")
+    return purpose and {
+        "command": title.partition("(")[0],
+        "purpose": purpose.partition(" - ")[2],
+        "synopsis": _text(page, "//h2[@id='_synopsis']/following-sibling::div//pre"),
+    }
+
+
+def _system_view(page):
+    title = _text(page, "//h2[@class='title']")
+    return {
+        "name": title.partition(" ")[2],
+        "section": title.partition(" ")[0],
+        "summary": _text(page, "//div[@class='sect1']/p"),
+        "first_column": _text(page, "//td[@class='catalog_table_entry']//code"),
+    }
+
+
+HELD_OUT = [
+    Manual("git_commands", "git-doc/git-*.html", _git_command),
+    Manual("postgresql_catalogs", "postgresql-doc-*/html/catalog-pg-*.html", _system_view),
+]
 TUNING = [
     Manual("python_library", "python3*/html/library/*.html", _python_module),
     Manual("postgresql_commands", "postgresql-doc-*/html/sql-*.html", _sql_command),
