@@ -1,4 +1,5 @@
 PYTHON ?= python3
+unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 OUTPUT ?= pages.jsonl
 
@@ -25,7 +26,6 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev
 	sh tests/get-needs.sh $(BIN)/python
 	$(BIN)/pip install -q --disable-pip-version-check 'crawlee[parsel]==1.11.0'
-	$(BIN)/python -m compileall -q .venv/lib >/dev/null || true
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 # Needs uv.
@@ -39,9 +39,10 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q --disable-pip-version-check --no-compile -r requirements.txt -e .
+	$(BIN)/pip install -q --disable-pip-version-check -r requirements.txt -e .
+	$(BIN)/python -m compileall -q crawler_project
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q --disable-pip-version-check --no-compile -r requirements-dev.txt -e .
+	$(BIN)/pip install -q --disable-pip-version-check -r requirements-dev.txt -e .
 	touch $@ .venv/installed

@@ -67,6 +67,8 @@ class Shell:
         self.env = {
             name: value for name, value in os.environ.items() if "proxy" not in name.lower()
         }
+        # Compiling the project anew would be a quarter of every command's time.
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         self.env |= {
             "PYTHONPATH": str(ROOT),
             "SCRAPY_SETTINGS_MODULE": "crawler_project.settings",

@@ -1,10 +1,12 @@
 """python -m benchmarks.speed [WORK ...] [--repeats 3] [--chart FILE]"""
 
 import argparse
+import compileall
 from pathlib import Path
 
 from benchmarks.speed import races, solos
 from benchmarks.speed.chart import chart
+from benchmarks.speed.contenders import CHECKOUT
 
 RACES = {
     "docs": ("Python documentation", races.documentation),
@@ -32,6 +34,8 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.works) - RACES.keys() - SOLOS.keys():
         parser.error(f"there is no work called {unknown.pop()}; choose from {names}")
+    # An installed package has its bytecode, as the peers do.
+    compileall.compile_dir(CHECKOUT / "crawler_project", quiet=1)
     results = {}
     for work in options.works or USUAL:
         title = (RACES.get(work) or SOLOS[work])[0]

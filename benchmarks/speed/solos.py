@@ -48,7 +48,8 @@ def large(repeats: int) -> Iterator[str]:
 
 def million(repeats: int) -> Iterator[str]:
     whole, resumed = _crawl_of(1_000_000, restart=True)
-    yield f"{whole.seconds:.0f} s, {whole.peak_mb:.0f} MB; a late resume's first request: {resumed:.1f} s"
+    yield f"{whole.seconds:.0f} s, {whole.peak_mb:.0f} MB"
+    yield f"a late resume's first request: {resumed:.1f} s"
 
 
 def _crawl_of(pages: int, *, restart: bool = False) -> tuple[Run, float]:
@@ -72,7 +73,7 @@ def queued(repeats: int) -> Iterator[str]:
         with (folder / "urls.txt").open("w") as file:
             file.writelines(f"http://{host}/{n}.html\n" for host in hosts for n in range(20))
         first = run(tiercrawl("batch", "urls.txt", "--max-pages", 60_000), folder)
-        yield f"queueing 1,000,000 and fetching 60,000: {first.seconds:.0f} s, {first.peak_mb:.0f} MB"
+        yield f"queueing all and fetching 60,000: {first.seconds:.0f} s, {first.peak_mb:.0f} MB"
         waits = []
         for _ in range(repeats):
             served.times.clear()

@@ -52,7 +52,7 @@ def scripts_of(page: Page) -> tuple[Script, ...]:
 
 def _find(page: Page) -> tuple[Script, ...]:
     scripts = []
-    for node in page.tree.tags("script"):
+    for node in page.elements["script"]:
         attributes = node.attributes
         if _EXECUTABLE.match(attributes.get("type") or ""):
             src = (attributes.get("src") or "").strip()

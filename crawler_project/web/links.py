@@ -12,7 +12,6 @@ from crawler_project.web.urls import is_route, page_id, resolve
 
 _CACHED_HREFS = 50_000
 _LONGEST_CACHED = 500
-_TO_SECTION = re.compile(r"([^#\x00-\x20]*)#\w").match
 _LINKS = "a, area, frame, iframe, link"
 _SEQUENCE = frozenset({"next", "prev", "previous"})
 _PSEUDO_ELEMENT = re.compile(r"::(?:text|attr\([^)]*\))")
@@ -37,22 +36,27 @@ class LinkReader:
         return Link(url, page_id(self._canonicalise(url)))
 
     def read(self, page: Page, selectors: Sequence[str] = ()) -> list[Link]:
-        """Each linked page once, in document order, under its first spelling.
+        """Each linked page once, under its first spelling. Anchors come first, in their order.
 
         With CSS ``selectors``, only the links that match one, or lie inside an element that does.
         """
         if not page.is_html:
             return []
-        nodes = page.tree.css(_LINKS)
         if selectors:
             matches = [match for selector in selectors for match in matching(page, selector)]
             chosen = {node.mem_id for match in matches for node in match.css(_LINKS)}
-            nodes = [node for node in nodes if node.mem_id in chosen]
-        # Many links differ only in the section that they name, and that is quick to see.
-        hrefs = dict.fromkeys(
-            section[1] if "#" in href and (section := _TO_SECTION(href)) else href
-            for href in filter(None, map(_href, nodes))
-        )
+            written = [_href(node) for node in page.tree.css(_LINKS) if node.mem_id in chosen]
+        else:
+            elements = page.elements
+            written = [node.attrs.get("href") or _href(node) for node in elements["a"]]
+            for tag in ("area", "frame", "iframe", "link"):
+                written += map(_href, elements[tag])
+        hrefs: dict[str, None] = {}
+        for href in filter(None, written):
+            # Many links differ only in the section that they name, and that is quick to see.
+            address, _, section = href.partition("#")
+            is_plain = section[:1].isalnum() and not " " >= address[-1:] > ""
+            hrefs[address if is_plain else href] = None
         if not selectors and page.refresh_target and not page.refresh:
             hrefs[page.refresh_target.url] = None
         links: dict[int, Link] = {}

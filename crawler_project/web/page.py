@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_encoding, http_content_type_encoding, read_bom, to_unicode
 
 from crawler_project.web import media_types
@@ -19,6 +19,7 @@ PROMPT_REFRESH = 5
 """Seconds within which a refresh is a redirect. After a longer wait the page is there to read."""
 
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
+_ALWAYS_WANTED = ("a", "area", "base", "frame", "iframe", "link", "meta", "script")
 _SHADOW_ROOT = re.compile(rb"shadowrootmode|shadowRootMode")
 
 _CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^<]*\brel\s*=\s*"?canonical', re.IGNORECASE)
@@ -96,6 +97,14 @@ class Page:
         return tree
 
     @cached_property
+    def elements(self) -> Mapping[str | None, list[LexborNode]]:
+        """By tag, those that every page is searched for. One walk of the tree finds them all."""
+        found: dict[str | None, list[LexborNode]] = {tag: [] for tag in _ALWAYS_WANTED}
+        for node in self.tree.css(", ".join(_ALWAYS_WANTED)) if self.is_html else ():
+            found[node.tag].append(node)
+        return found
+
+    @cached_property
     def title(self) -> str | None:
         node = self.tree.css_first("title:not(svg *, math *)") if self.is_html else None
         return " ".join(node.text().split()) if node else None
@@ -103,7 +112,7 @@ class Page:
     @cached_property
     def base_url(self) -> str:
         """What the page's relative links are resolved against."""
-        node = self.tree.css_first("base[href]") if self.is_html else None
+        node = next((base for base in self.elements["base"] if "href" in base.attrs), None)
         return (node and resolve(self.url, node.attrs.sget("href"), self.link_encoding)) or self.url
 
     @cached_property
@@ -128,7 +137,7 @@ class Page:
         token = agent_token.lower()
         rules = set(header_rules(self.headers.get("x-robots-tag", ""), token))
         if self.is_html:
-            for node in self.tree.css("meta[name][content]"):
+            for node in self.elements["meta"]:
                 attributes = node.attrs
                 if attributes.sget("name").strip().lower() in ("robots", token):
                     rules.update(parse_rules(attributes.sget("content")))
@@ -153,7 +162,9 @@ class Page:
     def _refresh_values(self) -> Iterator[tuple[str, str]]:
         if "refresh" in self.headers:
             yield self.url, self.headers["refresh"]
-        if self.is_html and self.tree.css_first(_REFRESH):
+        if any(
+            meta.attrs.sget("http-equiv").lower() == "refresh" for meta in self.elements["meta"]
+        ):
             # Only a parse with scripting on tells what is inside <noscript>: in the other kind an
             # <img> closes that element early, and lets the tags after it out.
             for node in LexborHTMLParser(self._utf8, scripting=True).css(_REFRESH):
