@@ -13,7 +13,7 @@ from crawler_project.terminal import printable
 
 _COMMANDS = (
     *("scrape", "batch", "crawl", "probe", "run", "resume", "refresh"),
-    *("status", "stats", "failures", "export", "extract", "remove"),
+    *("status", "stats", "failures", "export", "extract", "search", "related", "remove"),
     *("infer", "install", "doctor", "demo", "schema", "completion"),
 )
 

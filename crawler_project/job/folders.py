@@ -15,6 +15,8 @@ from crawler_project.errors import UsageError
 
 STORE_FILE = "job.sqlite"
 STDIN_COPY = "stdin.txt"
+INDEX_FILE = "search.sqlite"
+INDEX_LOCK = "search.lock"
 
 
 def home() -> Path:
@@ -43,10 +45,16 @@ def register(folder: Path) -> None:
 
 def forget(folder: Path) -> None:
     """Remove what a job has besides its store, and its folder if that leaves it empty."""
-    for path in (_pointer(folder), folder / STDIN_COPY):
+    remove_index(folder)
+    for path in (_pointer(folder), folder / STDIN_COPY, folder / INDEX_LOCK):
         path.unlink(missing_ok=True)
     with contextlib.suppress(OSError):
         folder.rmdir()
+
+
+def remove_index(folder: Path) -> None:
+    for name in (INDEX_FILE, f"{INDEX_FILE}-journal"):
+        (folder / name).unlink(missing_ok=True)
 
 
 def known_jobs() -> list[Path]:

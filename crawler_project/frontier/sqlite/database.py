@@ -4,6 +4,7 @@ Calls run on the event loop's thread. They are short, and from another thread ev
 wait its turn for the interpreter lock, which is slower than the query.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,7 +53,11 @@ class Database:
         if not self.path.is_file():
             raise UsageError(f"there is no job in {self.path.parent}")
         with self._explained():
-            self._connection = db = sqlite3.connect(self.path, isolation_level=None, timeout=30)
+            uri = self.path.absolute().as_uri()
+            # WAL mode reads through files beside this one, which a read-only folder cannot get.
+            if not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists():
+                uri += "?immutable=1"
+            self._connection = db = sqlite3.connect(uri, isolation_level=None, timeout=30, uri=True)
             version = check_version(db, self.path)
             if not version:
                 raise UsageError(f"the job in {self.path.parent} has not started")

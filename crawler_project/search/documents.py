@@ -1,0 +1,91 @@
+"""What there is to search in a page's records."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from crawler_project.extract.text import visible_text
+from crawler_project.frontier.store import JOB, Store
+from crawler_project.search.words import tidy
+from crawler_project.web.page import Page
+
+_TEXT_FORMS = {"text", "markdown", "html"}
+_ADDRESS = re.compile(r"https?://\S+")
+_MARKDOWN_LINK = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\((?:[^()\n]|\([^()\n]*\))*\)")
+_MARKDOWN_MARK = re.compile(r"^#{1,6} |\*\*|`+|\\(?=[^\w\s]|_)", re.MULTILINE)
+
+
+class Document(NamedTuple):
+    """One search result."""
+
+    url: str
+    title: str
+    fields: str
+    """A line for each extracted value."""
+    text: str
+
+
+async def keeps_text(store: Store) -> bool:
+    """False if the job could have kept its pages' text and did not."""
+    notes = await store.notes(JOB)
+    is_foreign = "invocation" not in notes
+    return is_foreign or not _TEXT_FORMS.isdisjoint(notes.get("meaning", {}).get("content", ()))
+
+
+def is_record(item: Mapping[str, Any]) -> bool:
+    """Whether one of our spiders made it. Another project's items have any shape."""
+    return "content_hash" in item and "canonical_url" in item and _is_address(item.get("url"))
+
+
+def documents_of(items: Iterable[Mapping[str, Any]], page_url: str) -> list[Document]:
+    """A page's records make one document. An item with a ``url`` of its own makes another."""
+    by_url: dict[str, list[Mapping[str, Any]]] = {}
+    for item in items:
+        url = item["url"] if _is_address(item.get("url")) else page_url
+        by_url.setdefault(url, []).append(item)
+    return [_document(url, group) for url, group in by_url.items()]
+
+
+def _document(url: str, items: list[Mapping[str, Any]]) -> Document:
+    first = items[0]
+    if is_record(first):
+        extracted = [item.get("extracted") for item in items]
+        title, text = _title(first) or _title(extracted[0]), _text(first)
+    else:
+        extracted = list(items)
+        title, text = _title(first), ""
+    fields = "\n".join(dict.fromkeys(_values(extracted)))
+    return Document(url.encode(errors="replace").decode(), *map(tidy, (title, fields, text)))
+
+
+def _title(item: Any) -> str:
+    named = [item.get("title"), item.get("name")] if isinstance(item, Mapping) else []
+    return " ".join(next(_values(named), "").split())
+
+
+def _text(record: Mapping[str, Any]) -> str:
+    if isinstance(text := record.get("text"), str):
+        return text
+    if isinstance(markdown := record.get("markdown"), str):
+        return _MARKDOWN_MARK.sub("", _MARKDOWN_LINK.sub(r"\1", markdown))
+    if isinstance(html := record.get("html"), str):
+        headers = {"content-type": "text/html; charset=utf-8"}
+        return visible_text(Page(record["url"], 200, headers, html.encode(errors="replace")))
+    return ""
+
+
+def _values(nested: Any) -> Iterator[str]:
+    """The words and numbers at any depth. An address is neither."""
+    waiting = [nested]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            waiting += reversed(value.values())
+        elif isinstance(value, list):
+            waiting += reversed(value)
+        elif value not in (None, "") and not isinstance(value, bool) and not _is_address(value):
+            yield str(value)
+
+
+def _is_address(value: Any) -> bool:
+    return isinstance(value, str) and _ADDRESS.fullmatch(value) is not None

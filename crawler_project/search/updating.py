@@ -1,0 +1,106 @@
+"""Make the index say what the store says, for the least work."""
+
+import asyncio
+import heapq
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from crawler_project.frontier.rank import LinkGraph, link_graph, page_rank
+from crawler_project.frontier.store import JOB, Store
+from crawler_project.search.documents import documents_of, is_record
+from crawler_project.search.index import FORMAT, Index, Links
+
+LEADERS = 5000
+_GROUP = 200
+_UNRANKED_SHARE = 0.1
+
+Announce = Callable[[int], object]
+"""Told how many pages are about to be indexed."""
+
+
+class OutdatedError(Exception):
+    """Nothing in the index is worth keeping."""
+
+
+async def update(index: Index, store: Store, announce: Announce | None = None) -> None:
+    """Writes nothing if the index is current. After an interruption it carries on."""
+    notes, job = index.notes(), await store.notes(JOB)
+    started = job.get("started_at")
+    if notes.get("format") != FORMAT or notes.get("started_at", started) != started:
+        raise OutdatedError
+    # Links can change while no record does, so the end of a run counts as a change.
+    state = [await store.records_version(), job.get("finished_at")]
+    may_lag = "finished_at" not in job and await store.is_running()
+    if notes.get("state") == state and (may_lag or not notes.get("unranked")):
+        return
+
+    wanted, indexed = await _versions(store), index.versions()
+    stale = [page for page, version in indexed.items() if wanted.get(page) != version]
+    if len(stale) > len(indexed) / 2:
+        raise OutdatedError
+    missing = [page for page, version in wanted.items() if indexed.get(page) != version]
+    unranked = notes.get("unranked", 0) + len({*stale, *missing})
+    index.commit(started_at=started, state=None, unranked=unranked)
+    if announce and missing:
+        announce(len(missing))
+    for pages in _groups(stale):
+        index.remove(pages)
+        await _save(index)
+    for pages in _groups(missing):
+        await _add(index, store, {page: wanted[page] for page in pages})
+        await _save(index)
+    # Ranking reads every link, and a running job has a few new pages at each search.
+    if not may_lag or unranked > _UNRANKED_SHARE * len(wanted):
+        _rank(index, await link_graph(store), index.documents_of(wanted))
+        unranked = 0
+    index.commit(state=state, unranked=unranked)
+
+
+def weight_of(rank: float) -> float:
+    """1 for an average page. It is bounded, or the home page would win on any word in its menu."""
+    return 0.8 + 0.4 * rank / (rank + 1)
+
+
+async def _versions(store: Store) -> dict[int, str]:
+    """Positions are never reused, so their number and the last of them identify a page's set."""
+    found: dict[int, tuple[int, int]] = {}
+    async for group in store.record_pages():
+        for position, page in group:
+            count, last = found.get(page, (0, 0))
+            found[page] = (count + 1, max(last, position))
+    return {page: f"{count} to {last}" for page, (count, last) in found.items()}
+
+
+async def _add(index: Index, store: Store, versions: Mapping[int, str]) -> None:
+    items: dict[int, list[dict[str, Any]]] = {page: [] for page in versions}
+    for page, record in await store.records_of(versions):
+        items[page].append(json.loads(record))
+    foreign = [page for page, its in items.items() if not all(map(is_record, its))]
+    outcomes = await store.outcomes_of(foreign)
+    for page, version in versions.items():
+        url = outcomes[page].url if page in outcomes else ""
+        index.add(page, version, documents_of(items[page], url))
+
+
+def _rank(index: Index, graph: LinkGraph, pages_by_document: Mapping[int, int]) -> None:
+    ranks = dict(zip(graph.pages, page_rank(graph.sources), strict=True))
+    weights = {one: weight_of(ranks.get(page, 1)) for one, page in pages_by_document.items()}
+    index.set_weights(weights)
+    is_large = len(weights) > 2 * LEADERS
+    index.set_leaders(set(heapq.nlargest(LEADERS * is_large, weights, key=weights.__getitem__)))
+    targets: list[list[int]] = [[] for _ in graph.pages]
+    for target, sources in enumerate(graph.sources):
+        for source in sources:
+            targets[source].append(target)
+    index.set_links(map(Links, graph.pages, graph.sources, targets))
+
+
+async def _save(index: Index) -> None:
+    index.commit()
+    # The SQLite store never suspends, so this is where Ctrl-C and other tasks get their turn.
+    await asyncio.sleep(0)
+
+
+def _groups(pages: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (pages[start : start + _GROUP] for start in range(0, len(pages), _GROUP))
