@@ -1,1 +1,1 @@
-"""How often a job inferred from three samples is right on other pages: python -m benchmarks.infer"""
+"""How often a job inferred from three samples is right elsewhere: python -m benchmarks.infer"""

@@ -4,7 +4,10 @@ from statistics import mean
 from benchmarks.infer import held_out, manuals, tuning
 from benchmarks.infer.scoring import name_of, score
 
-SETS = {"tuning": [*tuning.LAYOUTS, *manuals.TUNING], "held_out": [*held_out.LAYOUTS, *manuals.HELD_OUT]}
+SETS = {
+    "tuning": [*tuning.LAYOUTS, *manuals.TUNING],
+    "held_out": [*held_out.LAYOUTS, *manuals.HELD_OUT],
+}
 
 
 def main():

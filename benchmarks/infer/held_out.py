@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """Layouts that were written once the rules were done, in the form of those in ``tuning``."""
 
 import json
@@ -9,7 +10,10 @@ def job_advert(t):
         f'<li><i class="icon icon-cash"></i> £{t.amount} a month</li>',
         f'<li><i class="icon icon-clock"></i> Closes {t.date}</li>',
     )
-    similar = "".join(f'<div><h3>{o.title}</h3><i class="icon icon-cash"></i> £{o.amount}</div>' for o in t.others())
+    similar = "".join(
+        f'<div><h3>{o.title}</h3><i class="icon icon-cash"></i> £{o.amount}</div>'
+        for o in t.others()
+    )
     body = f"""{t.banners()}<div class="job"><h1>{t.title}</h1><a href="/companies/{t.number}">{t.maker}</a>
         <ul>{facts}</ul></div><div class="more-jobs">{similar}</div>"""
     fields = {"role": t.name, "company": t.maker, "place": t.place, "pay": f"£{t.amount}"}
@@ -25,7 +29,12 @@ def german_shop(t):
         <h1>{t.title}</h1><div class="kasten">{old}<span class="preis">{euros(t.amount)}</span>
         <small>inkl. MwSt., zzgl. 4,95&nbsp;€ Versand</small></div>
         <p>Art.-Nr.&nbsp;{t.code} | Gewicht&nbsp;{t.weight}</p></div>"""
-    return t.page(body), {"name": t.name, "preis": euros(t.amount), "nummer": t.code, "gewicht": t.weight}
+    return t.page(body), {
+        "name": t.name,
+        "preis": euros(t.amount),
+        "nummer": t.code,
+        "gewicht": t.weight,
+    }
 
 
 def infobox(t):
@@ -38,12 +47,21 @@ def infobox(t):
     body = f"""{t.banners()}<div id="content"><h1><span>{t.title}</span></h1><table class="infobox">{rows}</table>
         <p>The <b>{t.title}</b> was made by {t.maker}. {t.blurb}</p></div>"""
     origin = t.place if "Origin" in rows else None
-    return t.page(body), {"name": t.name, "maker": t.maker, "made": t.date, "mass": t.weight, "origin": origin}
+    return t.page(body), {
+        "name": t.name,
+        "maker": t.maker,
+        "made": t.date,
+        "mass": t.weight,
+        "origin": origin,
+    }
 
 
 def microdata_recipe(t):
     items = "".join(f'<li itemprop="recipeIngredient">{tag}</li>' for tag in t.tags)
-    notes = "".join(f'<div itemprop="review" itemscope><b itemprop="author">{o.author}</b></div>' for o in t.others(0, 3))
+    notes = "".join(
+        f'<div itemprop="review" itemscope><b itemprop="author">{o.author}</b></div>'
+        for o in t.others(0, 3)
+    )
     parts = t.shuffled(notes, f'<p>From <span itemprop="author">{t.author}</span></p>')
     body = f"""{t.banners()}<div itemscope itemtype="https://schema.org/Recipe"><h1 itemprop="name">{t.title}</h1>
         <time itemprop="datePublished" datetime="{t.iso}">{t.date}</time><ul>{items}</ul>{parts}</div>"""
@@ -80,7 +98,11 @@ def marked_for_tests(t):
     tiles = "".join(f"<div>{tile(o, 'h3')}</div>" for o in t.others())
     rail = f'<section data-testid="rail">{tiles}</section>'
     own = f'<section data-testid="buy-box">{tile(t, "h1")}<span aria-label="Rated {t.rating} out of 5"></span></section>'
-    return t.page(t.banners() + t.shuffled(rail, own)), {"name": t.name, "price": f"${t.amount}", "stars": t.rating}
+    return t.page(t.banners() + t.shuffled(rail, own)), {
+        "name": t.name,
+        "price": f"${t.amount}",
+        "stars": t.rating,
+    }
 
 
 def embedded_state(t):
@@ -94,7 +116,10 @@ def embedded_state(t):
 
 def split_price(t):
     pounds, pence = t.amount.split(".")
-    plans = "".join(f'<div class="plan"><span class="cost">£{t.decoy()}</span> a month</div>' for _ in range(t.random.randint(0, 2)))
+    plans = "".join(
+        f'<div class="plan"><span class="cost">£{t.decoy()}</span> a month</div>'
+        for _ in range(t.random.randint(0, 2))
+    )
     badge = ' <span class="badge">Bestseller</span>' * t.chance(0.6)
     body = f"""<main>{t.banners()}<h1>{t.title}{badge}</h1>{plans}
         <div class="pay"><span class="cost"><sup>£</sup><span class="whole">{pounds}</span><sup>.{pence}</sup></span></div>
@@ -116,7 +141,7 @@ def search_results(t):
     things = t.others(5, 10)
     results = "".join(
         f"""<div class="{t.hashed("r")}"><div><a href="/r/{o.number}"><h3>{o.title}</h3></a></div>
-        {'<div><em>Sponsored</em></div>' * o.chance(0.2)}<div><span>{o.date}</span> — <span>{o.blurb}</span></div></div>"""
+        {"<div><em>Sponsored</em></div>" * o.chance(0.2)}<div><span>{o.date}</span> — <span>{o.blurb}</span></div></div>"""
         for o in things
     )
     body = f'{t.banners()}<div role="main"><div>{results}</div><a href="?p=2">›</a></div>'
@@ -132,7 +157,9 @@ def quotations(t):
     )
     top = "".join(f'<span><a class="tag" href="/t">{tag}</a></span>' for tag in t.tags)
     body = f'{t.banners()}<div class="row"><div class="col-md-8">{quotes}</div><div class="col-md-4">{top}</div></div>'
-    return t.page(body), [{"text": f"“{o.blurb}”", "author": o.author, "tags": o.tags} for o in things]
+    return t.page(body), [
+        {"text": f"“{o.blurb}”", "author": o.author, "tags": o.tags} for o in things
+    ]
 
 
 def paired_rows(t):
@@ -157,7 +184,11 @@ def events_by_month(t):
         + "</ul></section>"
         for n, month in enumerate(months, 1)
     )
-    rows = [{"name": o.name, "date": o.date, "town": o.place, "price": f"£{o.amount}"} for month in months for o in month]
+    rows = [
+        {"name": o.name, "date": o.date, "town": o.place, "price": f"£{o.amount}"}
+        for month in months
+        for o in month
+    ]
     return t.page(f"{t.banners()}<h1>What is on</h1>{sections}"), rows
 
 

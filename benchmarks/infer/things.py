@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """Seeded values for generated pages, and the noise that goes around them."""
 
 import random

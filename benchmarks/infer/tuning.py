@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """The layouts that the rules were written against.
 
 Each gives a page and its true fields, or those of each of its rows.

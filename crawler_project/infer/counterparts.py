@@ -63,8 +63,9 @@ class Likeness:
         doubt += 4.0 * (element.is_aside and not model.is_aside)
         doubt += 4.0 * (element.is_hidden and not model.is_hidden)
         doubt += 4.0 * (is_superseded(settled) != is_superseded(model))
+        doubt += 2.5 * (self._reading == Reading() and not model.children and _has_badge(element))
         label, is_sure = self._label_of(element, sample)
-        if label and label == self._label[0] and (is_sure or element.names == model.names):
+        if label and label == self._label[0] and (is_sure or element.tag == model.tag):
             return doubt / 2
         if self._label[0] and label != self._label[0]:
             stems = [
@@ -106,6 +107,18 @@ class Likeness:
             return None, False
         shared = (label.text in other.short_texts for other in self._samples if other is not sample)
         return (label.text if label.is_sure or any(shared) else None), label.is_sure
+
+
+def _has_badge(element: Element) -> bool:
+    """As in ``<h1>Lamp <span class="new">New</span></h1>``, where the own text is the value."""
+    if (
+        len(element.children) != 1
+        or not element.own_text
+        or not (child := element.children[0]).text
+    ):
+        return False
+    is_at_edge = element.text.startswith(child.text) or element.text.endswith(child.text)
+    return is_at_edge and child.tag in ("span", "small", "sup") and bool(child.classes)
 
 
 def _meaning(element: Element) -> set[str]:

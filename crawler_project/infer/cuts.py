@@ -44,7 +44,11 @@ def _lefts(tokens: list[str]) -> Iterator[tuple[str, float]]:
     if not tokens:
         yield "^", 0.3
         return
-    if _SEPARATOR.fullmatch(mark := tokens[-1]):
+    if _SEPARATOR.fullmatch(mark := tokens[-1]) and tokens[-2:-1] == [" "]:
+        # With its spaces, a dash is not the hyphen of a name.
+        spaced = "".join([*tokens, " "]).count(f" {mark} ")
+        yield rf"^(?:.*?\s{_escaped(mark)}\s){{{spaced}}}".removesuffix("{1}"), 0.3
+    if _SEPARATOR.fullmatch(mark):
         yield rf"^(?:.*?{_escaped(mark)}){{{tokens.count(mark)}}}\s*", 0.7
     for count in range(1, min(len(tokens), 5) + 1):
         if not (part := tokens[-count:])[0].isspace():
@@ -68,6 +72,8 @@ def _rights(tokens: list[str]) -> Iterator[tuple[str, float]]:
             yield gap + pattern, _cost(part)
             if gap == r"\s+":
                 yield r"\s*" + pattern, _cost(part) + 0.2
+    if _SEPARATOR.fullmatch(tokens[0]) and tokens[1:2] == [" "]:
+        yield rf"\s*{_escaped(tokens[0])}\s", 0.3
     if _SEPARATOR.fullmatch(tokens[0]) or tokens[0] in "(¶":
         yield rf"(?:\s*{_escaped(tokens[0])}|$)", 1.2
 

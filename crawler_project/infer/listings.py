@@ -19,6 +19,8 @@ from crawler_project.infer.steps import steps_for, tag_of
 from crawler_project.web.pagination import Pagination, next_page
 
 _NEVER_ROWS = frozenset({"td", "th", "dd", "dt", "option", "br", "meta", "link", "tbody", "code"})
+_ORDINAL = re.compile("lead|hero|top|pinned|sticky|large|big")
+_ROWS_OF_A_PAGE = 8
 _CURRENT = (".current", ".active", ".selected", "[aria-current]", "span", "b", "strong")
 
 
@@ -82,6 +84,17 @@ def is_listing(group: Group, pages: Sequence[Sample], *, has_examples: bool = Fa
     return (len(rows) > 2 or is_paged) and group.share > (0.4 if is_paged else 0.6)
 
 
+def stands_out(row: Element, group: Group, pages: Sequence[Sample]) -> bool:
+    """Whether the row is every page's subject, as a question is among its answers."""
+    shared = {name for other in group.rows if other is not row for name in other.names}
+    marks = [name for name in row.classes if name not in shared and risk_of(name) == 0]
+    return len(pages) > 1 and any(
+        all(sum(mark in one.classes for one in page.elements) == 1 for page in pages)
+        for mark in marks
+        if not _ORDINAL.search(mark)
+    )
+
+
 def each_for(group: Group, pages: Sequence[Sample]) -> str:
     """A selector for the rows, which finds their like on the other pages."""
     first, rows = pages[0], set(group.rows)
@@ -121,6 +134,17 @@ def each_for(group: Group, pages: Sequence[Sample]) -> str:
         if query.cost < lowest and (own := cost(query)) < lowest:
             best, lowest = query, own
     return best.text
+
+
+def sample_rows(each: str, pages: Sequence[Sample]) -> list[Sample]:
+    rows = []
+    for page in pages[:4]:
+        found = list(page.find(each))
+        # Odd rows, such as those on sale, are the ones that test a rule.
+        kinds = {tuple((one.tag, one.names) for one in row.walk()): row for row in found[::-1]}
+        chosen = dict.fromkeys([*found[:3], *reversed(kinds.values()), *found])
+        rows += [Sample(page.tree, row) for row in list(chosen)[:_ROWS_OF_A_PAGE]]
+    return rows
 
 
 def pager_of(pages: Sequence[Sample]) -> str | None:

@@ -1,6 +1,6 @@
 """All that is inferred of a job from its sample pages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,22 +10,23 @@ from crawler_project.extract.fields import Rule, places_of, value_at
 from crawler_project.extract.matches import Match, WholePage
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.infer.data import arrays_of, json_rules, leaves_of
-from crawler_project.infer.induction import hint_of, induce, shown
+from crawler_project.infer.examples import Examples, rule_for, rules_for_rows
+from crawler_project.infer.induction import hint_of, shown
 from crawler_project.infer.kinds import cleaning_for
-from crawler_project.infer.listings import Group, each_for, groups_of, is_listing, pager_of
-from crawler_project.infer.lists import induce_list, json_lists
+from crawler_project.infer.listings import (
+    each_for,
+    groups_of,
+    is_listing,
+    pager_of,
+    sample_rows,
+)
+from crawler_project.infer.lists import json_lists
 from crawler_project.infer.proposals import from_json, named, propose
-from crawler_project.infer.queries import as_xpath
 from crawler_project.infer.samples import Sample, Tree
 from crawler_project.infer.shapes import tidy
 from crawler_project.infer.spots import nearest_text, spots_of
 from crawler_project.web.page import Page
 from crawler_project.web.pagination import Pagination, next_page
-
-Examples = Mapping[str, Sequence[str]]
-"""Values that the first page shows. Several for one name make that field a list."""
-
-_ROWS_OF_A_PAGE = 8
 
 
 @dataclass(frozen=True)
@@ -72,88 +73,19 @@ def _of_html(documents: Sequence[Document], examples: Examples, listing: bool | 
         raise UsageError(f"{documents[0].page.url} has no repeated element{where}")
     if not examples:
         return Plan({name: finding.rule for name, finding in propose(pages).items()})
-    return Plan({name: _rule_for(name, values, pages) for name, values in examples.items()})
+    return Plan({name: rule_for(name, values, pages) for name, values in examples.items()})
 
 
 def _of_listing(pages: Sequence[Sample], examples: Examples, *, is_sure: bool) -> Plan | None:
-    first = pages[0]
-    groups = [] if examples else groups_of(first)
-    if examples or (is_sure and not groups):
-        groups = groups_of(first, anywhere=True)
-    if not examples:
-        if not groups or not (is_sure or is_listing(groups[0], pages)):
-            return None
-        each = each_for(groups[0], pages)
-        rules = {name: one.rule for name, one in propose(_rows(each, pages)).items()}
-        return Plan(rules, each, pager_of(pages)) if rules or is_sure else None
-    for group, row, inside in _holders(groups, first, examples):
-        if is_sure or is_listing(group, pages, has_examples=True):
-            each = each_for(group, pages)
-            rows = [row, *(one for one in _rows(each, pages) if one.row is not row.row)]
-            rules = {
-                name: _in_rows(name, values, rows)
-                if name in inside
-                else _shared(name, values, pages)
-                for name, values in examples.items()
-            }
-            return Plan(rules, each, pager_of(pages))
-    return None
-
-
-def _holders(
-    groups: Sequence[Group], page: Sample, examples: Examples
-) -> list[tuple[Group, Sample, set[str]]]:
-    """Groups with a row that has most of the examples, with that row and those examples."""
-    lines = {}
-    for name, values in examples.items():
-        spots = spots_of(tidy(values[0]), page)
-        likely = [spot.element for spot in spots if spot.cost <= spots[0].cost + 1.9]
-        # The page's heading names the page's own subject, whichever row may repeat it.
-        if page.tree.heading not in likely:
-            lines[name] = {one for element in likely for one in (element, *element.ancestors)}
-    found = []
-    for group in groups:
-        held = ((row, {name for name in lines if row in lines[name]}) for row in group.rows)
-        row, inside = max(held, key=lambda pair: len(pair[1]))
-        if len(inside) > len(examples) / 2 or (inside and group.share > 0.7 and group.richness > 2):
-            found.append((group, Sample(page.tree, row), inside))
-    return sorted(found, key=lambda holder: -len(holder[2]))
-
-
-def _rows(each: str, pages: Sequence[Sample]) -> list[Sample]:
-    rows = []
-    for page in pages[:4]:
-        found = list(page.find(each))
-        # Odd rows, such as those on sale, are the ones that test a rule.
-        kinds = {tuple((one.tag, one.names) for one in row.walk()): row for row in found[::-1]}
-        chosen = dict.fromkeys([*found[:3], *reversed(kinds.values()), *found])
-        rows += [Sample(page.tree, row) for row in list(chosen)[:_ROWS_OF_A_PAGE]]
-    return rows
-
-
-def _in_rows(name: str, values: Sequence[str], rows: Sequence[Sample]) -> Rule:
-    """Of values from several rows, the first is enough."""
-    own = [value for value in values if spots_of(tidy(value), rows[0])]
-    return _rule_for(name, own or values, rows)
-
-
-def _shared(name: str, values: Sequence[str], pages: Sequence[Sample]) -> Rule:
-    """A value from outside the rows, which only an XPath from the root can reach."""
-    rule = _rule_for(name, values, pages)
-    selector, own, _ = (rule.selector or "").partition("::text")
-    path = rule.xpath or (selector and as_xpath(selector.partition(":not(del")[0], relative=False))
-    if not path:
-        raise UsageError(
-            f'--example {name}: "{values[0]}" is not in the row that the others are in'
-        )
-    return replace(rule, selector=None, xpath=path + "/text()" * bool(own), fallback=())
-
-
-def _rule_for(name: str, values: Sequence[str], samples: Sequence[Sample]) -> Rule:
-    found = induce_list(name, values, samples) if values[1:] else induce(name, values[0], samples)
-    if found is None:
-        raise _no_rule(name, values)
-    return found.rule
+    if examples:
+        found = rules_for_rows(pages, examples, is_sure=is_sure)
+        return found and Plan(found[1], found[0], pager_of(pages))
+    groups = groups_of(pages[0]) or (groups_of(pages[0], anywhere=True) if is_sure else [])
+    if not groups or not (is_sure or is_listing(groups[0], pages)):
+        return None
+    each = each_for(groups[0], pages)
+    rules = {name: one.rule for name, one in propose(sample_rows(each, pages)).items()}
+    return Plan(rules, each, pager_of(pages)) if rules or is_sure else None
 
 
 def _of_json(documents: Sequence[Document], examples: Examples, listing: bool | None) -> Plan:
@@ -198,9 +130,3 @@ def _absent(name: str, value: str, document: Document, texts: Sequence[str]) -> 
     nearest = nearest_text(value, sorted(set(map(tidy, texts))))
     hint = f'the nearest text is "{nearest}"' if nearest else "the page has no text"
     return UsageError(f'--example {name}: "{value}" is not on {document.page.url}; {hint}')
-
-
-def _no_rule(name: str, values: Sequence[str]) -> UsageError:
-    if values[1:]:
-        return UsageError(f"--example {name}: the values are not items of one list")
-    return UsageError(f'--example {name}: no rule gives just "{values[0]}"; give all of its text')

@@ -159,6 +159,8 @@ def _spots(samples: Sequence[Sample]) -> Iterator[tuple[Spot, bool]]:
             yield Spot(element, Reading(attr=attr), 0), False
         elif is_superseded(element):
             continue
+        elif leads := [child for child in element.children if _leads_value(child)]:
+            yield from ((Spot(lead, Reading("tail"), 0), False) for lead in leads)
         elif _is_prose(element):
             yield Spot(element, Reading(), 0), False
         elif is_inner and (items := _items(element)):
@@ -180,6 +182,13 @@ def _is_above_content(element: Element) -> bool:
     later = element.siblings[element.siblings.index(element) + 1 :]
     is_before = any(one is tree.heading or one in tree.around_heading for one in later)
     return is_before and element.node.css_first("[itemprop], dl, table") is None
+
+
+def _leads_value(element: Element) -> bool:
+    """Whether it is a label or an icon, with a value as the bare text after it."""
+    is_icon = element.tag in ("i", "span", "svg") and not element.text and bool(element.classes)
+    is_in_heading = element.parent is not None and element.parent.tag in _BY_TAG
+    return len(element.tail) > 1 and not is_in_heading and (is_icon or element.text.endswith(":"))
 
 
 def _is_one_text(element: Element) -> bool:
@@ -206,8 +215,10 @@ def _items(element: Element) -> list[Element]:
     if len(items) < 2 or len({(one.tag, one.names) for one in items}) > 1:
         return []
     is_plain = all(
-        len(one.text) < 80 and not inline_label(one) and len(one.children) < 2 for one in items
+        len(one.text) < 80 and not inline_label(one) and not (one.own_text and one.children)
+        for one in items
     )
+    is_plain &= all(len(one.children) < 2 for one in items)
     return items if is_plain and items[0].tag in ("li", "a") else []
 
 
@@ -251,7 +262,7 @@ def _without_label(spot: Spot, sample: Sample) -> Spot:
     else:
         label = inline_label(element)
         value = element.text[len(label) + 1 :].strip() if label else element.text
-    if spot.reading.attr or not value or value == element.text:
+    if spot.reading != Reading() or not value or value == element.text:
         return spot
     spots = spots_of(value, Sample(sample.tree, element))
     return next((one for one in spots if one.reading.part != "own_text"), spot)._replace(cost=0)
@@ -262,6 +273,8 @@ def _name_for(spot: Spot, samples: Sequence[Sample]) -> str | None:
     element, reading, sample = spot.element, spot.reading, samples[0]
     if reading.attr in ("href", "src", "data-src"):
         return "link" if reading.attr == "href" else "image"
+    if reading.part == "tail":
+        return field_name(element.text or element.classes[-1].rpartition("-")[2])
     label = label_of(element, sample)
     wrappers = [one for one in sample.ancestors_of(element)[:2] if one.text == element.text]
     shape = shape_of(reading.of(element))
@@ -272,9 +285,9 @@ def _name_for(spot: Spot, samples: Sequence[Sample]) -> str | None:
         label and (label.is_sure or (element.tag == "td" and not sample.row)) and label.text,
         sample.row and _column_name(element),
         shape is Shape.PRICE and "price",
+        label and label.is_paired and _is_shared(label.text, samples) and label.text,
         *(_own_name(one) for one in (element, *wrappers) if one is not sample.row),
         *(_BY_TAG.get(one.tag) for one in (element, *wrappers) if sample.row or one.tag[0] != "h"),
-        label and label.is_paired and _is_shared(label.text, samples) and label.text,
         element.tag in ("li", "a") and element.parent is not sample.row and _list_name(element),
         shape in (Shape.DATE, Shape.NUMBER) and shape.value,
         len(element.text) > 50 and "description",

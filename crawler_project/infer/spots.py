@@ -76,11 +76,11 @@ def _in_text(value: str, element: Element) -> Iterator[Spot]:
             yield Spot(element, Reading(regex=f"^{like}$"), 1.5)
     if element.own_text == value:
         yield Spot(element, Reading("own_text"), 0.8)
-    if element.text == value:
-        return
     for child in element.children:
         if child.tail == value:
             yield Spot(child, Reading("tail"), 1.0)
+    if element.text == value:
+        return
     # The longer the text, the likelier it is to mention the value by chance.
     wordy = min(3.0, (len(element.text) - len(value)) / 80)
     yield from _cut(value, element, Reading(), element.lines, 1.2 + wordy)

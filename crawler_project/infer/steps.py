@@ -82,9 +82,10 @@ def by_neighbours(element: Element) -> Iterator[Step]:
 
 
 def _landmarks(element: Element) -> Iterator[Step]:
-    best = steps_for(element)[0]
+    best, *others = steps_for(element)
     if best.cost < ANONYMOUS and not element.sets_aside:
-        yield best
+        # Of "icon icon-phone", only the samples can tell which is the one that counts.
+        yield from (step for step in (best, *others[:2]) if step.cost == best.cost)
     elif element.tag in ("a", "p", "ul", "hr", "svg", "i"):
         yield Step(element.tag, 4.0, 0.5)
     if element in element.tree.around_heading:

@@ -1,0 +1,122 @@
+"""Rules for the values that a user gave, on a page of one record or in a row of a listing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from crawler_project.errors import UsageError
+from crawler_project.extract.fields import Rule
+from crawler_project.infer.induction import Finding, induce
+from crawler_project.infer.listings import (
+    Group,
+    each_for,
+    groups_of,
+    is_listing,
+    sample_rows,
+    stands_out,
+)
+from crawler_project.infer.lists import induce_list
+from crawler_project.infer.prices import NOT_STRUCK
+from crawler_project.infer.queries import as_xpath
+from crawler_project.infer.samples import Element, Sample
+from crawler_project.infer.shapes import tidy
+from crawler_project.infer.spots import spots_of
+
+Examples = Mapping[str, Sequence[str]]
+"""Values that the first page shows. Several for one name make that field a list."""
+
+
+def rule_for(name: str, values: Sequence[str], samples: Sequence[Sample]) -> Rule:
+    return _finding(name, values, samples).rule
+
+
+def rules_for_rows(
+    pages: Sequence[Sample], examples: Examples, *, is_sure: bool
+) -> tuple[str, dict[str, Rule]] | None:
+    """``each`` and the rules under it, if the examples are those of one row among many."""
+    for group, row, inside in _holders(pages[0], examples):
+        is_likely = is_listing(group, pages, has_examples=True)
+        if not (is_sure or (is_likely and not stands_out(row, group, pages))):
+            continue
+        each = each_for(group, pages)
+        others = (one for one in sample_rows(each, pages) if one.row is not row)
+        rows = [Sample(row.tree, row), *others]
+        own = {name: _in_rows(name, examples[name], rows) for name in inside}
+        filled = sum(bool(value) for finding in own.values() for value in finding.values)
+        if is_sure or filled > 0.6 * len(own) * len(rows):
+            return each, {
+                name: own[name].rule if name in own else _outside(name, values, rows, group, pages)
+                for name, values in examples.items()
+            }
+    return None
+
+
+def _holders(page: Sample, examples: Examples) -> list[tuple[Group, Element, set[str]]]:
+    """Groups with a row that has most of the examples, with that row and those examples."""
+    lines = {}
+    for name, values in examples.items():
+        spots = spots_of(tidy(values[0]), page)
+        likely = [spot.element for spot in spots if spot.cost <= spots[0].cost + 1.9]
+        # The page's heading names the page's own subject, whichever row may repeat it.
+        if page.tree.heading not in likely:
+            lines[name] = {one for element in likely for one in (element, *element.ancestors)}
+    found = []
+    for group in groups_of(page, anywhere=True):
+        held = ((row, {name for name in lines if row in lines[name]}) for row in group.rows)
+        row, inside = max(held, key=lambda pair: len(pair[1]))
+        is_ample = group.share > 0.5 and group.richness > 2
+        if 2 * len(inside) + is_ample > len(examples):
+            found.append((group, row, inside))
+    return sorted(found, key=lambda holder: -len(holder[2]))
+
+
+def _in_rows(name: str, values: Sequence[str], rows: Sequence[Sample]) -> Finding:
+    """Of values from several rows, the first is enough."""
+    own = [value for value in values if spots_of(tidy(value), rows[0])]
+    return _finding(name, own or values, rows)
+
+
+def _outside(
+    name: str, values: Sequence[str], rows: Sequence[Sample], group: Group, pages: Sequence[Sample]
+) -> Rule:
+    """A value in the line under each row, or one that all of the page's rows share."""
+    for step in (1, 2):
+        lines = [Sample(row.tree, line) for row in rows if (line := _after(row.root, step))]
+        first = _after(rows[0].root, step)
+        if first is None or first in group.rows:
+            break
+        if spots_of(tidy(values[0]), lines[0]):
+            found = _finding(name, values, lines)
+            return _by_xpath(name, found.rule, f"./following-sibling::*[{step}]")
+    found = _finding(name, values, pages)
+    if found.element and set(group.rows) & {found.element, *found.element.ancestors}:
+        raise UsageError(
+            f'--example {name}: "{values[0]}" is not in the row that the others are in'
+        )
+    return _by_xpath(name, found.rule, "")
+
+
+def _after(row: Element, step: int) -> Element | None:
+    return next(iter(row.siblings[row.siblings.index(row) + step :]), None)
+
+
+def _by_xpath(name: str, rule: Rule, start: str) -> Rule:
+    """Only an XPath can leave a row."""
+    selector, own_text, _ = (rule.selector or "").replace(NOT_STRUCK, "").partition("::text")
+    path = rule.xpath or (selector and as_xpath(selector, relative=False))
+    if path is None or rule.jsonpath:
+        raise UsageError(f"--example {name}: no rule reaches it from a row; try --no-listing")
+    if start and selector:
+        path = "/descendant-or-self::" + path.removeprefix("//")
+    path = start + path.removeprefix(".") + "/text()" * bool(own_text)
+    return replace(rule, selector=None, xpath=path, fallback=())
+
+
+def _finding(name: str, values: Sequence[str], samples: Sequence[Sample]) -> Finding:
+    if values[1:]:
+        found, problem = induce_list(name, values, samples), "the values are not items of one list"
+    else:
+        found = induce(name, values[0], samples)
+        problem = f'no rule gives just "{values[0]}"; give all of its text'
+    if found is None:
+        raise UsageError(f"--example {name}: {problem}")
+    return found
