@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import sqlite3
+from contextlib import closing
 
 from crawler_project.frontier.sqlite import SqliteStore
 from crawler_project.frontier.store import JOB, Batch, Edges, Entry, Result, State
@@ -37,7 +39,24 @@ class Job:
         self.writing(lambda store: store.commit(batch))
 
     def put(self, *pages):
-        self.writing(lambda store: put(store, pages))
+        self.writing(lambda store: self.put_in(store, pages))
+
+    async def put_in(self, store, pages):
+        """Add or replace pages. Each is a path, its items, and the paths that it links to."""
+        given = {SITE + path: (items, links) for path, items, links in pages}
+        await store.commit(Batch(entries=[Entry(page_id(url), url, HOST) for url in given]))
+        self.execute("UPDATE pages SET state = 'queued' WHERE url = ?", [(url,) for url in given])
+        results = []
+        for lease in (await store.claim({HOST: len(given)}))[HOST].leases:
+            items, links = given[lease.url]
+            edges = Edges(followed=[page_id(SITE + path) for path in links])
+            records = list(map(json.dumps, items))
+            results.append(Result(lease, State.DONE, records=records, edges=edges))
+        await store.commit(Batch(results=results))
+
+    def execute(self, sql, rows):
+        with closing(sqlite3.connect(self.folder / "job.sqlite")) as db, db:
+            db.executemany(sql, rows)
 
     def search(self, words, limit=10):
         return self.reading(
@@ -60,18 +79,3 @@ class Job:
                 await store.close()
 
         return asyncio.run(run())
-
-
-async def put(store, pages):
-    """Add pages or replace them. Each is a path, its items, and the paths that it links to."""
-    given = {SITE + path: (items, links) for path, items, links in pages}
-    await store.commit(Batch(entries=[Entry(page_id(url), url, HOST) for url in given]))
-    with store._db.transaction() as db:
-        db.executemany("UPDATE pages SET state = 'queued' WHERE url = ?", [(u,) for u in given])
-    results = []
-    for lease in (await store.claim({HOST: len(given)}))[HOST].leases:
-        items, links = given[lease.url]
-        edges = Edges(followed=[page_id(SITE + path) for path in links])
-        records = list(map(json.dumps, items))
-        results.append(Result(lease, State.DONE, records=records, edges=edges))
-    await store.commit(Batch(results=results))

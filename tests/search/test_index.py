@@ -8,7 +8,7 @@ from crawler_project.errors import UsageError
 from crawler_project.frontier.store import JOB, Batch
 from crawler_project.search import ranking, search, updating
 from tests.exports.stores import SITE, record
-from tests.search.jobs import page, paths, put
+from tests.search.jobs import page, paths
 
 
 def lamps(count):
@@ -53,9 +53,9 @@ def test_links_that_changed_without_a_record_count_when_the_run_ends(job):
 
 def test_a_running_job_is_ranked_now_and_then_and_once_it_stops(job):
     async def run(store):
-        await put(store, lamps(30))
+        await job.put_in(store, lamps(30))
         await asyncio.to_thread(job.find, "lamp")
-        await put(store, [page("/new", "lamp and chair", links=["/7"])])
+        await job.put_in(store, [page("/new", "lamp and chair", links=["/7"])])
         return await asyncio.to_thread(lambda: (job.find("chair"), job.find("lamp", 1)))
 
     assert job.writing(run) == (["/new"], ["/0"])

@@ -32,13 +32,8 @@ def test_links_count_for_the_last_twin_and_not_for_unread_pages(job):
         page("/copy", links=["/z"]),
         *(page("/old"), page("/z")),
     )
-
-    async def twin(store):
-        with store._db.transaction() as db:
-            sql = "UPDATE pages SET state = 'duplicate', twin = ? WHERE id = ?"
-            db.executemany(sql, [(copy, old), (b, copy)])
-
-    job.writing(twin)
+    twin = "UPDATE pages SET state = 'duplicate', twin = ? WHERE id = ?"
+    job.execute(twin, [(copy, old), (b, copy)])
     ranks = job.reading(link_rank)
     assert ranks.keys() == {a, b, lone}
     assert ranks[a] == pytest.approx(ranks[b])
