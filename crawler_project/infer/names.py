@@ -18,8 +18,8 @@ _UTILITY = re.compile(
 )
 _STATES = frozenset(
     """active selected current first last odd even is has no not in out on off new open closed
-    instock outofstock available unavailable sold featured sale onsale now special discounted reduced
-    highlight highlighted sponsored loaded lazy success danger warning red green low
+    instock outofstock available unavailable sold featured sale onsale now special discounted
+    reduced highlight highlighted sponsored loaded lazy success danger warning red green low
     high""".split()  # noqa: SIM905
 )
 

@@ -1,5 +1,7 @@
 """Tell the price to pay from the old one that a shop shows beside it."""
 
+import re
+
 from crawler_project.infer.samples import Element
 from crawler_project.infer.shapes import Shape, prices_in, shape_of
 
@@ -12,7 +14,11 @@ _REDUCED = frozenset({"sale", "special", "now", "new", "reduced", "discounted", 
 
 
 def is_price(element: Element) -> bool:
-    return shape_of(element.text) is Shape.PRICE
+    """A card with a short name and a price is not one."""
+    if shape_of(element.text) is not Shape.PRICE:
+        return False
+    parts = (child.text for child in element.children if not prices_in(child.text))
+    return not any(re.search(r"[^\W\d]{3}", part) and not part.isupper() for part in parts)
 
 
 def is_superseded(element: Element) -> bool:

@@ -25,7 +25,8 @@ _BESIDE = re.compile(
     r"|carousel|trending|popular|recent\w*|comments|reviews|cart|basket|minicart|pager|pagination"
     r"|notices?|nav(?:header|footer)|announcements?"
 )
-_DEEPEST = 200
+_DEEPEST = 512
+"""As deep as a browser nests elements."""
 
 
 class Element:

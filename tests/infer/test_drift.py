@@ -1,0 +1,61 @@
+import json
+import random
+
+from crawler_project.infer.drift import DriftWatch
+from crawler_project.infer.kin import Kin, kin_of
+from crawler_project.web.page import Page
+from tests.sites import html
+
+PRODUCT = Kin("product", "/p/*")
+
+
+def drifts(pages):
+    watch = DriftWatch({}, lambda group, state: None)
+    seen = (watch.see(f"/{n}", kin, {"price": fills}) for n, (kin, fills) in enumerate(pages))
+    return [drift for found in seen for drift in found]
+
+
+def test_a_field_that_stops_is_told_once():
+    [drift] = drifts([(PRODUCT, n < 20) for n in range(200)])
+    assert drift == ("price", 20, 20, 5, ["/22", "/23", "/24"])
+
+
+def test_a_new_template_among_old_pages():
+    new = Kin("redesign", "/p/*")
+    assert len(drifts([(PRODUCT, True)] * 20 + [(new, False), (PRODUCT, True)] * 10)) == 1
+
+
+def test_pages_that_never_had_the_field_are_no_drift():
+    assert not drifts([(PRODUCT, True)] * 20 + [(Kin("post", "/blog/*"), False)] * 50)
+
+
+def test_an_optional_field_is_no_drift():
+    pick = random.Random(0)
+    assert not drifts([(PRODUCT, pick.random() < 0.5) for _ in range(10_000)])
+
+
+def test_kin_without_scripts():
+    def kin(path, body):
+        return kin_of(Page(f"http://a.test{path}", 200, {"content-type": "text/html"}, body), None)
+
+    one = kin("/p/1", b'<div class="product"><p>a')
+    assert one == kin("/p/arc/index.html", b'<div class="product"><h1>b')
+    assert not set(one) & set(kin("/blog/1", b'<div class="post"><p>a'))
+
+
+def test_a_crawl_warns_as_it_goes_and_remembers_across_a_resume(shell, serve):
+    def product(hit):
+        n = int(hit.path[3:])
+        price = f'<b class="{"price" if n < 10 else "cost"}">£{n}</b>'
+        return html(f"Lamp {n}", price, links=[f"/p/{n + 1}"] * (n < 30))
+
+    site = serve({"*": product})
+    job = {"url": site.url("/p/0"), "extract__name": "h1", "extract__price": ".price"}
+    assert "Drift" not in shell.crawl("site", max_pages=12, **job).stderr
+    run = shell.crawl("site", "-s", "TIERCRAWL_VERBOSE=1", max_pages=50, **job)
+    lines = [json.loads(line) for line in run.stderr.splitlines()]
+    [warning] = [line for line in lines if "drift" in line]
+    urls = [site.url(f"/p/{n}") for n in (12, 13, 14)]
+    assert warning["message"].endswith(f"tiercrawl infer {' '.join(urls)}")
+    assert warning["drift"]["field"] == "price"
+    assert site.url("/p/20") in [line["url"] for line in lines[lines.index(warning) :]]
