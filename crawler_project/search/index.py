@@ -22,7 +22,8 @@ _SCHEMA = f"""
     CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE pages (id INTEGER PRIMARY KEY, version TEXT NOT NULL);
     CREATE TABLE documents (
-        id INTEGER PRIMARY KEY, page INTEGER NOT NULL, url TEXT NOT NULL, title TEXT NOT NULL
+        id INTEGER PRIMARY KEY, page INTEGER NOT NULL, url TEXT NOT NULL, title TEXT NOT NULL,
+        length INTEGER NOT NULL  -- Of its text.
     );
     CREATE INDEX by_page ON documents (page);
     CREATE INDEX by_url ON documents (url);
@@ -49,7 +50,7 @@ class Heading(NamedTuple):
     url: str
     title: str
     weight: float
-    """What link rank multiplies the document's relevance by."""
+    """What its links multiply the document's relevance by."""
 
 
 class Links(NamedTuple):
@@ -83,8 +84,10 @@ class Index:
     def add(self, page: int, version: str, documents: Iterable[Document]) -> None:
         self._db.execute("INSERT INTO pages VALUES (?, ?)", (page, version))
         for document in documents:
-            row = (page, document.url, document.title)
-            number = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?)", row).lastrowid
+            number = self._db.execute(
+                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?)",
+                (page, document.url, document.title, len(document.text)),
+            ).lastrowid
             assert number is not None
             packed = zlib.compress(json.dumps(document, ensure_ascii=False).encode(), 1)
             self._db.execute("INSERT INTO texts VALUES (?, ?)", (number, packed))
@@ -166,6 +169,10 @@ class Index:
         """The page of each document that those pages have."""
         sql = f"SELECT id, page FROM documents WHERE page IN {_IDS} ORDER BY id"
         return dict(self._db.execute(sql, (_json(pages),)))
+
+    def lengths(self) -> Iterable[tuple[int, int, int]]:
+        """Each document, its page, and the length of its text."""
+        return self._db.execute("SELECT id, page, length FROM documents")
 
     def documents_at(self, url: str) -> dict[int, int]:
         return dict(self._db.execute("SELECT id, page FROM documents WHERE url = ?", (url,)))

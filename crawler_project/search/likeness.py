@@ -8,6 +8,7 @@ from typing import NamedTuple
 from crawler_project.search.documents import Document
 from crawler_project.search.index import Index
 from crawler_project.search.query import Phrase, all_of, any_of, terms_of
+from crawler_project.search.weights import is_everywhere
 from crawler_project.search.words import tokens_of
 
 _TERMS_WEIGHED = 400
@@ -21,11 +22,6 @@ class WordLikeness(NamedTuple):
     """By document, from 0 to 1."""
     terms: list[Phrase]
     """What they were compared on, the most telling first."""
-
-
-def is_everywhere(count: int, size: int) -> bool:
-    """Whether what so many of the pages share is their menu. Two pages may share a subject."""
-    return count > max(2, size / 2)
 
 
 def by_words(index: Index, number: int, limit: int) -> WordLikeness:
@@ -60,6 +56,8 @@ def by_links(index: Index, page: int, limit: int) -> dict[int, float]:
     nearest = sorted(ties, key=ties.__getitem__, reverse=True)[:limit]
     scores = {}
     for other, links in index.links(nearest).items():
+        if is_everywhere(len(links.sources), size):
+            continue
         # An index page has a tie to everything.
         breadth = (len(links.sources) + len(links.targets)) / len(groups)
         strength = ties[other] / max(1, breadth)

@@ -10,6 +10,7 @@ from crawler_project.frontier.rank import LinkGraph, link_graph, page_rank
 from crawler_project.frontier.store import JOB, Store
 from crawler_project.search.documents import documents_of, is_record
 from crawler_project.search.index import FORMAT, Index, Links
+from crawler_project.search.weights import is_everywhere, weight_of
 
 LEADERS = 5000
 _GROUP = 200
@@ -52,14 +53,9 @@ async def update(index: Index, store: Store, announce: Announce | None = None) -
         await _save(index)
     # Ranking reads every link, and a running job has a few new pages at each search.
     if not may_lag or unranked > _UNRANKED_SHARE * len(wanted):
-        _rank(index, await link_graph(store), index.documents_of(wanted))
+        _rank(index, await link_graph(store))
         unranked = 0
     index.commit(state=state, unranked=unranked)
-
-
-def weight_of(rank: float) -> float:
-    """1 for an average page. It is bounded, or the home page would win on any word in its menu."""
-    return 0.8 + 0.4 * rank / (rank + 1)
 
 
 async def _versions(store: Store) -> dict[int, str]:
@@ -83,17 +79,24 @@ async def _add(index: Index, store: Store, versions: Mapping[int, str]) -> None:
         index.add(page, version, documents_of(items[page], url))
 
 
-def _rank(index: Index, graph: LinkGraph, pages_by_document: Mapping[int, int]) -> None:
-    ranks = dict(zip(graph.pages, page_rank(graph.sources), strict=True))
-    weights = {one: weight_of(ranks.get(page, 1)) for one, page in pages_by_document.items()}
+def _rank(index: Index, graph: LinkGraph) -> None:
+    targets: list[list[int]] = [[] for _ in graph.pages]
+    own_links = [0] * len(graph.pages)
+    for target, sources in enumerate(graph.sources):
+        is_own = not is_everywhere(len(sources), len(graph.pages))
+        for source in sources:
+            targets[source].append(target)
+            own_links[source] += is_own
+    index.set_links(map(Links, graph.pages, graph.sources, targets))
+    ranks = page_rank(graph.sources)
+    standing = dict(zip(graph.pages, zip(ranks, own_links, strict=True), strict=True))
+    weights = {
+        number: weight_of(*standing.get(page, (1, 0)), length)
+        for number, page, length in index.lengths()
+    }
     index.set_weights(weights)
     is_large = len(weights) > 2 * LEADERS
     index.set_leaders(set(heapq.nlargest(LEADERS * is_large, weights, key=weights.__getitem__)))
-    targets: list[list[int]] = [[] for _ in graph.pages]
-    for target, sources in enumerate(graph.sources):
-        for source in sources:
-            targets[source].append(target)
-    index.set_links(map(Links, graph.pages, graph.sources, targets))
 
 
 async def _save(index: Index) -> None:

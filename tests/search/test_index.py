@@ -29,6 +29,13 @@ def test_text_title_and_links_each_raise_a_page(job):
     assert job.search("lamp", 2) == hits[:2]
 
 
+def test_a_list_of_links_comes_after_the_page_that_it_names(job):
+    others = [page(f"/{number}", "chair") for number in range(9)]
+    listing = page("/index", "lamp " + "entry " * 50, links=[path for path, _, _ in others])
+    job.put(listing, page("/text", "lamp " + "prose " * 60), *others)
+    assert job.find("lamp") == ["/text", "/index"]
+
+
 def test_only_what_changed_is_indexed_again(job):
     job.put(*lamps(9))
     assert job.find("number3") == ["/3"]
