@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self
 
@@ -16,9 +17,11 @@ from crawler_project.tiers.tier import Tier
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+    from rich.text import Text
 
 _FRAME_SECONDS = 0.25
 _HOSTS_SHOWN = 3
+_GAP = "   "
 _COLOURS = {Tier.HTTP: "green", Tier.LIGHTPANDA: "cyan", Tier.CHROMIUM: "magenta"}
 
 
@@ -75,7 +78,7 @@ class Progress:
         ]
         waits = [
             f"waiting for {wait.host}: {wait.why}"
-            + (f" ({wait.seconds:.1f} s)" if wait.seconds else "")
+            + (f" ({wait.seconds:.1f} s)" if wait.seconds >= 0.1 else "")
             for wait in meter.waits(_HOSTS_SHOWN)
         ]
         stopping = "stopping; Ctrl-C again to quit at once" if self._job.stop_reason else ""
@@ -84,8 +87,18 @@ class Progress:
             Text(printable(stopping or self._job.id), "bold", no_wrap=True, overflow="ellipsis"),
             bar,
             Text(),
-            # No-break spaces keep each figure whole when a narrow terminal wraps the line.
-            Text("   ".join(count.replace(" ", "\xa0") for count in counts)),
-            Text("   ").join(Text(s.plain.replace(" ", "\xa0"), s.style) for s in shares),
+            *_lines(map(Text, counts), width),
+            *_lines(shares, width),
             *(Text(printable(wait), "dim") for wait in waits),
         )
+
+
+def _lines(figures: Iterable["Text"], width: int) -> list["Text"]:
+    """A narrow terminal gets more lines, and each figure stays whole."""
+    lines: list[Text] = []
+    for figure in figures:
+        if lines and len(lines[-1]) + len(_GAP) + len(figure) <= width:
+            lines[-1].append(_GAP).append(figure)
+        else:
+            lines.append(figure)
+    return lines

@@ -1,7 +1,7 @@
 """What tiercrawl's spiders share: options, seeds, the record and pagination."""
 
 import re
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence, Sequence
 from typing import Any, ClassVar, Self
 
 from scrapy import Request, Spider
@@ -13,7 +13,7 @@ from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.opening import JOB
 from crawler_project.frontier.store import Edges, Entry, State
 from crawler_project.frontier.visit import Visit
-from crawler_project.items import envelope_of, records_of
+from crawler_project.items import Record, envelope_of, records_of
 from crawler_project.job.invocation import invocation_of
 from crawler_project.job.job import Job
 from crawler_project.job.reading import read_options
@@ -97,6 +97,9 @@ class JobSpider(Spider):
         return added_entry(self.job, text)
 
     async def _restore_scope(self) -> None:
+        listeners = self.frontier.ledger.listeners
+        listeners["scope"] = lambda url, _: self.boundary.scope.add(url)
+        listeners[_ADDED] = lambda url, _: self._admit(url)
         for url, _ in given_seeds(self.job):
             self._admit(url)
         for url in await self.frontier.store.notes(_ADDED):
@@ -127,7 +130,15 @@ class JobSpider(Spider):
             self.frontier.ledger.note("scope", page.url, True)
 
     async def parse(self, response: Response) -> AsyncIterator[Any]:
-        visit, page, job = Visit.current(), page_of(response), self.job
+        page = page_of(response)
+        outputs = await self._read(response, page)
+        # Other pages are parsed while these pass through the engine.
+        page.drop_tree()
+        for output in outputs:
+            yield output
+
+    async def _read(self, response: Response, page: Page) -> Sequence[Request | Record]:
+        visit, job = Visit.current(), self.job
         result, politeness = visit.result, job.options.politeness
         self.widen_scope(visit, page)
         if page.url != visit.lease.url:
@@ -137,13 +148,11 @@ class JobSpider(Spider):
         directives = self.directives(visit, page)
         following = self._next_page(response, visit, page) if job.options.paginate else None
         if result.state is State.DUPLICATE:
-            return
+            return ()
         requests, edges = await self.follow(visit, page, directives, besides=following)
         result.edges = edges._replace(free=[following.id] if following else ())
         if following and (request := self._next_request(response, visit, page, following)):
-            yield request
-        for request in requests:
-            yield request
+            requests.insert(0, request)
         if politeness.obey_noindex and "noindex" in directives:
             visit.leave_alone(Reason.NOINDEX)
         elif not job.records(page.url):
@@ -153,8 +162,8 @@ class JobSpider(Spider):
             dedupe = job.options.crawl.dedupe
             if page.body and (self.dedupes if dedupe is None else dedupe):
                 result.fingerprint = int(envelope["content_hash"][-15:], 16)
-            for record in await records_of(page, envelope, visit, job):
-                yield record
+            return [*requests, *await records_of(page, envelope, visit, job)]
+        return requests
 
     def directives(self, visit: Visit, page: Page) -> frozenset[str]:
         agent = visit.request.headers.get("User-Agent") or b""

@@ -19,6 +19,7 @@ class AuditPlan:
     def __init__(self, first: int = 2, budget: int = 200) -> None:
         self._first = first
         self._reserve = budget * _RESERVE
+        self._budget = budget
         self.credit = float(budget)
 
     def wants(self, *, seen: int, audits: int, tier: Tier, holes: bool) -> bool:
@@ -43,6 +44,10 @@ class AuditPlan:
         while sample <= seen:
             due, sample = due + 1, sample * step
         return due
+
+    def recount(self, *, pages: int, audits: int, misses: int) -> None:
+        """Go by the totals of all the workers that draw on the budget."""
+        self.credit = self._budget + pages * _EARNED_BY_PAGE + misses * _EARNED_BY_MISS - audits
 
     def spend(self) -> None:
         self.credit -= 1

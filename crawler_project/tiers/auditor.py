@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from crawler_project.errors import PageError
@@ -65,10 +65,13 @@ class Auditor:
                 await trip.errand.held()
                 await family.read.wait()
             template = family.template_for(trip.fetched, template)
+        return self.standing_of(template, host, shape.family)
+
+    def standing_of(self, template: int, host: str, family: int) -> Standing:
         if standing := self._standings.get(template):
             self._standings.move_to_end(template)
             return standing
-        standing = Standing(template, host, shape.family, self.floors.get(template, Tier.HTTP))
+        standing = Standing(template, host, family, self.floors.get(template, Tier.HTTP))
         standing.recalled = self._memory.recall(host, template)
         if standing.recalled is Tier.CHROMIUM:
             standing.lightpanda_misses = HOPELESS_AFTER
@@ -76,6 +79,17 @@ class Auditor:
         if len(self._standings) > _TEMPLATES_KEPT:
             self._standings.popitem(last=False)
         return standing
+
+    @property
+    def standings(self) -> Iterable[Standing]:
+        return self._standings.values()
+
+    def promote(self, template: int, tier: Tier) -> None:
+        """Take up a verdict that another worker has reached."""
+        if self.floors.get(template, Tier.HTTP).rank < tier.rank:
+            self.floors[template] = tier
+            if standing := self._standings.get(template):
+                standing.floor = tier
 
     async def vouch(self, trip: Trip, standing: Standing, page: Page) -> Escalation | None:
         """Audit a page that looks whole, or go by its template. Returns why it is not whole."""

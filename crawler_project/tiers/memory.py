@@ -73,6 +73,10 @@ class TierMemory:
                 until = max(until, row[0] if row else 0)
         return until > self._clock()
 
+    def found_hostile(self, host: str) -> bool:
+        """Whether this process has marked the host."""
+        return self._hostile.get(host, 0) > self._clock()
+
     def mark_hostile(self, host: str) -> None:
         """Remember for some hours that a real browser did not get past the host's wall."""
         until = self._hostile[host] = self._clock() + HOSTILE_FOR

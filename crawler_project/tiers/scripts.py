@@ -9,6 +9,8 @@ from weakref import WeakKeyDictionary
 from crawler_project.web.page import Page
 
 _EXECUTABLE = re.compile(r"\s*(?:$|module|.*(?:java|ecma|j)script|text/babel)", re.I)
+_SCRIPT_TAG = re.compile(rb"<(?i:script)")
+_ONLOAD = re.compile(rb"=(?:(?<=(?i:onload)=)|(?<=\s=))")
 _BUILD_HASH = re.compile(
     r"(?<![A-Za-z\d])(?:[a-f\d]{6,}|(?=(?:[A-Za-z]*\d+){2}|[A-Za-z]*\d+[A-Za-z])[A-Za-z\d]{8,})"
     r"(?![A-Za-z\d])|(?<=[-.])(?=[\w-]{1,7}[A-Z])[\w-]{8}(?=\.m?js$)"
@@ -46,8 +48,12 @@ def scripts_of(page: Page) -> tuple[Script, ...]:
     """The executable ``<script>`` elements and ``onload`` handlers."""
     found = _found.get(page)
     if found is None:
-        found = _found[page] = _find(page) if page.is_html else ()
+        found = _found[page] = _find(page) if _may_have_scripts(page) else ()
     return found
+
+
+def _may_have_scripts(page: Page) -> bool:
+    return page.is_html and (page.mentions(_SCRIPT_TAG) or page.mentions(_ONLOAD))
 
 
 def _find(page: Page) -> tuple[Script, ...]:

@@ -20,6 +20,7 @@ PROMPT_REFRESH = 5
 
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
 _ALWAYS_WANTED = ("a", "area", "base", "frame", "iframe", "link", "meta", "script")
+_MAY_REFRESH = re.compile(rb"-(?i:equiv\s*=\W*refresh)")
 _SHADOW_ROOT = re.compile(rb"shadowrootmode|shadowRootMode")
 
 _CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^<]*\brel\s*=\s*"?canonical', re.IGNORECASE)
@@ -96,6 +97,15 @@ class Page:
             inline_shadow_roots(tree)
         return tree
 
+    def mentions(self, pattern: re.Pattern[bytes]) -> bool:
+        """A test that can spare a parse for now. A tree takes half a megabyte however small."""
+        return "tree" in vars(self) or pattern.search(self._utf8) is not None
+
+    def drop_tree(self) -> None:
+        """Free the parse, which is made again if it is needed after all."""
+        for name in ("tree", "elements"):
+            vars(self).pop(name, None)
+
     @cached_property
     def elements(self) -> Mapping[str | None, list[LexborNode]]:
         """By tag, those that every page is searched for. One walk of the tree finds them all."""
@@ -162,6 +172,8 @@ class Page:
     def _refresh_values(self) -> Iterator[tuple[str, str]]:
         if "refresh" in self.headers:
             yield self.url, self.headers["refresh"]
+        if not self.is_html or not self.mentions(_MAY_REFRESH):
+            return
         if any(
             meta.attrs.sget("http-equiv").lower() == "refresh" for meta in self.elements["meta"]
         ):

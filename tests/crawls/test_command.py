@@ -199,13 +199,13 @@ def test_progress_on_a_terminal_and_ctrl_c(shell, serve, columns):
     with subprocess.Popen(command, cwd=shell.folder, env=env, stderr=terminal) as process:
         os.close(terminal)
         shown = b""
-        while not re.search(rb"done\xc2\xa02", shown):
+        while not re.search(rb"done 2", shown):
             shown += os.read(screen, 65536)
         process.send_signal(signal.SIGINT)
         while b"To resume" not in shown or not shown.endswith(b"\n"):
             shown += os.read(screen, 65536)
     os.close(screen)
-    text = re.sub(r"\x1b\[[\d;?]*\w", "", shown.decode()).replace("\xa0", " ")
+    text = re.sub(r"\x1b\[[\d;?]*\w", "", shown.decode())
 
     assert process.returncode == 130
     for words in ("found", "failed 0", "pages/s", " left", "http 100%", "waiting for 127.0.0.1"):
