@@ -7,7 +7,7 @@ from pybloom_live import BloomFilter
 from crawler_project.frontier.store import REVERSIBLE_SKIPS, Entry, Store
 from crawler_project.web.links import Link
 
-_RECENT = 100_000
+_RECENT = 250_000
 _BLOOM_CAPACITY = 5_000_000
 
 

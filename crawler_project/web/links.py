@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode, SelectolaxError
 from crawler_project.web.page import Page
 from crawler_project.web.urls import is_route, page_id, resolve
 
-_CACHED_HREFS = 50_000
+_CACHED_HREFS = 120_000
 _LONGEST_CACHED = 500
 _LINKS = "a, area, frame, iframe, link"
 _SEQUENCE = frozenset({"next", "prev", "previous"})
