@@ -1,12 +1,13 @@
 import argparse
 from statistics import mean
 
-from benchmarks.infer import held_out, manuals, tuning
+from benchmarks.infer import held_out, later, manuals, tuning
 from benchmarks.infer.scoring import name_of, score
 
 SETS = {
     "tuning": [*tuning.LAYOUTS, *manuals.TUNING],
     "held_out": [*held_out.LAYOUTS, *manuals.HELD_OUT],
+    "later": later.LAYOUTS,
 }
 
 
@@ -31,7 +32,7 @@ def main():
                 }:
                     lines = one.job.splitlines()
                     rules = [
-                        line for line in lines if line.strip().startswith(("each", "-", *wrong))
+                        line for line in lines if line.strip().startswith(("each", "-", "xpath", "selector", "regex", *wrong))
                     ]
                     print(f"      {wrong}", *(rules[1:] or lines), sep="\n      ")
             shares += own
