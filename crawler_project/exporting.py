@@ -9,7 +9,8 @@ from scrapy.crawler import Crawler
 
 from crawler_project.errors import UsageError
 from crawler_project.exporters.formats import check_format, feed_of, format_of, split_format
-from crawler_project.exporters.replay import OUTPUTS, Replay, raise_together
+from crawler_project.exporters.replay import Replay, raise_together
+from crawler_project.frontier.roster import OUTPUTS
 from crawler_project.frontier.store import JOB, Store
 from crawler_project.job.options import Output
 
@@ -29,11 +30,17 @@ def parse_output(text: str) -> Output:
 
 
 async def export(
-    store: Store, outputs: Sequence[Output], *, all_rows: bool = False, changes: bool = False
+    store: Store,
+    outputs: Sequence[Output],
+    *,
+    all_rows: bool = False,
+    changes: bool = False,
+    holds_lock: bool = False,
 ) -> None:
     """Replace each output with the job as ``store`` sees it. Nothing is written to the store.
 
     With ``changes`` the rows are what the last refresh found, and not records.
+    A caller that ``holds_lock`` is the job's only writer, so it may replace the job's own outputs.
     Raises ``UsageError`` before anything is written, or ``OutputError`` after all have been tried.
     """
     feeds = dict(map(feed_of, outputs))
@@ -54,7 +61,7 @@ async def export(
     await replay.prepare(store)
     owned = await store.notes(OUTPUTS)
     for path in map(replay.path_of, feeds):
-        if str(path) in owned and await store.is_running():
+        if str(path) in owned and not holds_lock and await store.is_running():
             raise UsageError(f"the running job writes {path} itself; choose another name")
     raise_together(await replay.write(store, all_rows=all_rows))
 

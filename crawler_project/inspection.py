@@ -3,22 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from crawler_project.frontier.store import JOB, Outcome, State, Store, Tally
+from crawler_project.job.place import Place, shown
 from crawler_project.tiers.tier import Tier
 
 _HOSTS_SHOWN = 50
 _FAILURES_AT_ONCE = 50_000
 
 
-async def status_of(store: Store, folder: Path, tally: Tally | None = None) -> dict[str, Any]:
+async def status_of(store: Store, place: Place, tally: Tally | None = None) -> dict[str, Any]:
     notes, tally = await store.notes(JOB), tally or await store.tally()
     states = tally.states
     ended = "finished" if "finished_at" in notes else "interrupted"
     return {
-        "id": folder.name,
+        "id": place.id,
         "state": "running" if await store.is_running() else ended,
         "spider": notes.get("meaning", {}).get("spider"),
         "records": tally.records,
@@ -27,17 +27,22 @@ async def status_of(store: Store, folder: Path, tally: Tally | None = None) -> d
         "queued": tally.queued,
         "started_at": _time(notes.get("started_at")),
         "finished_at": _time(notes.get("finished_at")),
-        "folder": str(folder),
-    }
+        "folder": str(place.folder),
+    } | ({"store": shown(place.store)} if place.store else {})
 
 
-async def stats_of(store: Store, folder: Path) -> dict[str, Any]:
+async def stats_of(store: Store, place: Place) -> dict[str, Any]:
     tally, traffic = await store.tally(), await store.traffic(_HOSTS_SHOWN)
     reasons: dict[str, dict[str, int]] = defaultdict(dict)
     for (state, reason), count in tally.reasons.most_common():
         reasons[state][reason] = count
     rows, empty = tally.fills
-    return await status_of(store, folder, tally) | {
+    workers = [
+        worker._asdict() | {"joined_at": _time(worker.joined_at), "seen_at": _time(worker.seen_at)}
+        for worker in await store.workers()
+    ]
+    return await status_of(store, place, tally) | {
+        **({"workers": workers} if workers else {}),
         "pages": tally.states,
         "tiers": tally.tiers,
         "escalations": traffic.escalations,

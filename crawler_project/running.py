@@ -17,12 +17,13 @@ from scrapy.settings import Settings
 from crawler_project import logs
 from crawler_project.errors import UsageError
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.sqlite import SqliteStore
 from crawler_project.frontier.store import JOB, Tally
+from crawler_project.frontier.stores import snapshot
 from crawler_project.job.folders import STDIN_COPY
 from crawler_project.job.invocation import SAVED_JOB_FILE, Invocation
 from crawler_project.job.job import Job
 from crawler_project.job.options import Options
+from crawler_project.job.place import Place
 from crawler_project.job.sources import anchored, long_key
 
 _OPEN_FILES = 10240
@@ -53,37 +54,36 @@ def launch(
 
 
 def relaunch(
-    folder: Path, arguments: Mapping[str, Any], settings: Mapping[str, Any], prepare: Prepare = None
+    place: Place, arguments: Mapping[str, Any], settings: Mapping[str, Any], prepare: Prepare = None
 ) -> int:
     """Run a job again as it was last started, with these changes."""
-    saved = asyncio.run(_invocation(folder))
+    saved = asyncio.run(_invocation(place))
     changes = {
         name: anchored(long_key(tuple(name.split("."))), value, Path.cwd())
         for name, value in arguments.items()
     }
     with contextlib.suppress(OSError):
         os.chdir(saved.folder)
-    if (folder / STDIN_COPY).exists():
+    if place.store or (place.folder / STDIN_COPY).exists():
         sys.stdin = Path(os.devnull).open()  # noqa: SIM115
     # A later argument beats an earlier one, also where the two spell one key differently.
     arguments = {k: v for k, v in saved.arguments.items() if k not in changes} | changes
     arguments.setdefault("if_finished", "keep")
     arguments[SAVED_JOB_FILE] = saved.job_file
-    settings = {**saved.settings, **settings, "JOBDIR": str(folder)}
+    if place.store:
+        arguments |= {"store": place.store, "job": place.name}
+    settings = {**saved.settings, **settings, "JOBDIR": str(place.folder)}
     return launch(saved.spider, arguments, settings, prepare)
 
 
-async def _invocation(folder: Path) -> Invocation:
-    store = SqliteStore(folder)
-    try:
-        await store.open_to_read()
+async def _invocation(place: Place) -> Invocation:
+    async with snapshot(place) as store:
         saved = (await store.notes(JOB)).get("invocation")
-    finally:
-        await store.close()
     if not saved:
+        how = "" if place.store else ", with the same JOBDIR"
         raise UsageError(
-            f"the job in {folder} belongs to a spider of another project; "
-            "run its `scrapy crawl` command again, with the same JOBDIR"
+            f"the job {'' if place.store else 'in '}{place} belongs to a spider of another project; "
+            f"run its `scrapy crawl` command again{how}"
         )
     return Invocation(*saved)
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from crawler_project.errors import TiercrawlError
-from crawler_project.frontier.sqlite import SqliteStore
+from crawler_project.frontier.stores import snapshot
 from crawler_project.items import restore
+from crawler_project.job.place import Place
 from crawler_project.running import launch
 from crawler_project.web.page import Page
 
@@ -27,13 +28,9 @@ def fetch_samples(
 
 
 async def _pages(folder: Path) -> dict[str, Page]:
-    store = SqliteStore(folder)
-    try:
-        await store.open_to_read()
+    async with snapshot(Place(folder)) as store:
         kept = {page_id: page async for group in store.kept_pages() for page_id, page in group}
         outcomes = [outcome async for outcome in store.outcomes() if outcome.referrer_id is None]
-    finally:
-        await store.close()
     pages: dict[int, tuple[str, Page]] = {}
     for outcome in outcomes:
         holder = outcome.id if outcome.id in kept else outcome.twin_id

@@ -15,6 +15,7 @@ has promtool || has apt-get || want prometheus prometheus
 has git || want git git
 has wget || want wget wget
 has nginx || want nginx-light nginx
+has initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || want postgresql postgresql@17
 has tinyproxy || want tinyproxy-bin tinyproxy
 has microsocks || want microsocks microsocks
 ls /usr/share/doc/python3*/html/index.html >/dev/null 2>&1 || want python3-doc ""

@@ -1,13 +1,13 @@
 """A job's records as they settle."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import cast
 
 from crawler_project.api.snapshots import read
 from crawler_project.exporters.records import chunks, loaded
 from crawler_project.frontier.store import Store
 from crawler_project.items import Record
+from crawler_project.job.place import Place
 
 POLL_SECONDS = 0.1
 _CHARACTERS_AT_ONCE = 2_000_000
@@ -16,8 +16,8 @@ _CHARACTERS_AT_ONCE = 2_000_000
 class Follower:
     """It holds no snapshot between calls: a slow reader's would keep the store's log growing."""
 
-    def __init__(self, folder: Path, is_running: Callable[[], bool]) -> None:
-        self._folder = folder
+    def __init__(self, place: Place, is_running: Callable[[], bool]) -> None:
+        self._place = place
         self._is_running = is_running
         self._position = 0
 
@@ -25,7 +25,7 @@ class Follower:
         """Those that are new, which may be none. ``None`` once there will be no more."""
         # Asked first, or the last commit could fall between the snapshot and the answer.
         is_running = self._is_running()
-        records = read(self._folder, lambda store: self._read(store, settled_only=is_running))
+        records = read(self._place, lambda store: self._read(store, settled_only=is_running))
         return records if records or is_running else None
 
     async def _read(self, store: Store, *, settled_only: bool) -> list[Record]:

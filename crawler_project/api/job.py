@@ -6,7 +6,6 @@ import os
 import threading
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator
-from pathlib import Path
 from typing import Any, Self, cast
 
 from crawler_project.api.child import Child
@@ -20,6 +19,7 @@ from crawler_project.exporters.records import chunks, loaded
 from crawler_project.exporting import export, parse_output
 from crawler_project.inspection import failures_of, stats_of, status_of
 from crawler_project.items import Record
+from crawler_project.job.place import Place
 from crawler_project.job.reading import read_options
 from crawler_project.network.proxies import parse_proxy
 
@@ -27,9 +27,10 @@ from crawler_project.network.proxies import parse_proxy
 class Job:
     """Comes from ``crawl`` or ``open_job``. Leaving its ``with`` block stops the run."""
 
-    def __init__(self, folder: Path, order: Order | None = None) -> None:
-        self.folder = folder
-        self.id = folder.name
+    def __init__(self, place: Place, order: Order | None = None) -> None:
+        self._place = place
+        self.folder = place.folder
+        self.id = place.id
         self._proxies = list(order.proxies) if order else []
         self._steering = threading.RLock()
         self._child = Child(order) if order else None
@@ -46,14 +47,14 @@ class Job:
 
     def __iter__(self) -> Iterator[Record]:
         """The job's records from the first, waiting for more for as long as it runs."""
-        follower = Follower(self.folder, self._is_running)
+        follower = Follower(self._place, self._is_running)
         while (records := follower.take()) is not None:
             yield from records
             time.sleep(0 if records else POLL_SECONDS)
         self._check()
 
     async def __aiter__(self) -> AsyncIterator[Record]:
-        follower = Follower(self.folder, self._is_running)
+        follower = Follower(self._place, self._is_running)
         while (records := await asyncio.to_thread(follower.take)) is not None:
             for record in records:
                 yield record
@@ -120,28 +121,28 @@ class Job:
 
     def records(self) -> Iterator[Record]:
         """The records that the job has now, each once. It waits for no more."""
-        for rows in stream(self.folder, chunks):
+        for rows in stream(self._place, chunks):
             yield from (cast("Record", loaded(text)) for _, text in rows)
 
     def failures(self, *, everything: bool = False) -> Iterator[Failure]:
         """With ``everything``, also skipped URLs, duplicates and dropped records."""
-        failures = stream(self.folder, lambda store: failures_of(store, everything=everything))
+        failures = stream(self._place, lambda store: failures_of(store, everything=everything))
         return map(_as_json, failures)
 
     def status(self) -> Status:
-        status = read(self.folder, lambda store: status_of(store, self.folder))
+        status = read(self._place, lambda store: status_of(store, self._place))
         if status["state"] == "running" and self._live and self._live.is_paused:
             status["state"] = "paused"
         return cast("Status", status)
 
     def stats(self) -> dict[str, Any]:
         """What ``tiercrawl stats --json`` prints."""
-        return dict(_as_json(read(self.folder, lambda store: stats_of(store, self.folder))))
+        return dict(_as_json(read(self._place, lambda store: stats_of(store, self._place))))
 
     def export(self, *outputs: str | os.PathLike[str], all_rows: bool = False) -> None:
         """Replace each ``FILE`` or ``FILE:format`` with the job as it is now."""
         parsed = [parse_output(os.fspath(output)) for output in outputs]
-        read(self.folder, lambda store: export(store, parsed, all_rows=all_rows))
+        read(self._place, lambda store: export(store, parsed, all_rows=all_rows))
 
     @property
     def _live(self) -> Child | None:
@@ -152,7 +153,7 @@ class Job:
         return bool(self._child and self._child.ending.was_stopped)
 
     def _is_running(self) -> bool:
-        return bool(self._live) or read(self.folder, lambda store: store.is_running())
+        return bool(self._live) or read(self._place, lambda store: store.is_running())
 
     def _own(self) -> Child | None:
         """The run to steer, if the job is running."""
@@ -168,7 +169,7 @@ class Job:
         self, arguments: dict[str, Any], settings: dict[str, Any], *, has_news: bool = False
     ) -> Child:
         order = Order(
-            folder=self.folder,
+            place=self._place,
             arguments=arguments,
             settings=settings,
             proxies=self._proxies,

@@ -7,17 +7,17 @@ The child is sent an ``Order``, and then commands. It answers the order and each
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawler_project.errors import TiercrawlError
+from crawler_project.job.place import Place
 
 
 @dataclass(frozen=True, kw_only=True)
 class Order:
     spider: str | None = None
-    """Without one, the job in ``folder`` runs as it was last started."""
-    folder: Path
+    """Without one, the job at ``place`` runs as it was last started."""
+    place: Place
     arguments: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     paused: bool = False

@@ -17,6 +17,8 @@ class Status(TypedDict):
     started_at: str | None
     finished_at: str | None
     folder: str
+    store: NotRequired[str]
+    """Of a job that workers share, without its password."""
 
 
 class Failure(TypedDict):

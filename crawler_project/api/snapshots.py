@@ -4,30 +4,29 @@ import asyncio
 import os
 import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine, Iterator
-from contextlib import asynccontextmanager
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar
 
-from crawler_project.frontier.sqlite import SqliteStore
 from crawler_project.frontier.store import Store
+from crawler_project.frontier.stores import snapshot
+from crawler_project.job.place import Place
 
 T = TypeVar("T")
 
 
-def read(folder: Path, look: Callable[[Store], Awaitable[T]]) -> T:
+def read(place: Place, look: Callable[[Store], Awaitable[T]]) -> T:
     async def looked() -> T:
-        async with _opened(folder) as store:
+        async with snapshot(place) as store:
             return await look(store)
 
     return _run(looked())
 
 
-def stream(folder: Path, look: Callable[[Store], AsyncIterator[T]]) -> Iterator[T]:
+def stream(place: Place, look: Callable[[Store], AsyncIterator[T]]) -> Iterator[T]:
     """All that it gives comes from the job as it was when the first was asked for."""
 
     async def looked() -> AsyncGenerator[T]:
-        async with _opened(folder) as store:
+        async with snapshot(place) as store:
             async for value in look(store):
                 yield value
 
@@ -38,16 +37,6 @@ def stream(folder: Path, look: Callable[[Store], AsyncIterator[T]]) -> Iterator[
     values = looked()
     while (value := _run(following())) is not None:
         yield value
-
-
-@asynccontextmanager
-async def _opened(folder: Path) -> AsyncIterator[Store]:
-    store = SqliteStore(folder)
-    try:
-        await store.open_to_read()
-        yield store
-    finally:
-        await store.close()
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:

@@ -13,10 +13,12 @@ from crawler_project.api.job import Job, parse_proxies
 from crawler_project.api.keywords import plain
 from crawler_project.api.messages import NothingFetchedError, Order
 from crawler_project.api.results import ScrapeError
+from crawler_project.api.snapshots import read
 from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.items import Record
-from crawler_project.job.folders import locate, new_job_folder
+from crawler_project.job.job import place_for
 from crawler_project.job.options import Options
+from crawler_project.job.place import place_of
 from crawler_project.job.reading import read_options
 from crawler_project.job.sources import expanded
 from crawler_project.reasons import Reason
@@ -77,21 +79,27 @@ def crawl(
     checked = _checked(arguments, given)
     name = spider or spider_for(checked)
     chosen = job_dir or given.get("JOBDIR")
-    folder = (expanded(Path(chosen)) if chosen else new_job_folder(checked.name or name)).absolute()
+    place = place_for(checked, expanded(Path(chosen)) if chosen else None, name)
     order = Order(
         spider=name,
-        folder=folder,
+        place=place,
         arguments=arguments,
         settings=given,
         paused=paused,
         proxies=parse_proxies(proxies),
     )
-    return Job(folder, order)
+    return Job(place, order)
 
 
-def open_job(job: str | os.PathLike[str]) -> Job:
-    """By its id or its folder. It may have finished, been interrupted, or be running elsewhere."""
-    return Job(locate(job))
+def open_job(job: str | os.PathLike[str], *, store: str | None = None) -> Job:
+    """By its id or its folder. It may have finished, been interrupted, or be running elsewhere.
+
+    With a ``store``, ``job`` is the name of a job that workers share there.
+    """
+    place = place_of(job, store)
+    if store:
+        read(place, lambda found: found.is_running())  # It raises if there is no such job.
+    return Job(place)
 
 
 def _checked(arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> Options:

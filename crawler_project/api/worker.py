@@ -41,10 +41,10 @@ def _run(channel: Connection, order: Order) -> Ending:
         opening.logger.setLevel(logging.ERROR)
     control = Control(channel, order)
     if order.spider:
-        settings = order.settings | {"JOBDIR": str(order.folder)}
+        settings = order.settings | {"JOBDIR": str(order.place.folder)}
         status = launch(order.spider, order.arguments, settings, control.attach)
     else:
-        status = relaunch(order.folder, order.arguments, order.settings, control.attach)
+        status = relaunch(order.place, order.arguments, order.settings, control.attach)
     job = Job.find(control.crawler)
     if job is None:
         raise TiercrawlError("the job was stopped before it had started")

@@ -18,14 +18,20 @@ Examples:
 @click.option("--changes", is_flag=True, help="Write what the last refresh found.")
 @click.option("--template", type=click.Path(exists=True, dir_okay=False), help="For :template.")
 def command(
-    job: str, output: tuple[str, ...], rows: str | None, changes: bool, template: str | None
+    job: str,
+    store: str | None,
+    output: tuple[str, ...],
+    rows: str | None,
+    changes: bool,
+    template: str | None,
 ) -> None:
     """Write a job's records in any format, also while it runs."""
     from crawler_project.cli.reading import reading
     from crawler_project.exporting import export, parse_output
-    from crawler_project.job.folders import locate
+    from crawler_project.job.place import place_of
 
     outputs = [parse_output(text) for text in output or ["-:jsonl"]]
     if template:
         outputs = [one.model_copy(update={"template": Path(template)}) for one in outputs]
-    reading(locate(job), lambda store: export(store, outputs, all_rows=bool(rows), changes=changes))
+    place = place_of(job, store)
+    reading(place, lambda opened: export(opened, outputs, all_rows=bool(rows), changes=changes))

@@ -22,12 +22,13 @@ def command(job: str, output: tuple[str, ...], **given: Any) -> None:
     from pathlib import Path
 
     from crawler_project.exporting import export, parse_output
-    from crawler_project.frontier.sqlite import SqliteStore
-    from crawler_project.job.folders import locate
+    from crawler_project.frontier.stores import store_at
+    from crawler_project.job.place import place_of, shown
     from crawler_project.job.reading import read_options, rules_for_records
     from crawler_project.rebuilding import rebuild
     from crawler_project.terminal import printable
 
+    url = given.pop("store")
     if not (arguments := flags.arguments_of(given)):
         raise click.UsageError("say what to extract, with --config or --selector")
     sys.path.append(str(Path.cwd()))
@@ -35,17 +36,18 @@ def command(job: str, output: tuple[str, ...], **given: Any) -> None:
     outputs = [parse_output(text) for text in output] or options.output
 
     async def remake() -> None:
-        store = SqliteStore(locate(job))
+        store = store_at(place_of(job, url))
         try:
-            await store.open()
+            await store.open_alone()
             await rebuild(store, options, rules_for_records(arguments))
-            await export(store, outputs, all_rows=options.rows == "all")
+            await export(store, outputs, all_rows=options.rows == "all", holds_lock=True)
             tally = await store.tally()
         finally:
             await store.close()
         lines = [f"Made {tally.records:,} records, and dropped {tally.dropped.total():,}"]
         lines += [f"{name}: {tally.fills.rate(name):.0%} filled" for name in options.extract]
-        lines += [] if outputs else [f"To get them: tiercrawl export {job} -o pages.csv"]
+        name = f"{job} --store {shown(url)}" if url else job
+        lines += [] if outputs else [f"To get them: tiercrawl export {name} -o pages.csv"]
         click.echo(printable("\n  ".join(lines)), err=True)
 
     asyncio.run(remake())

@@ -12,17 +12,17 @@ Examples:
 )
 @flags.job_argument
 @click.option("--all", "everything", is_flag=True, help="Also skips, duplicates and drops.")
-def command(job: str, everything: bool) -> None:
+def command(job: str, store: str | None, everything: bool) -> None:
     """Print each page that failed, with why and every page that links it."""
     import json
 
     from crawler_project.cli.reading import reading
     from crawler_project.frontier.store import Store
     from crawler_project.inspection import failures_of
-    from crawler_project.job.folders import locate
+    from crawler_project.job.place import place_of
 
     async def show(store: Store) -> None:
         async for failure in failures_of(store, everything=everything):
             print(json.dumps(failure))
 
-    reading(locate(job), show)
+    reading(place_of(job, store), show)

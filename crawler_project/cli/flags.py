@@ -42,7 +42,10 @@ for_running = _together(
     click.option("--concurrency", metavar="N", help="In flight to one host.  [default: 4]"),
     click.option("--metrics-port", type=click.IntRange(1, 65535), help="Serve Prometheus metrics."),
 )
+store_option = click.option("--store", metavar="URL", help="The PostgreSQL of a shared job.")
 for_starting = _together(
+    store_option,
+    click.option("--job", metavar="NAME", help="The job in --store to start or join."),
     click.option("--job-dir", type=click.Path(), help="Where the job is kept. A rerun resumes it."),
     click.option(
         "--if-finished", metavar="WHAT", help="keep, refresh or restart.  [default: keep]"
@@ -59,7 +62,7 @@ for_following = _together(
     click.option("--same-domain", is_flag=True, help="Keep to the seeds' hosts."),
     click.option("--check", metavar="KINDS", help="Links to request once: external, assets."),
 )
-job_argument = click.argument("job", type=click.Path())
+job_argument = _together(click.argument("job", type=click.Path()), store_option)
 
 
 def pairs(flag: str, texts: Sequence[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from crawler_project.cli.flags import arguments_of, pairs
-from crawler_project.job.folders import locate
+from crawler_project.job.place import place_of
 from crawler_project.job.reading import read_options
 from crawler_project.running import launch, relaunch
 
@@ -33,7 +33,8 @@ def settings_of(flags: dict[str, Any]) -> dict[str, Any]:
 
 def start_again(job: str, flags: dict[str, Any], for_this_run: Mapping[str, Any]) -> int:
     settings = settings_of(flags) | dict(for_this_run)
-    return relaunch(locate(job), _outputs_of(flags) | arguments_of(flags), settings)
+    place = place_of(job, flags.pop("store"))
+    return relaunch(place, _outputs_of(flags) | arguments_of(flags), settings)
 
 
 def _outputs_of(flags: dict[str, Any]) -> dict[str, Any]:

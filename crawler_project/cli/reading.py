@@ -2,22 +2,18 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import TypeVar
 
-from crawler_project.frontier.sqlite import SqliteStore
 from crawler_project.frontier.store import Store
+from crawler_project.frontier.stores import snapshot
+from crawler_project.job.place import Place
 
 T = TypeVar("T")
 
 
-def reading(folder: Path, look: Callable[[Store], Awaitable[T]]) -> T:
+def reading(place: Place, look: Callable[[Store], Awaitable[T]]) -> T:
     async def opened() -> T:
-        store = SqliteStore(folder)
-        try:
-            await store.open_to_read()
+        async with snapshot(place) as store:
             return await look(store)
-        finally:
-            await store.close()
 
     return asyncio.run(opened())

@@ -1,5 +1,7 @@
 import click
 
+from crawler_project.cli import flags
+
 
 @click.command(
     "remove",
@@ -8,13 +10,17 @@ Examples:
   tiercrawl remove site-20261225-093000-4f2a""",
 )
 @click.argument("jobs", metavar="JOB...", nargs=-1, required=True, type=click.Path())
-def command(jobs: tuple[str, ...]) -> None:
+@flags.store_option
+def command(jobs: tuple[str, ...], store: str | None) -> None:
     """Delete a job's own files. Its outputs, and all else in its folder, stay."""
-    from crawler_project.frontier.sqlite.database import Database
-    from crawler_project.job.folders import forget, locate
+    import asyncio
 
-    for folder in [locate(job) for job in jobs]:
-        Database(folder).remove()
-        forget(folder)
+    from crawler_project.frontier.stores import store_at
+    from crawler_project.job.folders import forget
+    from crawler_project.job.place import place_of
+
+    for place in [place_of(job, store) for job in jobs]:
+        asyncio.run(store_at(place).remove())
+        forget(folder := place.folder)
         kept = f", and left the other files in {folder}" if folder.exists() else ""
         click.echo(f"Removed {folder.name}{kept}", err=True)

@@ -34,4 +34,4 @@ def command(file: str, spider: str | None, **given: Any) -> int:
 
 
 def _options_among(given: dict[str, Any]) -> dict[str, Any]:
-    return {name: given[name] for name in ("argument", "selector", "depth", "check")}
+    return {name: given[name] for name in ("argument", "selector", "depth", "check", "store")}

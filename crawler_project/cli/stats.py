@@ -13,7 +13,7 @@ Examples:
 )
 @flags.job_argument
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON object.")
-def command(job: str, as_json: bool) -> None:
+def command(job: str, store: str | None, as_json: bool) -> None:
     """Show tiers, reasons, status codes, latency and hosts, over all of a job's runs."""
     import json
 
@@ -21,10 +21,10 @@ def command(job: str, as_json: bool) -> None:
 
     from crawler_project.cli.reading import reading
     from crawler_project.inspection import stats_of
-    from crawler_project.job.folders import locate
+    from crawler_project.job.place import place_of
 
-    folder = locate(job)
-    stats = json.dumps(reading(folder, lambda store: stats_of(store, folder)), indent=2)
+    place = place_of(job, store)
+    stats = json.dumps(reading(place, lambda opened: stats_of(opened, place)), indent=2)
     if not as_json:
         filled = {name: value for name, value in json.loads(stats).items() if value != {}}
         stats = printable(yaml.safe_dump(filled, sort_keys=False, allow_unicode=True).rstrip())

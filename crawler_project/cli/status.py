@@ -1,5 +1,6 @@
 import click
 
+from crawler_project.cli import flags
 from crawler_project.terminal import printable
 
 
@@ -12,19 +13,26 @@ Examples:
 )
 @click.argument("jobs", metavar="[JOB]...", nargs=-1, type=click.Path())
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON array.")
-def command(jobs: tuple[str, ...], as_json: bool) -> None:
+@flags.store_option
+def command(jobs: tuple[str, ...], store: str | None, as_json: bool) -> None:
     """List jobs: running, interrupted or finished."""
+    import asyncio
     import json
 
     from crawler_project.cli.reading import reading
     from crawler_project.errors import TiercrawlError
+    from crawler_project.frontier.stores import shared_jobs
     from crawler_project.inspection import status_of
-    from crawler_project.job.folders import known_jobs, locate
+    from crawler_project.job.folders import known_jobs
+    from crawler_project.job.place import Place, place_of
 
     statuses = []
-    for folder in map(locate, jobs) if jobs else known_jobs():
+    places = [place_of(job, store) for job in jobs]
+    if not jobs:
+        places = [*map(Place, known_jobs())] if store is None else asyncio.run(shared_jobs(store))
+    for place in places:
         try:
-            statuses.append(reading(folder, lambda store, at=folder: status_of(store, at)))  # type: ignore[misc]
+            statuses.append(reading(place, lambda opened, at=place: status_of(opened, at)))  # type: ignore[misc]
         except TiercrawlError as error:
             if jobs:
                 raise
@@ -34,7 +42,15 @@ def command(jobs: tuple[str, ...], as_json: bool) -> None:
     elif not statuses:
         click.echo("There are no jobs yet.", err=True)
     else:
-        names = ("id", "state", "done", "failed", "queued", "started_at", "folder")
+        names = (
+            "id",
+            "state",
+            "done",
+            "failed",
+            "queued",
+            "started_at",
+            "store" if store else "folder",
+        )
         rows = [names, *([str(status[name]) for name in names] for status in statuses)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows:

@@ -15,8 +15,8 @@ from crawler_project.cli.flags import pairs
 from crawler_project.cli.reading import reading
 from crawler_project.frontier.refresh import next_due
 from crawler_project.frontier.store import JOB, Store
-from crawler_project.job.folders import locate
 from crawler_project.job.options import Options
+from crawler_project.job.place import place_of
 from crawler_project.job.reading import read_options
 
 # A page that cannot be revisited stays due, and must not make this spin.
@@ -24,7 +24,8 @@ _SHORTEST_SLEEP = 1
 
 
 def keep_fresh(job: str, given: dict[str, Any]) -> int:
-    folder, words = locate(job), [word for word in sys.argv[1:] if word != "--watch"]
+    place = place_of(job, given["store"])
+    words = [word for word in sys.argv[1:] if word != "--watch"]
     chosen = {k: v for k, v in pairs("-a", given["argument"]).items() if k.startswith("refresh")}
     stopped, signals = threading.Event(), [0]
     child: subprocess.Popen[bytes] | None = None
@@ -52,7 +53,7 @@ def keep_fresh(job: str, given: dict[str, Any]) -> int:
         if (status := child.wait()) not in (0, 3) and not stopped.is_set():
             return status if status > 0 else 128 - status
         words = [word for word in words if word != "--all"]
-        at = reading(folder, wake_at)
+        at = reading(place, wake_at)
         if sys.stderr.isatty() and not stopped.is_set():
             click.echo(f"Sleeping until {datetime.fromtimestamp(at):%Y-%m-%d %H:%M:%S}", err=True)
         stopped.wait(at - time.time())

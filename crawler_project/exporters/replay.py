@@ -32,15 +32,13 @@ from crawler_project.exporters.formats import APPENDABLE, OF_PAGES, STDOUT, WRIT
 from crawler_project.exporters.records import picked
 from crawler_project.exporters.sink import Sink
 from crawler_project.frontier.classes import CLASSES, class_name, is_of, without_classes
+from crawler_project.frontier.roster import OUTPUTS
 from crawler_project.frontier.sqlite.database import LOCK_NAME
 from crawler_project.frontier.store import JOB, Store
 from crawler_project.job.folders import STORE_FILE
 from crawler_project.web.urls import without_credentials
 
 logger = logging.getLogger(__name__)
-
-OUTPUTS = "outputs"
-"""The kind of the notes that say what the job owns of each file."""
 
 Write = Callable[[Sink], Awaitable[None]]
 
@@ -78,8 +76,7 @@ class Replay(FeedExporter):
 
     async def prepare(self, store: Store, remember: Remember | None = None) -> None:
         """Refuse what cannot be written. With ``remember``, what the job owns is kept track of."""
-        if started := (await store.notes(JOB)).get("started_at"):
-            self._started = datetime.fromtimestamp(started, UTC)
+        await self.take_start(store)
         self._has_classes = bool((await store.notes(JOB)).get(CLASSES))
         self._remember = remember
         self._notes = await store.notes(OUTPUTS) if remember else {}
@@ -98,6 +95,11 @@ class Replay(FeedExporter):
                 self._folder(slot)
             elif remember:
                 self._file(slot)
+
+    async def take_start(self, store: Store) -> None:
+        """The job's start may be a part of a file's name."""
+        if started := (await store.notes(JOB)).get("started_at"):
+            self._started = datetime.fromtimestamp(started, UTC)
 
     def path_of(self, feed: str) -> Path | None:
         """Of its first file, if that is local."""

@@ -11,9 +11,11 @@ from scrapy.signals import feed_exporter_closed, feed_slot_closed
 from crawler_project import signals
 from crawler_project.errors import OutputError, TiercrawlError, UsageError
 from crawler_project.exporters.jsonl import Stream
-from crawler_project.exporters.replay import OUTPUTS, Replay, raise_together
+from crawler_project.exporters.locks import OutputLocks
+from crawler_project.exporters.replay import Replay, raise_together
 from crawler_project.frontier.classes import CLASSES, are_needed
 from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.roster import OUTPUTS
 from crawler_project.frontier.store import JOB, Batch
 from crawler_project.job.job import Job
 
@@ -32,6 +34,8 @@ class Feeds(Replay):
         self._frontier = Frontier.of(crawler)
         self._options = Job.of(crawler).options
         self._streams: dict[Stream, FeedSlot] = {}
+        self._locks = OutputLocks(())
+        self._is_writer = False
         super().__init__(crawler, as_is=Job.of(crawler).is_foreign)
         for options in self.feeds.values():
             options.setdefault("template", self._options.template)
@@ -47,6 +51,14 @@ class Feeds(Replay):
     async def _open(self) -> None:
         if Job.of(self.crawler).is_foreign and are_needed(self.settings):
             await self._frontier.store.commit(Batch(notes={(JOB, CLASSES): True}))
+        if self._frontier.store.roster:
+            await self.take_start(self._frontier.store)
+            self._locks = OutputLocks(filter(None, map(self.path_of, self.feeds)))
+        if self._locks.try_to_take():
+            await self._begin()
+
+    async def _begin(self) -> None:
+        self._is_writer = True
         await self.prepare(self._frontier.store, self._keep)
         for feed, options in list(self.feeds.items()):
             path = self.path_of(feed)
@@ -69,10 +81,17 @@ class Feeds(Replay):
         )
 
     async def _stream(self) -> None:
+        if not self._is_writer and self._locks.try_to_take():
+            await self._begin()
         for stream in self._streams:
             await stream.catch_up(self._frontier.store, settled_only=True)
 
     async def _close(self) -> None:
+        if not self._is_writer:
+            if Job.of(self.crawler).stop_reason:
+                return  # The worker that has the outputs goes on.
+            await self._locks.take()
+            await self._begin()
         store = self._frontier.store
         errors: list[TiercrawlError] = []
         for stream, slot in self._streams.items():
@@ -86,6 +105,7 @@ class Feeds(Replay):
                 await self.slot_closed(slot, is_stored=True)
         errors += await self.write(store, all_rows=self._options.rows == "all")
         await self.crawler.signals.send_catch_log_async(feed_exporter_closed)
+        self._locks.release()
         raise_together(errors)
 
     async def slot_closed(self, slot: FeedSlot, *, is_stored: bool) -> None:

@@ -14,6 +14,7 @@ from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.store import Change, Outcome, State, Tally
 from crawler_project.job.folders import home
 from crawler_project.job.job import Job
+from crawler_project.job.place import shown
 from crawler_project.tiers.tier import Tier
 
 logger = logging.getLogger(__name__)
@@ -83,12 +84,16 @@ class Summary:
     def _advice(self, tally: Tally) -> Iterator[str]:
         job = self._job
         name = shlex.quote(job.id if job.folder.parent == home() / "jobs" else str(job.folder))
+        if job.place.store:
+            name = f"{job.id} --store {shlex.quote(shown(job.place.store))}"
         if tally.states[State.FAILED]:
             yield f"To see the failures: tiercrawl failures {name}"
         if tally.records and not self._crawler.settings["FEEDS"]:
             yield f"To get the records: tiercrawl export {name} -o pages.csv"
         if job.stop_reason and job.invocation:
             yield f"To resume: tiercrawl resume {name}"
+        elif job.stop_reason and job.place.store:
+            yield "To resume, run the same command"
         elif job.stop_reason:
             yield f"To resume, run the same command with -s JOBDIR={shlex.quote(str(job.folder))}"
 

@@ -14,6 +14,7 @@ from crawler_project.frontier.ledger import Ledger
 from crawler_project.frontier.opening import JOB
 from crawler_project.frontier.reachability import Reachability
 from crawler_project.frontier.robots import RobotsDesk
+from crawler_project.frontier.roster import PAUSES
 from crawler_project.frontier.store import Store
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
@@ -21,7 +22,6 @@ from crawler_project.reasons import Reason
 from crawler_project.web.page import Page
 from crawler_project.web.urls import host_of
 
-_PAUSES = "pauses"
 _ZONES = "zones"
 
 
@@ -38,7 +38,7 @@ class Dispatcher:
         self._changed = changed
         self._reachability = Reachability(job, lambda up: ledger.note(JOB, "witnesses", up))
         self._robots = RobotsDesk(
-            crawler, hosts, self._reachability, turn=self._turn, changed=changed
+            crawler, hosts, self._reachability, turn=self._detour, changed=changed
         )
 
     async def open(self, store: Store) -> None:
@@ -46,11 +46,19 @@ class Dispatcher:
         self._job.guard.open_zones(await store.notes(_ZONES))
         self._job.guard.opened = lambda zone: self._ledger.note(_ZONES, zone, True)
         self._reachability.witnesses = (await store.notes(JOB)).get("witnesses", [])
-        for name, until in (await store.notes(_PAUSES)).items():
-            if (left := until - time.time()) > 0:
-                self._hosts[name].pace.pause(time.monotonic() + left, "Retry-After")
+        for name, until in (await store.notes(PAUSES)).items():
+            if until > time.time():
+                self._pause(name, until)
             else:
-                self._ledger.note(_PAUSES, name, None)
+                self._ledger.note(PAUSES, name, None)
+        self._ledger.listeners[PAUSES] = self._pause
+        self._ledger.listeners[_ZONES] = lambda zone, _: self._job.guard.open_zones([zone])
+
+    def _pause(self, name: str, until: float | None) -> None:
+        if until:
+            host = self._hosts[name]
+            host.pace.pause(time.monotonic() + until - time.time(), "Retry-After")
+            self._hosts.review(host)
 
     def close(self) -> None:
         self._robots.close()
@@ -65,6 +73,8 @@ class Dispatcher:
     @property
     def has_room(self) -> bool:
         limit = 0 if self.paused else self._job.options.politeness.global_concurrent
+        if self._hosts.is_shared and time.monotonic() >= self._hosts.held_until:
+            return False
         return self._on_wire + len(self._robots.fetches) < limit and not self.is_full
 
     def take(self) -> tuple[Visit, PageError | None] | None:
@@ -98,9 +108,10 @@ class Dispatcher:
         return None
 
     async def wait_to_write(self, url: str) -> None:
-        pace = self._hosts[host_of(url)].pace
-        if pace.floor and (wait := pace.wait_to_write(time.monotonic())):
+        host = self._hosts[host_of(url)]
+        if host.pace.floor and (wait := host.pace.wait_to_write(time.monotonic())):
             await asyncio.sleep(wait)
+        self._ledger.check_hold(host)
 
     def replied(self, visit: Visit, status: int) -> None:
         """Free the host's slot, so that a page which goes on to a browser holds none."""
@@ -121,7 +132,7 @@ class Dispatcher:
         error = PageError(Reason.HTTP_STATUS, f"HTTP {page.status}")
         self._reachability.throttled(host, page.url, error, asked, visit.sent_at)
         if asked and asked <= self._job.options.limits.retry_after:
-            self._ledger.note(_PAUSES, host.name, time.time() + asked)
+            self._ledger.note(PAUSES, host.name, time.time() + asked)
         self._leave_wire(visit, host)
 
     def unreachable(self, visit: Visit, error: PageError) -> None:
@@ -152,12 +163,24 @@ class Dispatcher:
         host.busy += paced
         try:
             await self._turn(url)
+            self._ledger.check_hold(host)
             yield
         finally:
             host.busy -= paced
             host.pace.sent_at = max(host.pace.sent_at, time.monotonic())
             self._hosts.review(host)
             self._changed()
+
+    @asynccontextmanager
+    async def _detour(self, url: str) -> AsyncIterator[None]:
+        """For a request that cannot be handed to the worker that has its host."""
+        host = await self._ledger.borrow(host_of(url))
+        host.borrowed += 1
+        try:
+            await self._turn(url)
+            yield
+        finally:
+            host.borrowed -= 1
 
     async def _turn(self, url: str) -> None:
         """Wait for the host's next moment, for a request that is not in its queue."""

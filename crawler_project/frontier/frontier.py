@@ -14,9 +14,9 @@ from crawler_project.frontier.dispatch import Dispatcher
 from crawler_project.frontier.hosts import Hosts
 from crawler_project.frontier.intake import ForeignIntake, Intake
 from crawler_project.frontier.ledger import Ledger
+from crawler_project.frontier.onward import onward_of, resumed
 from crawler_project.frontier.opening import JOB, begin_run
 from crawler_project.frontier.pace import backoff
-from crawler_project.frontier.sqlite import SqliteStore
 from crawler_project.frontier.store import (
     Batch,
     Entry,
@@ -28,6 +28,7 @@ from crawler_project.frontier.store import (
     Store,
     Tally,
 )
+from crawler_project.frontier.stores import store_at
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.folders import register
 from crawler_project.job.job import Job
@@ -48,10 +49,16 @@ class Frontier:
         self._job = job = Job.of(crawler)
         self.wake: Callable[[], None] = lambda: None
         """Has the engine ask for requests."""
-        self.store: Store = SqliteStore(job.folder)
+        self.store: Store = store_at(job.place, job.options.limits)
         self.hosts = Hosts(self._limits_of)
         self.intake = (ForeignIntake if job.is_foreign else Intake)(crawler)
-        self.ledger = Ledger(job, self.store, self.hosts, leased=self._leased, changed=self._wake)
+        kind = Ledger
+        if roster := self.store.roster:
+            from crawler_project.frontier.crew.ledger import SharedLedger
+
+            kind = SharedLedger
+            crawler.signals.connect(roster.stop_waiting, signals.stop_requested)
+        self.ledger = kind(job, self.store, self.hosts, leased=self._leased, changed=self._wake)
         self.dispatcher = Dispatcher(crawler, self.hosts, self.ledger, self._wake)
         self.visits: dict[Request, Visit] = {}
         """Those in the downloader, by their request."""
@@ -73,6 +80,8 @@ class Frontier:
 
     async def open(self) -> None:
         await self.store.open()
+        if not await self.ledger.wait_for_turn():
+            return
         retry = self._crawler.settings.getbool("TIERCRAWL_RETRY_FAILED")
         await begin_run(
             self.store,
@@ -80,7 +89,7 @@ class Frontier:
             retry_failed=retry,
             refresh=self._crawler.settings["TIERCRAWL_REVISIT"],
         )
-        if not self._job.passing:
+        if not (self._job.passing or self.store.roster):
             register(self._job.folder)
         await self.dispatcher.open(self.store)
         await self._job.announce(signals.job_opened)
@@ -113,15 +122,16 @@ class Frontier:
                     visit.put_back()
                     self.ledger.finish(visit)
             await self.ledger.commit()
+        await self.ledger.leave()
         await self._job.announce(signals.job_closing)
         self.tally = await self.store.tally()
         self.first_failures = await self._first_failures(self.tally)
         if self._job.stop_reason is None:
-            notes = await self.store.notes(JOB)
-            ending = {
-                (JOB, "finished_at"): notes.get("finished_at", time.time()),
-                (JOB, "fruitless"): not self.tally.fetched,
-            }
+            ending = {(JOB, "fruitless"): not self.tally.fetched}
+            # The workers of a shared job have agreed on its end, and it may have begun again since.
+            if not self.store.roster:
+                notes = await self.store.notes(JOB)
+                ending[JOB, "finished_at"] = notes.get("finished_at", time.time())
             await self.store.commit(Batch(notes=ending))
 
     async def _first_failures(self, tally: Tally) -> list[Outcome]:
@@ -174,13 +184,16 @@ class Frontier:
 
     def _leased(self, lease: Lease) -> None:
         try:
-            request = self.intake.request_of(lease)
+            if lease.onward:
+                visit = resumed(lease, lease.onward, self.intake.spider)
+            else:
+                visit = Visit(lease, self.intake.request_of(lease), lease.host, Result(lease))
         except (ValueError, TypeError, AttributeError, KeyError) as error:
             detail = f"the request cannot be rebuilt: {error}"
             self.ledger.batch.results.append(Result(lease, State.FAILED, Reason.ERROR, detail))
             return
-        self.trust(request.meta.get(SEED))
-        self.hosts.push(Visit(lease, request, lease.host, Result(lease)))
+        self.trust(visit.request.meta.get(SEED))
+        self.hosts.push(visit)
 
     def trust(self, seed: str | None) -> None:
         """Let the job reach the network that a URL of the user's own is in."""
@@ -192,7 +205,24 @@ class Frontier:
         self.dispatcher.landed(visit)
         visit.spent += time.monotonic() - visit.sent_at
         visit.request, visit.host = request, host_of(request.url)
-        self.hosts.push(visit, first=True)
+        if self.hosts[visit.host].away:
+            self._hand_over(visit)
+        else:
+            self.hosts.push(visit, first=True)
+
+    def _hand_over(self, visit: Visit) -> None:
+        try:
+            onward = onward_of(visit, self.intake.request_of(visit.lease), self.intake.spider)
+        except (TypeError, RecursionError) as error:
+            detail = f"the request cannot go on to {visit.host} in another worker, since {error}"
+            visit.end_with(PageError(Reason.ERROR, detail))
+        else:
+            visit.put_back()
+            visit.result.onward = onward
+        visit.is_over = True
+        self.ledger.finish(visit)
+        self.ledger.hurry()
+        self.hosts.review(self.hosts[visit.host])
 
     def recover(self, visit: Visit, error: PageError, *, sent: bool) -> bool:
         """Arrange another try if the page deserves one. Otherwise the caller ends the visit."""

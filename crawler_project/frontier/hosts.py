@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
@@ -28,6 +29,8 @@ class Origin:
 
     robots: Robots | None = None
     robots_until: float = 0
+    robots_file: tuple[str, list[str]] | None = None
+    """Its bytes as Latin-1 and the agents it was read for, if another worker may need them."""
     answered: bool = False
     failures: int = 0
     """Rounds of requests in a row that did not reach it, or that it turned away."""
@@ -55,12 +58,21 @@ class Host:
     """Pages on the wire, in a browser or in a callback."""
     busy: int = 0
     """Requests that need the host to themselves: for its robots.txt, or by a browser."""
+    borrowed: int = 0
+    """Requests for another host's robots.txt that were redirected here."""
+    away: bool = False
+    """Workers share the job, and this one may start no request to the host."""
+    serial: int = 0
     ticket: int = 0
     """Its one valid place in the heaps. Older places are ignored when they come up."""
 
     @property
     def head(self) -> Visit:
         return self.visits[0][2]
+
+    @property
+    def is_in_use(self) -> bool:
+        return bool(self.in_flight or self.busy or self.borrowed)
 
     def origin(self, url: str) -> Origin:
         scheme = url[:5]
@@ -78,15 +90,19 @@ class Hosts:
         self._tickets = itertools.count(1)
         self._waiting: list[tuple[float, int, Host]] = []
         self._ready: list[tuple[tuple[int, int], int, Host]] = []
-        self._hungry: list[tuple[tuple[int, int], int, Host]] = []
+        self._hungry: list[tuple[tuple[int, int, int], int, Host]] = []
         self.buffered = 0
         self.backlogged = 0
+        self.is_shared = False
+        self.held_until = math.inf
+        """After this the leases of a shared job's hosts may have run out."""
 
     def __getitem__(self, name: str) -> Host:
         host = self._hosts.get(name)
         if host is None:
             interval, concurrency = self._limits(name)
             host = self._hosts[name] = Host(name, Pace(interval), interval, concurrency)
+            host.away, host.serial = self.is_shared, next(self._tickets)
         return host
 
     def __iter__(self) -> Iterator[Host]:
@@ -127,7 +143,9 @@ class Hosts:
         elif (
             backlog and backlog_wait <= 0 and (not host.visits or backlog.rank < host.visits[0][0])
         ):
-            heapq.heappush(self._hungry, (backlog.rank, ticket, host))
+            # Hosts that were met first go first, so that only as many are under way, with their
+            # connections and robots.txt, as it takes to keep the crawler busy.
+            heapq.heappush(self._hungry, ((*backlog.rank, host.serial), ticket, host))
         elif not host.visits:
             heapq.heappush(self._waiting, (now + backlog_wait + 2 * _EARLY, ticket, host))
         elif host.on_wire < self._allowance(host):
@@ -143,7 +161,7 @@ class Hosts:
         self._idle[host.name] = None
         if len(self._idle) > _IDLE_HOSTS:
             oldest = self._hosts[next(iter(self._idle))]
-            if oldest.pace.next_at < time.monotonic():
+            if oldest.pace.next_at < time.monotonic() and (oldest.away or not self.is_shared):
                 del self._idle[oldest.name], self._hosts[oldest.name]
             else:
                 self._idle.move_to_end(oldest.name)

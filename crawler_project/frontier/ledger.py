@@ -8,8 +8,9 @@ from typing import Any
 
 from crawler_project.errors import StoreError, TiercrawlError
 from crawler_project.frontier.depth import requeue_near_pages
-from crawler_project.frontier.hosts import Hosts
+from crawler_project.frontier.hosts import Host, Hosts
 from crawler_project.frontier.opening import JOB
+from crawler_project.frontier.roster import Topic
 from crawler_project.frontier.seen import Seen
 from crawler_project.frontier.store import Backlog, Batch, Entry, Lease, State, Store
 from crawler_project.frontier.visit import Visit
@@ -45,6 +46,10 @@ class Ledger:
         """Whether the store has been searched for more work since it last changed."""
         self.is_sound = True
         """False once a commit is lost. Later pages may rely on its links, so they are lost too."""
+        self.listeners: dict[str, Callable[[str, Any], None]] = {}
+        """By kind, who is told the key and the value of a note that another worker wrote."""
+        self.topics: dict[str, Topic] = {}
+        """What goes with a host to another worker."""
         self._job = job
         self._store = store
         self._hosts = hosts
@@ -61,12 +66,16 @@ class Ledger:
         self._committed_at = 0.0
         self._task: asyncio.Task[None] | None = None
 
+    async def wait_for_turn(self) -> bool:
+        """Until this process may begin its run. False if it was stopped first."""
+        return True
+
     async def open(self) -> None:
         refresh = (await self._store.notes(JOB)).get("refresh")
         if refresh and self.max_pages:
             self.max_pages = max(self.max_pages, refresh["ceiling"] or 0)
         await self.commit()
-        self._gain(await self._store.backlog())
+        await self._gain_all()
         self._task = asyncio.create_task(self._run())
 
     async def close(self) -> None:
@@ -75,11 +84,22 @@ class Ledger:
         if self._task:
             await self._task
 
+    async def leave(self) -> None:
+        """After the run's last page. From here on the store's records stay as they are."""
+
+    async def borrow(self, name: str) -> Host:
+        """Wait until this process may send to the host."""
+        return self._hosts[name]
+
+    def check_hold(self, host: Host) -> None:
+        """Raises ``UnsentError`` if this process may no longer send to the host."""
+
     @property
     def settled(self) -> bool:
         """Whether nothing is on its way to the store that could bring more work."""
         batch = self.batch
-        return not (self._working or batch.results or batch.entries or batch.verdicts)
+        is_busy = self._working or self._committing.locked()
+        return not (is_busy or batch.results or batch.entries or batch.verdicts)
 
     def note(self, kind: str, key: str, value: Any) -> None:
         self.batch.notes[kind, key] = value
@@ -148,6 +168,9 @@ class Ledger:
             host = self._hosts[name]
             self._hosts.set_backlog(host, backlog.merged(host.backlog))
 
+    async def _gain_all(self) -> None:
+        self._gain(await self._store.backlog())
+
     async def _run(self) -> None:
         loop = asyncio.get_running_loop()
         while not self._closing:
@@ -174,7 +197,11 @@ class Ledger:
             await self.commit()
         if self._wants_sweep:
             self._wants_sweep = False
-            await self._sweep()
+            if await self._find_more():
+                await self.commit()
+                await self._gain_all()
+            else:
+                self.swept = True
         if self._wants_leases:
             self._wants_leases = False
             await self._claim()
@@ -187,11 +214,7 @@ class Ledger:
                     self._leased(lease)
                 self._hosts.set_backlog(self._hosts[name], claim.backlog)
 
-    async def _sweep(self) -> None:
+    async def _find_more(self) -> bool:
         limit = self._job.options.crawl.depth
         near = limit is not None and await requeue_near_pages(self._store, limit)
-        if near or await self._store.requeue_stragglers():
-            await self.commit()
-            self._gain(await self._store.backlog())
-        else:
-            self.swept = True
+        return bool(near or await self._store.requeue_stragglers())

@@ -39,8 +39,9 @@ async def begin_run(store: Store, job: Job, *, retry_failed: bool, refresh: str 
         notes = {}
     elif changes:
         raise UsageError(
-            f"the job in {job.folder} was started with other options, and these would change "
-            f"what its records mean: {'; '.join(changes)}. Choose another JOBDIR for a new job"
+            f"the job {'' if options.store else 'in '}{job.place} was started with other options, "
+            f"and these would change what its records mean: {'; '.join(changes)}. "
+            f"Choose another {'name' if options.store else 'JOBDIR'} for a new job"
         )
 
     refresh = refresh or ("all" if options.if_finished == "refresh" else None)

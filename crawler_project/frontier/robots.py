@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -19,7 +20,7 @@ from crawler_project.reasons import Reason
 from crawler_project.responses import page_of
 from crawler_project.tiers.walls import wall
 from crawler_project.web.page import Page
-from crawler_project.web.robots import ALLOW_ALL, Robots
+from crawler_project.web.robots import ALLOW_ALL, MAX_BYTES, Robots
 from crawler_project.web.urls import origin_of, resolve
 
 logger = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ class RobotsDesk:
         hosts: Hosts,
         reachability: Reachability,
         *,
-        turn: Callable[[str], Awaitable[None]],
+        turn: Callable[[str], AbstractAsyncContextManager[None]],
         changed: Callable[[], None],
     ) -> None:
         self.fetches: set[asyncio.Task[None]] = set()
@@ -94,9 +95,10 @@ class RobotsDesk:
             location = 300 <= page.status < 400 and page.headers.get("location")
             if not location or not (url := resolve(page.url, location)):
                 break
-            await self._turn(url)
             try:
-                page = page_of(await self._crawler.engine.download_async(_request(url, request)))
+                async with self._turn(url):
+                    response = await self._crawler.engine.download_async(_request(url, request))
+                page = page_of(response)
             except UnreachableError as error:
                 # It is the other host that is out of reach, so this one must not be closed for it.
                 raise PageError(error.reason, error.detail) from None
@@ -113,6 +115,8 @@ class RobotsDesk:
         agents = [chosen] if chosen else [agent, *self._options.http.user_agent]
         found = 200 <= page.status < 300
         self._adopt(host, origin, Robots.for_all(page.body, agents) if found else ALLOW_ALL)
+        if found and self._hosts.is_shared:
+            origin.robots_file = page.body[: 2 * MAX_BYTES + 4].decode("latin-1"), agents
 
     def _adopt(self, host: Host, origin: Origin, robots: Robots) -> None:
         politeness, delay = self._options.politeness, robots.delay or 0
@@ -122,6 +126,7 @@ class RobotsDesk:
             close(origin, PageError(Reason.ROBOTS, detail), politeness.robots_ttl)
         else:
             host.pace.floor = max(host.interval, delay)
+        origin.robots_file = None
         # However short its life, a copy must outlast the wait for the page that it was fetched for.
         origin.robots_until += host.pace.interval
 

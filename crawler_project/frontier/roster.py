@@ -8,13 +8,31 @@ if TYPE_CHECKING:
     from crawler_project.frontier.store import Backlog
 
 VERDICTS = "verdicts"
-"""The kind under which templates' verdicts are in the news."""
+"""The kind of the news of a template's promotion, whose key is the template and the tier."""
+
+COUNTS = "counts"
+"""The kind of the news of what the job's totals have gained since this worker joined."""
+
+COOKIES = "cookies"
+PAUSES = "pauses"
+PERISHABLE = (COOKIES, PAUSES)
+"""The kinds of notes that a host's next holder will have overtaken."""
 
 OUTPUTS = "outputs"
 """The kind of the notes that say what the job owns of each file. Each machine has its own."""
 
 Knowledge = dict[str, Any]
 """What a worker has learnt of a host, as JSON values by topic."""
+
+
+class Topic(Protocol):
+    """One part of the knowledge that moves with a host's lease."""
+
+    def describe(self, names: Collection[str]) -> Mapping[str, Any]:
+        """A JSON value for each of the hosts."""
+
+    def adopt(self, name: str, value: Any, shift: float) -> None:
+        """Adding ``shift`` to a time in the value gives it by this worker's monotonic clock."""
 
 
 class Worker(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
+from crawler_project.job.place import without_passwords
 from crawler_project.job.sources import expanded
 
 SAVED_JOB_FILE = "_saved_job_file"
@@ -19,6 +20,8 @@ _FOR_ONE_RUN = {
     "TIERCRAWL_REVISIT",
     "if_finished",
     "JOBDIR",
+    "store",
+    "TIERCRAWL_STORE",
     "TIERCRAWL_RETRY_FAILED",
     "TIERCRAWL_VERBOSE",
 }
@@ -43,7 +46,7 @@ def invocation_of(spider: str, arguments: Mapping[str, Any], settings: BaseSetti
     }
     text = arguments.get(SAVED_JOB_FILE)
     if arguments.get("config") and (path := expanded(arguments["config"])).is_file():
-        text = path.read_bytes().decode("latin-1")
+        text = without_passwords(path.read_bytes().decode("latin-1"))
     return Invocation(spider, _lasting(arguments), _lasting(given), str(Path.cwd()), text)
 
 

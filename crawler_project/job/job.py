@@ -8,11 +8,12 @@ from typing import Any
 from scrapy.crawler import Crawler
 
 from crawler_project import signals
-from crawler_project.errors import TiercrawlError
+from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.job.extractor import Extractor
 from crawler_project.job.folders import new_job_folder
 from crawler_project.job.invocation import Invocation
 from crawler_project.job.options import Options
+from crawler_project.job.place import Place
 from crawler_project.network.guard import AddressGuard
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page
@@ -20,6 +21,16 @@ from crawler_project.web.scope import UrlFilter
 from crawler_project.web.urls import Canonicaliser
 
 _ATTRIBUTE = "tiercrawl_job"
+
+
+def place_for(options: Options, chosen: str | Path | None, spider: str) -> Place:
+    """Of the job that these options start or resume, in the ``chosen`` folder if there is one."""
+    folder = Path(chosen).expanduser().absolute() if chosen else None
+    if options.store and options.job:
+        return Place.shared(options.store, options.job, folder)
+    if options.store or options.job:
+        raise UsageError("a job that workers share needs both store=postgresql://… and job=NAME")
+    return Place(folder or new_job_folder(options.name or spider).absolute())
 
 
 class Job:
@@ -32,9 +43,9 @@ class Job:
         self.follows_links = follows_links
         self.spider_name = crawler.spidercls.name
         chosen = crawler.settings.get("JOBDIR")
-        folder = Path(chosen) if chosen else new_job_folder(options.name or self.spider_name)
-        self.folder = folder.expanduser().absolute()
-        self.id = self.folder.name
+        self.place = place_for(options, chosen, self.spider_name)
+        self.folder = self.place.folder
+        self.id = self.place.id
         self.guard = AddressGuard(allow_private=options.http.allow_private)
         self.canonicalise = Canonicaliser(
             options.crawl.strip_params, options.crawl.merge_trailing_slash

@@ -29,6 +29,8 @@ FOR_RECORDS = ("content", "each", "extract", "clean")
 def meaning_of(spider: str, options: Options) -> dict[str, Any]:
     """Defaults are left out, so that a release with new options still opens old jobs."""
     fixed = options.model_dump(mode="json", include=_FIXED, exclude_defaults=True)
+    if options.store and options.urls:
+        fixed["urls"] = options.urls.name  # Each machine has its copy in a folder of its own.
     return {
         "spider": spider,
         "seeds": sorted({without_credentials(parse_seed(seed)) for seed in options.seeds}),

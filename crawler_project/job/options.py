@@ -18,6 +18,7 @@ from pydantic import (
 from crawler_project.job.cleaning import Step, check_names
 from crawler_project.job.extraction import Extraction, JsonPath, Query, check_queries
 from crawler_project.job.llm import Llm
+from crawler_project.job.place import check_name, check_store
 from crawler_project.job.values import (
     Count,
     Css,
@@ -222,6 +223,7 @@ class Limits(Section):
     barren_pages: Positive = 100
     retry_after: Seconds = 3600
     outage: Seconds = 600
+    lease: Annotated[Seconds, Field(ge=1, le=86400)] = 30
 
 
 class Refresh(Section):
@@ -232,6 +234,8 @@ class Refresh(Section):
 
 class Options(Section):
     name: str | None = None
+    store: Annotated[str, AfterValidator(check_store)] | None = Field(default=None, repr=False)
+    job: Annotated[str, AfterValidator(check_name)] | None = None
     seeds: Seeds = Field(default=(), repr=False)
     urls: Path | None = None
     url_column: str | None = None

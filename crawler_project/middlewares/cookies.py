@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from http import cookiejar
-from typing import Self
+from typing import Any, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -16,13 +16,12 @@ from scrapy.utils.httpobj import urlparse_cached
 from crawler_project import signals
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.opening import JOB
+from crawler_project.frontier.roster import COOKIES
 from crawler_project.job.job import Job
 from crawler_project.middlewares.headers import HeadersMiddleware
 from crawler_project.tiers.browsers.rendering import Cookie
 from crawler_project.web.cookies import read_cookies_txt
 from crawler_project.web.urls import is_public_suffix, registered_domain
-
-_NOTES = "cookies"
 
 
 class CookiesMiddleware(cookies.CookiesMiddleware):
@@ -105,7 +104,7 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
                 self._index(domain)
                 if jar is self._jar:
                     kept = [asdict(cookie) for cookie in _cookies_of(jar, domain)]
-                    Frontier.of(self.crawler).ledger.note(_NOTES, domain, kept or None)
+                    Frontier.of(self.crawler).ledger.note(COOKIES, domain, kept or None)
 
     def _index(self, domain: str) -> None:
         self._domains.setdefault(_site_of(domain), set()).add(domain)
@@ -114,14 +113,19 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         """What an ended session left could hide the new cookies from the site."""
         for domain in (domain for site in sites for domain in self._domains.get(site, ())):
             self._jar._cookies.pop(domain, None)
-            Frontier.of(self.crawler).ledger.note(_NOTES, domain, None)
+            Frontier.of(self.crawler).ledger.note(COOKIES, domain, None)
+
+    def _restore(self, domain: str, kept: list[dict[str, Any]] | None) -> None:
+        self._index(domain)
+        self._jar._cookies.pop(domain, None)
+        for fields in kept or ():
+            self._jar.set_cookie(_for_jar(Cookie(**fields)))
 
     async def _load(self) -> None:
         frontier = Frontier.of(self.crawler)
-        for domain, kept in (await frontier.store.notes(_NOTES)).items():
-            self._index(domain)
-            for fields in kept:
-                self._jar.set_cookie(_for_jar(Cookie(**fields)))
+        for domain, kept in (await frontier.store.notes(COOKIES)).items():
+            self._restore(domain, kept)
+        frontier.ledger.listeners[COOKIES] = self._restore
         if path := Job.of(self.crawler).options.session.cookies:
             loaded = read_cookies_txt(path)
             digest = hashlib.sha256(path.read_bytes()).hexdigest()

@@ -95,6 +95,7 @@ class HeadersMiddleware(JobMiddleware):
                     self.frontier.ledger.note(_NOTES, origin, login)
 
     async def _load(self) -> None:
+        self.frontier.ledger.listeners[_NOTES] = self._admit
         for origin, login in (await self.frontier.store.notes(_NOTES)).items():
             self._admit(origin, login)
 

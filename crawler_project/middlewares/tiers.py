@@ -11,6 +11,7 @@ from scrapy.http import Response
 from crawler_project import signals
 from crawler_project.errors import PageError, SignedOutError
 from crawler_project.extract.css import matches
+from crawler_project.frontier.roster import COUNTS, VERDICTS
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.folders import home
 from crawler_project.job.options import Options
@@ -26,6 +27,7 @@ from crawler_project.tiers.browsers.chromium import Chromium
 from crawler_project.tiers.browsers.lightpanda import Lightpanda
 from crawler_project.tiers.browsers.rendering import Browser, BrowserOptions
 from crawler_project.tiers.engines import Engines
+from crawler_project.tiers.lore import Lore
 from crawler_project.tiers.memory import TierMemory
 from crawler_project.tiers.router import Router
 from crawler_project.tiers.tier import Tier
@@ -59,6 +61,12 @@ class TiersMiddleware(JobMiddleware):
         if self.job.is_foreign:
             self._auditor.max_waiting = sys.maxsize
         self._router = Router(self.engines, self._auditor, self._memory)
+        ledger, lore = self.frontier.ledger, Lore(self._auditor, self._memory)
+        ledger.topics["tiers"], ledger.listeners[VERDICTS] = lore, lore.hear_verdict
+        if plan:
+            ledger.listeners[COUNTS] = lambda _, gained: plan.recount(
+                pages=gained["done"], audits=gained["audits"], misses=gained["misses"]
+            )
         crawler.signals.connect(self._open, signals.job_opened)
         crawler.signals.connect(self._memory.flush, signals.job_ticked)
         crawler.signals.connect(self._count_restarts, signals.job_ticked)

@@ -1,7 +1,7 @@
 """What tiercrawl's spiders share: options, seeds, the record and pagination."""
 
 import re
-from collections.abc import AsyncIterator, Iterator, Sequence, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
 from scrapy import Request, Spider

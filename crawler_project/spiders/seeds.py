@@ -47,7 +47,7 @@ async def plant_list(job: Job, frontier: Frontier) -> None:
     """Go on from where an earlier run got to. A list that has changed is read again whole."""
     progress = (await frontier.store.notes(JOB)).get("list", {})
     path = _list_path(job)
-    if path is None or (progress.get("whole") and not path.exists()):
+    if path is None or (progress.get("whole") and not (path.exists() and path.stat().st_size)):
         return
     digest = _digest(path)
     progress = progress if progress.get("digest") == digest else {"line": 0}
@@ -83,6 +83,7 @@ def _list_path(job: Job) -> Path | None:
         return copy
     partial = copy.with_suffix(".part")
     try:
+        job.folder.mkdir(parents=True, exist_ok=True)
         with (
             partial.open("wb") as file,
             sys.stdin.buffer if str(path) == "-" else path.open("rb") as pipe,

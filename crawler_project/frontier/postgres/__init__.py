@@ -1,0 +1,1 @@
+"""A job that workers share, in a schema of its own in PostgreSQL."""
