@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from crawler_project.errors import OutputError, StoreError, TiercrawlError, UsageError
     from crawler_project.items import Record
     from crawler_project.reasons import Reason
+    from crawler_project.search import Hit, Suggestion
     from crawler_project.tiers.tier import Tier
     from crawler_project.tiers.verdict import Action, Evidence, Verdict
     from crawler_project.web.page import Page
@@ -23,6 +24,7 @@ __all__ = [
     "Addon",
     "Evidence",
     "Failure",
+    "Hit",
     "Job",
     "OutputError",
     "Page",
@@ -31,6 +33,7 @@ __all__ = [
     "ScrapeError",
     "Status",
     "StoreError",
+    "Suggestion",
     "Tier",
     "TiercrawlError",
     "UsageError",
@@ -49,6 +52,7 @@ _MODULES = {
     "errors": ("OutputError", "StoreError", "TiercrawlError", "UsageError"),
     "items": ("Record",),
     "reasons": ("Reason",),
+    "search": ("Hit", "Suggestion"),
     "tiers.tier": ("Tier",),
     "tiers.verdict": ("Action", "Evidence", "Verdict"),
     "web.page": ("Page",),

@@ -22,6 +22,7 @@ from crawler_project.items import Record
 from crawler_project.job.place import Place
 from crawler_project.job.reading import read_options
 from crawler_project.network.proxies import parse_proxy
+from crawler_project.search import Hit, Suggestion, related, search
 
 
 class Job:
@@ -88,6 +89,13 @@ class Job:
             elif child.ask(Command(Verb.RESUME)):
                 child.is_paused = False
 
+    def refresh(self, *, everything: bool = False, **options: Any) -> None:
+        """Start to revisit the pages that are due, or ``everything``."""
+        with self._steering:
+            if self._own():
+                raise UsageError(f"{self.id} is running; wait for it before refreshing it")
+            self._run_again(plain(options), {"TIERCRAWL_REVISIT": "all" if everything else "due"})
+
     def stop(self) -> Status:
         """End the run in a state that resumes. Returns once its outputs are written."""
         if child := self._own():
@@ -138,6 +146,14 @@ class Job:
     def stats(self) -> dict[str, Any]:
         """What ``tiercrawl stats --json`` prints."""
         return dict(_as_json(read(self._place, lambda store: stats_of(store, self._place))))
+
+    def search(self, words: str, limit: int = 10) -> list[Hit]:
+        """The pages that have all the words, best first."""
+        return read(self._place, lambda store: search(store, self.folder, words, limit))
+
+    def related(self, url: str, limit: int = 10) -> list[Suggestion]:
+        """The pages that share the most words and links with this one."""
+        return read(self._place, lambda store: related(store, self.folder, url, limit))
 
     def export(self, *outputs: str | os.PathLike[str], all_rows: bool = False) -> None:
         """Replace each ``FILE`` or ``FILE:format`` with the job as it is now."""

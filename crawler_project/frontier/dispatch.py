@@ -152,6 +152,7 @@ class Dispatcher:
             visit.on_wire = False
             self._on_wire -= 1
             host.on_wire -= 1
+        self._hosts.held = self.in_flight - self._on_wire
         self._hosts.review(host)
         self._changed()
 

@@ -17,6 +17,8 @@ from crawler_project.web.robots import Robots
 MAX_HELD_PER_HOST = 64
 """Fetched pages of one host that may wait for a browser before the host is left to rest."""
 
+# With so many waiting in all, the room that is left is for the hosts that need no browser.
+_CROWD = 160
 _IDLE_HOSTS = 5000
 _FIRST = (-1, 0)
 # Timers are rounded to milliseconds. The write itself still waits for its exact time.
@@ -93,6 +95,8 @@ class Hosts:
         self._hungry: list[tuple[tuple[int, int, int], int, Host]] = []
         self.buffered = 0
         self.backlogged = 0
+        self.held = 0
+        """Pages of all hosts that are in flight, and off the wire."""
         self.is_shared = False
         self.held_until = math.inf
         """After this the leases of a shared job's hosts may have run out."""
@@ -134,7 +138,8 @@ class Hosts:
         self._idle.pop(host.name, None)
         backlog, now = host.backlog, time.monotonic()
         backlog_wait = backlog.due - time.time() if backlog else 0
-        if host.busy or host.in_flight - host.on_wire >= MAX_HELD_PER_HOST:
+        may_hold = MAX_HELD_PER_HOST if self.held < _CROWD else 1
+        if host.busy or host.in_flight - host.on_wire >= may_hold:
             return
         if not host.visits and backlog is None:
             self._retire(host)

@@ -26,6 +26,7 @@ def test_the_examples_run(shell):
         "3 records",
         "finished {'http': 6}",
         "6 []",
+        "best: Paper lantern {'unchanged': 6}",
         "[{'from': 'http', 'reason': 'require'}]",
     }
     assert len((shell.folder / "lamps.csv").read_text().splitlines()) == 7
