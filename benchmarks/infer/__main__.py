@@ -32,7 +32,11 @@ def main():
                 }:
                     lines = one.job.splitlines()
                     rules = [
-                        line for line in lines if line.strip().startswith(("each", "-", "xpath", "selector", "regex", *wrong))
+                        line
+                        for line in lines
+                        if line.strip().startswith(
+                            ("each", "-", "xpath", "selector", "regex", *wrong)
+                        )
                     ]
                     print(f"      {wrong}", *(rules[1:] or lines), sep="\n      ")
             shares += own

@@ -105,8 +105,14 @@ class Likeness:
         label = label_of(element, sample)
         if label is None:
             return None, False
-        shared = (label.text in other.short_texts for other in self._samples if other is not sample)
-        return (label.text if label.is_sure or any(shared) else None), label.is_sure
+        shared = (
+            label.text in (other.short_texts if element.is_aside else other.own_texts)
+            for other in self._samples
+            if other is not sample
+        )
+        # In a run of values, two samples may share a neighbour by chance.
+        counts = label.is_sure or (any(shared) if label.is_paired else all(shared))
+        return (label.text if counts else None), label.is_sure
 
 
 def _has_badge(element: Element) -> bool:

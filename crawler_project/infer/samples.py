@@ -23,7 +23,7 @@ _CHROME = frozenset({"nav", "navigation", "navbar", "menu", "sidebar", "footer",
 _BESIDE = re.compile(
     r"related|similar|recommend\w*|upsells?|also|promo\w*|banner|advert\w*|ads?|cookies?|newsletter"
     r"|carousel|trending|popular|recent\w*|comments|reviews|cart|basket|minicart|pager|pagination"
-    r"|notices?|nav(?:header|footer)|announcements?"
+    r"|viewed|notices?|nav(?:header|footer)|announcements?"
 )
 _DEEPEST = 512
 """As deep as a browser nests elements."""
