@@ -5,7 +5,6 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
-from scrapy.utils.spider import DefaultSpider
 
 from crawler_project.components import (
     FOR_EVERY_SPIDER,
@@ -42,8 +41,8 @@ class Addon:
 
     def update_settings(self, settings: Settings) -> None:
         crawler = self._crawler
-        # `scrapy shell`, `fetch` and `parse` run no job.
-        if isinstance(crawler.spider, DefaultSpider) or settings.getbool("KEEP_ALIVE"):
+        # `scrapy shell` has no spider, and `fetch`, `parse` and `check` replace its start().
+        if not crawler.spider or crawler.spider.start.__module__.startswith("scrapy.commands"):
             return
         if settings.getpriority("SCHEDULER") and settings["SCHEDULER"] not in _SCHEDULERS:
             raise UsageError(

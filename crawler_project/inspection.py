@@ -1,12 +1,14 @@
 """What a job's store says of it, whether it is running or not."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import Any
 
-from crawler_project.frontier.store import JOB, Outcome, State, Store, Tally
+from crawler_project.frontier.store import JOB, KEPT_AFTER, Outcome, State, Store, Tally
 from crawler_project.job.place import Place, shown
+from crawler_project.reasons import Reason
 from crawler_project.tiers.tier import Tier
 
 _HOSTS_SHOWN = 50
@@ -61,20 +63,30 @@ async def stats_of(store: Store, place: Place) -> dict[str, Any]:
 
 async def failures_of(store: Store, *, everything: bool = False) -> AsyncIterator[dict[str, Any]]:
     """With ``everything``, each URL that gave no record, and each dropped record."""
-    states = (State.FAILED, State.SKIPPED, State.DUPLICATE) if everything else (State.FAILED,)
     group: list[Outcome] = []
-    for state in states:
-        async for outcome in store.outcomes(state):
-            group.append(outcome)
-            if len(group) == _FAILURES_AT_ONCE:
-                async for failure in _with_referrers(store, group):
-                    yield failure
-                group = []
+    async for outcome in _without_records(store, everything=everything):
+        group.append(outcome)
+        if len(group) == _FAILURES_AT_ONCE:
+            async for failure in _with_referrers(store, group):
+                yield failure
+            group = []
     async for failure in _with_referrers(store, group):
         yield failure
     if everything:
         async for url, cause in store.drops():
             yield {"url": url, "outcome": "dropped", "reason": "dropped", "detail": cause}
+
+
+async def _without_records(store: Store, *, everything: bool) -> AsyncIterator[Outcome]:
+    """Also the pages that the last refresh could not get, which keep their old ones."""
+    for state in (State.FAILED, State.SKIPPED, State.DUPLICATE) if everything else (State.FAILED,):
+        async for outcome in store.outcomes(state):
+            yield outcome
+    if "refresh" in await store.notes(JOB):
+        async for outcome in store.outcomes(State.DONE):
+            if kept := re.match(rf"{KEPT_AFTER}(\w+): (?:HTTP (\d+))?", outcome.detail or ""):
+                status = int(kept[2]) if kept[2] else None
+                yield outcome._replace(reason=Reason(kept[1]), status_code=status)
 
 
 async def _with_referrers(store: Store, outcomes: list[Outcome]) -> AsyncIterator[dict[str, Any]]:

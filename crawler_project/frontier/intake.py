@@ -1,5 +1,6 @@
 """Between Scrapy's requests and the store's entries."""
 
+import itertools
 import json
 import logging
 import secrets
@@ -15,12 +16,17 @@ from crawler_project.frontier.requests import freeze, thaw
 from crawler_project.frontier.store import SEED_PRIORITY, Entry, Lease
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
-from crawler_project.meta import SAME_DEPTH, VERBATIM
+from crawler_project.meta import CHECK, OWN_ASSET, SAME_DEPTH, VERBATIM
 from crawler_project.web.urls import host_of, origin_of, page_id
 
 logger = logging.getLogger(__name__)
 
 _IN_MEMORY = json.dumps({"in_memory": True})
+
+
+def asset_id(page: int) -> int:
+    """A page may link what another loads, and checking it must not stand in for crawling it."""
+    return page_id(f"asset {page}")
 
 
 @dataclass
@@ -45,6 +51,8 @@ class Intake:
     def identify(self, request: Request, parent: Visit | None) -> int:
         """Two requests are one page if they have the same method, body and canonical URL."""
         page = Job.of(self.crawler).links.link(request.url).id
+        if request.meta.get(CHECK) == OWN_ASSET:
+            return asset_id(page)
         if request.method != "GET" or request.body:
             return page_id(f"{request.method} {page} {request.body.hex()}")
         return page
@@ -82,7 +90,9 @@ class ForeignIntake(Intake):
             return page
         # A request that may repeat is known by where it came from, which a resume reproduces.
         if parent:
-            return page_id(f"{page} {parent.lease.id} {len(parent.found)}")
+            earlier = {entry.id for entry in parent.found if entry.url == request.url}
+            repeats = (page_id(f"{page} {parent.lease.id} {n}") for n in itertools.count())
+            return next(repeat for repeat in repeats if repeat not in earlier)
         if not self.is_starting:
             return secrets.randbits(63)
         self._repeats[page] += 1

@@ -10,6 +10,7 @@ from crawler_project.errors import StoreError, TiercrawlError
 from crawler_project.frontier.depth import requeue_near_pages
 from crawler_project.frontier.hosts import Host, Hosts
 from crawler_project.frontier.opening import JOB
+from crawler_project.frontier.refresh import tidy_refresh
 from crawler_project.frontier.roster import Topic
 from crawler_project.frontier.seen import Seen
 from crawler_project.frontier.store import Backlog, Batch, Entry, Lease, State, Store
@@ -46,6 +47,7 @@ class Ledger:
         """Whether the store has been searched for more work since it last changed."""
         self.is_sound = True
         """False once a commit is lost. Later pages may rely on its links, so they are lost too."""
+        self.is_paused: Callable[[], bool] = lambda: False
         self.listeners: dict[str, Callable[[str, Any], None]] = {}
         """By kind, who is told the key and the value of a note that another worker wrote."""
         self.topics: dict[str, Topic] = {}
@@ -217,4 +219,5 @@ class Ledger:
     async def _find_more(self) -> bool:
         limit = self._job.options.crawl.depth
         near = limit is not None and await requeue_near_pages(self._store, limit)
-        return bool(near or await self._store.requeue_stragglers())
+        more = near or await self._store.requeue_stragglers()
+        return bool(more or await tidy_refresh(self._store))

@@ -8,7 +8,7 @@ from crawler_project.frontier.rank import link_rank
 from crawler_project.frontier.schedule import Bounds, Outlook, outlook
 from crawler_project.frontier.store import JOB, REVISIT_PRIORITY, State, Store, Visited
 from crawler_project.job.options import Options
-from crawler_project.meta import SITEMAP
+from crawler_project.meta import EARLIER_PAGES, SITEMAP
 
 _UNLINKED_RANK = 0.15
 
@@ -18,7 +18,7 @@ async def begin_refresh(store: Store, options: Options, *, everything: bool) -> 
     sitemaps, due = [], []
     async for page, ahead in _outlooks(store, options):
         age = now - page.checked_at
-        if page.state is State.READ:
+        if page.state is State.READ or (page.state is State.FAILED and _is_sitemap(page)):
             sitemaps.append(page.id)
         elif everything or age >= ahead.interval:
             due.append((page.state is State.DONE, ahead.worth(age), page.id))
@@ -31,6 +31,51 @@ async def begin_refresh(store: Store, options: Options, *, everything: bool) -> 
         {page: REVISIT_PRIORITY - place for place, page in enumerate(order)},
         {(JOB, key): value for key, value in notes.items()},
     )
+
+
+async def tidy_refresh(store: Store) -> int:
+    """For when the queue has run dry. Returns how many pages it has queued."""
+    if "refresh" not in await store.notes(JOB):
+        return 0
+    return await store.tidy_refresh(await _unlinked(store))
+
+
+async def _unlinked(store: Store) -> set[int]:
+    """Broken links that were mended, and next pages that their listing no longer leads to.
+
+    An old cursor may go on answering, and would repeat records. Any other page stays for as long
+    as it answers.
+    """
+    doubtful: set[int] = set()
+    async for pages in store.visited():
+        wanted = [
+            p.id for p in pages if p.state is State.FAILED or EARLIER_PAGES in (p.request or "")
+        ]
+        outcomes = await store.outcomes_of(wanted)
+        sources = {one.referrer_id for one in outcomes.values() if one.referrer_id is not None}
+        referrers = await store.outcomes_of(sources)
+        # Seeds have no referrer, and a sitemap's entries are not kept as links.
+        linking = {page for page, one in referrers.items() if one.state is not State.READ}
+        doubtful.update(one.id for one in outcomes.values() if one.referrer_id in linking)
+    reached: list[int] = []
+    onward: dict[int, set[int]] = {}
+    has_links = False
+    if doubtful:
+        async for group in store.links():
+            has_links = True
+            for page, targets in group:
+                if page in doubtful:
+                    onward[page] = doubtful.intersection(targets)
+                else:
+                    reached += doubtful.intersection(targets)
+    while reached:
+        doubtful.discard(page := reached.pop())
+        reached += onward.pop(page, ())
+    return doubtful if has_links else set()
+
+
+def _is_sitemap(page: Visited) -> bool:
+    return json.loads(page.request or "{}").get("callback") == "parse_sitemap"
 
 
 async def next_due(store: Store, options: Options) -> float | None:

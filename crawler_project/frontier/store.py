@@ -21,6 +21,8 @@ REPAIR_PRIORITY = 2_000_000_000
 SUSPECT_AFTER_CRASHES = 3
 SET_ASIDE_AFTER_CRASHES = 6
 
+KEPT_AFTER = "kept, after "
+"""Starts the detail of a page that a refresh could not get, and is followed by the reason."""
 NOT_UNIQUE = "unique: an earlier record has the same key"
 
 REVERSIBLE_SKIPS = (Reason.NOT_FOLLOWED, Reason.DEPTH, Reason.OUT_OF_SCOPE, Reason.TRAP)
@@ -248,7 +250,8 @@ class Tally(NamedTuple):
 
     @property
     def broken(self) -> int:
-        return sum(self.reasons[State.FAILED, reason] for reason in BROKEN)
+        failed = sum(self.reasons[State.FAILED, reason] for reason in BROKEN)
+        return failed + self.changes[Change.UNCHECKED]
 
     @property
     def fetched(self) -> int:
@@ -339,6 +342,9 @@ class Store(Protocol):
 
         They keep their records until their results replace them.
         """
+
+    async def tidy_refresh(self, unlinked: Collection[int]) -> int:
+        """Remove these pages, and queue those with a dropped record whose key is now free."""
 
     def visited(self) -> AsyncIterator[Sequence[Visited]]: ...
 

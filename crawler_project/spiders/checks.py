@@ -9,9 +9,11 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from crawler_project.frontier.store import State
+from crawler_project.errors import PageError
+from crawler_project.frontier.intake import asset_id
+from crawler_project.frontier.store import Edges, State
 from crawler_project.frontier.visit import Visit
-from crawler_project.meta import CHECK, PLAIN, VERBATIM
+from crawler_project.meta import CHECK, OWN_ASSET, PLAIN, VERBATIM
 from crawler_project.reasons import BROKEN, Reason
 from crawler_project.spiders.discovery import SitemapReader
 from crawler_project.web.assets import asset_urls
@@ -46,14 +48,29 @@ class LinkChecker(SitemapReader):
             return [], []
         pages = {link.id for link in linked}
         found = {link.id: link for link in map(self.job.links.link, asset_urls(page))}
-        assets = [link for link in found.values() if link.id not in pages]
+        assets = [
+            link._replace(id=asset_id(link.id)) if link.url in self.boundary.scope else link
+            for link in found.values()
+            if link.id not in pages
+        ]
         new = await self.frontier.ledger.seen.unseen(assets)
         wanted = (link for link in new if not self.boundary.refuses_anywhere(link.url))
         return [self._check(link) for link in wanted], [link.id for link in assets]
 
+    def vet_redirect(self, visit: Visit, url: str) -> None:
+        try:
+            super().vet_redirect(visit, url)
+        except PageError as error:
+            link = self.job.links.link(url)
+            if error.reason is Reason.OUT_OF_SCOPE and (check := self.check_external(link)):
+                visit.found.append(self.frontier.intake.entry_of(check, visit))
+                visit.result.edges = Edges(others=[link.id])
+            raise
+
     def _check(self, link: Link) -> Request:
+        kind = OWN_ASSET if link.url in self.boundary.scope else True
         # Many servers answer HEAD wrongly, so this is a GET that is cut off after its headers.
-        meta = {VERBATIM: True, PLAIN: True, CHECK: True, "download_maxsize": 0}
+        meta = {VERBATIM: True, PLAIN: True, CHECK: kind, "download_maxsize": 0}
         return Request(link.url, self.link_works, errback=self.link_fails, meta=meta, priority=-1)
 
     def _skip_body(self, request: Request) -> None:

@@ -82,6 +82,7 @@ def test_a_refresh_tells_what_was_added_changed_and_removed(shell, serve):
         ("/new", "added", None, None, None),
     ]
     assert "url,change,field,old,new" in (shell.folder / "changes.csv").read_text()
+    shell.tiercrawl("extract", "job", "--selector", "name=h1")
     entries = shell.tiercrawl("export", "job", "-o", "-:sitemap").stdout.splitlines()
     assert sum("<lastmod>" in entry for entry in entries) == 3
 
@@ -109,7 +110,9 @@ def test_sitemaps_bring_new_pages_and_make_changed_ones_due(shell, serve):
 
     site = serve({"*": lambda hit: html(f"{hit.path} {len(site.hits)}")})
     site.routes["/sitemap.xml"] = sitemap(a="2024-01-01", b="2024-01-01")
-    shell.crawl("sitemap", url=site.url("/sitemap.xml"))
+    shell.crawl("sitemap", url=site.url("/sitemap.xml"), http__attempts=1)
+    site.routes["/sitemap.xml"] = Reply(status=500)
+    assert len(shell.tiercrawl("refresh", "job").records) == 2
     site.hits.clear()
     site.routes["/sitemap.xml"] = sitemap(a="2024-01-01", b="2025-01-01", c="2025-01-01")
     assert summary(shell.tiercrawl("refresh", "job")) == {"added": 1, "changed": 1}
@@ -170,3 +173,45 @@ def test_refreshing_unchanged_documentation_transfers_next_to_nothing(shell):
     assert run.records == before
     assert summary(run) == {"unchanged": len(before)}
     assert transferred() - first < 0.02 * first
+
+
+def test_a_record_that_moves_between_pages_or_cursors_comes_once(shell, serve):
+    def listing(items, after=None):
+        rows = "".join(f"<li>{item}</li>" for item in items)
+        return html("List", rows + (f'<a rel="next" href="{after}">Next</a>' if after else ""))
+
+    pages = {"/": listing("abc", "/?after=c"), "/?after=c": listing("cde")}
+    arguments = {"url": serve(tagged(pages)).url(), "paginate": "auto", "each": "li"}
+    arguments |= {"extract__name": "{xpath: .}", "clean": "[{unique: [name]}]"}
+
+    def names():
+        run = shell.crawl("batch", **arguments, if_finished="refresh")
+        return "".join(sorted(record["extracted"]["name"] for record in run.records))
+
+    assert names() == "abcde"
+    pages["/"] = listing("ab", "/?after=c")
+    assert names() == "abcde"
+    pages |= {"/": listing("za", "/?after=a"), "/?after=a": listing("bcd")}
+    assert names() == "abcdz"
+
+
+def test_the_link_check_follows_the_site_through_refreshes(shell, serve):
+    other = serve({}, host="localhost")
+    pages = {
+        "/": html("Home", "<img src=/b>", ["/out", "/a"]),
+        "/out": redirect(other.url("/gone")),
+    }
+    pages |= {"/a": html("A", links=["/b"]), "/b": html("B", links=["/dead"])}
+    site = serve(tagged(pages))
+    arguments = {"url": site.url(), "check": "external,assets", "fail_on": "broken"}
+
+    def failures(status):
+        shell.crawl("site", **arguments, if_finished="refresh", http__attempts=1, status=status)
+        lines = map(json.loads, shell.tiercrawl("failures", "job").stdout.splitlines())
+        return {path_of(line["url"]): line["status_code"] for line in lines}
+
+    assert failures(3) == {"/gone": 404, "/dead": 404}
+    pages |= {"/out": html("Out"), "/b": html("B")}
+    assert failures(0) == {}
+    pages["/a"] = Reply(status=500)
+    assert failures(3) == {"/a": 500}

@@ -111,7 +111,7 @@ MIGRATIONS = [
     CREATE INDEX keys_by_page ON keys (page);
     CREATE TABLE drops (
         rowid bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-        page bigint NOT NULL, cause text NOT NULL
+        page bigint NOT NULL, cause text NOT NULL, key bigint
     );
     CREATE INDEX drops_by_page ON drops (page);
     CREATE TABLE changes (

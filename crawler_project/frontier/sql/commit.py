@@ -204,7 +204,7 @@ class Commit:
 
     def _revise(self, turn: int, result: Result) -> None:
         revisit, change = Revisit(self._db, turn), keeps_old_records(result)
-        if change is Change.UNCHANGED or (change and revisit.was == State.DONE):
+        if change is Change.UNCHANGED or (change and revisit.was in (State.DONE, State.READ)):
             revisit.leave_as_it_was(change, result)
             self._counts["done"] += revisit.was == State.DONE
             return

@@ -33,8 +33,9 @@ _OUTCOMES = """
     LEFT JOIN pages referrer ON referrer.id = page.referrer
     LEFT JOIN pages twin ON twin.id = page.twin
 """
+# Without the addition, PostgreSQL would walk all records in order until one matched.
 _FIRST_PROVISIONAL = """(
-    SELECT min(position) FROM templates CROSS JOIN pages ON template = templates.id
+    SELECT min(position + 0) FROM templates CROSS JOIN pages ON template = templates.id
     CROSS JOIN records ON page = turn WHERE templates.tier IS NULL)"""
 TRAFFIC = (
     "SELECT escalations, count(*) FROM pages WHERE escalations IS NOT NULL GROUP BY 1",

@@ -22,22 +22,23 @@ def taken_keys(db: Sql, yields: Iterable[Yield]) -> set[int]:
 
 def write_records(db: Sql, turn: int, got: Yield, suspected: set[int]) -> None:
     """Only keys that are ``suspected`` of being taken are looked up. The new ones join those."""
-    drops = list(got.drops)
+    drops: list[tuple[str, int | None]] = [(cause, None) for cause in got.drops]
     for ordinal, data in enumerate(got.records):
         keys = set(got.keys.get(ordinal, ()))
-        if any(db.query("SELECT 1 FROM keys WHERE key = ?", key) for key in keys & suspected):
-            drops.append(NOT_UNIQUE)
+        sql = "SELECT 1 FROM keys WHERE key = ?"
+        if taken := [key for key in keys & suspected if db.query(sql, key)]:
+            drops.append((NOT_UNIQUE, taken[0]))
             continue
         suspected |= keys
         for key in keys:
             db.write("INSERT INTO keys VALUES (?, ?)", key, turn)
         db.write("INSERT INTO records (page, ordinal, data) VALUES (?, ?, ?)", turn, ordinal, data)
-    for cause in drops:
-        db.write("INSERT INTO drops (page, cause) VALUES (?, ?)", turn, cause)
+    for drop in drops:
+        db.write("INSERT INTO drops (page, cause, key) VALUES (?, ?, ?)", turn, *drop)
     if drops and len(drops) >= len(got.drops) + len(got.records):
         db.write(
             "UPDATE pages SET (reason, detail) = ('dropped', ?) WHERE turn = ? AND reason IS NULL",
-            *(drops[0], turn),
+            *(drops[0][0], turn),
         )
     if got.fills:
         row = (got.fills.rows, json.dumps(got.fills.empty), turn)

@@ -1,10 +1,20 @@
 """What a commit does besides during a refresh."""
 
+import json
 import time
+from collections.abc import Collection, Sequence
 
 from crawler_project.frontier.changes import remember, revise
-from crawler_project.frontier.sql.dialect import Sql
-from crawler_project.frontier.store import REVISIT_PRIORITY, Change, Entry, Result, State
+from crawler_project.frontier.sql.dialect import AMONG, Sql, listed
+from crawler_project.frontier.sql.records import clear_records
+from crawler_project.frontier.store import (
+    KEPT_AFTER,
+    REVISIT_PRIORITY,
+    Change,
+    Entry,
+    Result,
+    State,
+)
 
 REVISIT = "UPDATE pages SET was = coalesce(was, state), state = 'queued', attempts = 0, due = 0"
 
@@ -21,7 +31,7 @@ class Revisit:
         self._old = [data for _, data in self._records()]
 
     def leave_as_it_was(self, change: Change, result: Result) -> None:
-        detail = f"kept, after {result.reason}: {result.detail}"
+        detail = f"{KEPT_AFTER}{result.reason}: {result.detail}"
         self._db.write(
             "UPDATE pages SET state = was, detail = iif(reason IS NULL, ?, detail) WHERE turn = ?",
             *(detail if change is Change.UNCHECKED else None, self._turn),
@@ -40,6 +50,7 @@ class Revisit:
             "INSERT INTO changes (page, field, old, new) VALUES (?, ?, ?, ?)",
             [(self._turn, *difference) for difference in revision.differences],
         )
+        self._stamp_kept_page(revision.records)
         changed = revision.change not in (None, Change.UNCHANGED) or links_changed
         self._mark(revision.change, changed)
         state, *identity = self._db.query(
@@ -54,6 +65,15 @@ class Revisit:
             RETURNING id, host""",
             *(REVISIT_PRIORITY, result.lease.id, state == State.DONE, identity[1]),
         )
+
+    def _stamp_kept_page(self, records: Sequence[str]) -> None:
+        """Records that are made again from it must still say when they changed."""
+        for (text,) in self._db.query("SELECT envelope FROM bodies WHERE page = ?", self._turn):
+            kept = json.loads(text)
+            if records and (at := json.loads(records[0]).get("metadata", {}).get("changed_at")):
+                kept["record"]["metadata"]["changed_at"] = at
+                sql = "UPDATE bodies SET envelope = ? WHERE page = ?"
+                self._db.write(sql, json.dumps(kept), self._turn)
 
     def _mark(self, change: Change | None, changed: bool | None) -> None:
         now, history = time.time(), self._history
@@ -81,3 +101,35 @@ def take_up_lastmod(db: Sql, entry: Entry, started_at: float) -> bool:
             *(entry.request, REVISIT_PRIORITY, entry.id, started_at),
         )
     )
+
+
+def retire(db: Sql, ids: Collection[int]) -> None:
+    """They become links that were not followed, so a new link to one queues it again."""
+    for turn, had_records in db.query(
+        "SELECT turn, EXISTS (SELECT 1 FROM records WHERE page = turn) FROM pages"
+        f" WHERE id {AMONG} AND state IN ('done', 'duplicate', 'failed')",
+        listed(ids),
+    ):
+        clear_records(db, turn)
+        db.write("DELETE FROM links WHERE page = ?", turn)
+        db.write("DELETE FROM changes WHERE page = ?", turn)
+        if had_records:
+            db.write("INSERT INTO changes (page) VALUES (?)", turn)
+        db.write(
+            "UPDATE pages SET (state, reason, detail, epoch, attempts, twin, fingerprint,"
+            " finished_at, change) = ('skipped', 'not_followed', ?, 0, 0, NULL, NULL, NULL, ?)"
+            " WHERE turn = ?",
+            *("no page links to it any more", Change.REMOVED if had_records else None, turn),
+        )
+
+
+def requeue_for_free_keys(db: Sql) -> int:
+    """A record that ``unique`` dropped is wanted after all once no other has its key."""
+    freed = "key IS NOT NULL AND NOT EXISTS (SELECT 1 FROM keys WHERE keys.key = drops.key)"
+    queued = db.change(
+        f"{REVISIT}, priority = ?, etag = NULL, last_modified = NULL"
+        f" WHERE state = 'done' AND turn IN (SELECT page FROM drops WHERE {freed})",
+        REVISIT_PRIORITY,
+    )
+    db.write(f"UPDATE drops SET key = NULL WHERE {freed}")
+    return queued

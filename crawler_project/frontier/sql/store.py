@@ -19,7 +19,7 @@ from crawler_project.frontier.sql.commit import REVERSIBLE, unpack, write_notes
 from crawler_project.frontier.sql.dialect import AMONG, Sql, listed, quoted
 from crawler_project.frontier.sql.reader import CHUNK, SqlReader
 from crawler_project.frontier.sql.records import taken_keys, write_records
-from crawler_project.frontier.sql.revisits import REVISIT
+from crawler_project.frontier.sql.revisits import REVISIT, requeue_for_free_keys, retire
 from crawler_project.frontier.store import (
     SET_ASIDE_AFTER_CRASHES,
     SUSPECT_AFTER_CRASHES,
@@ -87,12 +87,20 @@ class SqlStore(SqlReader):
             db.write("DELETE FROM changes")
             db.write("UPDATE pages SET change = NULL WHERE change IS NOT NULL")
             db.write_each(f"{REVISIT}, priority = ?2 WHERE id = ?1", priorities.items())
-            db.write("DELETE FROM counts WHERE name = 'done'")
-            db.write("INSERT INTO counts SELECT 'done', count(*) FROM pages WHERE state = 'done'")
+            _count_done(db)
             write_notes(db, notes)
             return len(priorities)
 
         await self._requeue(work)
+
+    async def tidy_refresh(self, unlinked: Collection[int]) -> int:
+        def work(db: Sql) -> int:
+            retire(db, unlinked)
+            queued = requeue_for_free_keys(db)
+            _count_done(db)
+            return queued
+
+        return await self._requeue(work)
 
     async def requeue_stragglers(self) -> int:
         return await self._requeue(self._requeue_stragglers)
@@ -152,6 +160,11 @@ class SqlStore(SqlReader):
                     group = {}
             await step(partial(_remake, group))
             await step(lambda db: write_notes(db, notes))
+
+
+def _count_done(db: Sql) -> None:
+    db.write("DELETE FROM counts WHERE name = 'done'")
+    db.write("INSERT INTO counts SELECT 'done', count(*) FROM pages WHERE state = 'done'")
 
 
 def _forget_records(db: Sql) -> None:

@@ -56,7 +56,11 @@ MIGRATIONS = [
     );
     CREATE TABLE keys (key INTEGER PRIMARY KEY, page INTEGER NOT NULL REFERENCES pages (turn));
     CREATE INDEX keys_by_page ON keys (page);
-    CREATE TABLE drops (page INTEGER NOT NULL REFERENCES pages (turn), cause TEXT NOT NULL);
+    CREATE TABLE drops (
+        page INTEGER NOT NULL REFERENCES pages (turn),
+        cause TEXT NOT NULL,
+        key INTEGER  -- The one that another record had.
+    );
     CREATE INDEX drops_by_page ON drops (page);
     CREATE TABLE changes (
         page INTEGER NOT NULL REFERENCES pages (turn), field TEXT, old TEXT, new TEXT
