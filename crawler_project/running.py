@@ -82,7 +82,7 @@ async def _invocation(place: Place) -> Invocation:
     if not saved:
         how = "" if place.store else ", with the same JOBDIR"
         raise UsageError(
-            f"the job {'' if place.store else 'in '}{place} belongs to a spider of another project; "
+            f"{place.title} belongs to a spider of another project; "
             f"run its `scrapy crawl` command again{how}"
         )
     return Invocation(*saved)

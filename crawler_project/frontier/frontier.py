@@ -60,6 +60,7 @@ class Frontier:
             crawler.signals.connect(roster.stop_waiting, signals.stop_requested)
         self.ledger = kind(job, self.store, self.hosts, leased=self._leased, changed=self._wake)
         self.dispatcher = Dispatcher(crawler, self.hosts, self.ledger, self._wake)
+        self.ledger.is_paused = lambda: self.dispatcher.paused
         self.visits: dict[Request, Visit] = {}
         """Those in the downloader, by their request."""
         self.tally: Tally | None = None

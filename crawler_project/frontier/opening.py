@@ -39,7 +39,7 @@ async def begin_run(store: Store, job: Job, *, retry_failed: bool, refresh: str 
         notes = {}
     elif changes:
         raise UsageError(
-            f"the job {'' if options.store else 'in '}{job.place} was started with other options, "
+            f"{job.place.title} was started with other options, "
             f"and these would change what its records mean: {'; '.join(changes)}. "
             f"Choose another {'name' if options.store else 'JOBDIR'} for a new job"
         )

@@ -32,8 +32,11 @@ class Place:
     def id(self) -> str:
         return self.name or self.folder.name
 
-    def __str__(self) -> str:
-        return f"{self.name} at {shown(self.store)}" if self.store else str(self.folder)
+    @property
+    def title(self) -> str:
+        if self.store:
+            return f"the job {self.name} at {shown(self.store)}"
+        return f"the job in {self.folder}"
 
 
 def place_of(job: str | os.PathLike[str], store: str | None = None) -> Place:

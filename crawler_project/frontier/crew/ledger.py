@@ -145,11 +145,12 @@ class SharedLedger(Ledger):
         return briefing
 
     @property
-    def _is_over(self) -> bool:
-        return bool(self._job.stop_reason or (self.max_pages and self.done >= self.max_pages))
+    def _is_resting(self) -> bool:
+        is_full = self.max_pages and self.done >= self.max_pages
+        return bool(is_full or self._job.stop_reason or self.is_paused())
 
     def _appetite(self) -> int:
-        if self._is_over:
+        if self._is_resting:
             return 0
         return max(0, self._job.options.politeness.global_concurrent - self._tenancy.lined_up())
 
@@ -185,5 +186,5 @@ class SharedLedger(Ledger):
         )
         tenancy.give_up(filter(None, recalled))
         # Pages that stayed leased here beyond max_pages would keep the job from finishing.
-        surplus = len(tenancy.held) if self._is_over else briefing.surplus
+        surplus = len(tenancy.held) if self._is_resting else briefing.surplus
         tenancy.give_up(tenancy.least_used(surplus))

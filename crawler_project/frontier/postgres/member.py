@@ -98,7 +98,9 @@ class Member:
     def _begin(self, db: Sql, locks_job: bool) -> int:
         db.write(f"BEGIN; {_LOCK}" if locks_job else "BEGIN")
         rows = db.query("SELECT serial, state FROM workers WHERE id = ? FOR UPDATE", self.id)
-        if not rows or rows[0][0] < self._serial:
+        if not rows:
+            raise StoreError("the job has begun anew without this worker; run it again to join")
+        if rows[0][0] < self._serial:
             # The pages would be fetched again, but this worker would take their links for seen.
             raise StoreError(
                 "the database has lost commits that it had acknowledged, as after a failover to a "

@@ -147,7 +147,8 @@ class PostgresStore(SqlStore):
             # Not TRUNCATE, which would empty the snapshots of workers that are still exporting.
             for table in TABLES:
                 db.write(f"DELETE FROM {table}")
-            db.write("DELETE FROM workers WHERE state != 'running' AND seen_at < clock() - 86400")
+            # One that is only frozen would wake and take the new run's links for seen.
+            db.write("DELETE FROM workers WHERE state = 'lost'")
             db.write(NEW_VERSION)
 
         await self._transact(work)

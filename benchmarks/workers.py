@@ -1,0 +1,148 @@
+"""How a shared job scales with its workers, and what a page costs the database.
+
+python -m benchmarks.workers          # 1, 2 and 4 workers against many slow hosts
+python -m benchmarks.workers costs    # bytes, transactions and the most pages a second
+"""
+
+import argparse
+import asyncio
+import json
+import random
+import tempfile
+import time
+from pathlib import Path
+
+from crawler_project.frontier.roster import Report
+from crawler_project.frontier.store import Batch, Edges, Entry, Result
+from crawler_project.frontier.stores import store_at
+from crawler_project.job.place import Place
+from crawler_project.tiers.tier import Tier
+from crawler_project.web.urls import page_id
+from tests.cluster.crews import Crew
+from tests.postgres import postgres
+from tests.sites import Reply, Site, html
+
+IN_FLIGHT = 4
+LATENCY = 0.5
+LINKS = 50
+
+
+def crawl(server, name, workers, sites, pages, **arguments):
+    """Seconds from the launch to the last exit, and from the first request to the last."""
+    with tempfile.TemporaryDirectory() as folder:
+        crew = Crew(server, name, Path(folder))
+        arguments |= {"url": " ".join(site.url("/0") for site in sites), "limits__lease": None}
+        try:
+            started = time.monotonic()
+            running = [crew.start("site", **arguments) for _ in range(workers)]
+            for worker in running:
+                worker.wait()
+            whole = time.monotonic() - started
+            for worker in running:
+                assert len(crew.finish(worker).records) == len(sites) * pages
+        finally:
+            crew.close()
+            for site in sites:
+                site.close()
+    times = [hit.at for site in sites for hit in site.hits]
+    return whole, max(times) - min(times)
+
+
+def site_of(pages, delay, links=4):
+    def answer(hit):
+        number = int(hit.path[1:])
+        targets = [f"/{(number * 4 + step) % pages}" for step in range(1, links + 1)]
+        return Reply(html(hit.handler.server.url(hit.path), links=targets), delay=delay)
+
+    return Site({"*": answer})
+
+
+def scaling(server, hosts, pages):
+    print(f"{hosts} hosts of {pages} pages, {LATENCY} s a reply, {IN_FLIGHT} in flight a worker")
+    print("workers  whole run  speed-up  first to last request  speed-up")
+    alone = None
+    for workers in (1, 2, 4):
+        sites = [site_of(pages, LATENCY) for _ in range(hosts)]
+        limits = {"politeness__global_concurrent": IN_FLIGHT, "concurrency": 1}
+        whole, fetching = crawl(server, f"scaling{workers}", workers, sites, pages, **limits)
+        alone = alone or (whole, fetching)
+        print(
+            f"{workers:7} {whole:8.1f} s {alone[0] / whole:8.2f}×"
+            f" {fetching:20.1f} s {alone[1] / fetching:8.2f}×"
+        )
+
+
+def costs(server, hosts, pages):
+    total = hosts * pages
+    sites = [site_of(pages, 0, LINKS) for _ in range(hosts)]
+    [(log_before,)] = server.query("SELECT pg_current_wal_lsn()")
+    _, seconds = crawl(server, "costs", 2, sites, pages, rate="1/s")
+    [(log, transactions, record)] = server.query(
+        "SELECT pg_current_wal_lsn() - %s::pg_lsn, sum(serial),"
+        " (SELECT avg(length(data)) FROM tiercrawl_costs.records) FROM tiercrawl_costs.workers",
+        log_before,
+    )
+    print(f"A crawl of {total:,} pages with {LINKS} links each, by 2 workers, in {seconds:.0f} s")
+    print(f"  {transactions / total:.2f} transactions and {log / total:,.0f} bytes of WAL a page")
+    print(f"  {float(transactions) / seconds / 2:.0f} transactions a second for a worker")
+    print(f"  {record:,.0f} bytes of JSON a record")
+    asyncio.run(ceiling(server, 50_000, int(record)))
+
+
+async def ceiling(server, total, record_size):
+    """Two workers that fetch nothing. Each claims one page of a host at a time, as at 1/s."""
+    place, hosts = Place.shared(server.url, "ceiling", Path()), 200
+    urls = [f"https://shop-{n % hosts}.example/catalogue/lamps/arc-lamp-{n}" for n in range(total)]
+    ids = list(map(page_id, urls))
+    record = json.dumps({"text": random.randbytes(record_size // 2 - 6).hex()})
+
+    def entry(number):
+        return Entry(ids[number], urls[number], urls[number].split("/")[2])
+
+    async def work(store):
+        held = (await store.roster.meet(Report(appetite=hosts // 2))).granted
+        while leases := [
+            lease
+            for claim in (await store.claim(dict.fromkeys(held, 1))).values()
+            for lease in claim.leases
+        ]:
+            batch = Batch()
+            for lease in leases:
+                following = int(lease.url.rpartition("-")[2]) + hosts
+                batch.entries += [entry(following)] if following < total else []
+                facts = {"status_code": 200, "tier": Tier.HTTP, "fingerprint": lease.id}
+                edges = Edges(followed=random.sample(ids, LINKS))
+                batch.results.append(Result(lease, records=[record], edges=edges, **facts))
+            await store.commit(batch)
+            await store.roster.meet(Report())
+
+    stores = [store_at(place), store_at(place)]
+    for store in stores:
+        await store.open()
+    await stores[0].commit(Batch(entries=list(map(entry, range(hosts)))))
+    started = time.monotonic()
+    await asyncio.gather(*map(work, stores))
+    print(f"The store alone, {total:,} pages: {total / (time.monotonic() - started):,.0f} a second")
+    assert (await stores[0].tally()).records == total
+    for store in stores:
+        await store.close()
+    for table in ("pages", "records", "links"):
+        [(size,)] = server.query(f"SELECT pg_total_relation_size('tiercrawl_ceiling.{table}')")
+        print(f"  {table}: {size / total:,.0f} bytes a page, with indexes")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", nargs="?", choices=["scaling", "costs"], default="scaling")
+    parser.add_argument("--hosts", type=int)
+    parser.add_argument("--pages", type=int, default=24, help="on each host")
+    chosen = parser.parse_args()
+    with postgres(durable=True) as server:
+        if chosen.what == "scaling":
+            scaling(server, chosen.hosts or 64, chosen.pages)
+        else:
+            costs(server, chosen.hosts or 100, chosen.pages)
+
+
+if __name__ == "__main__":
+    main()
