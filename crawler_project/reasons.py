@@ -20,6 +20,7 @@ class Reason(StrEnum):
     SCRIPT_ERROR = auto()
     INFINITE_SCROLL = auto()
     LOAD_MORE = auto()
+    FAILED_REQUEST = auto()
 
     # A browser could not do its work.
     BROWSER_MISSING = auto()

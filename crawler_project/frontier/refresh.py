@@ -75,7 +75,7 @@ async def _unlinked(store: Store) -> set[int]:
 
 
 def _is_sitemap(page: Visited) -> bool:
-    return json.loads(page.request or "{}").get("callback") == "parse_sitemap"
+    return bool(json.loads(page.request or "{}").get("callback") == "parse_sitemap")
 
 
 async def next_due(store: Store, options: Options) -> float | None:

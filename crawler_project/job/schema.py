@@ -15,6 +15,8 @@ class _Generator(GenerateJsonSchema):
     def function_before_schema(self, schema: Any) -> dict[str, Any]:
         """Such a validator is what lets ``2/s`` stand for a number, or a selector for a mapping."""
         inner = super().function_before_schema(schema)
+        if "properties" in inner:
+            return inner | {"type": ["object", *_SCALAR["type"]]}
         return {"anyOf": [inner, _SCALAR, *([inner["items"]] if inner.get("items") else [])]}
 
     def literal_schema(self, schema: Any) -> dict[str, Any]:

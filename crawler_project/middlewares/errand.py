@@ -18,7 +18,7 @@ from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
 from crawler_project.middlewares.cookies import CookiesMiddleware
 from crawler_project.middlewares.headers import HeadersMiddleware
-from crawler_project.tiers.audit import Kept, adds_nothing, kept_of, missed
+from crawler_project.tiers.audit import Kept, adds_nothing, kept_of, missed, missed_markup
 from crawler_project.tiers.browsers.rendering import Cookie, Order, Rendering
 from crawler_project.web.page import Page
 
@@ -87,6 +87,10 @@ class RequestErrand:
         return missing
 
     def missed(self, cheap: Page, dear: Page) -> str | None:
+        content = self._job.options.content
+        pictures, data = "markdown" in content or "html" in content, "structured" in content
+        if miss := missed_markup(cheap, dear, pictures=pictures, data=data):
+            return miss
         # A field may come from an attribute, which the quick proof does not look at.
         if not self._job.options.extracts and adds_nothing(cheap, dear):
             return None

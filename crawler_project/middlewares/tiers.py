@@ -21,7 +21,7 @@ from crawler_project.middlewares.errand import RequestErrand
 from crawler_project.middlewares.redirects import Bounded
 from crawler_project.reasons import Reason
 from crawler_project.responses import page_of, response_of
-from crawler_project.tiers.audit import AuditPlan
+from crawler_project.tiers.audit_plan import AuditPlan
 from crawler_project.tiers.auditor import Auditor, Prober
 from crawler_project.tiers.browsers.chromium import Chromium
 from crawler_project.tiers.browsers.lightpanda import Lightpanda
@@ -131,7 +131,8 @@ class TiersMiddleware(JobMiddleware):
         if trip.rendering is None:
             assert response
             return response
-        route.incomplete = route.incomplete or trip.rendering.cut_short
+        failed = Reason.FAILED_REQUEST if trip.rendering.failed_request else None
+        route.incomplete = route.incomplete or trip.rendering.cut_short or failed
         errand.adopt(trip.rendering)
         moved = self.job.links.link(page.url).id != self.job.links.link(request.url).id
         if moved and isinstance(self.crawler.spider, Bounded):

@@ -4,15 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from html import escape
 from textwrap import shorten
 from typing import Any
 
-from crawler_project.tiers.audit_plan import AuditPlan
+from crawler_project.tiers.glimpse import opening
 from crawler_project.tiers.noise import sift
-from crawler_project.tiers.wording import news, steady
+from crawler_project.tiers.wording import news
 from crawler_project.web.page import Page
-
-__all__ = ["AuditPlan", "Kept", "adds_nothing", "kept_of", "missed", "substance"]
 
 _TRACKING = re.compile(
     r"(?:utm_\w+|_\w*|[fg]b?clid|ref|t|ts|cb|rand\w*|nonce|token|s(?:ess\w*)?id)="
@@ -20,6 +19,8 @@ _TRACKING = re.compile(
 _SHARING = re.compile(
     r"/(?:intent/\w+|share\w*(?:\.php|/[\w.-]*)?|submit|send)/?\?.*https?(?::|%3A)"
 )
+_A_PAGE = 250
+_PICTURES = ":is(main, article, figure, [role=main]) img[src], img[src][alt]:not([alt=''])"
 _WORDS = re.compile(r"[^\W_]|[★✓✔✗✘]")
 _MAYBE_UNSEEN = (
     "script, style, noscript, iframe, canvas, video, audio, datalist, [hidden], "
@@ -84,6 +85,28 @@ def missed(cheap: Kept, dear: Kept) -> str | None:
     return None
 
 
+def missed_markup(cheap: Page, dear: Page, *, pictures: bool, data: bool) -> str | None:
+    """What ``cheap`` lacks that is neither text nor a link, for the jobs that keep it."""
+    if not (cheap.is_html and dear.is_html):
+        return None
+    for node in dear.tree.css(_PICTURES) if pictures else ():
+        source = node.attrs.sget("src")
+        if source not in cheap.text and escape(source) not in cheap.text:
+            return f"picture {source[:100]}"
+    return "structured data" if data and _data(dear) - _data(cheap) else None
+
+
+def _data(page: Page) -> set[str]:
+    nodes = page.tree.css("script[type*='ld+json'], meta[property], meta[name], [itemprop]")
+    return {node.attrs.sget("content") or " ".join(node.text().split()) for node in nodes}
+
+
+def is_wiped(cheap: Page, dear: Page) -> bool:
+    """Whether scripts put a few words, such as an error, in the place of a page of text."""
+    before, after = opening(cheap), opening(dear)
+    return len(before) >= _A_PAGE and len(after) < len(before) / 4 and cheap.url == dear.url
+
+
 def _and_more(count: int) -> str:
     return f" and {count - 1} more" if count > 1 else ""
 
@@ -107,9 +130,9 @@ def _frames(page: Page) -> Iterator[str]:
 
 
 def _leaves(value: object) -> set[str]:
-    """A field's values, whatever their order. A time or a token counts only as being there."""
+    """A field's values, whatever their order."""
     if isinstance(value, Mapping):
         return {f"{key}={leaf}" for key, item in value.items() for leaf in _leaves(item)}
     if isinstance(value, list | tuple):
         return {leaf for item in value for leaf in _leaves(item)}
-    return set() if value in (None, "") else {" ".join(steady(str(value)).split())}
+    return set() if value in (None, "") else {" ".join(str(value).split())}

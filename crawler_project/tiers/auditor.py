@@ -8,7 +8,8 @@ from typing import Protocol
 
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
-from crawler_project.tiers.audit import AuditPlan
+from crawler_project.tiers.audit import is_wiped
+from crawler_project.tiers.audit_plan import AuditPlan
 from crawler_project.tiers.browsers.rendering import Rendering
 from crawler_project.tiers.engines import Engines
 from crawler_project.tiers.families import Families
@@ -157,8 +158,16 @@ class Auditor:
                 await trip.errand.held()
             compared, miss = await self._compare(trip, standing, page)
             if family and (scripts := trip.scripts) is not None and _has_all(scripts, page):
-                family.names = names_in("\n".join([*scripts, *(s.code for s in scripts_of(page))]))
+                family.names = names_in("\n".join(scripts))
                 family.template_for(page, standing.id)
+            renderings = [one for one in trip.renderings.values() if isinstance(one, Rendering)]
+            if not compared and renderings and renderings[-1].page.url != page.url:
+                # What is wrong with the page that it leads to is the router's to find.
+                return Escalation(
+                    tier, Reason.AUDIT, f"a script leads to {renderings[-1].page.url}"
+                )
+            if not miss and renderings and renderings[-1].failed_request:
+                trip.route.incomplete, compared = Reason.FAILED_REQUEST, False
             if compared:
                 plan.learn(miss is not None)
                 self._conclude(trip, standing, miss)
@@ -229,7 +238,8 @@ class Auditor:
         if isinstance(rendering, PageError):
             return None
         whole = self._engines.judge(trip, rendering.page, tier).action is Action.ACCEPT
-        return rendering if whole else None
+        assert trip.fetched
+        return rendering if whole and not is_wiped(trip.fetched, rendering.page) else None
 
 
 class Prober(Auditor):

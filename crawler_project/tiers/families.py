@@ -9,6 +9,7 @@ from collections.abc import Set
 from dataclasses import dataclass, field
 
 from crawler_project.tiers.holes import handles_of
+from crawler_project.tiers.names import names_on
 from crawler_project.web.page import Page
 
 _FAMILIES_KEPT = 32
@@ -21,7 +22,7 @@ class Family:
     read: asyncio.Event = field(default_factory=asyncio.Event)
     """Set once the audit that reads the scripts is over."""
     names: Set[str] | None = None
-    """What the scripts could select an element by."""
+    """What the script files could select an element by."""
     _templates: dict[frozenset[str], int] = field(default_factory=dict)
 
     def template_for(self, page: Page, own: int) -> int:
@@ -29,7 +30,8 @@ class Family:
         if self.names is None:
             return own
         holes = handles_of(page)
-        in_reach = frozenset(hole for hole in holes if self._reaches(holes[hole], self.names))
+        names = self.names | names_on(page)
+        in_reach = frozenset(hole for hole in holes if self._reaches(holes[hole], names))
         return self._templates.setdefault(in_reach, own)
 
     @staticmethod

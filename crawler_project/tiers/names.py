@@ -2,13 +2,22 @@
 
 import re
 
+from crawler_project.web.page import Page
+
 _IN_CODE = re.compile(r"""["'`.#]([A-Za-z_][\w-]+)""")
+_SELECTOR_ATTRIBUTE = re.compile(r"""=(?<!href=)(?<!src=)["']([#.][^"']{1,200})""")
 _STEM = re.compile(r"[A-Za-z_-]*")
 
 
 def names_in(code: str) -> set[str]:
     """Too many does no harm, so comments and properties count too."""
     return set(map(stem, set(_IN_CODE.findall(code))))
+
+
+def names_on(page: Page) -> set[str]:
+    """Those in inline scripts and data blocks, and in attributes that hold a selector."""
+    inline = (node.text() for node in page.elements["script"])
+    return names_in("\n".join([*inline, *_SELECTOR_ATTRIBUTE.findall(page.text)]))
 
 
 def stem(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -30,6 +31,8 @@ _CONTROLS = "button, [role=button]"
 _CONTENT = "main, [role=main], article, h1, body"
 _LONGEST_BANNER = 700
 _BANNER_HEADING = 40
+_A_ROW = 3
+_RECIPE = re.compile(r"\b(?:cool|bak(?:e|ing)|oven|dough|tray|rack)\b", re.I)
 _ADVERT_LABEL = re.compile(r"(?i:advertisement|sponsored(?: content| links?)?|anzeige)|A[Dd]\b")
 
 
@@ -88,7 +91,11 @@ def _is_slot(name: str) -> bool:
 
 def _is_bare_control(node: LexborNode) -> bool:
     label = node.text(separator=" ")
-    return len(label.strip()) < _BANNER_HEADING and not FACT.search(label)
+    if len(label.strip()) >= _BANNER_HEADING or FACT.search(label):
+        return False
+    # A row of them is a choice, such as a product's sizes.
+    siblings = node.parent.iter() if node.parent else ()
+    return sum(other.tag == node.tag for other in islice(siblings, 20)) < _A_ROW
 
 
 def _unlabelled_banners(body: LexborNode) -> list[LexborNode]:
@@ -99,7 +106,7 @@ def _unlabelled_banners(body: LexborNode) -> list[LexborNode]:
         words = (node.text_content or "").strip()
         if _ADVERT_LABEL.fullmatch(words):
             banners.append(_advert_around(holder))
-        elif len(words) < _LONGEST_BANNER and PITCH.search(words):
+        elif len(words) < _LONGEST_BANNER and PITCH.search(words) and not _RECIPE.search(words):
             banners.append(_banner_around(holder))
     return [banner for banner in banners if len(banner.text()) < _LONGEST_BANNER]
 

@@ -7,6 +7,8 @@ from selectolax.lexbor import LexborNode
 from crawler_project.tiers.glimpse import ENOUGH, FRAME, glimpse, opening
 from crawler_project.web.page import Page
 
+PLACEHOLDER = "a loading placeholder"
+
 _WAITING = re.compile(
     r"\b(?:loading|fetching|initiali[sz]ing|please wait|one moment|chargement|cargando|carregando"
     r"|caricamento|wird geladen|laden|lädt|загрузка)\b(?:(?: \w+){0,3} ?(?:\.{2,}|…)|[.!]?$)"
@@ -38,7 +40,7 @@ def shell_sign(page: Page) -> str | None:
     if len(rest) >= _HEADING:
         return None
     if placeholders:
-        return "a loading placeholder"
+        return PLACEHOLDER
     mounts = [mount for mount in page.tree.css(_MOUNTS) if _is_empty(mount)]
     # After a render, an unused mount beside some text is only that.
     if mounts and not (page.rendered and rest):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.scripts import has_scripts
-from crawler_project.tiers.shells import is_blank, is_scant, shell_sign
+from crawler_project.tiers.shells import PLACEHOLDER, is_blank, is_scant, shell_sign
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.verdict import Action, Check, Evidence, Verdict
 from crawler_project.tiers.walls import wall
@@ -63,6 +63,8 @@ def _shell(evidence: Evidence) -> Verdict | None:
     page, tier = evidence.page, evidence.tier
     if tier is not Tier.CHROMIUM and (sign := shell_sign(page)):
         return Verdict(Action.ESCALATE, Reason.SPA_SHELL, sign)
+    if tier is Tier.CHROMIUM and shell_sign(page) == PLACEHOLDER:
+        return Verdict(Action.RETRY, Reason.SPA_SHELL, "the page never got past its placeholder")
     if tier is Tier.HTTP and is_scant(page):
         if len(page.body) < evidence.min_body_bytes:
             return Verdict(Action.ESCALATE, Reason.SMALL_BODY, f"{len(page.body)} bytes")

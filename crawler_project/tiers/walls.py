@@ -76,6 +76,17 @@ _VENDORS = (
         words=r"human verification|confirm you are human",
         trace=r"awswaf",
     ),
+    _Vendor(
+        name="anubis",
+        elements="script#anubis_challenge",
+        code=r"/\.within\.website/x/cmd/anubis/",
+        words=r"making sure you.re not a bot",
+        trace=r"anubis",
+    ),
+)
+_CAPTCHA = ".cf-turnstile, .g-recaptcha, .h-captcha"
+_ASKS_FOR_PROOF = re.compile(
+    r"(verify|confirm|prove)\w* (that )?you( are|.re) (a )?(human|not a)", re.I
 )
 _DECLARATIONS = (
     ("cf-mitigated", ("challenge",), "cloudflare"),
@@ -96,7 +107,15 @@ def wall(page: Page) -> str | None:
     for vendor in _VENDORS:
         if _has_markup(page, vendor) or (refused and _has_words(page, vendor)):
             return vendor.name
-    return None
+    return "captcha" if page.is_html and _is_only_a_captcha(page) else None
+
+
+def _is_only_a_captcha(page: Page) -> bool:
+    """A form with fields of its own merely has one."""
+    tree = page.tree
+    if not tree.css_first(_CAPTCHA) or tree.css_first("input:not([type=hidden], [type=submit])"):
+        return False
+    return bool(_ASKS_FOR_PROOF.search(f"{page.title} {glimpse(tree.body)}"))
 
 
 def _could_be_interstitial(page: Page) -> bool:

@@ -46,6 +46,7 @@ _TICKING = re.compile(
     r"\b(?:viewing|watching|looking at|online|visit(?:or)?s?|views|ticks?|polls?|polled|uptime"
     r"|elapsed|seconds|ms|counter|heartbeats?|session|token|nonce|(?:request|trace) id)\b"
 )
+_NUMBER = re.compile(r"[0-9]{1,9}")
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[★✓✔✗✘]")
 _FILLER = frozenset(
     """a accept all and at auto back by clock close code collapse contents copied copy current dark
@@ -70,14 +71,13 @@ def news(old: str, new: str) -> list[str]:
         if line not in old_lines or (len(line) < _SHORT_LINE and FACT.search(line))
     ]
     spare = Counter(word for line in gone for word in _words(line))
-    counters = Counter(_shape(line) for line in gone if _has_count(line))
     found = []
     for line in added:
         words = Counter(_words(line))
         fresh, spare = words - spare, spare - words
-        if _matters(line, fresh, counters):
+        if _matters(line, fresh):
             found.append(line)
-    if not found and len(times := _timed(added)) - len(_timed(gone)) > _CLOCKS:
+    if not found and len(times := _with_new_times(added, gone)) > _CLOCKS:
         return times
     return found
 
@@ -87,28 +87,32 @@ def steady(text: str) -> str:
     return _MOMENT.sub(" ", _RELATIVE.sub(" ", _RANDOM.sub(" ", text).lower()))
 
 
-def _matters(line: str, fresh: Counter[str], counters: Counter[str]) -> bool:
+def _matters(line: str, fresh: Counter[str]) -> bool:
     if fresh.keys() <= _FILLER:
         return False
     if FACT.search(line):
         return True
-    if len(line) < _SHORT_LINE and _TICKING.search(line.lower()):
-        return False
-    return not counters[_shape(line)]
+    is_counter = _TICKING.search(line.lower()) and _NUMBER.search(line)
+    return not (is_counter and len(line) < _SHORT_LINE)
 
 
 def _words(line: str) -> list[str]:
     return _WORD.findall(steady(line))
 
 
-def _shape(line: str) -> str:
-    return " ".join("#" if word[0].isdigit() else word for word in _words(line))
+def _with_new_times(added: Iterable[str], gone: Iterable[str]) -> list[str]:
+    """A time that is only written in another way has the same numbers."""
+    known = [_numbers(moment[0]) for line in gone for moment in _MOMENT.finditer(line.lower())]
+    return [
+        line
+        for line in added
+        for moment in _MOMENT.finditer(line.lower())
+        if not any(_numbers(moment[0]) <= numbers for numbers in known)
+    ]
 
 
-def _has_count(line: str) -> bool:
-    """Whether the line has a number other than zero, which is a placeholder for one."""
-    return any(word[0].isdigit() and word.strip("0.,") for word in _words(line))
-
-
-def _timed(lines: Iterable[str]) -> list[str]:
-    return [line for line in lines for _ in _MOMENT.finditer(line.lower())]
+def _numbers(moment: str) -> set[int]:
+    # An hour of the afternoon may be written either way.
+    return {
+        int(number) % 12 if int(number) < 24 else int(number) for number in _NUMBER.findall(moment)
+    }

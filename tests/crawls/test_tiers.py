@@ -225,3 +225,35 @@ def test_an_empty_element_costs_an_audit_only_if_a_script_names_it(shell, serve)
     run = batch(shell, site, extras)
     assert [path for path, record in run.by_path.items() if LATE in record["text"]] == ["/z"]
     assert run.query("SELECT value FROM counts WHERE name = 'audits'")[0][0] < len(extras)
+
+
+def test_content_that_is_hard_to_notice_or_to_get(shell, serve):
+    def page(markup, script):
+        return html("Page", f"{INTRO}{markup}<script>{script}</script>")
+
+    loading = "<main id=app>Loading…</main>"
+    fill = "fetch('%s').then((r) => r.ok && r.text()).then((t) => t && (app.textContent = t))"
+    sleep = "await new Promise((wake) => setTimeout(wake, 900));"
+    data = """Object.assign(document.createElement("script"),
+        {type: "application/ld+json", text: '{"@type": "Product", "name": "Arc"}'})"""
+    routes = {
+        "/number": page("<p>Lamps in the depot: <b id=n>1</b>", "n.textContent = 437"),
+        "/sleeps": page("<p id=s>", f"(async () => {{ {sleep * 2} s.append('{LATE}') }})()"),
+        "/data": page("", f"document.head.append({data})"),
+        "/wiped": page("", "document.body.innerHTML = '<p>Sorry, something went wrong here.'"),
+        "/slow": f"{loading}<script>{fill % '/api/slow'}</script>",
+        "/stuck": f"{loading}<script>{fill % '/api/down'}</script>",
+        "/partly": page("<div id=app></div>", fill % "/api/down"),
+        "/moves": page("<i></i>", "location.replace('/nowhere')"),
+    }
+    api = {"/api/slow": Reply(LATE, delay=6), "/api/down": Reply(status=503)}
+    run = batch(shell, serve(routes | api), routes, content="text,structured", http__attempts=1)
+    records = run.by_path
+
+    assert "437" in records["/number"]["text"]
+    assert LATE in records["/sleeps"]["text"]
+    assert LATE in records["/slow"]["text"]
+    assert "Arc" in json.dumps(records["/data"]["structured"])
+    assert "An introduction" in records["/wiped"]["text"]
+    assert records["/partly"]["metadata"]["incomplete"] == "failed_request"
+    assert run.outcomes("failed") == {"/stuck": "spa_shell", "/moves": "http_status"}

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.tiers.audit import AuditPlan, kept_of, missed, substance
+from crawler_project.tiers.audit import kept_of, missed, substance
+from crawler_project.tiers.audit_plan import AuditPlan
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.links import LinkReader
 from tests.tiers.pages import PROSE, framed, page
@@ -51,7 +52,7 @@ def test_a_small_thing_on_a_long_page_is_a_miss(cheap, dear):
         ("<p>--:--</p>", "<p>Fri Dec 25 2026 09:41:07 GMT+0000 (Coordinated Universal Time)</p>"),
         ("<p>Posted 2026-03-04</p>" * 5, "<p>Posted 9 months ago</p>" * 5),
         ("<p>© Lamp Works</p>", "<p>© 2026 Lamp Works</p>"),
-        ("<p>1,204 lamps made</p>", "<p>1,207 lamps made</p>"),
+        ("<p>1,204 views</p>", "<p>1,207 views</p>"),
         ("", "<p>14 people are viewing this</p>"),
         ("", "<p>k3j9x0qp2m</p><p>5f0c1a52-7d1e-4c57-9a53-0d6f3b1c9e77</p>"),
         ("", '<div id="cookieBanner">Kekse? <a href="/privacy">Datenschutz</a></div>'),
@@ -90,7 +91,7 @@ def test_reordering_and_losing_lines_is_no_miss(lines, data):
         (4, 5, "field a"),
         (["x"], ["x", "y"], "field a"),
         (["x", "y"], ["y", "x"], None),
-        ("at 09:15:01", "at 09:15:02", None),
+        ("at 09:15:01", "at 09:15:02", "field a"),
         ("x", None, None),
     ],
 )

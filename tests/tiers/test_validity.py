@@ -96,8 +96,8 @@ def test_no_false_alarm(body):
     assert verdict(body) == ACCEPT
 
 
-def test_chromium_has_the_last_word_unless_the_page_is_blank():
-    assert verdict(framed("Loading…"), Tier.CHROMIUM) == ACCEPT
+def test_chromium_has_the_last_word_unless_the_page_is_blank_or_still_loading():
+    assert verdict(framed("Loading…"), Tier.CHROMIUM).action is Action.RETRY
     assert verdict(f"<canvas></canvas>{BUNDLE}", Tier.CHROMIUM) == ACCEPT
     assert verdict(SHELLS[0], Tier.CHROMIUM).reason is Reason.SPA_SHELL
 

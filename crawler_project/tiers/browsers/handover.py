@@ -1,6 +1,7 @@
 """Documents, headers and cookies, to and from the form that the DevTools protocol has them in."""
 
 import codecs
+import re
 from base64 import b64encode
 from collections.abc import Mapping
 
@@ -8,6 +9,8 @@ from crawler_project.tiers.browsers.cdp import Message
 from crawler_project.tiers.browsers.rendering import Cookie
 from crawler_project.web.page import Page
 
+# No script can read a closed shadow root that the parser attached, and so neither could ours.
+_CLOSED_ROOT = re.compile(rb"""(<template[^<>]*shadowroot[mM]ode=["']?)closed""")
 _ABOUT_THE_TRANSFER = {"connection", "content-encoding", "content-length", "transfer-encoding"}
 # Cookies come with the order, and an attachment that is HTML is still wanted as a page.
 _NOT_HANDED_OVER = {*_ABOUT_THE_TRANSFER, "alt-svc", "content-disposition", "set-cookie"}
@@ -46,7 +49,7 @@ def fulfilment(document: Page) -> Message:
         # Chromium refuses a status that it has no phrase for.
         "responsePhrase": "OK",
         "responseHeaders": header_entries(headers),
-        "body": b64encode(document.body).decode(),
+        "body": b64encode(_CLOSED_ROOT.sub(rb"\1open", document.body)).decode(),
     }
 
 

@@ -70,6 +70,8 @@ class Rendering:
     """What the page asked for that this browser may not have given it, each with a detail."""
     cut_short: Reason | None = None
     """Why there may be more: the wait or the scroll limit ended a page that was still growing."""
+    failed_request: str | None = None
+    """Set if the page's own site failed to answer one of its scripts."""
     scrolls: int = 0
     scripts: Sequence[str] | None = None
     """The source of each script file, if the order asked for that and all could be read."""

@@ -10,6 +10,7 @@ function tracker() {
   const REPLY = 2000; // How long a worker, a socket or a database has to answer.
   const LOAD = 5000; // How long frames and styles may hold up the load event.
   const POLL = 25;
+  const LOADING = /(?:loading|fetching|please wait)(?: \w+){0,3} ?(?:\.\.|…)|^\s*loading\s*$/i;
 
   const now = performance.now.bind(performance);
   const later = setTimeout.bind(window);
@@ -99,7 +100,7 @@ function tracker() {
       const callback = args[0];
       const delay = delayOf(args);
       const record = turnsOf(typeof callback === "function" ? callback : eval);
-      const timer = { record, delay, due: now() + delay };
+      const timer = { record, repeats, delay, due: now() + delay };
       const tick = () => {
         record.taken++;
         record.idle++;
@@ -129,9 +130,12 @@ function tracker() {
   trackTimers("requestAnimationFrame", "cancelAnimationFrame", "frame", () => 16);
   trackTimers("requestIdleCallback", "cancelIdleCallback", "idle", () => 50);
 
-  function worthWaiting({ record, delay, due }) {
+  function worthWaiting({ record, repeats, delay, due }) {
     const recurs = record.delays.has(delay) || record.taken >= 3;
     if (!recurs) return delay <= HORIZON && now() < due + REPLY;
+    // Every `await sleep()` has the same callback. Unlike a clock, it changes nothing meanwhile.
+    const sleeps = !repeats && record.taken < 5 && changedAt <= grewAt + QUIET;
+    if (sleeps && due <= grewAt + HORIZON) return true;
     return due <= grewAt + PATIENCE && record.idle < IDLE_TURNS;
   }
 
@@ -209,7 +213,10 @@ function tracker() {
         challenge === "likely" ||
         (challenge === "possible" && (document.body?.innerText ?? "").length < 200);
       const idle = !busy(insist, deadline);
-      if (idle || now() >= deadline) return { idle, insist, growths, calm: now() - grewAt };
+      if (idle || now() >= deadline) {
+        const loading = LOADING.test(document.body?.textContent ?? "");
+        return { idle, insist, loading, growths, calm: now() - grewAt };
+      }
       await sleep(POLL);
     }
   }

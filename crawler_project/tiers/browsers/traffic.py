@@ -18,6 +18,8 @@ PATIENCE_SECONDS = 1.5
 """How long after the page last grew a repeated request is still expected to bring something."""
 
 _BRINGS_CONTENT = {"Document", "Fetch", "Script", "XHR"}
+# Other statuses are everyday answers, as to a script that asks who is signed in.
+_PASSING_TROUBLE = {429, 500, 502, 503, 504}
 # A poller that stamps each URL with the time repeats only its path.
 _SAME_PATH_REPEATS = 3
 
@@ -27,6 +29,7 @@ class _Request:
     started: float
     repeated: bool
     navigation: bool
+    data_url: str | None
 
 
 class Traffic:
@@ -36,6 +39,8 @@ class Traffic:
         self.destination = ""
         """The last URL that the main frame asked for."""
         self.navigation_error = ""
+        self.failures: dict[str, str] = {}
+        """By URL, what went wrong with requests for data that have not succeeded since."""
         self.scripts: list[str] = []
         """The ids of the requests for script files."""
         self._loader = ""
@@ -54,19 +59,26 @@ class Traffic:
             self.destination, self.navigation_error = url, ""
         exact, path = hash((url, event["request"].get("postData"))), url.partition("?")[0]
         repeated = self._asked[exact] > 0 or self._asked[path] >= _SAME_PATH_REPEATS
+        data_url = url if event["type"] in ("Fetch", "XHR") else None
         self._asked.update((exact, path))
-        self._open[event["requestId"]] = _Request(time.monotonic(), repeated, navigation)
+        self._open[event["requestId"]] = _Request(time.monotonic(), repeated, navigation, data_url)
 
     def answered(self, event: Message) -> None:
         if event.get("type") == "Document":
             self.documents[event["loaderId"]] = event["response"]
         elif event.get("type") == "Script":
             self.scripts.append(event["requestId"])
+        elif (request := self._open.get(event["requestId"])) and request.data_url:
+            self.failures.pop(request.data_url, None)
+            if (status := event["response"]["status"]) in _PASSING_TROUBLE:
+                self.failures[request.data_url] = f"HTTP {status}"
 
     def ended(self, event: Message) -> None:
         if request := self._open.pop(event["requestId"], None):
             if request.navigation and not event.get("canceled"):
                 self.navigation_error = event.get("errorText", "")
+            if request.data_url and event.get("errorText") and not event.get("canceled"):
+                self.failures.setdefault(request.data_url, event["errorText"])
             self._last_closed[request.repeated] = time.monotonic()
             self._closed.set()
 
@@ -77,13 +89,17 @@ class Traffic:
         self._asked.clear()
         self._closed.set()
 
-    def busy(self, grew_at: float, *, insist: bool) -> bool:
-        """Whether a request is open that may yet add to a page that last grew at ``grew_at``."""
+    def busy(self, grew_at: float, *, insist: bool, expected: bool = False) -> bool:
+        """Whether a request is open that may yet add to a page that last grew at ``grew_at``.
+
+        While the page says that more is ``expected``, a slow request is not taken for a long poll.
+        """
         now = time.monotonic()
         patient = now - grew_at < PATIENCE_SECONDS
         return any(
             insist
             or request.navigation
+            or (expected and not request.repeated)
             or (now - request.started < YOUNG_SECONDS and (patient or not request.repeated))
             for key, request in self._open.items()
             # The tracker sees the document load, and after window.stop() no event tells its end.

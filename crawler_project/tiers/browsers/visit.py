@@ -13,11 +13,12 @@ from crawler_project.network.gate import Gate
 from crawler_project.reasons import Reason
 from crawler_project.tiers.browsers import handover
 from crawler_project.tiers.browsers.cdp import CommandError, Message, Session
+from crawler_project.tiers.browsers.pool import site_of
 from crawler_project.tiers.browsers.rendering import BrowserOptions, Order, Rendering
 from crawler_project.tiers.browsers.traffic import Traffic
 from crawler_project.tiers.browsers.waiting import Wait, ask
 from crawler_project.web.page import Page
-from crawler_project.web.urls import origin_of, resolve
+from crawler_project.web.urls import origin_of, registered_domain, resolve
 
 _HTML = ("text/html", "application/xhtml+xml")
 _READ_ATTEMPTS = 10
@@ -109,6 +110,7 @@ class Visit:
             cookies=[handover.read_cookie(cookie) for cookie in cookies],
             gaps=gaps,
             cut_short=self._wait.cut_short,
+            failed_request=self._failed_request(),
             scrolls=self._wait.scrolls,
             scripts=await self._scripts() if self._order.reads_scripts else None,
         )
@@ -139,6 +141,13 @@ class Visit:
             # One cookie that the browser dislikes fails them all.
             for cookie in cookies:
                 await self._try("Network.setCookies", cookies=[cookie])
+
+    def _failed_request(self) -> str | None:
+        site = site_of(self._order)
+        for url, cause in self._traffic.failures.items():
+            if registered_domain(urlsplit(url).hostname or "") == site:
+                return f"{url.partition('?')[0]}: {cause}"
+        return None
 
     async def _scripts(self) -> list[str] | None:
         send, sources = self._session.send, []

@@ -102,7 +102,7 @@ class Wait:
             if challenge != self._challenge():
                 # The document's status arrived after the question was put.
                 continue
-            if traffic.busy(grew_at, insist=state["insist"]):
+            if traffic.busy(grew_at, insist=state["insist"], expected=state["loading"]):
                 await traffic.next_end(min(0.25, deadline - time.monotonic()))
             elif not traffic.just_delivered(grew_at, REACTION_SECONDS):
                 return True
