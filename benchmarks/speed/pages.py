@@ -10,6 +10,8 @@ _WORDS = [
 ]
 _SENTENCES = [" ".join(_CHANCE.choices(_WORDS, k=52)) for _ in range(500)]
 
+_SECTION = 100_000
+
 _APP = """<!doctype html><meta charset=utf-8><title>Page {number}</title><div id="root"></div>
 <script src="/vue.js"></script><script src="/app.js"></script>"""
 _VIEW = """fetch(location.pathname.replace(".html", ".json")).then((reply) => reply.json())
@@ -18,10 +20,14 @@ _VIEW = """fetch(location.pathname.replace(".html", ".json")).then((reply) => re
 
 
 def plain_page(number: int, total: int) -> bytes:
-    """19 KB with 50 links. The first two form a tree, so that every page is reached."""
+    """19 KB with 50 links. The first two form a tree, so that every page is reached.
+
+    The rest lead anywhere among the 100,000 pages of this one's section.
+    """
     chance = Random(number)
     targets = [(2 * number + 1) % total, (2 * number + 2) % total]
-    targets += chance.choices(range(total), k=48)
+    first = number - number % _SECTION
+    targets += chance.choices(range(first, min(total, first + _SECTION)), k=48)
     paragraphs = "".join(
         f'<p>{chance.choice(_SENTENCES)} <a href="/{target}.html">page {target}</a></p>\n'
         for target in targets

@@ -16,7 +16,7 @@ class _Generator(GenerateJsonSchema):
         """Such a validator is what lets ``2/s`` stand for a number, or a selector for a mapping."""
         inner = super().function_before_schema(schema)
         if "properties" in inner:
-            return inner | {"type": ["object", *_SCALAR["type"]]}
+            return inner | {"type": ["object", "array", *_SCALAR["type"]]}
         return {"anyOf": [inner, _SCALAR, *([inner["items"]] if inner.get("items") else [])]}
 
     def literal_schema(self, schema: Any) -> dict[str, Any]:
