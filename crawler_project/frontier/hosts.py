@@ -20,6 +20,8 @@ MAX_HELD_PER_HOST = 64
 # With so many waiting in all, the room that is left is for the hosts that need no browser.
 _CROWD = 160
 _IDLE_HOSTS = 5000
+# A claim from a database server takes as long as several replies from a fast host.
+_ROUNDS_PER_SHARED_CLAIM = 8
 _FIRST = (-1, 0)
 # Timers are rounded to milliseconds. The write itself still waits for its exact time.
 _EARLY = 0.001
@@ -195,8 +197,9 @@ class Hosts:
         wanted: dict[str, int] = {}
         while len(wanted) < limit and self.any_hungry:
             host = heapq.heappop(self._hungry)[2]
-            soon = int(0.25 / host.pace.interval) if host.pace.interval else host.concurrency
-            wanted[host.name] = max(1, min(soon, host.concurrency))
+            most = host.concurrency * (_ROUNDS_PER_SHARED_CLAIM if self.is_shared else 1)
+            soon = int(0.25 / host.pace.interval) if host.pace.interval else most
+            wanted[host.name] = max(1, min(soon, most))
         return wanted
 
     @property

@@ -82,7 +82,7 @@ class Briefing:
     recalled: Collection[str]
     """Its hosts that another worker needs."""
     hosts_left: bool
-    """Whether it could have had more."""
+    """Whether there are more for it, once it has room."""
     news: Mapping[tuple[str, str], Any]
     """The notes that others have written or removed since the last meeting."""
     counts: Mapping[str, int]

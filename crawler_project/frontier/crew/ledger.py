@@ -19,9 +19,9 @@ from crawler_project.reasons import Reason
 logger = logging.getLogger(__name__)
 
 MEETING_INTERVAL = 0.25
-_SOON = 0.02
 _POLL = 0.1
 _PATIENT_POLLS = 50
+_FEWEST_LINED_UP = 32
 # The rest of a term is for clocks that run apart, and for a request that is just being written.
 _SAFE_SHARE = 0.8
 _SAVES_PER_TERM = 6
@@ -49,6 +49,7 @@ class SharedLedger(Ledger):
         self._is_dry = False
         self._swept_version: int | None = None
         self._first_counts: Counter[str] | None = None
+        self._hosts_left = False
         self._meet_at = 0.0
         self._save_at = 0.0
 
@@ -101,7 +102,7 @@ class SharedLedger(Ledger):
 
     async def _exchange(self) -> None:
         await super()._exchange()
-        if time.monotonic() < self._meet_at:
+        if time.monotonic() < self._meet_at and not self._runs_low():
             return
         was_dry, self._is_dry = self._is_dry, False
         if was_dry:
@@ -139,10 +140,15 @@ class SharedLedger(Ledger):
             self._hosts.held_until = started + _SAFE_SHARE * self._term
             self._hear(briefing)
             self._rearrange(briefing)
-        is_pressing = briefing.hosts_left or self._needed or tenancy.drained()
-        interval = _SOON if is_pressing else min(MEETING_INTERVAL, self._term / 8)
+        self._hosts_left = briefing.hosts_left
+        is_pressing = self._needed or tenancy.drained()
+        interval = _POLL if is_pressing else min(MEETING_INTERVAL, self._term / 8)
         self._meet_at = time.monotonic() + interval
         return briefing
+
+    def _runs_low(self) -> bool:
+        """On a list of small hosts, what one meeting brings is used up long before the next."""
+        return self._hosts_left and self._appetite() > _FEWEST_LINED_UP // 2
 
     @property
     def _is_resting(self) -> bool:
@@ -152,7 +158,8 @@ class SharedLedger(Ledger):
     def _appetite(self) -> int:
         if self._is_resting:
             return 0
-        return max(0, self._job.options.politeness.global_concurrent - self._tenancy.lined_up())
+        wanted = max(_FEWEST_LINED_UP, self._job.options.politeness.global_concurrent)
+        return max(0, wanted - self._tenancy.lined_up())
 
     def _hear(self, briefing: Briefing) -> None:
         counts = Counter(briefing.counts)

@@ -71,7 +71,7 @@ def meet(db: Sql, me: int, report: Report, heard: int, was_expelled: bool) -> tu
         backlogs=_backlogs(db, me) if held or granted else {},
         surplus=to_give(mine, others, free),
         recalled=recalled,
-        hosts_left=bool(wanted and free > wanted),
+        hosts_left=free > wanted and bool(wanted or not report.appetite),
         news={(kind, key): json.loads(value) for _, by, kind, key, value in news if by != me},
         counts=counts,
         quiet=quiet,
