@@ -44,5 +44,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q --disable-pip-version-check -r requirements-dev.txt -e .
+	$(BIN)/pip install -q --disable-pip-version-check --no-compile -r requirements-dev.txt -e .
 	touch $@ .venv/installed

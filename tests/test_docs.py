@@ -14,12 +14,16 @@ from tests.needs import ROOT
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These set a machine up, never end, or need servers that their own tests start.
 ELSEWHERE = re.compile(
-    r"^(make|git|pip|python -m benchmarks)\b|scrapyd|curl|docker|store[= ]|--watch"
+    r"(?m)^(make|git|pip|python -m benchmarks)\b|scrapyd|curl|docker|store[= ]|--watch|pytest"
 )
+# The tiers have tests of their own, and Chromium would start for every crawl.
 UNTHROTTLED = f"""
-scrapy() {{ "{sys.executable}" -m scrapy "$@" -a rate=off; }}
+scrapy() {{ "{sys.executable}" -m scrapy "$@" -a rate=off -a tier=http; }}
 tiercrawl() {{
-    case $1 in scrape|batch|crawl|probe|run|resume|refresh|infer) set -- "$@" --rate off;; esac
+    case $1 in
+        batch|crawl|run) set -- "$@" --rate off --tier http;;
+        scrape|probe|resume|refresh|infer) set -- "$@" --rate off;;
+    esac
     "{sys.executable}" -m crawler_project.cli "$@"
 }}
 """
@@ -27,8 +31,7 @@ tiercrawl() {{
 
 def commands_of(page):
     blocks = re.findall(r"(?s)```sh\n(.*?)```", page.read_text())
-    lines = re.sub(r"\\\n|(?<=\|\|)\n", " ", "".join(blocks)).splitlines()
-    return [line for line in lines if not ELSEWHERE.search(line)]
+    return [block for block in blocks if not ELSEWHERE.search(block)]
 
 
 def prepare(folder, origin):

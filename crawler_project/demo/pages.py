@@ -10,7 +10,8 @@ _LAMPS = [
     ("Paper lantern", "€19.90", 9, "Rice paper on bamboo ribs. It folds flat."),
     ("Studio floodlight", "€1,299.00", 300, "Daylight for a whole room, on a tripod."),
 ]
-_MENU = """<nav><a href="/">Home</a> <a href="/lamps">Lamps</a> <a href="/guide">Guide</a>
+_MENU = """<nav class="account-menu"><a href="/">Home</a>
+<a href="/lamps">Lamps</a> <a href="/guide">Guide</a>
 <a href="/offers">Offers</a> <a href="/reviews">Reviews</a> <a href="/colours">Colours</a></nav>"""
 
 
@@ -66,7 +67,7 @@ PAGES: dict[str, tuple[str, str]] = {
     ),
     "/offers": (
         HTML,
-        '<!doctype html><title>Offers</title><div id="root"></div>'
+        f'<!doctype html><title>Offers</title>{_MENU}<div id="root"></div>'
         f"<script>{_FILL % ('/api/offers', '#root')}</script>",
     ),
     "/api/offers": (JSON, json.dumps(["Two paper lanterns for the price of one, until Sunday."])),
@@ -90,3 +91,10 @@ PAGES: dict[str, tuple[str, str]] = {
           : `The colour could not be measured in this browser, which paints nothing at all.`);""",
     ),
 }
+
+
+def sitemap(origin: str) -> tuple[str, str]:
+    paths = ["/", "/guide", *(path for path in PAGES if path.startswith("/lamps/"))]
+    urls = "".join(f"<url><loc>{origin}{path}</loc></url>" for path in paths)
+    namespace = "http://www.sitemaps.org/schemas/sitemap/0.9"
+    return "application/xml", f'<urlset xmlns="{namespace}">{urls}</urlset>'

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from crawler_project.demo.pages import HTML, PAGES
+from crawler_project.demo.pages import HTML, PAGES, sitemap
 from crawler_project.errors import TiercrawlError
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
-        kind, text = PAGES.get(self.path, (HTML, "<h1>Not found</h1>"))
+        origin = f"http://127.0.0.1:{self.connection.getsockname()[1]}"
+        pages = PAGES | {"/sitemap.xml": sitemap(origin)}
+        kind, text = pages.get(self.path, (HTML, "<h1>Not found</h1>"))
         body = text.encode()
-        self.send_response(200 if self.path in PAGES else 404)
+        self.send_response(200 if self.path in pages else 404)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

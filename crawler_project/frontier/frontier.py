@@ -33,7 +33,7 @@ from crawler_project.frontier.visit import Visit
 from crawler_project.job.folders import register
 from crawler_project.job.job import Job
 from crawler_project.job.options import Politeness
-from crawler_project.meta import ALTERNATIVES, SEED
+from crawler_project.meta import ALTERNATIVES, CHECK, SEED
 from crawler_project.reasons import Reason
 from crawler_project.web.urls import host_of
 
@@ -192,6 +192,13 @@ class Frontier:
         except (ValueError, TypeError, AttributeError, KeyError) as error:
             detail = f"the request cannot be rebuilt: {error}"
             self.ledger.batch.results.append(Result(lease, State.FAILED, Reason.ERROR, detail))
+            return
+        limit = self._job.options.crawl.depth
+        is_check = visit.request.meta.get(CHECK)
+        if self._job.follows_links and limit is not None and lease.depth > limit and not is_check:
+            # It was queued by a run with a higher limit.
+            skip = Result(lease, State.SKIPPED, Reason.DEPTH, attempted=False)
+            self.ledger.batch.results.append(skip)
             return
         self.trust(visit.request.meta.get(SEED))
         self.hosts.push(visit)
