@@ -5,7 +5,7 @@ import re
 from crawler_project.web.page import Page
 
 _IN_CODE = re.compile(r"""["'`.#]([A-Za-z_][\w-]+)""")
-_SELECTOR_ATTRIBUTE = re.compile(r"""=(?<!href=)(?<!src=)["']([#.][^"']{1,200})""")
+_SELECTOR_ATTRIBUTE = re.compile(r"""data-[\w-]+=["']([#.][^"']{1,200})""")
 _STEM = re.compile(r"[A-Za-z_-]*")
 
 
@@ -15,7 +15,7 @@ def names_in(code: str) -> set[str]:
 
 
 def names_on(page: Page) -> set[str]:
-    """Those in inline scripts and data blocks, and in attributes that hold a selector."""
+    """Those in inline scripts and data blocks, and in data attributes that hold a selector."""
     inline = (node.text() for node in page.elements["script"])
     return names_in("\n".join([*inline, *_SELECTOR_ATTRIBUTE.findall(page.text)]))
 

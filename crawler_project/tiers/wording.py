@@ -36,7 +36,7 @@ _MOMENT = re.compile(
     r"(?:(?:\d{4}-\d\d-\d\dt?|\b\d{1,2}[/.]\d{1,2}[/.]\d{4}\b"
     r"|\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?z?(?:\s?[ap]m\b)?(?: (?:utc|gmt)[\d+-]*(?: \([a-z ]+\))?)?"
     rf"|\b(?:{_DAY} {_MONTH}|{_MONTH} {_DAY})(?:,? \d{{4}})?"
-    r"|\b(?:mon|tue|wed|thu|fri|sat|sun)(?:s?day|nesday|rsday|urday)?\b(?=,? \w+,? \d))[, ]*)+"
+    r"|\b(?:mon|tue|wed|thu|fri|sat|sun)(?:s?day|nesday|rsday|urday)?\b(?=,? (?:\w+,? )?\d))[, ]*)+"
 )
 _RANDOM = re.compile(
     r"\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b0\.\d{9,}|\b1\d{12}\b"

@@ -52,6 +52,7 @@ def test_a_small_thing_on_a_long_page_is_a_miss(cheap, dear):
         ("<p>--:--</p>", "<p>Fri Dec 25 2026 09:41:07 GMT+0000 (Coordinated Universal Time)</p>"),
         ("<p>Posted 2026-03-04</p>" * 5, "<p>Posted 9 months ago</p>" * 5),
         ("<p>© Lamp Works</p>", "<p>© 2026 Lamp Works</p>"),
+        ("", "<p>Fri, 25 Dec 2026 09:52:47 GMT</p>"),
         ("<p>1,204 views</p>", "<p>1,207 views</p>"),
         ("", "<p>14 people are viewing this</p>"),
         ("", "<p>k3j9x0qp2m</p><p>5f0c1a52-7d1e-4c57-9a53-0d6f3b1c9e77</p>"),
