@@ -169,7 +169,7 @@ class Browsers(Section):
     chromium_path: Path | None = None
     lightpanda_pages: Positive | None = None
     chromium_pages: Positive | None = None
-    recycle_after: Positive = 500
+    recycle_after: Positive | None = None
     timeout: Seconds = 30
     max_wait: Seconds = 10
     max_scrolls: Count = 20

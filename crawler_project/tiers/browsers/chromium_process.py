@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 START_SECONDS = 60
 CLOSE_SECONDS = 5
+RECYCLE_AFTER = 500
 
 
 class ChromiumProcess:
@@ -63,7 +64,8 @@ class ChromiumProcess:
     @property
     def accepting(self) -> bool:
         # A named context may hold a login, which a new process would not have.
-        worn = self.pages >= self.options.recycle_after and not self.has_named_contexts
+        most = self.options.recycle_after or RECYCLE_AFTER
+        worn = self.pages >= most and not self.has_named_contexts
         return not (worn or self.lost or self._retired or self._closing)
 
     @property

@@ -17,7 +17,7 @@ class BrowserOptions:
     lightpanda_pages: int | None = None
     """Pages rendered at once. ``None`` sizes the pool by the machine's cores and memory."""
     chromium_pages: int | None = None
-    recycle_after: int = 500
+    recycle_after: int | None = None
     """Pages that one browser process renders before it is replaced."""
     timeout: float = 30
     """Seconds after which a page counts as hung."""
