@@ -2,6 +2,9 @@
 
 import atexit
 import gc
+import itertools
+
+_ticks = itertools.count(1)
 
 
 def collect_rarely() -> None:
@@ -9,3 +12,10 @@ def collect_rarely() -> None:
     gc.set_threshold(50_000, 20, 20)
     # Nor is there any need for a last look at exit.
     atexit.register(gc.freeze)
+
+
+def collect_on_time() -> None:
+    """For each second. A failed page's traceback is a cycle of few objects and many bytes."""
+    tick = next(_ticks)
+    if tick % 5 == 0:
+        gc.collect(1 if tick % 30 else 2)

@@ -50,7 +50,7 @@ class Visit:
         self._loader = ""
         self._answers: set[asyncio.Task[None]] = set()
         self._traffic = Traffic()
-        self._wait = Wait(session, self._traffic, options, order.wait_for, self._challenge)
+        self._wait = Wait(session, self._traffic, options, order.wait_for)
 
     async def run(self) -> Rendering:
         await self.prepare()
@@ -87,7 +87,7 @@ class Visit:
             raise self.failure(reply["errorText"])
 
     async def settle(self) -> None:
-        await self._wait.run()
+        await self._wait.run(self._challenge)
 
     async def read(self) -> Rendering:
         if self._bodiless(self._traffic.navigation_error):

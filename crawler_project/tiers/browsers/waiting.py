@@ -17,6 +17,9 @@ REACTION_SECONDS = 0.05
 WAITING_SHARE = 0.8
 """Of the timeout. The rest is for reading a page that is slow but not hung."""
 
+Challenged = Callable[[], str | None]
+"""Passed and not kept, since a cycle would hold the page in memory."""
+
 
 async def ask(session: Session, function: str, **arguments: Any) -> Any:
     """Call the tracker. Raises ``CommandError`` if the document is replaced, or has none."""
@@ -41,7 +44,6 @@ class Wait:
         traffic: Traffic,
         options: BrowserOptions,
         selectors: Sequence[str],
-        challenge: Callable[[], str | None],
     ) -> None:
         self.scrolls = 0
         self.cut_short: Reason | None = None
@@ -49,35 +51,38 @@ class Wait:
         self._traffic = traffic
         self._options = options
         self._selectors = list(selectors)
-        self._challenge = challenge
         self._end = time.monotonic() + options.timeout * WAITING_SHARE
         self._growths = 0
 
-    async def run(self) -> None:
-        if not await self._settle(pause=0):
+    async def run(self, challenged: Challenged) -> None:
+        if not await self._settle(0, challenged):
             return
         self._selectors = []
         while self._options.max_scrolls:
             try:
                 action = await ask(self._session, "advance", loadMore=self._options.load_more)
             except CommandError:
-                await self._settle(pause=0)
+                await self._settle(0, challenged)
                 return
             before = self._growths
-            if not action or not await self._settle(REACTION_SECONDS) or self._growths == before:
+            if (
+                not action
+                or not await self._settle(REACTION_SECONDS, challenged)
+                or self._growths == before
+            ):
                 return
             self.scrolls += 1
             if self.scrolls >= self._options.max_scrolls or time.monotonic() >= self._end:
                 self.cut_short = Reason.LOAD_MORE if action == "click" else Reason.INFINITE_SCROLL
                 return
 
-    async def _settle(self, pause: float) -> bool:
+    async def _settle(self, pause: float, challenged: Challenged) -> bool:
         """Whether the page came to rest in time."""
         traffic = self._traffic
         deadline = min(time.monotonic() + self._options.max_wait, self._end)
         unfinished = True
         while (left := deadline - time.monotonic()) > 0:
-            challenge = self._challenge()
+            challenge = challenged()
             try:
                 state = await ask(
                     self._session,
@@ -99,7 +104,7 @@ class Wait:
             pause = REACTION_SECONDS
             if not state["idle"]:
                 break
-            if challenge != self._challenge():
+            if challenge != challenged():
                 # The document's status arrived after the question was put.
                 continue
             if traffic.busy(grew_at, insist=state["insist"], expected=state["loading"]):
