@@ -7,14 +7,14 @@ OUTPUT ?= pages.jsonl
 override URL := $(value URL)
 export URL
 
-.PHONY: run test lint bench requirements
+.PHONY: run test lint needs bench requirements
 
 run: .venv/installed
 	@if [ -z "$$URL" ]; then $(BIN)/tiercrawl demo; \
 	else $(BIN)/tiercrawl crawl "$$URL" -o $(OUTPUT) $(ARGS); fi
 
-test: lint
-	sh tests/get-needs.sh $(BIN)/python
+test: .venv/installed-dev
+	$(MAKE) -j2 lint needs
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
@@ -23,8 +23,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed-dev
+needs: .venv/installed-dev
 	sh tests/get-needs.sh $(BIN)/python
+
+bench: needs
 	$(BIN)/pip install -q --disable-pip-version-check 'crawlee[parsel]==1.11.0'
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
