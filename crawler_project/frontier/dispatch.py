@@ -11,11 +11,10 @@ from crawler_project.errors import PageError
 from crawler_project.frontier.failures import wait_asked_by
 from crawler_project.frontier.hosts import Host, Hosts
 from crawler_project.frontier.ledger import Ledger
-from crawler_project.frontier.opening import JOB
 from crawler_project.frontier.reachability import Reachability
 from crawler_project.frontier.robots import RobotsDesk
 from crawler_project.frontier.roster import PAUSES
-from crawler_project.frontier.store import Store
+from crawler_project.frontier.store import JOB, Store
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
 from crawler_project.reasons import Reason

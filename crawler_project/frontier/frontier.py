@@ -15,9 +15,10 @@ from crawler_project.frontier.hosts import Hosts
 from crawler_project.frontier.intake import ForeignIntake, Intake
 from crawler_project.frontier.ledger import Ledger
 from crawler_project.frontier.onward import onward_of, resumed
-from crawler_project.frontier.opening import JOB, begin_run
+from crawler_project.frontier.opening import begin_run
 from crawler_project.frontier.pace import backoff
 from crawler_project.frontier.store import (
+    JOB,
     Batch,
     Entry,
     InputRow,

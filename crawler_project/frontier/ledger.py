@@ -9,11 +9,10 @@ from typing import Any
 from crawler_project.errors import StoreError, TiercrawlError
 from crawler_project.frontier.depth import requeue_near_pages
 from crawler_project.frontier.hosts import Host, Hosts
-from crawler_project.frontier.opening import JOB
 from crawler_project.frontier.refresh import tidy_refresh
 from crawler_project.frontier.roster import Topic
 from crawler_project.frontier.seen import Seen
-from crawler_project.frontier.store import Backlog, Batch, Entry, Lease, State, Store
+from crawler_project.frontier.store import JOB, Backlog, Batch, Entry, Lease, State, Store
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
 from crawler_project.tiers.tier import Tier

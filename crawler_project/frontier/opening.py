@@ -11,8 +11,6 @@ from crawler_project.job.job import Job
 from crawler_project.job.meaning import differences, meaning_of
 from crawler_project.reasons import Reason
 
-__all__ = ["JOB", "begin_run"]
-
 logger = logging.getLogger(__name__)
 
 _LIMITED_BY = {
@@ -65,11 +63,10 @@ async def begin_run(store: Store, job: Job, *, retry_failed: bool, refresh: str 
     if raised:
         await store.requeue(State.SKIPPED, raised)
         await store.requeue(State.FAILED, raised)
-    if retry_failed:
+    # A fruitless job has nothing to keep, and the cause may have been put right since.
+    if retry_failed or notes.get("fruitless"):
         await store.requeue(State.FAILED)
     if notes.get("fruitless"):
-        # There is nothing to keep, and the cause may have been put right since.
-        await store.requeue(State.FAILED)
         await store.requeue(State.SKIPPED, [Reason.ROBOTS])
     updates: dict[str, object] = {"meaning": meaning, "limits": limits, "fruitless": None}
     updates["intervals"] = options.refresh.model_dump()

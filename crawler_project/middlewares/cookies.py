@@ -15,8 +15,8 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from crawler_project import signals
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.opening import JOB
 from crawler_project.frontier.roster import COOKIES
+from crawler_project.frontier.store import JOB
 from crawler_project.job.job import Job
 from crawler_project.middlewares.headers import HeadersMiddleware
 from crawler_project.tiers.browsers.rendering import Cookie

@@ -134,10 +134,9 @@ class TiersMiddleware(JobMiddleware):
         failed = Reason.FAILED_REQUEST if trip.rendering.failed_request else None
         route.incomplete = route.incomplete or trip.rendering.cut_short or failed
         errand.adopt(trip.rendering)
-        moved = self.job.links.link(page.url).id != self.job.links.link(request.url).id
-        if moved and isinstance(self.crawler.spider, Bounded):
-            self.crawler.spider.vet_redirect(visit, page.url)
-        if moved:
+        if self.job.links.link(page.url).id != self.job.links.link(request.url).id:
+            if isinstance(self.crawler.spider, Bounded):
+                self.crawler.spider.vet_redirect(visit, page.url)
             request.meta["redirect_urls"] = [*request.meta.get("redirect_urls", ()), request.url]
         return response_of(page, response)
 

@@ -10,8 +10,7 @@ from scrapy.http import Response
 
 from crawler_project.errors import PageError, SignedOutError, TiercrawlError, UsageError
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.opening import JOB
-from crawler_project.frontier.store import Edges, Entry, State
+from crawler_project.frontier.store import JOB, Edges, Entry, State
 from crawler_project.frontier.visit import Visit
 from crawler_project.items import Record, envelope_of, records_of
 from crawler_project.job.invocation import invocation_of

@@ -15,8 +15,7 @@ from w3lib.http import basic_auth_header
 
 from crawler_project.errors import StoreError, UsageError
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.opening import JOB
-from crawler_project.frontier.store import SEED_PRIORITY, Entry, InputRow, State
+from crawler_project.frontier.store import JOB, SEED_PRIORITY, Entry, InputRow, State
 from crawler_project.job.folders import STDIN_COPY
 from crawler_project.job.job import Job
 from crawler_project.meta import ADDED, ALTERNATIVES, COLUMNS
