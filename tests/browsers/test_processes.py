@@ -138,6 +138,29 @@ def test_a_crash_costs_a_retry(started, launch, kind, marks, serve):
     assert browser.browser.restarts == (1 if kind == "lightpanda" else 2)
 
 
+def test_an_idle_lightpanda_that_dies_is_counted_whenever_that_is_noticed(
+    started, launch, serve, run
+):
+    browser, site = launch("lightpanda"), serve({})
+
+    async def kill_and_render(turns):
+        [process] = main_processes(started(), "lightpanda")
+        process.kill()
+        # This blocks the loop, which then has only these turns to hear of the death.
+        assert_all_end({process})
+        time.sleep(0.05)
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        with contextlib.suppress(PageError):
+            await browser.browser.render(order(site.url(), FINE))
+
+    for turns in range(6):
+        assert shown(browser.render(site.url(), FINE)) == ["fine"]
+        run(kill_and_render(turns))
+    browser.close()
+    assert browser.browser.restarts == 6
+
+
 def test_a_hung_page_costs_only_itself(launch, kind, serve):
     browser, site = launch(kind, timeout=4, lightpanda_pages=2, chromium_pages=2), serve({})
     hung, fine = browser.render_all(

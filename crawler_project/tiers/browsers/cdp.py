@@ -38,11 +38,13 @@ class SocketSession:
         self._replies: dict[int, asyncio.Future[Message]] = {}
         self._listeners: dict[str, Listener] = {}
         self._address: Message = {}
+        self._write_failed = False
         self._reading = asyncio.create_task(self._read())
 
     @property
     def alive(self) -> bool:
-        return not self._reading.done()
+        # A write can fail a few turns of the loop before the reader learns why.
+        return not (self._write_failed or self._reading.done())
 
     async def attach(self, target_id: str) -> None:
         """Address later commands to this page."""
@@ -66,6 +68,7 @@ class SocketSession:
             await self._socket.send_json(command)
             reply = await self._replies[number]
         except (OSError, aiohttp.ClientError) as error:
+            self._write_failed = True
             raise _gone() from error
         finally:
             del self._replies[number]
