@@ -7,6 +7,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
 
 from crawler_project.components import (
+    CONSOLES,
     FOR_EVERY_SPIDER,
     FOR_FOREIGN_SPIDERS,
     FOR_METRICS,
@@ -57,6 +58,9 @@ class Addon:
         # Scrapy imports every component that is listed, even one that then bows out.
         if settings.getbool("PROMETHEUS_ENABLED"):
             _install(settings, FOR_METRICS)
+        for switch, extension in CONSOLES.items():
+            if not settings.getbool(switch):
+                _install(settings, {"EXTENSIONS": {extension: None}})
         if hasattr(crawler.spider, "_job"):
             _install(settings, FOR_SCRAPYD)
         stock = settings.getwithbase("DOWNLOADER_MIDDLEWARES")
@@ -94,7 +98,7 @@ def _adopt(crawler: Crawler, settings: Settings) -> Job:
     if "media_size" not in options.limits.model_fields_set:
         limits = options.limits.model_copy(update={"media_size": options.limits.body_size})
         options = options.model_copy(update={"limits": limits})
-    settings.setdict({"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}, "addon")
+    settings.setdict(dict.fromkeys(CONSOLES, False), "addon")
     settings.set("DEPTH_LIMIT", options.crawl.depth or 0, _ABOVE_ALL)
     if not settings.getpriority("USER_AGENT") and not hasattr(crawler.spider, "user_agent"):
         _install(settings, {"DOWNLOADER_MIDDLEWARES": {STOCK_USER_AGENT: None}})

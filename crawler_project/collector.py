@@ -14,6 +14,11 @@ def collect_rarely() -> None:
     atexit.register(gc.freeze)
 
 
+def spare_modules() -> None:
+    """For when the job opens. What is loaded by then stays, and is most of what there is to see."""
+    gc.freeze()
+
+
 def collect_on_time() -> None:
     """For each second. A failed page's traceback is a cycle of few objects and many bytes."""
     tick = next(_ticks)

@@ -7,6 +7,12 @@ _OURS = "crawler_project.middlewares"
 
 STOCK_USER_AGENT = f"{_STOCK}.useragent.UserAgentMiddleware"
 
+CONSOLES = {
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
+}
+"""The extensions that run any Python which is sent to them, by their settings."""
+
 IN_PLACE_OF = {
     f"{_STOCK}.httpcompression.HttpCompressionMiddleware": (
         f"{_OURS}.compression.CompressionMiddleware"

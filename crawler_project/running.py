@@ -15,7 +15,7 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
 from crawler_project import logs, signals
-from crawler_project.collector import collect_on_time
+from crawler_project.collector import collect_on_time, spare_modules
 from crawler_project.errors import UsageError
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.store import JOB, Tally
@@ -92,6 +92,7 @@ async def _invocation(place: Place) -> Invocation:
 def run_job(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[str, Any]) -> int:
     """Raises ``TiercrawlError`` for bad usage. Any other error has been logged."""
     _allow_more_files()
+    crawler.signals.connect(spare_modules, signals.job_opened)
     crawler.signals.connect(collect_on_time, signals.job_ticked)
     logs.install(crawler.settings, lambda: job.id if (job := Job.find(crawler)) else None)
     interruption = _Interruption(crawler)

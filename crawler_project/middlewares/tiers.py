@@ -1,5 +1,6 @@
 """Escalation, audits and tier memory: the router as a downloader middleware."""
 
+import asyncio
 import sys
 from functools import partial
 
@@ -38,6 +39,7 @@ from crawler_project.tiers.walls import wall
 from crawler_project.web.page import Page
 
 MEMORY_FILE = "tiers.sqlite"
+_LARGE_BYTES = 64_000
 
 
 class TiersMiddleware(JobMiddleware):
@@ -61,6 +63,8 @@ class TiersMiddleware(JobMiddleware):
         if self.job.is_foreign:
             self._auditor.max_waiting = sys.maxsize
         self._router = Router(self.engines, self._auditor, self._memory)
+        self._large_turn = asyncio.Lock()
+        """Large pages that arrive together are parsed in turn, so that few trees live at once."""
         ledger, lore = self.frontier.ledger, Lore(self._auditor, self._memory)
         ledger.topics["tiers"], ledger.listeners[VERDICTS] = lore, lore.hear_verdict
         if plan:
@@ -114,6 +118,9 @@ class TiersMiddleware(JobMiddleware):
         errand = RequestErrand(self.crawler, visit, response)
         trip = Trip(errand, page_of(response) if response else None)
         route = request.meta[ROUTE] = trip.route
+        if response and len(response.body) > _LARGE_BYTES:
+            async with self._large_turn:
+                await asyncio.sleep(0)
         try:
             page = await self._travel(trip, self._forced(request))
         except PageError:

@@ -38,11 +38,6 @@ class Kept:
     title: str | None
 
 
-def substance(page: Page) -> str:
-    """The visible text, without banners, adverts, chat widgets, clocks and buttons."""
-    return sift(page).text
-
-
 def kept_of(page: Page, links: Iterable[str], fields: Mapping[str, Any]) -> Kept:
     """What to compare, given the page's absolute ``links`` and its extracted ``fields``."""
     text, noise_links = sift(page)

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 from crawler_project.errors import PageError
@@ -14,7 +15,6 @@ from crawler_project.tiers.browsers.rendering import Rendering
 from crawler_project.tiers.engines import Engines
 from crawler_project.tiers.families import Families
 from crawler_project.tiers.memory import TierMemory
-from crawler_project.tiers.names import names_in
 from crawler_project.tiers.scripts import scripts_of
 from crawler_project.tiers.standing import HOPELESS_AFTER, Standing
 from crawler_project.tiers.templates import Shape, has_holes
@@ -147,47 +147,46 @@ class Auditor:
         self, plan: AuditPlan, trip: Trip, standing: Standing, page: Page
     ) -> Escalation | None:
         tier = trip.route.tier
-        standing.audits[tier] += 1
         plan.spend()
-        done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        standing.pending.setdefault(tier, set()).add(done)
-        trip.reads_scripts = tier is Tier.HTTP and not self._families.find(standing.family)
-        family = self._families.found(standing.family) if trip.reads_scripts else None
-        try:
+        with standing.auditing(tier), self._reading_scripts(trip, standing, page):
             if tier is Tier.HTTP:
                 await trip.errand.held()
             compared, miss = await self._compare(trip, standing, page)
-            if family and (scripts := trip.scripts) is not None and _has_all(scripts, page):
-                family.names = names_in("\n".join(scripts))
-                family.template_for(page, standing.id)
-            renderings = [one for one in trip.renderings.values() if isinstance(one, Rendering)]
-            if not compared and renderings and renderings[-1].page.url != page.url:
+            last = trip.last_rendering
+            if last and not compared and last.page.url != page.url:
                 # What is wrong with the page that it leads to is the router's to find.
-                return Escalation(
-                    tier, Reason.AUDIT, f"a script leads to {renderings[-1].page.url}"
-                )
-            if not miss and renderings and renderings[-1].failed_request:
+                return Escalation(tier, Reason.AUDIT, f"a script leads to {last.page.url}")
+            if last and not miss and last.failed_request:
                 trip.route.incomplete, compared = Reason.FAILED_REQUEST, False
             if compared:
                 plan.learn(miss is not None)
                 self._conclude(trip, standing, miss)
             return Escalation(tier, Reason.AUDIT, miss) if miss else None
+
+    @contextmanager
+    def _reading_scripts(self, trip: Trip, standing: Standing, page: Page) -> Iterator[None]:
+        """A family's first audit also brings its script files."""
+        if trip.route.tier is not Tier.HTTP or self._families.find(standing.family):
+            yield
+            return
+        trip.reads_scripts, family = True, self._families.found(standing.family)
+        try:
+            yield
+            if trip.scripts is not None:
+                family.learn(page, standing.id, trip.scripts)
         finally:
-            standing.pending[tier].discard(done)
-            done.set_result(None)
-            if family:
-                family.read.set()
+            family.read.set()
 
     async def _compare(self, trip: Trip, standing: Standing, page: Page) -> tuple[bool, str | None]:
         """Whether a dearer tier gave the page, and what ``page`` lacks of that."""
         by_lightpanda = trip.route.tier is Tier.HTTP and standing.lightpanda_misses < HOPELESS_AFTER
         light = await self._whole(trip, Tier.LIGHTPANDA) if by_lightpanda else None
         if light:
-            miss = _missed(trip, page, light)
+            miss = trip.errand.missed(page, light.page)
             if miss or not self._doubtful_gaps(standing, light, _HARMLESS_AFTER - 1):
                 return True, miss
         if heavy := await self._whole(trip, Tier.CHROMIUM):
-            miss = _missed(trip, page, heavy)
+            miss = trip.errand.missed(page, heavy.page)
             if light and not miss:
                 standing.harmless_gaps.update(light.gaps.keys())
             return True, miss
@@ -218,7 +217,7 @@ class Auditor:
             return None
         gap = next((gap for gap in doubtful if gap in _SILENT_GAPS), doubtful[0])
         heavy = await self._whole(trip, Tier.CHROMIUM)
-        if heavy and not _missed(trip, page, heavy):
+        if heavy and not trip.errand.missed(page, heavy.page):
             standing.harmless_gaps.update(doubtful)
             return None
         if heavy:
@@ -254,16 +253,7 @@ class Prober(Auditor):
     async def _compare(self, trip: Trip, standing: Standing, page: Page) -> tuple[bool, str | None]:
         dearer = [tier for tier in Tier if tier.rank > trip.route.tier.rank]
         wholes = [whole for tier in dearer if (whole := await self._whole(trip, tier))]
-        return bool(wholes), _missed(trip, page, wholes[-1]) if wholes else None
+        return bool(wholes), trip.errand.missed(page, wholes[-1].page) if wholes else None
 
     def _conclude(self, trip: Trip, standing: Standing, miss: str | None) -> None:
         standing.passed.add(trip.route.tier)
-
-
-def _has_all(sources: Sequence[str], page: Page) -> bool:
-    """A script that was not loaded, or not reported, could name anything."""
-    return sum(map(bool, sources)) >= len({script.src for script in scripts_of(page) if script.src})
-
-
-def _missed(trip: Trip, page: Page, dearer: Rendering) -> str | None:
-    return trip.errand.missed(page, dearer.page)

@@ -4,39 +4,69 @@ Most empty elements are an author's or a generator's leftovers, and each would c
 """
 
 import asyncio
+import zlib
 from collections import OrderedDict
-from collections.abc import Set
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence, Set
+from typing import NamedTuple, Self
 
 from crawler_project.tiers.holes import handles_of
-from crawler_project.tiers.names import names_on
+from crawler_project.tiers.names import names_in, names_on
+from crawler_project.tiers.scripts import scripts_of
 from crawler_project.web.page import Page
 
 _FAMILIES_KEPT = 32
 
 
-@dataclass(eq=False)
+class _Holes(NamedTuple):
+    handles: Mapping[str, Set[str] | None]
+    inline_names: Set[str]
+
+    @classmethod
+    def of(cls, page: Page) -> Self:
+        return cls(handles_of(page), names_on(page))
+
+    def within_reach(self, names: Set[str]) -> frozenset[str]:
+        return frozenset(
+            hole
+            for hole, handles in self.handles.items()
+            if handles is None or handles & names or handles & self.inline_names
+        )
+
+
+class _Founder(NamedTuple):
+    """The page whose audit loaded the scripts."""
+
+    template: int
+    holes: _Holes
+    compressed_scripts: bytes
+
+
 class Family:
     """Pages with the same host, scripts and layout."""
 
-    read: asyncio.Event = field(default_factory=asyncio.Event)
-    """Set once the audit that reads the scripts is over."""
-    names: Set[str] | None = None
-    """What the script files could select an element by."""
-    _templates: dict[frozenset[str], int] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.read = asyncio.Event()
+        """Set once the audit that reads the scripts is over."""
+        self._founder: _Founder | None = None
+        self._names: Set[str] | None = None
+        self._templates: dict[frozenset[str], int] = {}
+
+    def learn(self, page: Page, template: int, scripts: Sequence[str]) -> None:
+        """Take the script files that ``page`` loaded. One that is missing could name anything."""
+        if sum(map(bool, scripts)) >= len({one.src for one in scripts_of(page) if one.src}):
+            # Searching a bundle is slow, and most families never have a second template.
+            code = zlib.compress("\n".join(scripts).encode(errors="replace"), level=1)
+            self._founder = _Founder(template, _Holes.of(page), code)
 
     def template_for(self, page: Page, own: int) -> int:
         """The first template that had the same holes within the scripts' reach, or else ``own``."""
-        if self.names is None:
+        if founder := self._founder:
+            self._founder = None
+            self._names = names_in(zlib.decompress(founder.compressed_scripts).decode())
+            self._templates[founder.holes.within_reach(self._names)] = founder.template
+        if self._names is None:
             return own
-        holes = handles_of(page)
-        names = self.names | names_on(page)
-        in_reach = frozenset(hole for hole in holes if self._reaches(holes[hole], names))
-        return self._templates.setdefault(in_reach, own)
-
-    @staticmethod
-    def _reaches(handles: Set[str] | None, names: Set[str]) -> bool:
-        return handles is None or not names.isdisjoint(handles)
+        return self._templates.setdefault(_Holes.of(page).within_reach(self._names), own)
 
 
 class Families:

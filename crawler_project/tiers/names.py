@@ -5,7 +5,7 @@ import re
 from crawler_project.web.page import Page
 
 _IN_CODE = re.compile(r"""["'`.#]([A-Za-z_][\w-]+)""")
-_SELECTOR_ATTRIBUTE = re.compile(r"""data-[\w-]+=["']([#.][^"']{1,200})""")
+_SELECTOR_ATTRIBUTE = re.compile(rb"""data-[\w-]+=["']([#.][^"']{1,200})""")
 _STEM = re.compile(r"[A-Za-z_-]*")
 
 
@@ -17,7 +17,8 @@ def names_in(code: str) -> set[str]:
 def names_on(page: Page) -> set[str]:
     """Those in inline scripts and data blocks, and in data attributes that hold a selector."""
     inline = (node.text() for node in page.elements["script"])
-    return names_in("\n".join([*inline, *_SELECTOR_ATTRIBUTE.findall(page.text)]))
+    selectors = b"\n".join(_SELECTOR_ATTRIBUTE.findall(page.utf8)).decode(errors="replace")
+    return names_in("\n".join([*inline, selectors]))
 
 
 def stem(name: str) -> str:

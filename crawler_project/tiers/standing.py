@@ -2,6 +2,8 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from crawler_project.reasons import Reason
@@ -30,6 +32,18 @@ class Standing:
     lightpanda_skips: int = 0
     harmless_gaps: Counter[Reason] = field(default_factory=Counter)
     harmful_gaps: set[Reason] = field(default_factory=set)
+
+    @contextmanager
+    def auditing(self, tier: Tier) -> Iterator[None]:
+        """Count an audit of a page from ``tier``, which is pending meanwhile."""
+        self.audits[tier] += 1
+        done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.pending.setdefault(tier, set()).add(done)
+        try:
+            yield
+        finally:
+            self.pending[tier].discard(done)
+            done.set_result(None)
 
     def skips_lightpanda(self) -> bool:
         """Ask once a page. A template that keeps failing there is still tried now and then."""

@@ -70,6 +70,11 @@ class Trip:
         return rendering if isinstance(rendering, Rendering) else None
 
     @property
+    def last_rendering(self) -> Rendering | None:
+        made = [one for one in self.renderings.values() if isinstance(one, Rendering)]
+        return made[-1] if made else None
+
+    @property
     def scripts(self) -> Sequence[str] | None:
         """The source of every script file that the page loaded, if Lightpanda could read all."""
         rendering = self.renderings.get(Tier.LIGHTPANDA)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
@@ -31,6 +32,7 @@ class LinkReader:
     def __init__(self, canonicalise: Callable[[str], str]) -> None:
         self._canonicalise = canonicalise
         self._recall = lru_cache(_CACHED_HREFS)(self._resolve)
+        self._read: WeakKeyDictionary[Page, list[Link]] = WeakKeyDictionary()
 
     def link(self, url: str) -> Link:
         return Link(url, page_id(self._canonicalise(url)))
@@ -45,20 +47,19 @@ class LinkReader:
         if selectors:
             matches = [match for selector in selectors for match in matching(page, selector)]
             chosen = {node.mem_id for match in matches for node in match.css(_LINKS)}
-            written = [_href(node) for node in page.tree.css(_LINKS) if node.mem_id in chosen]
-        else:
-            elements = page.elements
-            written = [node.attrs.get("href") or _href(node) for node in elements["a"]]
-            for tag in ("area", "frame", "iframe", "link"):
-                written += map(_href, elements[tag])
+            nodes = (node for node in page.tree.css(_LINKS) if node.mem_id in chosen)
+            return self._distinct(page, map(_href, nodes))
+        if page not in self._read:
+            self._read[page] = self._distinct(page, _all_hrefs(page))
+        return self._read[page]
+
+    def _distinct(self, page: Page, written: Iterable[str | None]) -> list[Link]:
         hrefs: dict[str, None] = {}
-        for href in filter(None, written):
+        for href in filter(None, dict.fromkeys(written)):
             # Many links differ only in the section that they name, and that is quick to see.
             address, _, section = href.partition("#")
             is_plain = section[:1].isalnum() and not " " >= address[-1:] > ""
             hrefs[address if is_plain else href] = None
-        if not selectors and page.refresh_target and not page.refresh:
-            hrefs[page.refresh_target.url] = None
         links: dict[int, Link] = {}
         for link in self._links(page, hrefs):
             links.setdefault(link.id, link)
@@ -118,6 +119,16 @@ def matching(page: Page, selector: str) -> list[LexborNode]:
         found = Selector(text=page.tree.html or "").css(_PSEUDO_ELEMENT.sub("", selector))
         hrefs = set(found.xpath("descendant-or-self::*/@href").getall())
         return [node for node in page.tree.css("[href]") if node.attrs.sget("href") in hrefs]
+
+
+def _all_hrefs(page: Page) -> list[str | None]:
+    elements = page.elements
+    written = [node.attrs.get("href") or _href(node) for node in elements["a"]]
+    for tag in ("area", "frame", "iframe", "link"):
+        written += map(_href, elements[tag])
+    if page.refresh_target and not page.refresh:
+        written.append(page.refresh_target.url)
+    return written
 
 
 def _href(node: LexborNode) -> str | None:

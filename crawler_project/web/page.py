@@ -21,7 +21,8 @@ PROMPT_REFRESH = 5
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
 _ALWAYS_WANTED = ("a", "area", "base", "frame", "iframe", "link", "meta", "script")
 _MAY_REFRESH = re.compile(rb"-(?i:equiv\s*=\W*refresh)")
-_SHADOW_ROOT = re.compile(rb"shadowrootmode|shadowRootMode")
+# shadowrootmode from its rarest letter on, by which the regex engine skims a page.
+_SHADOW_ROOT = re.compile(rb"w(?:rootm|RootM)ode")
 
 _CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^<]*\brel\s*=\s*"?canonical', re.IGNORECASE)
 
@@ -92,14 +93,14 @@ class Page:
     @cached_property
     def tree(self) -> LexborHTMLParser:
         """Shared by every reader of the page, so never change it. Shadow roots are inlined."""
-        tree = LexborHTMLParser(self._utf8)
-        if _SHADOW_ROOT.search(self._utf8):
+        tree = LexborHTMLParser(self.utf8)
+        if _SHADOW_ROOT.search(self.utf8):
             inline_shadow_roots(tree)
         return tree
 
     def mentions(self, pattern: re.Pattern[bytes]) -> bool:
         """A test that can spare a parse for now. A tree takes half a megabyte however small."""
-        return "tree" in vars(self) or pattern.search(self._utf8) is not None
+        return "tree" in vars(self) or pattern.search(self.utf8) is not None
 
     def drop_tree(self) -> None:
         """Free the parse, which is made again if it is needed after all."""
@@ -179,11 +180,12 @@ class Page:
         ):
             # Only a parse with scripting on tells what is inside <noscript>: in the other kind an
             # <img> closes that element early, and lets the tags after it out.
-            for node in LexborHTMLParser(self._utf8, scripting=True).css(_REFRESH):
+            for node in LexborHTMLParser(self.utf8, scripting=True).css(_REFRESH):
                 yield self.base_url, node.attrs.sget("content")
 
     @cached_property
-    def _utf8(self) -> bytes:
+    def utf8(self) -> bytes:
+        """The body in UTF-8, which for most pages costs no copy."""
         if self.encoding == "utf-8":
             return self.body.removeprefix(codecs.BOM_UTF8)
         return self.text.encode()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.tiers.audit import kept_of, missed, substance
+from crawler_project.tiers.audit import kept_of, missed
 from crawler_project.tiers.audit_plan import AuditPlan
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.links import LinkReader
@@ -112,7 +112,7 @@ def test_a_miss_is_described():
 def test_sifting_keeps_the_content_and_leaves_the_shared_tree_alone():
     document = page('<div class="consent"><h1>Arc</h1><div class="ad"><p class="ad">Buy</p></div>')
     before = document.tree.html
-    assert substance(document) == "Arc"
+    assert kept_of(document, [], {}).text == "Arc"
     assert document.tree.html == before
 
 
