@@ -17,6 +17,9 @@ LATE = {
     "added script": """document.head.append(
                        Object.assign(document.createElement('script'), {src: '/late.js'}))""",
     "worker": "new Worker('/worker.js').onmessage = (event) => show(event.data)",
+    "messages": """const { port1, port2 } = new MessageChannel(), end = Date.now() + 700;
+                   port1.onmessage = () => Date.now() < end ? port2.postMessage(0) : show('late');
+                   port2.postMessage(0)""",
     "frame": "requestAnimationFrame(() => requestAnimationFrame(() => show('late')))",
 }
 ENDLESS = {
@@ -24,6 +27,8 @@ ENDLESS = {
     "stamped": "const poll = () => fetch('/poll?' + Date.now()).then(poll); poll()",
     "clock": "setInterval(() => { document.title = Date.now() }, 50)",
     "animation": "const draw = () => requestAnimationFrame(draw); draw()",
+    "messages": """const { port1, port2 } = new MessageChannel();
+                   setInterval(() => port2.postMessage(0), 20)""",
     "distant timer": "setTimeout(() => show('never'), 60000)",
 }
 GAPS = {
@@ -44,6 +49,8 @@ FEED = """
     more();
 """
 ON_SCROLL = "addEventListener('scroll', more)"
+ON_TICK = """let moved = false; addEventListener('scroll', () => { moved = true });
+             setInterval(() => { if (moved) more(); moved = false }, 300)"""
 ON_SIGHT = """setTimeout(() => new IntersectionObserver(([entry]) => entry.isIntersecting && more())
               .observe(document.querySelector('footer')), 200)"""
 
@@ -118,7 +125,9 @@ def test_only_lightpanda_reports_gaps(browser, kind, serve):
     assert found == [[reason] if kind == "lightpanda" else [] for reason in GAPS.values()]
 
 
-@pytest.mark.parametrize("trigger", [ON_SCROLL, ON_SIGHT], ids=["listener", "observer"])
+@pytest.mark.parametrize(
+    "trigger", [ON_SCROLL, ON_TICK, ON_SIGHT], ids=["listener", "throttled", "observer"]
+)
 def test_chromium_scrolls_a_feed_to_its_end_or_the_limit(chromium, serve, trigger):
     site = serve({"*": "batch"})
     short, endless = chromium.render_all(order(site.url(), feed(trigger, n)) for n in (3, 1000))

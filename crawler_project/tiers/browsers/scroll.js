@@ -1,6 +1,7 @@
 // Finds what would make a page load more, and does it. A page that nothing watches the scrolling
 // of costs nothing here.
-function scroller({ hook, sleep, everywhere, renewPatience, growthCount }, { hasLayout, maxScrolls }) {
+function scroller(page, { hasLayout, maxScrolls }) {
+  const { hook, sleep, everywhere, renewPatience, deferIntervals, growthCount } = page;
   const LOAD_MORE = /^(load|show|view|see) (\d+ )?more\b|^more (results|items|posts|products)\b/i;
   const FRAME = 16;
   const MOST_STOPS = 12;
@@ -122,6 +123,7 @@ function scroller({ hook, sleep, everywhere, renewPatience, growthCount }, { has
 
   // Resolves to what was done: "click", "scroll", or null if there is nothing to do.
   async function advance({ loadMore }) {
+    deferIntervals();
     const scrolled = await scroll();
     const more = loadMore && button(loadMore);
     if (more) more.click();

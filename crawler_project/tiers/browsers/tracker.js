@@ -86,7 +86,14 @@ function tracker() {
 
   function renewPatience() {
     grewAt = now();
-    for (const record of turns.values()) record.idle = 0;
+    for (const record of [tasks, ...turns.values()]) record.idle = 0;
+  }
+
+  // After a scroll or a click that made the page grow there will be another, so the intervals that
+  // were already running can have their chance then.
+  function deferIntervals() {
+    measure();
+    for (const timer of timers.values()) if (timer.repeats) timer.untilGrowth = growths;
   }
 
   function turnsOf(callback) {
@@ -130,13 +137,28 @@ function tracker() {
   trackTimers("requestAnimationFrame", "cancelAnimationFrame", "frame", () => 16);
   trackTimers("requestIdleCallback", "cancelIdleCallback", "idle", () => 50);
 
-  function worthWaiting({ record, repeats, delay, due }) {
+  function worthWaiting({ record, repeats, delay, due, untilGrowth }) {
+    if (growths > untilGrowth) return false;
     const recurs = record.delays.has(delay) || record.taken >= 3;
     if (!recurs) return delay <= HORIZON && now() < due + REPLY;
     // Every `await sleep()` has the same callback. Unlike a clock, it changes nothing meanwhile.
     const sleeps = !repeats && record.taken < 5 && changedAt <= grewAt + QUIET;
     if (sleeps && due <= grewAt + HORIZON) return true;
     return due <= grewAt + PATIENCE && record.idle < IDLE_TURNS;
+  }
+
+  // Tasks. Frameworks, React among them, put off their work with a message to themselves.
+
+  const tasks = { posted: false, seenAt: -Infinity, idle: 0 };
+  const posting = (_, call) => ((tasks.posted = true), call());
+  hook(window.MessagePort?.prototype, "postMessage", posting);
+  hook(window.Scheduler?.prototype, "postTask", posting);
+  hook(window.Scheduler?.prototype, "yield", posting);
+
+  function hasTasks(time) {
+    // Timed from here, since the script that posted one may have run on for long.
+    if (tasks.posted) Object.assign(tasks, { posted: false, seenAt: time, idle: tasks.idle + 1 });
+    return time - tasks.seenAt < QUIET && (time - grewAt < PATIENCE || tasks.idle < IDLE_TURNS);
   }
 
   // Answers from outside the page's thread
@@ -191,7 +213,7 @@ function tracker() {
 
   function busy(insist, deadline) {
     const time = now();
-    if (document.readyState === "loading") return true;
+    if (hasTasks(time) || document.readyState === "loading") return true;
     if (document.readyState !== "complete" && time - born < LOAD) return true;
     if (time - changedAt < QUIET && time - grewAt < PATIENCE) return true;
     for (const until of awaited.values()) if (insist || time < until) return true;
@@ -247,5 +269,5 @@ function tracker() {
   });
 
   const growthCount = () => (measure(), growths);
-  return { hook, sleep, everywhere, renewPatience, growthCount, settle, snapshot };
+  return { hook, sleep, everywhere, renewPatience, deferIntervals, growthCount, settle, snapshot };
 }

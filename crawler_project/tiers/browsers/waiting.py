@@ -14,6 +14,8 @@ from crawler_project.tiers.browsers.traffic import Traffic
 
 REACTION_SECONDS = 0.05
 """How long a page has to act on a reply or a scroll."""
+SLOW_REACTION_SECONDS = 0.5
+"""The same, while it says that it is loading. Nothing shows that a module is being compiled."""
 WAITING_SHARE = 0.8
 """Of the timeout. The rest is for reading a page that is slow but not hung."""
 
@@ -107,9 +109,10 @@ class Wait:
             if challenge != challenged():
                 # The document's status arrived after the question was put.
                 continue
+            reaction = SLOW_REACTION_SECONDS if state["loading"] else REACTION_SECONDS
             if traffic.busy(grew_at, insist=state["insist"], expected=state["loading"]):
                 await traffic.next_end(min(0.25, deadline - time.monotonic()))
-            elif not traffic.just_delivered(grew_at, REACTION_SECONDS):
+            elif not traffic.just_delivered(grew_at, reaction):
                 return True
         if unfinished:
             self.cut_short = Reason.RENDER_TIMEOUT
