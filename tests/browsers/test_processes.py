@@ -143,12 +143,15 @@ def test_an_idle_lightpanda_that_dies_is_counted_whenever_that_is_noticed(
 ):
     browser, site = launch("lightpanda"), serve({})
 
-    async def kill_and_render(turns):
+    def kill():
         [process] = main_processes(started(), "lightpanda")
         process.kill()
-        # This blocks the loop, which then has only these turns to hear of the death.
         assert_all_end({process})
         time.sleep(0.05)
+
+    async def kill_and_render(turns):
+        # This blocks the loop, which then has only these turns to hear of the death.
+        kill()
         for _ in range(turns):
             await asyncio.sleep(0)
         with contextlib.suppress(PageError):

@@ -72,6 +72,11 @@ class ChromiumProcess:
     def closed(self) -> bool:
         return self._closing is not None and self._closing.done()
 
+    @property
+    def is_unseen(self) -> bool:
+        """Whether its windows are on nobody's screen."""
+        return not self._remote and self.handler.config.launch_options.get("headless", True)
+
     async def start(self, executable: str | None, *, images: bool) -> None:
         try:
             async with asyncio.timeout(START_SECONDS):
@@ -97,6 +102,11 @@ class ChromiumProcess:
         meta = {"playwright_context": name, "playwright_context_kwargs": kwargs}
         page = await self.handler._create_page(Request(order.url, meta=meta), self._crawler.spider)
         return page, gate
+
+    def stop_counting_requests(self, page: Page) -> None:
+        """With no listener, Playwright does not bring each subrequest over to Python."""
+        page.remove_listener("request", self.handler._increment_request_stats)
+        page.remove_listener("response", self.handler._increment_response_stats)
 
     def proxy_for(self, order: Order) -> str | None:
         """The order's proxy, or else one that the user gave Playwright."""

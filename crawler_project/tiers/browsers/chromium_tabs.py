@@ -154,6 +154,19 @@ class PlainTab(_Tab):
         await self._process.close_context(self._context)
         self._let_go()
 
+    async def _open(self, order: Order) -> None:
+        await super()._open(order)
+        self._process.stop_counting_requests(self._page)
+        if self._process.is_unseen:
+            # Even a headless window draws its toolbar and the tab's spinner: a fifth of all work.
+            with contextlib.suppress(CommandError):
+                window = await self._session.send("Browser.getWindowForTarget")
+                await self._session.send(
+                    "Browser.setWindowBounds",
+                    windowId=window["windowId"],
+                    bounds={"windowState": "fullscreen"},
+                )
+
     def _let_go(self) -> None:
         if self._held:
             self._held = False
