@@ -60,8 +60,11 @@ class Engines:
         try:
             if obstacle := self.obstacle(trip, tier):
                 raise PageError(Reason.BROWSER_MISSING, obstacle)
-            reads_scripts = trip.reads_scripts and tier is Tier.LIGHTPANDA
-            order = replace(trip.errand.order(page), reads_scripts=reads_scripts)
+            order = replace(
+                trip.errand.order(page),
+                reads_scripts=trip.reads_scripts and tier is Tier.LIGHTPANDA,
+                expected_seconds=last.seconds if (last := trip.last_rendering) else 0,
+            )
             trip.renderings[tier] = await self.browsers[tier].render(order)
             trip.route.seconds[tier] = time.monotonic() - started
         except PageError as error:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.browsers.rendering import Order, Rendering
+from crawler_project.tiers.browsers.turns import Turns
 from crawler_project.web.urls import registered_domain
 
 _PASSING = {
@@ -56,7 +57,7 @@ class Pool:
         self._open_tab = open_tab
         self._most_tabs = size + spare
         self._timeout = timeout
-        self._turns = asyncio.Semaphore(size)
+        self._turns = Turns(size)
         self._idle: dict[Tab, str] = {}
         self._busy: set[Tab] = set()
         self._lent = 0
@@ -64,7 +65,7 @@ class Pool:
         self._closed = False
 
     async def render(self, order: Order, *, reuse: bool = True) -> Rendering:
-        async with self._turns:
+        async with self._turns.take(order.expected_seconds):
             self._lent += 1
             try:
                 with page_errors(Reason.BROWSER_CRASH):

@@ -59,6 +59,7 @@ class Order:
     meta: Mapping[str, Any] = field(default_factory=dict)
     """The request's ``playwright_*`` keys."""
     reads_scripts: bool = False
+    expected_seconds: float = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +74,8 @@ class Rendering:
     failed_request: str | None = None
     """Set if the page's own site failed to answer one of its scripts."""
     scrolls: int = 0
+    seconds: float = 0
+    """In the tab, without the wait for one."""
     scripts: Sequence[str] | None = None
     """The source of each script file, if the order asked for that and all could be read."""
     meta: Mapping[str, Any] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from base64 import b64decode
 from typing import Any
 from urllib.parse import urlsplit
@@ -49,6 +50,7 @@ class Visit:
         self._first_loader: str | None = None
         self._loader = ""
         self._answers: set[asyncio.Task[None]] = set()
+        self._started = time.monotonic()
         self._traffic = Traffic()
         self._wait = Wait(session, self._traffic, options, order.wait_for)
 
@@ -112,6 +114,7 @@ class Visit:
             cut_short=self._wait.cut_short,
             failed_request=self._failed_request(),
             scrolls=self._wait.scrolls,
+            seconds=time.monotonic() - self._started,
             scripts=await self._scripts() if self._order.reads_scripts else None,
         )
 
