@@ -12,6 +12,7 @@ def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks.mixed", description=__doc__)
     parser.add_argument("--repeats", type=int, default=1, metavar="N", help="medians of N runs")
     parser.add_argument("--no-peer", action="store_true", help="do not run scrapy-playwright")
+    parser.add_argument("--apart", action="store_true", help="an address for each host (Linux)")
     parser.add_argument(
         "--calibrate",
         action="store_true",
@@ -22,7 +23,10 @@ def main() -> None:
         parser.error("--repeats must be 1 or more")
     try:
         figures = measure(
-            repeats=options.repeats, peer=not options.no_peer, calibrate=options.calibrate
+            repeats=options.repeats,
+            peer=not options.no_peer,
+            calibrate=options.calibrate,
+            apart=options.apart,
         )
     except BenchmarkError as error:
         sys.exit(f"error: {error}")

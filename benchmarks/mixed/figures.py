@@ -38,12 +38,14 @@ class Figures:
         return self.seconds / self.peer_seconds if self.peer_seconds else None
 
 
-def measure(*, repeats: int = 1, peer: bool = True, calibrate: bool = False) -> Figures:
+def measure(
+    *, repeats: int = 1, peer: bool = True, calibrate: bool = False, apart: bool = False
+) -> Figures:
     build()
     right, cheapest, requests, seconds, peer_seconds, peer_whole = [], [], [], [], [], []
     misses: Counter[Mark] = Counter()
     most: Counter[str] = Counter()
-    with serve(all_hosts()) as served:
+    with serve(all_hosts(), apart=apart) as served:
         # A real list is not sorted by site, nor with a site's easy pages first.
         urls = Random(0).sample(list(served.cases), len(served.cases))
         tiers = cheapest_tiers(served.cases, calibrate=calibrate)

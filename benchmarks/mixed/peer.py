@@ -34,7 +34,7 @@ _SETTINGS: dict[str, Any] = {
             "--disable-sync",
             "--disable-quic",
             "--no-first-run",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.*",
         ],
     },
 }

@@ -1,4 +1,4 @@
-"""Serves each host on a loopback port of its own, since macOS has only 127.0.0.1."""
+"""Serves each host on a loopback port of its own. macOS has no address but 127.0.0.1."""
 
 import asyncio
 from collections import Counter
@@ -28,10 +28,14 @@ class Served:
 
 
 @contextmanager
-def serve(hosts: Sequence[Host]) -> Iterator[Served]:
+def serve(hosts: Sequence[Host], *, apart: bool = False) -> Iterator[Served]:
+    """Hosts that are ``apart`` have an address each, and so are different sites to a browser."""
     served, shared = Served(), _shared_resources()
     loop = uvloop.new_event_loop()
-    runners = [loop.run_until_complete(_listen(host, shared, served)) for host in hosts]
+    runners = [
+        loop.run_until_complete(_listen(host, f"127.0.0.{number if apart else 1}", shared, served))
+        for number, host in enumerate(hosts, 1)
+    ]
     thread = Thread(target=loop.run_forever, daemon=True)
     thread.start()
     try:
@@ -62,12 +66,14 @@ def _shared_resources() -> dict[str, Reply]:
     }
 
 
-async def _listen(host: Host, shared: dict[str, Reply], served: Served) -> web.ServerRunner:
+async def _listen(
+    host: Host, address: str, shared: dict[str, Reply], served: Served
+) -> web.ServerRunner:
     server = web.Server(partial(_answer, host, shared, served), access_log=None)
     runner = web.ServerRunner(server, shutdown_timeout=1)
     await runner.setup()
-    await web.TCPSite(runner, "127.0.0.1", 0).start()
-    origin = f"http://127.0.0.1:{runner.addresses[0][1]}"
+    await web.TCPSite(runner, address, 0).start()
+    origin = f"http://{address}:{runner.addresses[0][1]}"
     served.cases.update({origin + case.path: case for case in host.cases})
     return runner
 
