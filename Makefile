@@ -39,12 +39,14 @@ requirements:
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tiercrawl needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
+	@# The pip that comes with Python 3.11 takes twice as long over the requirements.
+	$(BIN)/pip install -qq --disable-pip-version-check 'pip>=25.1'
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q --disable-pip-version-check -r requirements.txt -e .
+	$(BIN)/pip install -qq --disable-pip-version-check -r requirements.txt -e .
 	$(BIN)/python -m compileall -q crawler_project
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q --disable-pip-version-check --no-compile -r requirements-dev.txt -e .
+	$(BIN)/pip install -qq --disable-pip-version-check --no-compile -r requirements-dev.txt -e .
 	touch $@ .venv/installed

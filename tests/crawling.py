@@ -72,6 +72,8 @@ class Shell:
         self.env |= {
             "PYTHONPATH": str(ROOT),
             "SCRAPY_SETTINGS_MODULE": "crawler_project.settings",
+            # No test needs a public root, and aiohttp would read all of them twice on import.
+            "SSL_CERT_FILE": os.devnull,
             "TIERCRAWL_HOME": str(folder / "home"),
         }
 

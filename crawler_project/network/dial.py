@@ -8,8 +8,6 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 import aiohappyeyeballs
-import python_socks
-from python_socks.async_.asyncio import Proxy
 
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
@@ -17,11 +15,7 @@ from crawler_project.reasons import Reason
 
 CONNECT_SECONDS = 15
 
-_KINDS = {
-    "http": python_socks.ProxyType.HTTP,
-    "socks5": python_socks.ProxyType.SOCKS5,
-    "socks5h": python_socks.ProxyType.SOCKS5,
-}
+_SCHEMES = ("http", "socks5", "socks5h")
 # What a working proxy answers about a host that it cannot or may not reach.
 _ABOUT_THE_HOST = {2, 3, 4, 5, 6, 403, 404, 500, 502, 503, 504}
 
@@ -43,7 +37,7 @@ class Upstream:
             port = parts.port or (80 if parts.scheme == "http" else 1080)
         except ValueError:
             raise PageError(Reason.PROXY, "the proxy's URL is malformed") from None
-        if parts.scheme not in _KINDS or not parts.hostname:
+        if parts.scheme not in _SCHEMES or not parts.hostname:
             raise PageError(Reason.PROXY, "a proxy must be an http:// or socks5:// URL")
         username = unquote(parts.username) if parts.username else None
         password = unquote(parts.password or "") if username else None
@@ -79,13 +73,16 @@ class Upstream:
 
     async def tunnel(self, host: str, port: int) -> socket.socket:
         """A connection to a host through the proxy, which resolves the name."""
-        kind = _KINDS[self.scheme]
+        from python_socks import ProxyError, ProxyTimeoutError, ProxyType
+        from python_socks.async_.asyncio import Proxy
+
+        kind = ProxyType.HTTP if self.scheme == "http" else ProxyType.SOCKS5
         proxy = Proxy(kind, self.host, self.port, self.username, self.password, rdns=True)
         try:
             return await proxy.connect(host, port, timeout=CONNECT_SECONDS)
-        except python_socks.ProxyTimeoutError as error:
+        except ProxyTimeoutError as error:
             raise PageError(Reason.TIMEOUT, f"connecting to {host} through {self}") from error
-        except (python_socks.ProxyError, OSError) as error:
+        except (ProxyError, OSError) as error:
             if getattr(error, "error_code", None) in _ABOUT_THE_HOST:
                 raise PageError(Reason.CONNECTION, f"{host} through {self}: {error}") from error
             raise PageError(Reason.PROXY, f"{self}: {error}") from error

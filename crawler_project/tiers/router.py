@@ -12,6 +12,7 @@ from crawler_project.tiers.standing import Standing
 from crawler_project.tiers.templates import shape_of
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.trip import Escalation, Trip
+from crawler_project.tiers.validity import status_error
 from crawler_project.tiers.verdict import Action, Verdict
 from crawler_project.web.page import Page
 from crawler_project.web.urls import host_of
@@ -66,8 +67,8 @@ class Router:
             return await self._navigate(trip, Escalation(Tier.HTTP, Reason.MALFORMED_REPLY))
         verdict = self._engines.judge(trip, page, Tier.HTTP)
         if tier is not Tier.HTTP and page.is_html and verdict.reason is not Reason.BOT_WALL:
-            if verdict.reason is Reason.HTTP_STATUS:
-                _objection(verdict, Tier.HTTP)
+            if error := status_error(page.status):
+                raise error
             trip.route.tier = tier
             rendering = await self._engines.render(trip, tier)
             if isinstance(rendering, PageError):
