@@ -149,3 +149,19 @@ def test_load_more_is_clicked_only_by_option(browser, launch, kind, serve):
     short, endless = clicking.render_all(order(site.url(), feed("", n)) for n in (3, 1000))
     assert (len(shown(short)), short.cut_short) == (3, None)
     assert (len(shown(endless)), endless.cut_short) == (4, Reason.LOAD_MORE)
+
+
+def test_what_an_interval_adds_after_a_click_is_waited_for_as_one_round(launch, kind, serve):
+    script = """
+        let queued = 0;
+        setInterval(() => queued && queued-- && show('an item'), 400);
+        const more = (button) => { button.replaceWith('One moment, please'); queued = 4 };
+    """
+    body = scripted(script, "<button onclick=more(this)>Load more</button>")
+    rendering = launch(kind, load_more="auto", max_scrolls=2).render(serve({}).url(), body)
+    assert (len(shown(rendering)), rendering.cut_short) == (4, None)
+
+
+def test_chromium_shows_a_page_the_usual_window(chromium, serve):
+    script = "show(innerWidth); show(innerHeight); show(document.visibilityState)"
+    assert shown(chromium.render(serve({}).url(), scripted(script))) == ["1280", "720", "visible"]

@@ -157,7 +157,7 @@ class PlainTab(_Tab):
     async def _open(self, order: Order) -> None:
         await super()._open(order)
         self._process.stop_counting_requests(self._page)
-        if self._process.is_unseen:
+        if self._process.is_unseen and self._page.viewport_size:
             # Even a headless window draws its toolbar and the tab's spinner: a fifth of all work.
             with contextlib.suppress(CommandError):
                 window = await self._session.send("Browser.getWindowForTarget")

@@ -90,7 +90,7 @@ function tracker() {
   }
 
   // After a scroll or a click that made the page grow there will be another, so the intervals that
-  // were already running can have their chance then.
+  // were already running can have their chance then, unless the growth is their own doing.
   function deferIntervals() {
     measure();
     for (const timer of timers.values()) if (timer.repeats) timer.untilGrowth = growths;
@@ -118,7 +118,12 @@ function tracker() {
       if (typeof callback === "function") {
         args[0] = function (...values) {
           tick();
-          return Reflect.apply(callback, this, values);
+          tasks.muted = record.taken > 3;
+          try {
+            return Reflect.apply(callback, this, values);
+          } finally {
+            tasks.muted = false;
+          }
         };
       } else {
         later(() => (tick(), timers.delete(key)), delay);
@@ -138,7 +143,7 @@ function tracker() {
   trackTimers("requestIdleCallback", "cancelIdleCallback", "idle", () => 50);
 
   function worthWaiting({ record, repeats, delay, due, untilGrowth }) {
-    if (growths > untilGrowth) return false;
+    if (growths > untilGrowth && grewAt > due - delay + QUIET) return false;
     const recurs = record.delays.has(delay) || record.taken >= 3;
     if (!recurs) return delay <= HORIZON && now() < due + REPLY;
     // Every `await sleep()` has the same callback. Unlike a clock, it changes nothing meanwhile.
@@ -148,9 +153,10 @@ function tracker() {
   }
 
   // Tasks. Frameworks, React among them, put off their work with a message to themselves.
+  // One that is posted by recurring work, such as an animation, counts only as that work does.
 
-  const tasks = { posted: false, seenAt: -Infinity, idle: 0 };
-  const posting = (_, call) => ((tasks.posted = true), call());
+  const tasks = { muted: false, posted: false, seenAt: -Infinity, idle: 0 };
+  const posting = (_, call) => ((tasks.posted ||= !tasks.muted), call());
   hook(window.MessagePort?.prototype, "postMessage", posting);
   hook(window.Scheduler?.prototype, "postTask", posting);
   hook(window.Scheduler?.prototype, "yield", posting);

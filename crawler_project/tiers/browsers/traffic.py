@@ -43,6 +43,8 @@ class Traffic:
         """By URL, what went wrong with requests for data that have not succeeded since."""
         self.scripts: list[str] = []
         """The ids of the requests for script files."""
+        self.script_at = 0.0
+        """When a script file last arrived that the page had not asked for before."""
         self._loader = ""
         self._open: dict[str, _Request] = {}
         self._asked: Counter[object] = Counter()
@@ -80,6 +82,8 @@ class Traffic:
             if request.data_url and event.get("errorText") and not event.get("canceled"):
                 self.failures.setdefault(request.data_url, event["errorText"])
             self._last_closed[request.repeated] = time.monotonic()
+            if not (request.navigation or request.data_url or request.repeated):
+                self.script_at = time.monotonic()
             self._closed.set()
 
     def new_document(self, loader: str) -> None:

@@ -14,8 +14,8 @@ from crawler_project.tiers.browsers.traffic import Traffic
 
 REACTION_SECONDS = 0.05
 """How long a page has to act on a reply or a scroll."""
-SLOW_REACTION_SECONDS = 0.5
-"""The same, while it says that it is loading. Nothing shows that a module is being compiled."""
+COMPILE_SECONDS = 0.5
+"""How long a page that says it is loading has to compile a script, which nothing else shows."""
 WAITING_SHARE = 0.8
 """Of the timeout. The rest is for reading a page that is slow but not hung."""
 
@@ -66,12 +66,13 @@ class Wait:
             except CommandError:
                 await self._settle(0, challenged)
                 return
+            if not action:
+                if self.scrolls:
+                    # The last round left the page's intervals for this one.
+                    await self._settle(0, challenged)
+                return
             before = self._growths
-            if (
-                not action
-                or not await self._settle(REACTION_SECONDS, challenged)
-                or self._growths == before
-            ):
+            if not await self._settle(REACTION_SECONDS, challenged) or self._growths == before:
                 return
             self.scrolls += 1
             if self.scrolls >= self._options.max_scrolls or time.monotonic() >= self._end:
@@ -109,10 +110,10 @@ class Wait:
             if challenge != challenged():
                 # The document's status arrived after the question was put.
                 continue
-            reaction = SLOW_REACTION_SECONDS if state["loading"] else REACTION_SECONDS
+            compiling = state["loading"] and time.monotonic() < traffic.script_at + COMPILE_SECONDS
             if traffic.busy(grew_at, insist=state["insist"], expected=state["loading"]):
                 await traffic.next_end(min(0.25, deadline - time.monotonic()))
-            elif not traffic.just_delivered(grew_at, reaction):
+            elif not compiling and not traffic.just_delivered(grew_at, REACTION_SECONDS):
                 return True
         if unfinished:
             self.cut_short = Reason.RENDER_TIMEOUT
