@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.crawling import wait_for
 from tests.needs import need
-from tests.nginx import free_port
+from tests.ports import free_port
 
 PASSWORD = "hush-7f3a"
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from tests.needs import need
+from tests.ports import free_port, is_listening
 
 
 class ProxyServer:
@@ -47,7 +48,7 @@ class ProxyServer:
                 stderr=subprocess.DEVNULL,
             )
             deadline = time.monotonic() + 20
-            while not _listens(self.port):
+            while not is_listening(self.port):
                 if self._process.poll() is not None or time.monotonic() > deadline:
                     self.stop()
                     raise RuntimeError(f"{self.program} did not start")
@@ -87,16 +88,6 @@ class Microsocks(ProxyServer):
     def _arguments(self, folder):
         login = ["-u", self.username, "-P", self.password] if self.username else []
         return ["-i", "127.0.0.1", "-p", str(self.port), "-b", self.source, *login]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def _listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def _can_bind(address):

@@ -17,7 +17,7 @@ import psutil
 
 from tests.crawling import Shell, wait_for
 from tests.needs import ROOT, need
-from tests.nginx import free_port, is_listening
+from tests.ports import free_port, is_listening
 
 PROJECT = "tiercrawl"
 

@@ -4,12 +4,13 @@ import time
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from random import Random
 from statistics import median
 
 from benchmarks.speed.contenders import Run, records, run, start, tiercrawl, unthrottled, workspace
 from benchmarks.speed.races import check_whole, rendering, scripted_site
 from benchmarks.speed.server import Served, serve
-from tests.nginx import free_port
+from tests.ports import free_port
 
 _HOSTS, _PAGES_EACH = 200, 20
 
@@ -28,7 +29,7 @@ def _polite_run(dead: int) -> tuple[float, float]:
         serve(hosts=_HOSTS - dead, pages=_PAGES_EACH, latency=0.1) as served,
         workspace() as folder,
     ):
-        ports = sorted([*served.ports, *(free_port() for _ in range(dead))])
+        ports = Random(0).sample([*served.ports, *(free_port() for _ in range(dead))], _HOSTS)
         urls = (f"http://127.0.0.1:{port}/{n}.html" for port in ports for n in range(_PAGES_EACH))
         (folder / "urls.txt").write_text("\n".join(urls))
         run(tiercrawl("batch", "urls.txt"), folder)

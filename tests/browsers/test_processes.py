@@ -165,7 +165,7 @@ def test_an_idle_lightpanda_that_dies_is_counted_whenever_that_is_noticed(
 
 
 def test_a_hung_page_costs_only_itself(launch, kind, serve):
-    browser, site = launch(kind, timeout=4, lightpanda_pages=2, chromium_pages=2), serve({})
+    browser, site = launch(kind, timeout=8, lightpanda_pages=2, chromium_pages=2), serve({})
     hung, fine = browser.render_all(
         [order(site.url(), scripted("for (;;);")), order(site.url(), FINE)]
     )

@@ -9,7 +9,8 @@ from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
 from tests.browsers.driving import javascript, named, order, scripted, shown, stand_in_resolver
-from tests.proxies import Microsocks, Tinyproxy, free_port
+from tests.ports import free_port
+from tests.proxies import Microsocks, Tinyproxy
 from tests.sites import html, redirect
 
 FETCH = "fetch('/api').then((reply) => reply.text()).then(show, () => show('failed'));"

@@ -73,10 +73,10 @@ def test_late_content_is_waited_for(browser, serve):
             "/slow?2": slow,
             "/module.js": javascript("export const word = 'late'", delay=0.5),
             "/late.js": javascript("show('late')", delay=0.5),
-            "/worker.js": javascript("setTimeout(() => postMessage('late'), 400)"),
+            "/worker.js": javascript("setTimeout(() => postMessage('late'), 250)"),
         }
     )
-    found = dict(zip(LATE, map(shown, render_each(browser, site, LATE.values())), strict=True))
+    found = {name: shown(browser.render(site.url(), scripted(LATE[name]))) for name in LATE}
     assert found == {name: ["late"] for name in LATE}
 
 

@@ -7,7 +7,7 @@ import pytest
 from crawler_project import crawl, open_job
 from crawler_project.errors import UsageError
 from tests.crawling import lines_of, path_of
-from tests.nginx import free_port
+from tests.ports import free_port
 from tests.postgres import PASSWORD
 from tests.sites import Reply, html
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.crawling import lines_of, wait_for
 from tests.crawls.shop import shop
-from tests.nginx import free_port
+from tests.ports import free_port
 from tests.sites import Reply, html, redirect
 
 ADDON = ("-s", 'ADDONS={"crawler_project.Addon": 0}')
@@ -75,9 +75,10 @@ def test_a_spider_gives_the_same_items_as_without_the_addon(shell, serve, projec
 def test_the_projects_delay_holds_unless_a_setting_says_otherwise(
     shell, serve, project, setting, gap
 ):
-    site = serve(shop(4))
+    site = serve(shop(7))
     shell.finish(project("catalogue", site, *ADDON, "-s", setting))
-    assert (site.hits[-1].at - site.hits[0].at) / (len(site.hits) - 1) > gap * 0.9
+    # The first request may be seen late, but always before the second is sent.
+    assert site.hits[-1].at - site.hits[0].at > (len(site.hits) - 2) * gap - 0.01
 
 
 def test_another_scheduler_is_refused(shell, serve, project):

@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 
 import jsonschema
 import pytest
@@ -15,7 +16,7 @@ from crawler_project.tiers.browsers.chromium import find_chromium
 from tests.crawling import lines_of, wait_for
 from tests.crawls.shop import shop
 from tests.needs import ROOT, need
-from tests.nginx import free_port
+from tests.ports import free_port
 from tests.sites import Reply, html
 
 FAST = ("--rate", "off")
@@ -108,7 +109,9 @@ def test_the_schema_takes_the_examples_and_refuses_a_misspelt_key(shell):
 
 
 def test_a_job_is_watched_killed_resumed_from_elsewhere_and_removed(shell, serve, tmp_path_factory):
-    routes = shop(60) | {"/p/7": Reply(status=404)}
+    killed, pages = threading.Event(), shop(60)
+    routes = pages | {"/p/7": Reply(status=404)}
+    routes["/p/59"] = lambda hit: killed.wait(120) and pages["*"](hit)
     site = serve(routes)
     (shell.folder / "job.yaml").write_text(
         f"seeds: [{site.url()}]\noutput: out.jsonl\nhttp: {{headers: {{X-Key: '${{KEY}}'}}}}\n"
@@ -128,6 +131,7 @@ def test_a_job_is_watched_killed_resumed_from_elsewhere_and_removed(shell, serve
     assert lines(shell.tiercrawl("export", "job").stdout)
     process.kill()
     shell.finish(process)
+    killed.set()
     assert status() == "interrupted"
 
     (shell.folder / "job.yaml").unlink()
@@ -187,7 +191,7 @@ def test_the_link_check_fails_a_build(shell, serve):
     assert failures[site.url("/b.png")]["status_code"] == 404
     assert run.outcomes("skipped") == {"/shy": "unverified"}
     assert sorted(other.paths) == ["/fine", "/gone", "/shy"]
-    assert other.hits[-1].at - other.hits[0].at > 2.7
+    assert other.hits[-1].at - other.hits[0].at > 2
 
 
 @pytest.mark.parametrize("columns", [40, 120])

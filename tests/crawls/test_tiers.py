@@ -134,11 +134,19 @@ def test_a_users_own_check(shell, serve):
 
 def test_a_late_miss_repairs_earlier_pages_through_a_kill(shell, serve):
     paths = [f"/{number}" for number in range(40)]
-    site = serve(with_api({}, lambda path: int(path[1:]) >= 5))
+    output = shell.folder / "out.jsonl"
+
+    def sampled(hit):
+        """Its audit finds the miss, which must come after the earlier pages were let through."""
+        if documents(site).count(hit.path) == 1:
+            wait_for(lambda: output.exists() and output.read_text().count("\n") >= 15)
+        return product(hit.path)
+
+    site = serve(with_api({"/15": sampled}, lambda path: int(path[1:]) >= 5))
     arguments = {"url": " ".join(map(site.url, paths)), "content": "text", "concurrency": 1}
     process = shell.start_crawl("batch", **arguments, rate="8/s")
     wait_for(lambda: documents(site).count("/1") == 2)
-    assert any(record["tier"] == "http" for record in lines_of(shell.folder / "out.jsonl"))
+    assert any(record["tier"] == "http" for record in lines_of(output))
     process.send_signal(signal.SIGKILL)
     shell.finish(process)
 

@@ -12,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.crawling import wait_for
 from tests.deployment.held import FREE, held_site, listed
 from tests.needs import ROOT, need
-from tests.nginx import free_port, is_listening
+from tests.ports import free_port, is_listening
 from tests.scrapyds import fetch
 from tests.sites import html
 

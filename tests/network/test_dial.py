@@ -11,7 +11,8 @@ from crawler_project.network.dial import Upstream, dial
 from crawler_project.network.gate import Gate
 from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
-from tests.proxies import Microsocks, Tinyproxy, free_port
+from tests.ports import free_port
+from tests.proxies import Microsocks, Tinyproxy
 
 REQUEST = b"GET / HTTP/1.1\r\nHost: shop.test\r\nConnection: close\r\n\r\n"
 

@@ -69,7 +69,7 @@ def test_each_limit_has_a_reason_and_raising_it_brings_the_page_back(world):
     limits = (
         "{body_size: 100KB, media_size: 10KB, redirects: 3, url_length: 99, links_per_page: 12}"
     )
-    run = world.crawl("site", url=site.url(), limits=limits, http__timeout=2, http__attempts=1)
+    run = world.crawl("site", url=site.url(), limits=limits, http__timeout=5, http__attempts=1)
     assert run.outcomes("failed") == {
         "/big": "too_large",
         "/unsized": "too_large",

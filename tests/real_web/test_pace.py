@@ -80,7 +80,7 @@ def strained(shared_world):
         return refusal(503, **{"Retry-After": formatdate(time.time() + 3.5, usegmt=True)})
 
     def sluggish(hit):
-        return Reply(any_page(hit), delay=0.5 if 5 <= int(hit.path[1:]) < 9 else 0)
+        return Reply(any_page(hit), delay=1 if 5 <= int(hit.path[1:]) < 9 else 0)
 
     def for_a_while(hit):
         early = hit.at < hit.handler.server.hits[0].at + 2.5
@@ -126,12 +126,15 @@ def test_every_host_that_recovers_gives_all_its_pages(strained):
     assert reasons(strained.run) == dict.fromkeys(pages(strained.tomorrow, 5), "http_status")
 
 
-@pytest.mark.parametrize("name", ["erring", "sluggish"])
-def test_the_rate_falls_under_strain_and_recovers_up_to_the_limit(strained, name):
+@pytest.mark.parametrize(
+    ("name", "first", "least"), [("erring", 4, 0.55), ("sluggish", 8, 1.8)], ids=["errors", "lag"]
+)
+def test_the_rate_falls_under_strain_and_recovers_up_to_the_limit(strained, name, first, least):
+    """At the full rate the six gaps would come to 0.3 s, or with one slow reply to 1.25 s."""
     site = getattr(strained, name)
-    slowed = gaps(site)[7] if name == "erring" else gaps(site)[9]
-    assert slowed > 0.12
-    assert min(gaps(site)[-6:]) < slowed
+    slowed = sum(gaps(site)[first : first + 6])
+    assert slowed > least
+    assert min(gaps(site)[-6:]) < slowed / 6
     assert_spaced(site.hits, 1 / 20)
 
 

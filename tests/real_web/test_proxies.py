@@ -10,7 +10,8 @@ from crawler_project.errors import UsageError
 from crawler_project.network.dial import Upstream
 from crawler_project.network.proxies import read_proxies
 from tests.crawling import wait_for
-from tests.proxies import Microsocks, Tinyproxy, free_port
+from tests.ports import free_port
+from tests.proxies import Microsocks, Tinyproxy
 from tests.real_web.world import TIERS, any_page, reasons
 from tests.sites import Reply, html
 

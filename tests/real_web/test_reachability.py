@@ -4,7 +4,7 @@ import threading
 import time
 
 from tests.crawling import wait_for
-from tests.proxies import free_port
+from tests.ports import free_port
 from tests.real_web.world import any_page, in_turn, reasons
 from tests.sites import Reply, html
 

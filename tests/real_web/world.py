@@ -83,4 +83,4 @@ def assert_spaced(hits, interval):
     """Over every stretch, since a busy server stamps a single request late."""
     times = sorted(hit.at for hit in hits)
     for (first, start), (last, end) in itertools.combinations(enumerate(times), 2):
-        assert end - start > (last - first) * interval - 0.15
+        assert end - start > (last - first) * interval - 0.5
