@@ -20,8 +20,9 @@ MAX_STREAK = 100
 Streak = Sequence[int]
 """The steps of a walk, how many of the last were stale, and recent pages' fingerprints."""
 
-# Nearly every walk is shorter than this, and so never pays for a fingerprint.
-_FREE_STEPS = 4
+# Numbered articles that link to each other are fewer steps apart than this even by the million,
+# and so never pay for a fingerprint, which costs as much as all the rest of a page.
+_FREE_STEPS = 12
 # A calendar's walk may alternate between its day, week, month and year views.
 _REMEMBERED = 4
 _MONTHS = """
@@ -134,10 +135,17 @@ def _is_step(parent_url: str, child_url: str) -> bool:
 
 
 def _fingerprint(page: Page, url: str, links: Iterable[str]) -> int:
-    words = set(re.findall(r"\w+", _NUMBER.sub(" ", visible_text(page).lower()))) - _CALENDAR_WORDS
+    words = _words(visible_text(page).lower()) - _CALENDAR_WORDS
     targets = {link for link in links if _leads_off(url, link)}
     pictures = {node.attrs.sget("src") for node in page.tree.css("img")} if page.is_html else set()
     return zlib.crc32("\n".join(sorted(words | targets | pictures)).encode())
+
+
+def _words(text: str) -> set[str]:
+    """Without numbers. Most tokens are plain words, which need no regex."""
+    tokens = set(text.split())
+    plain = set(filter(str.isalpha, tokens))
+    return plain.union(re.findall(r"\w+", _NUMBER.sub(" ", " ".join(tokens - plain))))
 
 
 def _leads_off(url: str, link: str) -> bool:
