@@ -45,9 +45,16 @@ class ModelClient:
         self._loading = asyncio.Lock()
 
     async def load(self) -> None:
-        """The library takes seconds to import, which a job whose selectors hold never spends."""
+        """The library takes seconds to import, which a job whose selectors hold never spends.
+
+        Raises ``ModelError``.
+        """
         async with self._loading:
-            self._llm = self._llm or await asyncio.to_thread(self._create)
+            try:
+                self._llm = self._llm or await asyncio.to_thread(self._create)
+            except Exception as error:
+                detail = self._without_key(error)
+                raise ModelError(f"the model's client cannot start: {detail}") from None
 
     def _create(self) -> "AnyLLM":
         from any_llm import AnyLLM
@@ -66,9 +73,9 @@ class ModelClient:
         shape = {"name": "fields", "strict": True, "schema": question.schema}
         form = {"type": "json_schema", "json_schema": shape} if with_schema else None
         messages: list[Any] = question.messages
+        await self.load()
+        assert self._llm
         try:
-            await self.load()
-            assert self._llm
             async with asyncio.timeout(self._options.timeout):
                 reply: Any = await self._llm.acompletion(
                     model=self._model,
@@ -87,14 +94,17 @@ class ModelClient:
     def _translated(self, error: Exception) -> ModelError:
         cause = getattr(error, "original_exception", None) or error
         status = getattr(error, "status_code", None)
-        detail = str(cause).replace(self._key, "[key]") if self._key else str(cause)
+        detail = self._without_key(cause)
         if isinstance(status, int) and status >= 300:
             headers = getattr(getattr(cause, "response", None), "headers", {})
             wait = retry_after(headers.get("retry-after", ""), time.time())
-            return ModelError(f"the model's server answered {status}", status, wait, detail[:300])
+            return ModelError(f"the model's server answered {status}", status, wait, detail)
         if "Connection" in type(cause).__name__ or "Timeout" in type(cause).__name__:
-            return ModelError("the model's server cannot be reached", detail=detail[:300])
-        return ModelError("the model's reply cannot be read", 200, detail=detail[:300])
+            return ModelError("the model's server cannot be reached", detail=detail)
+        return ModelError("the model's reply cannot be read", 200, detail=detail)
+
+    def _without_key(self, error: BaseException) -> str:
+        return (str(error).replace(self._key, "[key]") if self._key else str(error))[:300]
 
     async def close(self) -> None:
         if client := getattr(self._llm, "client", None):

@@ -1,6 +1,7 @@
 import signal
 import threading
 
+import certifi
 import pytest
 import yaml
 
@@ -25,7 +26,7 @@ def job(shell, serve):
             "llm": {"model": "openai:m", "base_url": base_url("openai", model), "timeout": 100},
         }
         (shell.folder / "job.yaml").write_text(yaml.safe_dump(options))
-        shell.env["OPENAI_API_KEY"] = "test-key"
+        shell.env |= {"OPENAI_API_KEY": "test-key", "SSL_CERT_FILE": certifi.where()}
         return model
 
     return write
@@ -61,6 +62,14 @@ def test_a_stop_does_not_wait_for_the_model_or_lose_the_field(shell, job):
         released.set()
     assert (stopped.status, "Traceback" in stopped.stderr) == (143, False)
     assert prices(shell.crawl("batch", config="job.yaml").records) == [n + 0.5 for n in range(30)]
+
+
+def test_a_client_that_cannot_start_costs_only_the_field(shell, job):
+    job(reader("openai"))
+    shell.env["SSL_CERT_FILE"] = str(shell.folder / "job.yaml")
+    run = shell.crawl("batch", config="job.yaml", max_pages=3)
+    assert [record["extracted"]["price"] for record in run.records] == [None] * 3
+    assert all("client cannot start" in str(record["metadata"]) for record in run.records)
 
 
 def test_it_is_off_unless_a_job_names_a_model(shell, job):
