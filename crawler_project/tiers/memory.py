@@ -163,13 +163,21 @@ def _prepare(db: sqlite3.Connection, now: float) -> None:
             raise sqlite3.DatabaseError(f"its format is version {version}, not {_VERSION}")
         db.execute("DELETE FROM tallies WHERE proven_at < ?", (now - LIFETIME,))
         db.execute("DELETE FROM hostile WHERE until < ?", (now,))
-    try:
-        db.execute("PRAGMA journal_mode = WAL")
-    except sqlite3.OperationalError as error:
-        # This switch ignores the busy timeout. The job that holds the lock makes it next.
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
+    _switch_to_wal(db)
     db.execute("PRAGMA synchronous = NORMAL")
+
+
+def _switch_to_wal(db: sqlite3.Connection) -> None:
+    """The switch ignores the busy timeout. If it never gets its turn, the file still works."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+        time.sleep(0.005)
 
 
 def _read(db: sqlite3.Connection, key: _Key) -> History:
