@@ -22,8 +22,6 @@ _DECORATION = re.compile(
     r"(?:^|[\s_-])(?:clear\w*|spacer|divider|separator|icon\w*|fa[srb]?|glyphicon|caret|arrow"
     r"|overlay|backdrop|hamburger|target|anchor)(?:$|[\s_-])"
 )
-# The commonest empty elements that are no holes: void ones, and a highlighter's white space.
-_EMPTY = ":blank:not(br, img, input, link, meta, span[class=w]:not([id]))"
 _HOOKS = ("data-", "hx-", "x-", "v-", "ng-")
 _MARKED = frozenset({"span", "h1", "h2", "h3", "h4", "h5", "h6", "p", "section", "div", "table"})
 _VALUE = re.compile(r"span[.#](?:[a-z]+[-_.]+)?(?:price|stock|amount|rating)")
@@ -66,7 +64,7 @@ def handles_of(page: Page) -> dict[str, set[str] | None]:
 
 
 def _empty_elements(page: Page) -> Iterator[tuple[str, LexborNode]]:
-    for node in page.tree.css(_EMPTY):
+    for node in page.tree.css(":blank"):
         tag = node.tag or ""
         if (tag in _CONTAINERS or "-" in tag) and (name := _name(node, tag)):
             yield name, node
