@@ -12,7 +12,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import aiohttp
-import certifi
 
 from crawler_project.errors import PageError
 from crawler_project.network.gate import Gate
@@ -22,6 +21,7 @@ from crawler_project.tiers.browsers.capacity import pool_size
 from crawler_project.tiers.browsers.cdp import SocketSession
 from crawler_project.tiers.browsers.injection import injected_script
 from crawler_project.tiers.browsers.lifeline import Lifeline
+from crawler_project.tiers.browsers.lightpanda_roots import root_files
 from crawler_project.tiers.browsers.pool import Pool
 from crawler_project.tiers.browsers.rendering import BrowserOptions, Order, Rendering
 from crawler_project.tiers.browsers.visit import Visit
@@ -172,11 +172,12 @@ class _Process:
         ]
         if not options.verify_tls:
             command.append("--insecure-disable-tls-host-verification")
-        elif options.ca_file:
-            command += ["--ca-cert", certifi.where(), "--ca-cert", options.ca_file]
+        else:
+            for path in root_files(options.ca_file):
+                command += ["--ca-cert", path]
         # Not the user's environment, where NO_PROXY would open a way round the gate.
         environment = {"HOME": str(folder), "LIGHTPANDA_DISABLE_TELEMETRY": "true"}
-        for name in ("PATH", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR"):
+        for name in ("PATH", "TZ"):
             if name in os.environ:
                 environment[name] = os.environ[name]
         return subprocess.Popen(
