@@ -1,5 +1,6 @@
 """The two browsers, each used at most once for a page, and the judging of what they give."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Mapping, Sequence
@@ -72,5 +73,4 @@ class Engines:
         return trip.renderings[tier]
 
     async def close(self) -> None:
-        for browser in self.browsers.values():
-            await browser.close()
+        await asyncio.gather(*(browser.close() for browser in self.browsers.values()))

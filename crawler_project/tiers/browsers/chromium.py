@@ -1,7 +1,6 @@
 """The top tier: a whole browser, through scrapy-playwright. Playwright loads at the first page."""
 
 import asyncio
-import importlib
 import os
 import shutil
 import sys
@@ -16,6 +15,7 @@ from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
 from crawler_project.tiers.browsers.capacity import pool_size
 from crawler_project.tiers.browsers.pool import Pool, Tab
+from crawler_project.tiers.browsers.quick_import import quick_import
 from crawler_project.tiers.browsers.rendering import BrowserOptions, Order, Rendering
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Chromium:
         self._path = options.chromium_path or launch_options.get("executable_path")
         self._remote = any(map(settings.get, ("PLAYWRIGHT_CDP_URL", "PLAYWRIGHT_CONNECT_URL")))
         self._always_scripted = any(map(settings.get, _ROUTING_SETTINGS))
-        size = options.chromium_pages or pool_size(pages_per_core=2, page_megabytes=400, most=12)
+        size = options.chromium_pages or pool_size(pages_per_core=3, page_megabytes=400, most=12)
         contexts = settings.getint("PLAYWRIGHT_MAX_CONTEXTS") or 2 * size
         size = min(size, contexts)
         self._pool = Pool(self._open_tab, size, options.timeout, spare=min(size, contexts - size))
@@ -103,9 +103,8 @@ class Chromium:
         )
 
     async def _open_tab(self, order: Order) -> Tab:
-        # The import takes long enough to stall every download if it ran on the loop.
-        await asyncio.to_thread(importlib.import_module, f"{__package__}.chromium_tabs")
-        from crawler_project.tiers.browsers.chromium_tabs import PlainTab, ScriptedTab
+        with quick_import():
+            from crawler_project.tiers.browsers.chromium_tabs import PlainTab, ScriptedTab
 
         if tab := ScriptedTab.sent_back(order):
             return tab
