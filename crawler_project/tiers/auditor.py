@@ -3,8 +3,8 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from typing import Protocol
 
 from crawler_project.errors import PageError
@@ -148,10 +148,11 @@ class Auditor:
     ) -> Escalation | None:
         tier = trip.route.tier
         plan.spend()
-        with standing.auditing(tier), self._reading_scripts(trip, standing, page):
-            if tier is Tier.HTTP:
-                await trip.errand.held()
-            compared, miss = await self._compare(trip, standing, page)
+        with standing.auditing(tier):
+            async with self._reading_scripts(trip, standing, page):
+                if tier is Tier.HTTP:
+                    await trip.errand.held()
+                compared, miss = await self._compare(trip, standing, page)
             last = trip.last_rendering
             if last and not compared and last.page.url != page.url:
                 # What is wrong with the page that it leads to is the router's to find.
@@ -163,8 +164,10 @@ class Auditor:
                 self._conclude(trip, standing, miss)
             return Escalation(tier, Reason.AUDIT, miss) if miss else None
 
-    @contextmanager
-    def _reading_scripts(self, trip: Trip, standing: Standing, page: Page) -> Iterator[None]:
+    @asynccontextmanager
+    async def _reading_scripts(
+        self, trip: Trip, standing: Standing, page: Page
+    ) -> AsyncIterator[None]:
         """A family's first audit also brings its script files."""
         if trip.route.tier is not Tier.HTTP or self._families.find(standing.family):
             yield
@@ -173,7 +176,7 @@ class Auditor:
         try:
             yield
             if trip.scripts is not None:
-                family.learn(page, standing.id, trip.scripts)
+                await family.learn(page, standing.id, trip.scripts)
         finally:
             family.read.set()
 

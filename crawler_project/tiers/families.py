@@ -51,12 +51,13 @@ class Family:
         self._names: Set[str] | None = None
         self._templates: dict[frozenset[str], int] = {}
 
-    def learn(self, page: Page, template: int, scripts: Sequence[str]) -> None:
+    async def learn(self, page: Page, template: int, scripts: Sequence[str]) -> None:
         """Take the script files that ``page`` loaded. One that is missing could name anything."""
         if sum(map(bool, scripts)) >= len({one.src for one in scripts_of(page) if one.src}):
             # Searching a bundle is slow, and most families never have a second template.
-            code = zlib.compress("\n".join(scripts).encode(errors="replace"), level=1)
-            self._founder = _Founder(template, _Holes.of(page), code)
+            code = "\n".join(scripts).encode(errors="replace")
+            compressed = await asyncio.to_thread(zlib.compress, code, level=1)
+            self._founder = _Founder(template, _Holes.of(page), compressed)
 
     def template_for(self, page: Page, own: int) -> int:
         """The first template that had the same holes within the scripts' reach, or else ``own``."""

@@ -1,7 +1,7 @@
 """The places in a page that a script may be meant to fill."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping, Set
 from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode
@@ -25,6 +25,7 @@ _DECORATION = re.compile(
 _HOOKS = ("data-", "hx-", "x-", "v-", "ng-")
 _MARKED = frozenset({"span", "h1", "h2", "h3", "h4", "h5", "h6", "p", "section", "div", "table"})
 _VALUE = re.compile(r"span[.#](?:[a-z]+[-_.]+)?(?:price|stock|amount|rating)")
+_BY_ID_OR_CLASS = re.compile(r"\w+[.#]")
 _SERIAL = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*")
 # Each pattern starts with a literal, which is what lets the regex engine skim a page.
 _LOADING = re.compile(rb"oading(?<=[>\s][Ll]oading)(?:(?: \w+){0,3} ?(?:\.\.\.|\xe2\x80\xa6|&hel))")
@@ -33,49 +34,45 @@ _STAND_IN = re.compile(
     rb"{1,6}+\s*+</"
 )
 
-_found: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
+_found: WeakKeyDictionary[Page, dict[str, set[str]]] = WeakKeyDictionary()
 
 
-def holes_of(page: Page) -> frozenset[str]:
-    """A name for each kind of empty container or placeholder, without serial numbers."""
+def holes_of(page: Page) -> Mapping[str, Set[str]]:
+    """A name for each kind of empty container or placeholder, without serial numbers.
+
+    With each go the ids and classes of its elements and of their parents.
+    """
     found = _found.get(page)
     if found is None:
-        found = _found[page] = frozenset(_find(page) if page.is_html else ())
+        found = _found[page] = _find(page) if page.is_html else {}
     return found
 
 
 def handles_of(page: Page) -> dict[str, set[str] | None]:
-    """For each hole, the ids and classes that lead to it. ``None`` if anything might."""
-    handles: dict[str, set[str] | None] = dict.fromkeys(holes_of(page))
-    for name, node in _empty_elements(page):
-        if re.match(r"\w+[.#]", name):
-            hole = without_serials(name)
-            known = handles[hole] = handles[hole] or set()
-            for element in filter(None, (node, node.parent)):
-                attributes = element.attrs
-                known.update(
-                    map(stem, f"{attributes.sget('id')} {attributes.sget('class')}".split())
-                )
+    """For each hole, the stems of the names that lead to it. ``None`` if anything might."""
+    handles = {hole: set(map(stem, names)) for hole, names in holes_of(page).items()}
     # A name that is all digits or generated leaves no stem to go by.
     return {
-        hole: names if names and min(map(len, names)) > 1 else None
-        for hole, names in handles.items()
+        hole: stems if stems and min(map(len, stems)) > 1 else None
+        for hole, stems in handles.items()
     }
 
 
-def _empty_elements(page: Page) -> Iterator[tuple[str, LexborNode]]:
+def _find(page: Page) -> dict[str, set[str]]:
+    holes: dict[str, set[str]] = {}
     for node in page.tree.css(":blank"):
         tag = node.tag or ""
         if (tag in _CONTAINERS or "-" in tag) and (name := _name(node, tag)):
-            yield name, node
-
-
-def _find(page: Page) -> set[str]:
-    holes = {name for name, _ in _empty_elements(page)}
-    holes.update(f"#{name.decode()}" for name in _STAND_IN.findall(page.body))
+            names = holes.setdefault(without_serials(name), set())
+            if _BY_ID_OR_CLASS.match(name):
+                for element in filter(None, (node, node.parent)):
+                    names.update(element.attrs.sget("id").split())
+                    names.update(element.attrs.sget("class").split())
+    for stand_in in _STAND_IN.findall(page.body):
+        holes.setdefault(without_serials(f"#{stand_in.decode()}"), set())
     if _LOADING.search(page.body):
-        holes.add("loading")
-    return {without_serials(hole) for hole in holes}
+        holes.setdefault("loading", set())
+    return holes
 
 
 def _name(node: LexborNode, tag: str) -> str | None:
