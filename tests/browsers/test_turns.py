@@ -2,7 +2,9 @@
 
 import asyncio
 
+from crawler_project.tiers.browsers.pool import Pool
 from crawler_project.tiers.browsers.turns import Turns
+from tests.browsers.driving import order as order_for
 
 
 async def served(expected_seconds, cancelled=()):
@@ -32,3 +34,54 @@ def test_slow_pages_go_first_and_the_rest_as_they_came(run):
 def test_a_cancelled_page_passes_its_turn_on_once(run):
     waiting = dict.fromkeys(("granted", "a", "queued", "b", "c"), 0)
     assert run(served(waiting, cancelled=("granted", "queued"))) == ["a", "b", "c"]
+
+
+class NotingTab:
+    usable = True
+
+    def __init__(self):
+        self.hosts = []
+
+    async def render(self, order):
+        self.hosts.append(order.url.split("/")[2])
+        await asyncio.sleep(0)
+
+    async def close(self):
+        pass
+
+
+def test_sites_that_take_turns_keep_their_tabs(run):
+    tabs = []
+
+    async def open_tab(_):
+        tabs.append(NotingTab())
+        return tabs[-1]
+
+    async def crawl():
+        pool = Pool(open_tab, size=2, timeout=30)
+        orders = [order_for(f"http://{host}/{n}") for n in range(3) for host in "abcde"]
+        await asyncio.gather(*map(pool.render, orders))
+
+    run(crawl())
+    assert [tab.hosts for tab in tabs[:4]] == [[host] * 3 for host in "abcd"]
+    assert {host for tab in tabs[4:] for host in tab.hosts} == {"e"}
+
+
+def test_a_page_that_is_set_back_is_passed_only_by_what_arrives_meanwhile(run):
+    async def crawl():
+        turns, order = Turns(1), []
+
+        async def page(name, setback):
+            async with turns.take(0, lambda: setback):
+                order.append(name)
+
+        async with turns.take(0):
+            pages = [asyncio.create_task(page(*one)) for one in (("far", 60), ("near", 0.01))]
+            await asyncio.sleep(0)
+            await asyncio.sleep(0.05)
+            pages.append(asyncio.create_task(page("late", 0)))
+            await asyncio.sleep(0)
+        await asyncio.gather(*pages)
+        return order
+
+    assert run(crawl()) == ["near", "late", "far"]

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from functools import partial
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
@@ -12,6 +14,7 @@ from crawler_project.tiers.browsers.rendering import Order, Rendering
 from crawler_project.tiers.browsers.turns import Turns
 from crawler_project.web.urls import registered_domain
 
+_SETBACK_SECONDS = 2.5
 _PASSING = {
     Reason.BROWSER_CRASH,
     Reason.RENDER_TIMEOUT,
@@ -60,23 +63,24 @@ class Pool:
         self._turns = Turns(size)
         self._idle: dict[Tab, str] = {}
         self._busy: set[Tab] = set()
-        self._lent = 0
+        self._lent: Counter[str] = Counter()
         self._chores: set[asyncio.Task[None]] = set()
         self._closed = False
 
     async def render(self, order: Order, *, reuse: bool = True) -> Rendering:
-        async with self._turns.take(order.expected_seconds):
-            self._lent += 1
+        with page_errors(Reason.INVALID_URL):
+            site = site_of(order)
+        async with self._turns.take(order.expected_seconds, partial(self._setback, site)):
+            self._lent[site] += 1
             try:
                 with page_errors(Reason.BROWSER_CRASH):
-                    site = site_of(order)
                     tab = self._take(site if reuse else None) or await self._open_tab(order)
                 return await self._render_in(tab, order, site)
             except PageError as error:
                 error.passing = error.reason in _PASSING
                 raise
             finally:
-                self._lent -= 1
+                self._lent -= Counter([site])
 
     async def close(self) -> None:
         self._closed = True
@@ -108,6 +112,12 @@ class Pool:
             detail = f"the page did not answer in {self._timeout:g} s"
             raise PageError(Reason.RENDER_TIMEOUT, detail) from None
 
+    def _setback(self, site: str) -> float:
+        """A new tab costs as much as a page. Last come those whose site will soon have one free."""
+        if site in self._idle.values():
+            return 0
+        return 2 * _SETBACK_SECONDS if self._lent[site] else _SETBACK_SECONDS
+
     def _take(self, site: str | None) -> Tab | None:
         """The site's warmest tab. Failing that, make room for a new one."""
         self._check_open()
@@ -117,7 +127,7 @@ class Pool:
             elif owner == site:
                 del self._idle[tab]
                 return tab
-        if self._idle and len(self._idle) + self._lent > self._most_tabs:
+        if self._idle and len(self._idle) + self._lent.total() > self._most_tabs:
             self._discard(next(iter(self._idle)))
         return None
 

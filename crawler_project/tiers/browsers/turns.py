@@ -1,27 +1,27 @@
-"""A semaphore at which slow pages go first, so that a job does not end on one of them alone."""
+"""A semaphore that chooses who goes next, and lets nobody wait for ever."""
 
 import asyncio
-import heapq
-import itertools
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 HEAD_START = 3
-"""Times its own length that a page is put forward by. It is finite, so no quick page starves."""
+"""Times its own length that a page is put forward by, so that a job does not end on a slow one."""
 
 
 class Turns:
     def __init__(self, size: int) -> None:
         self._free = size
-        self._queue: list[tuple[float, int, asyncio.Future[None]]] = []
-        self._tickets = itertools.count()
+        self._places: dict[asyncio.Future[None], Callable[[], float]] = {}
 
     @asynccontextmanager
-    async def take(self, expected_seconds: float) -> AsyncIterator[None]:
+    async def take(
+        self, expected_seconds: float, setback: Callable[[], float] = float
+    ) -> AsyncIterator[None]:
+        """``setback`` is asked at each turn how many seconds of later arrivals may go first."""
         turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         place = time.monotonic() - HEAD_START * expected_seconds
-        heapq.heappush(self._queue, (place, next(self._tickets), turn))
+        self._places[turn] = lambda: place + setback()
         self._grant()
         try:
             await turn
@@ -31,8 +31,9 @@ class Turns:
             self._grant()
 
     def _grant(self) -> None:
-        while self._free and self._queue:
-            turn = heapq.heappop(self._queue)[2]
+        while self._free and self._places:
+            turn = min(self._places, key=lambda waiting: self._places[waiting]())
+            del self._places[turn]
             if not turn.cancelled():
                 self._free -= 1
                 turn.set_result(None)
