@@ -10,6 +10,7 @@ from benchmarks.speed.contenders import CHECKOUT
 
 RACES = {
     "docs": ("Python documentation", races.documentation),
+    "audits": ("Python documentation, with and without audits", races.audits),
     "pages": ("5,000 pages of 19 KB", races.generated),
     "mixed": ("100 mixed URLs", races.mixed),
     "scripted": ("500 script-built pages", races.scripted),

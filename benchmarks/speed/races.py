@@ -24,25 +24,30 @@ from tests.nginx import nginx
 Times = dict[str, float]
 """Median seconds, by contender."""
 
-_WITHOUT_SCRIPTS = [name for name in CONTENDERS if "audits" not in name]
+_RIVALS = [name for name in CONTENDERS if "audits" not in name]
 
 
-def documentation(repeats: int) -> Times:
+def documentation(repeats: int, names: Iterable[str] = _RIVALS) -> Times:
     root = max(Path("/usr/share/doc").glob("python3*/html/index.html")).parent
     with nginx(root) as origin:
-        return _in_turn(CONTENDERS, f"{origin}/index.html", repeats)
+        return _in_turn(names, f"{origin}/index.html", repeats)
+
+
+def audits(repeats: int) -> Times:
+    """The difference is smaller than that between two runs, so it takes many more of them."""
+    return documentation(7 * repeats, ["tiercrawl", "tiercrawl, no audits"])
 
 
 def generated(repeats: int) -> Times:
     with workspace() as root, nginx(root) as origin:
         write_plain_site(root, 5000)
-        return _in_turn(_WITHOUT_SCRIPTS, f"{origin}/0.html", repeats)
+        return _in_turn(_RIVALS, f"{origin}/0.html", repeats)
 
 
 def one_page(repeats: int) -> Times:
     with workspace() as root, nginx(root) as origin:
         write_plain_site(root, 1)
-        return _in_turn(_WITHOUT_SCRIPTS, f"{origin}/0.html", repeats)
+        return _in_turn(_RIVALS, f"{origin}/0.html", repeats)
 
 
 def mixed(repeats: int) -> Times:
