@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple, Self
 
 from crawler_project.tiers.holes import handles_of
-from crawler_project.tiers.names import names_in, names_on
+from crawler_project.tiers.names import loads_more, names_in, names_on
 from crawler_project.tiers.scripts import scripts_of
 from crawler_project.web.page import Page
 
@@ -55,7 +55,8 @@ class Family:
         """Take the script files that ``page`` loaded. One that is missing could name anything."""
         if sum(map(bool, scripts)) >= len({one.src for one in scripts_of(page) if one.src}):
             # Searching a bundle is slow, and most families never have a second template.
-            code = "\n".join(scripts).encode(errors="replace")
+            inline = (one.code for one in scripts_of(page))
+            code = "\n".join([*scripts, *inline]).encode(errors="replace")
             compressed = await asyncio.to_thread(zlib.compress, code, level=1)
             self._founder = _Founder(template, _Holes.of(page), compressed)
 
@@ -63,8 +64,10 @@ class Family:
         """The first template that had the same holes within the scripts' reach, or else ``own``."""
         if founder := self._founder:
             self._founder = None
-            self._names = names_in(zlib.decompress(founder.compressed_scripts).decode())
-            self._templates[founder.holes.within_reach(self._names)] = founder.template
+            code = zlib.decompress(founder.compressed_scripts).decode()
+            if not loads_more(code):
+                self._names = names_in(code)
+                self._templates[founder.holes.within_reach(self._names)] = founder.template
         if self._names is None:
             return own
         return self._templates.setdefault(_Holes.of(page).within_reach(self._names), own)

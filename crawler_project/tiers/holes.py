@@ -1,7 +1,8 @@
 """The places in a page that a script may be meant to fill."""
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode
@@ -18,6 +19,10 @@ _PHRASES = frozenset(
     | {"time", "blockquote"}
 )
 _CONTAINERS = _BLOCKS | _PHRASES
+_PICTURES = frozenset({"img", "i"})
+_WAITING = re.compile(r"spinner|skeleton|shimmer|(?<![a-z])(?:pre)?load(?:er|ing)", re.I)
+_A_HEADING = 60
+_MOST_LOOKED_AT = 200
 _DECORATION = re.compile(
     r"(?:^|[\s_-])(?:clear\w*|spacer|divider|separator|icon\w*|fa[srb]?|glyphicon|caret|arrow"
     r"|overlay|backdrop|hamburger|target|anchor)(?:$|[\s_-])"
@@ -28,7 +33,10 @@ _VALUE = re.compile(r"span[.#](?:[a-z]+[-_.]+)?(?:price|stock|amount|rating)")
 _BY_ID_OR_CLASS = re.compile(r"\w+[.#]")
 _SERIAL = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*")
 # Each pattern starts with a literal, which is what lets the regex engine skim a page.
-_LOADING = re.compile(rb"oading(?<=[>\s][Ll]oading)(?:(?: \w+){0,3} ?(?:\.\.\.|\xe2\x80\xa6|&hel))")
+_LOADING = re.compile(
+    rb"oading(?<=[>\s][Ll]oading)(?:(?: \w+){0,3} ?(?:\.\.\.|\xe2\x80\xa6|&hel)"
+    rb"|(?<=[>\s]Loading)(?: \w+){0,3}\s*</(?:p|div|span)>(?!</a>))"
+)
 _STAND_IN = re.compile(
     rb"""id=["']?([\w-]++)[^<>]*+>\s*+(?:[-.?0$ ]|\xe2\x80[\x93\x94\xa6]|&(?:nbsp|.dash|hellip);)"""
     rb"{1,6}+\s*+</"
@@ -40,7 +48,7 @@ _found: WeakKeyDictionary[Page, dict[str, set[str]]] = WeakKeyDictionary()
 def holes_of(page: Page) -> Mapping[str, Set[str]]:
     """A name for each kind of empty container or placeholder, without serial numbers.
 
-    With each go the ids and classes of its elements and of their parents.
+    With each go the ids and classes by which a script could reach it.
     """
     found = _found.get(page)
     if found is None:
@@ -60,19 +68,67 @@ def handles_of(page: Page) -> dict[str, set[str] | None]:
 
 def _find(page: Page) -> dict[str, set[str]]:
     holes: dict[str, set[str]] = {}
+    climbed: set[tuple[str, int]] = set()
     for node in page.tree.css(":blank"):
         tag = node.tag or ""
-        if (tag in _CONTAINERS or "-" in tag) and (name := _name(node, tag)):
-            names = holes.setdefault(without_serials(name), set())
-            if _BY_ID_OR_CLASS.match(name):
-                for element in filter(None, (node, node.parent)):
-                    names.update(element.attrs.sget("id").split())
-                    names.update(element.attrs.sget("class").split())
+        if tag in _PICTURES:
+            name = _picture_name(node)
+        elif tag in _CONTAINERS or "-" in tag:
+            name = _name(node, tag)
+        else:
+            continue
+        if name is None:
+            continue
+        names = holes.setdefault(hole := without_serials(name), set())
+        if _BY_ID_OR_CLASS.match(name) and not _WAITING.search(name):
+            for element in _mounts(node):
+                if (hole, element.mem_id) in climbed:
+                    break
+                climbed.add((hole, element.mem_id))
+                names.update(element.attrs.sget("id").split(), element.attrs.sget("class").split())
     for stand_in in _STAND_IN.findall(page.body):
         holes.setdefault(without_serials(f"#{stand_in.decode()}"), set())
     if _LOADING.search(page.body):
         holes.setdefault("loading", set())
     return holes
+
+
+def _mounts(node: LexborNode) -> Iterator[LexborNode]:
+    """What a script might fill to replace ``node``: it, its parent, and bare boxes around them."""
+    yield node
+    box = node.parent
+    while box and box.tag not in ("body", "html"):
+        yield box
+        box = box.parent
+        if box and not _is_bare(box):
+            return
+
+
+def _is_bare(box: LexborNode) -> bool:
+    size = 0
+    for node in islice(box.traverse(include_text=True), _MOST_LOOKED_AT):
+        if node.is_text_node and (size := size + len(node.text().strip())) > _A_HEADING:
+            return False
+    return True
+
+
+def _picture_name(node: LexborNode) -> str | None:
+    """A spinner marks a hole, and so may any picture that has a named box to itself."""
+    attributes, box = node.attrs, node.parent
+    # A picture that is loaded late has a spinner too, and nothing else to come.
+    if box is None or "data-src" in attributes:
+        return None
+    file = attributes.sget("src")[-40:].rpartition("/")[2]
+    if _WAITING.search(file or attributes.sget("class")):
+        return f"{box.tag}#{box.id or ''} spinner"
+    if box.tag == "div" and box.id and not attributes.sget("alt") and _is_alone(node):
+        return f"div#{box.id}"
+    return None
+
+
+def _is_alone(node: LexborNode) -> bool:
+    family = islice(node.parent.iter(include_text=True), 4) if node.parent else ()
+    return sum(not other.is_text_node or bool(other.text().strip()) for other in family) == 1
 
 
 def _name(node: LexborNode, tag: str) -> str | None:

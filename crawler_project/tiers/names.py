@@ -6,12 +6,18 @@ from crawler_project.web.page import Page
 
 _IN_CODE = re.compile(r"""["'`.#]([A-Za-z_][\w-]+)""")
 _SELECTOR_ATTRIBUTE = re.compile(rb"""data-[\w-]+=["']([#.][^"']{1,200})""")
+_MORE_CODE = re.compile(r"""\.m?js["'`?]|\bimport\(|\brequire(?:js)?\(\s*\[""")
 _STEM = re.compile(r"[A-Za-z_-]*")
 
 
 def names_in(code: str) -> set[str]:
     """Too many does no harm, so comments and properties count too."""
     return set(map(stem, set(_IN_CODE.findall(code))))
+
+
+def loads_more(code: str) -> bool:
+    """Whether another page may get script files that this one did not, with names of their own."""
+    return _MORE_CODE.search(code) is not None
 
 
 def names_on(page: Page) -> set[str]:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crawler_project.tiers.holes import handles_of
 from crawler_project.tiers.templates import has_holes, shape_of
 from tests.needs import ROOT, need
 from tests.tiers.pages import PROSE, framed, page
@@ -21,6 +22,9 @@ HOLES = [
     '<p>Stock: <span id="stock">–</span></p>',
     "<table><tr><th>Size</th></tr><tbody></tbody></table>",
     "<div>Loading reviews…</div>",
+    '<div id="offers"><i class="fa fa-spinner fa-spin"></i></div>',
+    '<section><h2>Offers</h2><img src="/img/ajax-loader.gif" alt="Wait"></section>',
+    '<div id="similar">\n<img src="/dots.gif" alt="">\n</div>',
     "<lamp-reviews></lamp-reviews>",
     '<div data-feed="/reviews"></div>',
 ]
@@ -50,6 +54,28 @@ def test_each_kind_of_hole_or_hook_is_a_shape_of_its_own():
     kinds = ["", *HOLES, *HOOKS]
     assert len({shape_of(page(framed(PROSE + kind))) for kind in kinds}) == len(kinds)
     assert all(has_holes(page(framed(PROSE + hole))) for hole in HOLES)
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_hole"),
+    [
+        ("<div id=a><p>Loading reviews</p></div>", True),
+        ("<div class=spinner-border><span class=visually-hidden>Loading</span></div>", True),
+        ("<h2>Loading modules</h2><a href=#a><span>Loading</span></a>", False),
+        ("<p>This speeds up loading</p>", False),
+        ("<p><img src=/loading.gif data-src=/arc.jpg><i class='fa fa-star'></i></p>", False),
+        ("<div id=a><img src=/arc.jpg alt=''><p>An arc lamp</p></div>", False),
+        ("<div id=a><img src=/uploader.png alt='The uploader'></div>", False),
+    ],
+)
+def test_a_placeholder_is_told_from_what_looks_like_one(markup, is_hole):
+    assert has_holes(page(framed(PROSE + markup))) is is_hole
+
+
+def test_a_hole_is_reached_by_the_bare_boxes_around_it():
+    mount = "<div id=reviews><h2>Reviews</h2><div class=card><div class=row></div></div></div>"
+    document = page(framed(f"<div class=story>{PROSE}{mount}</div>"))
+    assert handles_of(document) == {"div.row": {"row", "card", "reviews"}}
 
 
 def test_serial_numbers_do_not_split_a_template():
