@@ -10,7 +10,7 @@ from typing import Any
 
 from crawler_project.tiers.glimpse import opening
 from crawler_project.tiers.noise import sift
-from crawler_project.tiers.wording import news
+from crawler_project.tiers.wording import MARKS, news
 from crawler_project.web.page import Page
 
 _TRACKING = re.compile(
@@ -21,7 +21,7 @@ _SHARING = re.compile(
 )
 _A_PAGE = 250
 _PICTURES = ":is(main, article, figure, [role=main]) img[src], img[src][alt]:not([alt=''])"
-_WORDS = re.compile(r"[^\W_]|[★✓✔✗✘]")
+_WORDS = re.compile(rf"[^\W_]|[{MARKS}]")
 _MAYBE_UNSEEN = (
     "script, style, noscript, iframe, canvas, video, audio, datalist, [hidden], "
     "[style*='display:none' i], [style*='display: none' i], [style*='visibility:hidden' i], "

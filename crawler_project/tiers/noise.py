@@ -17,6 +17,7 @@ _LABEL = re.compile(
     r"|outbrain|sponsored|consent|gdpr|cmp-(?:banner|container)|onetrust|cybot|didomi|cc-window"
     r"|cookies?-?(?:banner|bar|notice|consent|law|popup|modal|notification|policy|message|bot)"
     r"|chat-?(?:widget|bubble|launcher|box|button|root|bot)|live-?chat|intercom|crisp-client|tawk"
+    r"|hubspot-messages|drift-(?:widget|frame)|tidio|olark|(?:cart|basket)-(?:count|badge)"
     r"|toasts?|snackbar|(?:live-?)?clock$|countdown|copy-?(?:button|btn)|skip-link|tooltip"
     r"|theme-(?:switch|toggle|select)[a-z]*|share-(?:buttons|bar)|newsletter-(?:popup|modal)"
     r"|(?:promo|announcement)-(?:bar|banner)|slick-cloned|swiper-slide-duplicate)(?![a-z])"
@@ -93,6 +94,8 @@ def _is_bare_control(node: LexborNode) -> bool:
     label = node.text(separator=" ")
     if len(label.strip()) >= _BANNER_HEADING or FACT.search(label):
         return False
+    if label.rstrip().endswith("?") and len(label.split()) > 2:
+        return False  # a question that opens its answer
     # A row of them is a choice, such as a product's sizes.
     siblings = node.parent.iter() if node.parent else ()
     return sum(other.tag == node.tag for other in islice(siblings, 20)) < _A_ROW

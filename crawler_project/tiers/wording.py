@@ -15,10 +15,14 @@ PITCH = re.compile(
     r"\b(?:uses?|using|accept|allow|agree to|consent to|verwende[nt]|nutz(?:en|t)|utilis\w+|usa\w*"
     r"|utiliz\w+|gebruik\w*)\b[^.\n]{0,30}\bcookies\b|\bcookie (?:settings|preferences|consent)"
     r"|\bvalue your privacy|\b(?:subscribe|sign up|join) (?:to |for )?(?:our|the) newsletter"
-    r"|\bchat with us|\b(?:how )?can (?:we|i) help(?: you)?(?: today)?\?|\bad ?blocker",
+    r"|\bchat with us|\b(?:how )?can (?:we|i) help(?: you)?(?: today)?\?|\bad ?blocker"
+    r"|\b(?:need (?:a hand|help)|(?:got|have) any questions)\?",
     re.I,
 )
 """What a consent notice, a sign-up prompt or a chat bubble says."""
+
+MARKS = "★⭐✓✔✅☑✗✘❌"
+"""Symbols that stand for a word."""
 
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?\b"
 _MONTH = (
@@ -31,6 +35,7 @@ _SPAN = (
 _RELATIVE = re.compile(
     rf"\b(?:(?:about |over |less than )?(?:{_SPAN},? )+ago|in {_SPAN}(?: {_SPAN})+|just now"
     r"|yesterday|last (?:week|month|year)|\d+[dhm](?: \d+[hms])+)\b|(?:©|copyright) ?[\d–-]{4,9}"
+    r"|(?:(?<=\b(?:19|20)\d\d[–-])|(?<=\b(?:19|20)\d\d [–-] ))20\d\d\b"
 )
 _MOMENT = re.compile(
     r"(?:(?:\d{4}-\d\d-\d\dt?|\b\d{1,2}[/.]\d{1,2}[/.]\d{4}\b"
@@ -47,13 +52,17 @@ _TICKING = re.compile(
     r"|elapsed|seconds|ms|counter|heartbeats?|session|token|nonce|(?:request|trace) id)\b"
 )
 _NUMBER = re.compile(r"[0-9]{1,9}")
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[★✓✔✗✘]")
+_WORD = re.compile(rf"\d+(?:[.,]\d+)*|[^\W\d_]+|[{MARKS}]")
 _FILLER = frozenset(
     """a accept all and at auto back by clock close code collapse contents copied copy current dark
     date dismiss expand generated hide id is it last less light loaded loading local menu mode more
     navigation next now ok on page permalink prev previous print refreshed reject rendered search
     server share show sidebar skip switch system the theme this time to today toggle top updated
     clipboard content main your""".split()  # noqa: SIM905
+)
+_OF_COUNTERS = _FILLER | frozenset(
+    """are currently customers guests item looking members other others people person product
+    request right shoppers so total trace users""".split()  # noqa: SIM905
 )
 _SHORT_LINE = 80
 # One or two new times are clocks, and more are a timetable.
@@ -92,8 +101,11 @@ def _matters(line: str, fresh: Counter[str]) -> bool:
         return False
     if FACT.search(line):
         return True
-    is_counter = _TICKING.search(line.lower()) and _NUMBER.search(line)
-    return not (is_counter and len(line) < _SHORT_LINE)
+    if len(line) >= _SHORT_LINE or not (_TICKING.search(line.lower()) and _NUMBER.search(line)):
+        return True
+    # "2 bedroom flat, harbour views" is no counter.
+    others = [word for word in fresh.keys() - _OF_COUNTERS if not _TICKING.match(word)]
+    return sum(map(str.isalpha, others)) > 1
 
 
 def _words(line: str) -> list[str]:
