@@ -142,6 +142,20 @@ def test_lightpanda_reports_a_feed(lightpanda, serve, trigger):
     assert Reason.INFINITE_SCROLL in rendering.gaps
 
 
+@pytest.mark.parametrize("end", ["<a id=end href=?page=2>Next</a>", "<img id=end src=/dots.gif>"])
+def test_a_feed_may_end_in_a_link_or_a_picture(browser, serve, end):
+    script = FEED.replace("LAST", "4") + ON_SIGHT.replace("footer", "#end")
+    rendering = browser.render(serve({"*": "batch"}).url(), scripted(script, end))
+    assert len(shown(rendering)) == 4
+
+
+def test_links_that_are_observed_for_prefetching_are_no_feed(lightpanda, serve):
+    script = """const observer = new IntersectionObserver(() => {});
+                for (const link of document.links) observer.observe(link)"""
+    body = scripted(script, "<a href=/a>Ash</a><a href=/b>Birch</a>")
+    assert lightpanda.render(serve({}).url(), body).gaps == {}
+
+
 def test_load_more_is_clicked_only_by_option(browser, launch, kind, serve):
     site = serve({"*": "batch"})
     assert len(shown(browser.render(site.url(), feed("", 3)))) == 1

@@ -22,14 +22,20 @@ function scroller(page, { hasLayout, maxScrolls }) {
     });
   }
 
-  // Links are observed to prefetch them and pictures to load them late. Neither adds content.
-  const NOT_SENTINELS = "a, img, picture, video, iframe";
+  // Links are mostly observed to prefetch them, and pictures to load them late. But a feed may end
+  // in one, so the last that an observer was given is tried, without counting as a sign of a feed.
+  const UNLIKELY = "a, img, picture, video, iframe";
+  const lastUnlikely = new WeakMap();
   const observers = window.IntersectionObserver?.prototype;
   hook(observers, "observe", ([target], call, observer) => {
     call();
-    if (target.matches(NOT_SENTINELS)) return;
+    if (target.matches(UNLIKELY)) {
+      sentinels.delete(lastUnlikely.get(observer));
+      lastUnlikely.set(observer, target);
+    } else {
+      state.sentinel = true;
+    }
     sentinels.set(target, observer);
-    state.sentinel = true;
   });
   hook(observers, "unobserve", ([target], call) => (sentinels.delete(target), call()));
   hook(observers, "disconnect", (_, call, observer) => {
