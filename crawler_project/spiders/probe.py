@@ -47,6 +47,7 @@ def _report(visit: Visit) -> dict[str, Any]:
         "tier": route.tier if result.state is State.DONE else None,
         "reason": result.reason or reason,
         "detail": result.detail or detail or None,
+        "incomplete": route.incomplete,
         "escalations": [
             {"from": source, "reason": why, "detail": words}
             for source, why, words in route.escalations

@@ -79,7 +79,7 @@ class Router:
             if objection.reason is Reason.BOT_WALL and tier is Tier.CHROMIUM:
                 return await self._pass_wall(trip, objection)
             if objection.reason is Reason.BOT_WALL:
-                raise PageError(Reason.BLOCKED, f"a {objection.detail} wall")
+                raise PageError(Reason.BLOCKED, f"a wall ({objection.detail})")
             if objection.reason is Reason.REQUIRE:
                 raise PageError(objection.reason, objection.detail)
             trip.route.incomplete = objection.reason
@@ -129,7 +129,9 @@ class Router:
         host = host_of(trip.errand.url)
         async with self._walls.setdefault(host, asyncio.Lock()):
             if self._memory.is_hostile(host):
-                raise PageError(Reason.BLOCKED, f"a {wall.detail} wall that Chromium did not pass")
+                raise PageError(
+                    Reason.BLOCKED, f"a wall ({wall.detail}) that Chromium did not pass"
+                )
             try:
                 return await self._navigate(trip, wall)
             except PageError as error:
@@ -147,7 +149,7 @@ class Router:
             raise _explained(rendering, trip)
         verdict = self._engines.judge(trip, rendering.page, Tier.CHROMIUM)
         if verdict.reason is Reason.BOT_WALL:
-            raise PageError(Reason.BLOCKED, f"a {verdict.detail} wall that Chromium did not pass")
+            raise PageError(Reason.BLOCKED, f"a wall ({verdict.detail}) that Chromium did not pass")
         if objection := _objection(verdict, Tier.CHROMIUM):
             raise PageError(objection.reason, objection.detail)
         return rendering.page

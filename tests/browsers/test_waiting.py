@@ -94,6 +94,13 @@ def test_a_page_that_grows_for_ever_is_taken_as_it_is(launch, kind, serve):
     assert rendering.cut_short is Reason.RENDER_TIMEOUT
 
 
+def test_an_open_request_has_failed_only_if_the_page_shows_that_it_waits(launch, kind, serve):
+    site = serve({"/api": Reply("late", delay=15)})
+    bodies = [scripted("fetch('/api')", mark) for mark in ("<p class=spinner>·</p>", "<p>Lamp</p>")]
+    waits, whole = launch(kind, max_wait=2).render_all(order(site.url(), body) for body in bodies)
+    assert (waits.failed_request, whole.failed_request) == (f"{site.url('/api')}: no answer", None)
+
+
 def test_a_required_selector_is_waited_for_only_while_work_is_pending(browser, serve):
     site = serve({})
     script = "setTimeout(() => { show('late'); document.body.className = 'done' }, 3400)"

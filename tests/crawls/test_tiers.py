@@ -209,15 +209,18 @@ def test_links_that_scripts_add_are_followed_and_shells_are_no_duplicates(shell,
 
 def test_probe_gives_each_urls_tier_with_why_and_how_long(shell, serve):
     routes = {"/plain": html("Plain"), "/canvas": CANVAS, "/gone": Reply(status=404)}
-    site = serve(with_api(routes, lambda path: path == "/filled"))
+    routes["/partly"] = html("Partly", f"{INTRO}<script>fetch('/down')</script>")
+    site = serve(with_api(routes, lambda path: path == "/filled") | {"/down": Reply(status=503)})
     reports = batch(shell, site, [*routes, "/filled", "/empty"], "probe", content=None).by_path
     assert {path: (report["tier"], report["reason"]) for path, report in reports.items()} == {
         "/plain": ("http", None),
         "/empty": ("http", None),
+        "/partly": ("http", None),
         "/filled": ("lightpanda", "audit"),
         "/canvas": ("chromium", "canvas"),
         "/gone": (None, "http_status"),
     }
+    assert [path for path, report in reports.items() if report["incomplete"]] == ["/partly"]
     assert reports["/filled"]["duration_ms"].keys() == {"http", "lightpanda", "chromium"}
 
 
@@ -233,6 +236,22 @@ def test_an_empty_element_costs_an_audit_only_if_a_script_names_it(shell, serve)
     run = batch(shell, site, extras)
     assert [path for path, record in run.by_path.items() if LATE in record["text"]] == ["/z"]
     assert run.query("SELECT value FROM counts WHERE name = 'audits'")[0][0] < len(extras)
+
+
+def test_an_empty_element_is_audited_if_the_script_that_names_it_may_be_yet_to_load(shell, serve):
+    scripts = {
+        "/site.js": "if (location.pathname === '/z') import('/shop.js')",
+        "/shop.js": f"document.querySelector('#reviews').append('{LATE}')",
+    }
+    extras = {f"/{name}": "" for name in "abcd"} | {"/z": "<div id=reviews></div>"}
+    routes = {
+        path: html(path, f"{INTRO}{extra}<script src=/site.js></script>")
+        for path, extra in extras.items()
+    }
+    routes |= {path: Reply(code, type="text/javascript") for path, code in scripts.items()}
+    routes["/z"] = Reply(routes["/z"], delay=1)
+    run = batch(shell, serve(routes), extras)
+    assert [path for path, record in run.by_path.items() if LATE in record["text"]] == ["/z"]
 
 
 def test_content_that_is_hard_to_notice_or_to_get(shell, serve):
@@ -252,9 +271,13 @@ def test_content_that_is_hard_to_notice_or_to_get(shell, serve):
         "/slow": f"{loading}<script>{fill % '/api/slow'}</script>",
         "/stuck": f"{loading}<script>{fill % '/api/down'}</script>",
         "/partly": page("<div id=app></div>", fill % "/api/down"),
+        "/skeleton": page("<div id=app><p class=skeleton></p></div>", fill % "/api/slow"),
+        "/refused": page("<div id=app>Loading…</div>", fill % "/api/private"),
+        "/guest": page("<p id=app>Welcome</p>", fill % "/api/private?me"),
         "/moves": page("<i></i>", "location.replace('/nowhere')"),
     }
     api = {"/api/slow": Reply(LATE, delay=6), "/api/down": Reply(status=503)}
+    api["/api/private"] = api["/api/private?me"] = Reply(status=403)
     run = batch(shell, serve(routes | api), routes, content="text,structured", http__attempts=1)
     records = run.by_path
 
@@ -263,5 +286,8 @@ def test_content_that_is_hard_to_notice_or_to_get(shell, serve):
     assert LATE in records["/slow"]["text"]
     assert "Arc" in json.dumps(records["/data"]["structured"])
     assert "An introduction" in records["/wiped"]["text"]
-    assert records["/partly"]["metadata"]["incomplete"] == "failed_request"
+    assert LATE in records["/skeleton"]["text"]
+    flags = {path: record["metadata"].get("incomplete") for path, record in records.items()}
+    assert {path for path in flags if flags[path]} == {"/partly", "/refused"}
+    assert flags["/partly"] == flags["/refused"] == "failed_request"
     assert run.outcomes("failed") == {"/stuck": "spa_shell", "/moves": "http_status"}

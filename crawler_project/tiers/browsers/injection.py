@@ -14,7 +14,7 @@ _ASSEMBLY = """
   const {{ advance, state }} = scroller(page, {settings});
   const gaps = {gaps};
   const snapshot = () => ({{ ...page.snapshot(), gaps: gaps() }});
-  {handle} = {{ settle: page.settle, advance, snapshot }};
+  {handle} = {{ settle: page.settle, advance, snapshot, isWanting: page.isWanting }};
 }})();
 """
 

@@ -11,6 +11,8 @@ function tracker() {
   const LOAD = 5000; // How long frames and styles may hold up the load event.
   const POLL = 25;
   const LOADING = /(?:loading|fetching|please wait)(?: \w+){0,3} ?(?:\.\.|…)|^\s*loading\s*$/i;
+  const SPINNERS = "[aria-busy=true], [class*=spinner i], [class*=skeleton i]";
+  const TROUBLE = /something went wrong|an error (?:has )?occurred|(?:failed to|could ?n.t) (?:load|fetch)/i;
 
   const now = performance.now.bind(performance);
   const later = setTimeout.bind(window);
@@ -229,6 +231,8 @@ function tracker() {
     return insist && document.querySelector("meta[http-equiv=refresh i]") !== null;
   }
 
+  const hasSpinner = () => everywhere(SPINNERS).some((node) => node.checkVisibility?.());
+
   // Resolves when the page is idle or `budget` is spent, and not before `least`. While a selector
   // is unmatched, or the page may be a challenge, all pending work counts.
   async function settle({ budget, least, selectors, challenge }) {
@@ -242,7 +246,7 @@ function tracker() {
         (challenge === "possible" && (document.body?.innerText ?? "").length < 200);
       const idle = !busy(insist, deadline);
       if (idle || now() >= deadline) {
-        const loading = LOADING.test(document.body?.textContent ?? "");
+        const loading = LOADING.test(document.body?.textContent ?? "") || hasSpinner();
         return { idle, insist, loading, growths, calm: now() - grewAt };
       }
       await sleep(POLL);
@@ -274,6 +278,12 @@ function tracker() {
     restless: timers.size + awaited.size > 0,
   });
 
+  // Whether what a reader sees says that something is missing.
+  function isWanting() {
+    const text = document.body?.innerText ?? "";
+    return hasSpinner() || TROUBLE.test(text) || text.split("\n").some((line) => LOADING.test(line));
+  }
+
   const growthCount = () => (measure(), growths);
-  return { hook, sleep, everywhere, renewPatience, deferIntervals, growthCount, settle, snapshot };
+  return { hook, sleep, everywhere, renewPatience, deferIntervals, growthCount, settle, snapshot, isWanting };
 }

@@ -18,7 +18,6 @@ PATIENCE_SECONDS = 1.5
 """How long after the page last grew a repeated request is still expected to bring something."""
 
 _BRINGS_CONTENT = {"Document", "Fetch", "Script", "XHR"}
-# Other statuses are everyday answers, as to a script that asks who is signed in.
 _PASSING_TROUBLE = {429, 500, 502, 503, 504}
 # A poller that stamps each URL with the time repeats only its path.
 _SAME_PATH_REPEATS = 3
@@ -41,6 +40,8 @@ class Traffic:
         self.navigation_error = ""
         self.failures: dict[str, str] = {}
         """By URL, what went wrong with requests for data that have not succeeded since."""
+        self.refusals: dict[str, str] = {}
+        """The same for other error statuses."""
         self.scripts: list[str] = []
         """The ids of the requests for script files."""
         self.script_at = 0.0
@@ -72,8 +73,10 @@ class Traffic:
             self.scripts.append(event["requestId"])
         elif (request := self._open.get(event["requestId"])) and request.data_url:
             self.failures.pop(request.data_url, None)
-            if (status := event["response"]["status"]) in _PASSING_TROUBLE:
-                self.failures[request.data_url] = f"HTTP {status}"
+            self.refusals.pop(request.data_url, None)
+            if (status := event["response"]["status"]) >= 400:
+                kind = self.failures if status in _PASSING_TROUBLE else self.refusals
+                kind[request.data_url] = f"HTTP {status}"
 
     def ended(self, event: Message) -> None:
         if request := self._open.pop(event["requestId"], None):
@@ -85,6 +88,12 @@ class Traffic:
             if not (request.navigation or request.data_url or request.repeated):
                 self.script_at = time.monotonic()
             self._closed.set()
+
+    @property
+    def unanswered(self) -> dict[str, str]:
+        """In the form of ``failures``, the first requests for data that are still open."""
+        waiting = (request for request in self._open.values() if not request.repeated)
+        return {request.data_url: "no answer" for request in waiting if request.data_url}
 
     def new_document(self, loader: str) -> None:
         """The last document's requests may never be reported as ended."""

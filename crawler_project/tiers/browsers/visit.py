@@ -112,7 +112,7 @@ class Visit:
             cookies=[handover.read_cookie(cookie) for cookie in cookies],
             gaps=gaps,
             cut_short=self._wait.cut_short,
-            failed_request=self._failed_request(),
+            failed_request=await self._failed_request(),
             scrolls=self._wait.scrolls,
             seconds=time.monotonic() - self._started,
             scripts=await self._scripts() if self._order.reads_scripts else None,
@@ -145,9 +145,19 @@ class Visit:
             for cookie in cookies:
                 await self._try("Network.setCookies", cookies=[cookie])
 
-    def _failed_request(self) -> str | None:
+    async def _failed_request(self) -> str | None:
+        if failure := self._first_own(self._traffic.failures):
+            return failure
+        # A whole page may have these too, from a check of who is signed in, or a long poll.
+        doubt = self._first_own(self._traffic.refusals | self._traffic.unanswered)
+        with contextlib.suppress(CommandError):
+            if doubt and await ask(self._session, "isWanting"):
+                return doubt
+        return None
+
+    def _first_own(self, errors: dict[str, str]) -> str | None:
         site = site_of(self._order)
-        for url, cause in self._traffic.failures.items():
+        for url, cause in errors.items():
             if registered_domain(urlsplit(url).hostname or "") == site:
                 return f"{url.partition('?')[0]}: {cause}"
         return None
