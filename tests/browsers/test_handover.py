@@ -141,6 +141,20 @@ def test_a_challenge_that_reloads_itself_is_waited_out(browser, serve):
     assert [cookie.name for cookie in rendering.cookies] == ["pass"]
 
 
+def test_a_reload_is_seen_whenever_its_timer_falls_between_two_looks(lightpanda, serve):
+    def wall(hit):
+        script = f"""setTimeout(() => {{
+            for (const end = Date.now() + 30; Date.now() < end; );
+            document.cookie = 'pass=1';
+            location.reload();
+        }}, {300 + 2 * int(hit.path[1:])})"""
+        return html("In") if hit.headers["Cookie"] else Reply(scripted(script), 403)
+
+    site = serve({"*": wall})
+    renderings = lightpanda.render_all([order(site.url(f"/{n}")) for n in range(24)])
+    assert [rendering.page.title for rendering in renderings] == ["In"] * 24
+
+
 def test_a_page_that_leaves_while_loading_gives_its_destination(browser, serve):
     site = serve({"/next": Reply(scripted("setTimeout(() => show('there'), 200)"), delay=0.3)})
     rendering = browser.render(site.url(), scripted("location.replace('/next')"))

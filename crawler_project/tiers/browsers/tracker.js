@@ -85,6 +85,8 @@ function tracker() {
 
   const timers = new Map();
   const turns = new Map();
+  // What a timer sets off, a navigation above all, shows only after another turn of the event loop.
+  let justFired = false;
 
   function renewPatience() {
     grewAt = now();
@@ -111,6 +113,7 @@ function tracker() {
       const record = turnsOf(typeof callback === "function" ? callback : eval);
       const timer = { record, repeats, delay, due: now() + delay };
       const tick = () => {
+        justFired ||= record.taken < 3;
         record.taken++;
         record.idle++;
         if (record.delays.size < IDLE_TURNS) record.delays.add(delay);
@@ -221,7 +224,9 @@ function tracker() {
 
   function busy(insist, deadline) {
     const time = now();
-    if (hasTasks(time) || document.readyState === "loading") return true;
+    const fired = justFired;
+    justFired = false;
+    if (hasTasks(time) || fired || document.readyState === "loading") return true;
     if (document.readyState !== "complete" && time - born < LOAD) return true;
     if (time - changedAt < QUIET && time - grewAt < PATIENCE) return true;
     for (const until of awaited.values()) if (insist || time < until) return true;
