@@ -7,14 +7,16 @@ OUTPUT ?= pages.jsonl
 override URL := $(value URL)
 export URL
 
-.PHONY: run test lint needs bench requirements
+.PHONY: run test pytest lint needs bench requirements
 
 run: .venv/installed
 	@if [ -z "$$URL" ]; then $(BIN)/tiercrawl demo; \
 	else $(BIN)/tiercrawl crawl "$$URL" -o $(OUTPUT) $(ARGS); fi
 
 test: .venv/installed-dev
-	$(MAKE) -j2 lint needs
+	$(MAKE) -j2 lint pytest
+
+pytest: needs
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev

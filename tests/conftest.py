@@ -1,11 +1,16 @@
+import os
+
 import pytest
 from hypothesis import settings
 
 from tests.crawling import Shell
+from tests.needs import ROOT
 from tests.sites import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Playwright's driver starts dozens of times, and would spend a third of each start compiling.
+os.environ.setdefault("NODE_COMPILE_CACHE", str(ROOT / ".pytest_cache" / "node"))
 
 
 @pytest.fixture
