@@ -158,8 +158,9 @@ def _name(node: LexborNode, tag: str) -> str | None:
 def _is_anchor(span: LexborNode) -> bool:
     """Whether this is a link target, which generators set hard against what it marks."""
     following, parent = span.next, span.parent
-    if span.prev is None and following is not None and parent is not None and parent.id:
-        return True  # a second id for the element that it opens
+    if span.prev is None and parent is not None and parent.id:
+        # It is a second id for the element that it opens, unless that has nothing else to show.
+        return following is not None or bool(_DECORATION.search(parent.attrs.sget("class")))
     return following is not None and following.tag in _MARKED
 
 

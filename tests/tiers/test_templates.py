@@ -62,6 +62,8 @@ def test_each_kind_of_hole_or_hook_is_a_shape_of_its_own():
         ("<div id=a><p>Loading reviews</p></div>", True),
         ("<div class=spinner-border><span class=visually-hidden>Loading</span></div>", True),
         ("<h2>Loading modules</h2><a href=#a><span>Loading</span></a>", False),
+        ("<span class=target id=a><span id=b></span></span>", False),
+        ("<span class=offer id=a><span id=b></span></span>", True),
         ("<p>This speeds up loading</p>", False),
         ("<p><img src=/loading.gif data-src=/arc.jpg><i class='fa fa-star'></i></p>", False),
         ("<div id=a><img src=/arc.jpg alt=''><p>An arc lamp</p></div>", False),

@@ -42,8 +42,8 @@ class Traffic:
         """By URL, what went wrong with requests for data that have not succeeded since."""
         self.refusals: dict[str, str] = {}
         """The same for other error statuses."""
-        self.scripts: list[str] = []
-        """The ids of the requests for script files."""
+        self.scripts: dict[str, float] = {}
+        """The size of each script file as it was sent, by the id of its request."""
         self.script_at = 0.0
         """When a script file last arrived that the page had not asked for before."""
         self._loader = ""
@@ -70,7 +70,7 @@ class Traffic:
         if event.get("type") == "Document":
             self.documents[event["loaderId"]] = event["response"]
         elif event.get("type") == "Script":
-            self.scripts.append(event["requestId"])
+            self.scripts[event["requestId"]] = 0
         elif (request := self._open.get(event["requestId"])) and request.data_url:
             self.failures.pop(request.data_url, None)
             self.refusals.pop(request.data_url, None)
@@ -79,6 +79,8 @@ class Traffic:
                 kind[request.data_url] = f"HTTP {status}"
 
     def ended(self, event: Message) -> None:
+        if event["requestId"] in self.scripts:
+            self.scripts[event["requestId"]] = event.get("encodedDataLength", 0)
         if request := self._open.pop(event["requestId"], None):
             if request.navigation and not event.get("canceled"):
                 self.navigation_error = event.get("errorText", "")

@@ -23,6 +23,8 @@ from crawler_project.web.urls import origin_of, registered_domain, resolve
 
 _HTML = ("text/html", "application/xhtml+xml")
 _READ_ATTEMPTS = 10
+# More code than this names nearly everything, and reading it costs more than the audits it spares.
+_MOST_SCRIPT_BYTES = 2_000_000
 
 
 class Visit:
@@ -163,8 +165,10 @@ class Visit:
         return None
 
     async def _scripts(self) -> list[str] | None:
+        if sum(self._traffic.scripts.values()) > _MOST_SCRIPT_BYTES:
+            return None
         send, sources = self._session.send, []
-        for request in self._traffic.scripts:
+        for request in list(self._traffic.scripts):
             try:
                 raw = await send("Network.getResponseBody", requestId=request)
             except CommandError:
