@@ -121,14 +121,14 @@ def _picture_name(node: LexborNode) -> str | None:
     file = attributes.sget("src")[-40:].rpartition("/")[2]
     if _WAITING.search(file or attributes.sget("class")):
         return f"{box.tag}#{box.id or ''} spinner"
-    if box.tag == "div" and box.id and not attributes.sget("alt") and _is_alone(node):
+    if box.tag == "div" and box.id and not attributes.sget("alt") and _holds_one(box):
         return f"div#{box.id}"
     return None
 
 
-def _is_alone(node: LexborNode) -> bool:
-    family = islice(node.parent.iter(include_text=True), 4) if node.parent else ()
-    return sum(not other.is_text_node or bool(other.text().strip()) for other in family) == 1
+def _holds_one(box: LexborNode) -> bool:
+    children = islice(box.iter(include_text=True), 4)
+    return sum(not child.is_text_node or bool(child.text().strip()) for child in children) == 1
 
 
 def _name(node: LexborNode, tag: str) -> str | None:

@@ -129,9 +129,7 @@ class Router:
         host = host_of(trip.errand.url)
         async with self._walls.setdefault(host, asyncio.Lock()):
             if self._memory.is_hostile(host):
-                raise PageError(
-                    Reason.BLOCKED, f"a wall ({wall.detail}) that Chromium did not pass"
-                )
+                raise _not_passed(wall.detail)
             try:
                 return await self._navigate(trip, wall)
             except PageError as error:
@@ -149,7 +147,7 @@ class Router:
             raise _explained(rendering, trip)
         verdict = self._engines.judge(trip, rendering.page, Tier.CHROMIUM)
         if verdict.reason is Reason.BOT_WALL:
-            raise PageError(Reason.BLOCKED, f"a wall ({verdict.detail}) that Chromium did not pass")
+            raise _not_passed(verdict.detail)
         if objection := _objection(verdict, Tier.CHROMIUM):
             raise PageError(objection.reason, objection.detail)
         return rendering.page
@@ -165,6 +163,10 @@ def _objection(verdict: Verdict, tier: Tier) -> Escalation | None:
     if verdict.action is Action.ESCALATE:
         return Escalation(tier, reason, detail)
     raise PageError(reason, detail, passing=verdict.action is Action.RETRY)
+
+
+def _not_passed(wall: str | None) -> PageError:
+    return PageError(Reason.BLOCKED, f"a wall ({wall}) that Chromium did not pass")
 
 
 def _explained(error: PageError, trip: Trip) -> PageError:

@@ -57,6 +57,10 @@ class Lightpanda:
     def _executable(self) -> str | None:
         return find_lightpanda(self._options.lightpanda_path)
 
+    @cached_property
+    def _roots(self) -> list[str]:
+        return root_files(self._options.ca_file)
+
     def obstacle(self, user_agent: str) -> str | None:
         if self._executable is None:
             where = f" at {path}" if (path := self._options.lightpanda_path) else ""
@@ -81,7 +85,7 @@ class Lightpanda:
         process = _Process(self._options, Gate(self._guard), self._count_restart)
         try:
             async with asyncio.timeout(START_SECONDS):
-                await process.start(self._executable)
+                await process.start(self._executable, self._roots)
         except BaseException:
             await process.close()
             raise
@@ -110,8 +114,8 @@ class _Process:
         alive = self._session is not None and self._session.alive
         return alive and self._pages < (self._options.recycle_after or RECYCLE_AFTER)
 
-    async def start(self, executable: str) -> None:
-        process = self._process = self._spawn(executable)
+    async def start(self, executable: str, roots: list[str]) -> None:
+        process = self._process = self._spawn(executable, roots)
         self._lifeline.hold(process.pid)
         while process.poll() is None:
             with contextlib.suppress(aiohttp.ClientConnectorError):
@@ -155,7 +159,7 @@ class _Process:
         if self._process:
             await asyncio.to_thread(self._process.wait)
 
-    def _spawn(self, executable: str) -> "subprocess.Popen[bytes]":
+    def _spawn(self, executable: str, roots: list[str]) -> "subprocess.Popen[bytes]":
         options, folder = self._options, self._lifeline.folder
         # The pool ends a hung page first. The watchdog is for when the crawler itself is stuck.
         stall = int((options.timeout + 5) * 1000)
@@ -173,7 +177,7 @@ class _Process:
         if not options.verify_tls:
             command.append("--insecure-disable-tls-host-verification")
         else:
-            for path in root_files(options.ca_file):
+            for path in roots:
                 command += ["--ca-cert", path]
         # Not the user's environment, where NO_PROXY would open a way round the gate.
         environment = {"HOME": str(folder), "LIGHTPANDA_DISABLE_TELEMETRY": "true"}

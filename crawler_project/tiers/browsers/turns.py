@@ -16,7 +16,7 @@ class Turns:
 
     @asynccontextmanager
     async def take(
-        self, expected_seconds: float, setback: Callable[[], float] = float
+        self, expected_seconds: float, setback: Callable[[], float] = lambda: 0
     ) -> AsyncIterator[None]:
         """``setback`` is asked at each turn how many seconds of later arrivals may go first."""
         turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
