@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 from scrapy import Request
@@ -42,6 +44,7 @@ MAX_FREE_RETRIES = 20
 """Of requests that never reached the site. After these they spend attempts like any other."""
 
 _ATTRIBUTE = "tiercrawl_frontier"
+_NOT_DATA = (TypeError, RecursionError)
 
 
 class Frontier:
@@ -53,11 +56,11 @@ class Frontier:
         self.store: Store = store_at(job.place, job.options.limits)
         self.hosts = Hosts(self._limits_of)
         self.intake = (ForeignIntake if job.is_foreign else Intake)(crawler)
-        kind = Ledger
+        kind: Callable[..., Ledger] = Ledger
         if roster := self.store.roster:
             from crawler_project.frontier.crew.ledger import SharedLedger
 
-            kind = SharedLedger
+            kind = partial(SharedLedger, give_back=self._give_back)
             crawler.signals.connect(roster.stop_waiting, signals.stop_requested)
         self.ledger = kind(job, self.store, self.hosts, leased=self._leased, changed=self._wake)
         self.dispatcher = Dispatcher(crawler, self.hosts, self.ledger, self._wake)
@@ -120,9 +123,7 @@ class Frontier:
         if self.ledger.is_sound:
             for host in list(self.hosts):
                 while host.visits:
-                    visit = self.hosts.pop(host)
-                    visit.put_back()
-                    self.ledger.finish(visit)
+                    self._give_back(self.hosts.pop(host))
             await self.ledger.commit()
         await self.ledger.leave()
         await self._job.announce(signals.job_closing)
@@ -221,17 +222,28 @@ class Frontier:
 
     def _hand_over(self, visit: Visit) -> None:
         try:
-            onward = onward_of(visit, self.intake.request_of(visit.lease), self.intake.spider)
-        except (TypeError, RecursionError) as error:
+            self._send_onward(visit)
+        except _NOT_DATA as error:
             detail = f"the request cannot go on to {visit.host} in another worker, since {error}"
             visit.end_with(PageError(Reason.ERROR, detail))
-        else:
-            visit.put_back()
-            visit.result.onward = onward
         visit.is_over = True
         self.ledger.finish(visit)
         self.ledger.hurry()
         self.hosts.review(self.hosts[visit.host])
+
+    def _give_back(self, visit: Visit) -> None:
+        """Return a waiting visit to the store. If it was redirected, it stays with its new host."""
+        if self.hosts.is_shared and visit.host != visit.lease.host:
+            with suppress(*_NOT_DATA):
+                self._send_onward(visit)
+        if not visit.result.onward:
+            visit.put_back()
+        self.ledger.finish(visit)
+
+    def _send_onward(self, visit: Visit) -> None:
+        onward = onward_of(visit, self.intake.request_of(visit.lease), self.intake.spider)
+        visit.put_back()
+        visit.result.onward = onward
 
     def recover(self, visit: Visit, error: PageError, *, sent: bool) -> bool:
         """Arrange another try if the page deserves one. Otherwise the caller ends the visit."""

@@ -63,8 +63,19 @@ def test_redirects_wait_for_the_worker_that_has_their_host(crew, serve):
             record["url"],
             [record["url"]],
         )
-    assert all(len(source.paths) <= 6 for source in sources)
+    assert max(len(source.paths) for source in sources) <= 6
     assert_paced(target, 10)
+
+
+def test_redirects_that_wait_for_a_host_stay_with_it_when_it_is_given_up(crew, serve):
+    target = serve({"*": lambda hit: html(hit.path)})
+    sources = [serve({"/": redirect(target.url(f"/{number}"))}) for number in range(8)]
+    urls = [target.url(), *(source.url() for source in sources)]
+    arguments = {"url": " ".join(urls), "rate": "2/s"}
+    crew.finish(crew.start("batch", max_pages=4, **arguments))
+    records = crew.finish(crew.start("batch", max_pages=20, **arguments | {"rate": "off"})).records
+    assert sorted(record["url"] for record in records) == sorted(urls)
+    assert [source.paths for source in sources] == [["/"]] * 8
 
 
 def test_the_scope_follows_a_seed_for_every_worker(crew, serve):

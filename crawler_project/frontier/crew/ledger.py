@@ -13,6 +13,7 @@ from crawler_project.frontier.hosts import Host, Hosts
 from crawler_project.frontier.ledger import Ledger
 from crawler_project.frontier.roster import COUNTS, Briefing, Report
 from crawler_project.frontier.store import Backlog, Lease, State, Store
+from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
 from crawler_project.reasons import Reason
 
@@ -35,6 +36,7 @@ class SharedLedger(Ledger):
         hosts: Hosts,
         *,
         leased: Callable[[Lease], None],
+        give_back: Callable[[Visit], None],
         changed: Callable[[], None],
     ) -> None:
         super().__init__(job, store, hosts, leased=leased, changed=changed)
@@ -43,7 +45,7 @@ class SharedLedger(Ledger):
         self.topics |= {"backoff": Backoff(hosts), "health": Health(hosts)}
         self.topics["robots"] = RobotsFiles(hosts)
         self._roster = store.roster
-        self._tenancy = Tenancy(hosts, self.topics, self.finish)
+        self._tenancy = Tenancy(hosts, self.topics, give_back)
         self._term = job.options.limits.lease
         self._needed: Counter[str] = Counter()
         self._is_dry = False

@@ -13,12 +13,12 @@ class Tenancy:
     """A held host that is ``away`` is being given up, once its requests have landed."""
 
     def __init__(
-        self, hosts: Hosts, topics: Mapping[str, Topic], finish: Callable[[Visit], None]
+        self, hosts: Hosts, topics: Mapping[str, Topic], give_back: Callable[[Visit], None]
     ) -> None:
         self.held: dict[str, Host] = {}
         self._hosts = hosts
         self._topics = topics
-        self._finish = finish
+        self._give_back = give_back
         self._saved: dict[str, Knowledge] = {}
 
     def take(self, name: str, grant: Grant) -> None:
@@ -36,9 +36,7 @@ class Tenancy:
         for host in hosts:
             host.away = True
             while host.visits:
-                visit = self._hosts.pop(host)
-                visit.put_back()
-                self._finish(visit)
+                self._give_back(self._hosts.pop(host))
             self._hosts.set_backlog(host, None)
 
     def forget(self, names: Collection[str]) -> None:
