@@ -6,7 +6,12 @@ from crawler_project.web.page import Page
 
 _IN_CODE = re.compile(r"""["'`.#]([A-Za-z_][\w-]+)""")
 _SELECTOR_ATTRIBUTE = re.compile(rb"""data-[\w-]+=["']([#.][^"']{1,200})""")
-_MORE_CODE = re.compile(r"""\.m?js["'`?]|\bimport\(|\brequire(?:js)?\(\s*\[""")
+# Each starts with a literal, by which the regex engine skims. As one pattern they are 20x slower.
+_MORE_CODE = (
+    re.compile(r"""\.m?js["'`?]"""),
+    re.compile(r"import(?<!\wimport)\("),
+    re.compile(r"require(?<!\wrequire)(?:js)?\(\s*\["),
+)
 _STEM = re.compile(r"[A-Za-z_-]*")
 
 
@@ -17,7 +22,7 @@ def names_in(code: str) -> set[str]:
 
 def loads_more(code: str) -> bool:
     """Whether another page may get script files that this one did not, with names of their own."""
-    return _MORE_CODE.search(code) is not None
+    return any(pattern.search(code) for pattern in _MORE_CODE)
 
 
 def names_on(page: Page) -> set[str]:
