@@ -10,20 +10,20 @@ from benchmarks.speed.contenders import CHECKOUT
 
 RACES = {
     "docs": ("Python documentation", races.documentation),
-    "audits": ("Python documentation, with and without audits", races.audits),
     "pages": ("5,000 pages of 19 KB", races.generated),
     "mixed": ("100 mixed URLs", races.mixed),
     "scripted": ("500 script-built pages", races.scripted),
     "start": ("One page", races.one_page),
 }
 SOLOS = {
+    "audits": ("Python documentation, with and without audits", races.audits),
     "polite": ("200 polite hosts", solos.polite),
     "large": ("100,000 pages", solos.large),
     "queued": ("1,000,000 queued URLs over 50,000 hosts", solos.queued),
     "rendered": ("5,000 rendered pages", solos.rendered),
     "million": ("1,000,000 pages", solos.million),
 }
-USUAL = [*RACES, "polite"]
+USUAL = [*RACES, "audits", "polite"]
 
 
 def main() -> None:

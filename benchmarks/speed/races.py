@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from math import expm1, log, sqrt
 from pathlib import Path
-from statistics import median
+from statistics import mean, median, stdev
 
 from benchmarks.mixed import figures
 from benchmarks.mixed.bundles import build
@@ -27,27 +28,38 @@ Times = dict[str, float]
 _RIVALS = [name for name in CONTENDERS if "audits" not in name]
 
 
-def documentation(repeats: int, names: Iterable[str] = _RIVALS) -> Times:
-    root = max(Path("/usr/share/doc").glob("python3*/html/index.html")).parent
-    with nginx(root) as origin:
-        return _in_turn(names, f"{origin}/index.html", repeats)
+def documentation(repeats: int) -> Times:
+    with _python_documentation() as seed:
+        return _medians(_in_turn(_RIVALS, seed, repeats))
 
 
-def audits(repeats: int) -> Times:
-    """The difference is smaller than that between two runs, so it takes many more of them."""
-    return documentation(7 * repeats, ["tiercrawl", "tiercrawl, no audits"])
+def audits(repeats: int) -> Iterator[str]:
+    """The difference is smaller than that between two runs, so it takes many pairs of them.
+
+    On a machine that has a fast and a slow state, a median jumps between the two.
+    """
+    on, off = "tiercrawl", "tiercrawl, no audits"
+    with _python_documentation() as seed:
+        seconds = _in_turn([on, off, off, on], seed, 5 * repeats)
+    logs = [log(one / other) for one, other in zip(seconds[on], seconds[off], strict=True)]
+    middle, doubt = mean(logs), 2 * stdev(logs) / sqrt(len(logs))
+    yield f"{mean(seconds[on]):.2f} s with audits and {mean(seconds[off]):.2f} s without"
+    yield (
+        f"over {len(logs)} pairs they add {expm1(middle):.0%}; "
+        f"two standard errors span {expm1(middle - doubt):.0%} to {expm1(middle + doubt):.0%}"
+    )
 
 
 def generated(repeats: int) -> Times:
     with workspace() as root, nginx(root) as origin:
         write_plain_site(root, 5000)
-        return _in_turn(_RIVALS, f"{origin}/0.html", repeats)
+        return _medians(_in_turn(_RIVALS, f"{origin}/0.html", repeats))
 
 
 def one_page(repeats: int) -> Times:
     with workspace() as root, nginx(root) as origin:
         write_plain_site(root, 1)
-        return _in_turn(_RIVALS, f"{origin}/0.html", repeats)
+        return _medians(_in_turn(_RIVALS, f"{origin}/0.html", repeats))
 
 
 def mixed(repeats: int) -> Times:
@@ -69,7 +81,14 @@ def scripted(repeats: int) -> Times:
             peer = run_peer(urls)
             check_whole(peer.records, len(urls))
             seconds["scrapy-playwright"].append(peer.seconds)
-    return {name: median(times) for name, times in seconds.items()}
+    return _medians(seconds)
+
+
+@contextmanager
+def _python_documentation() -> Iterator[str]:
+    root = max(Path("/usr/share/doc").glob("python3*/html/index.html")).parent
+    with nginx(root) as origin:
+        yield f"{origin}/index.html"
 
 
 @contextmanager
@@ -92,7 +111,7 @@ def check_whole(found: Iterable[dict[str, str]], expected: int) -> None:
         raise RuntimeError(f"only {whole} of {expected} pages came whole")
 
 
-def _in_turn(names: Iterable[str], seed: str, repeats: int) -> Times:
+def _in_turn(names: Iterable[str], seed: str, repeats: int) -> dict[str, list[float]]:
     """They take turns, so that a busy spell on the machine slows all of them."""
     seconds, pages = defaultdict(list), None
     for _ in range(repeats):
@@ -103,4 +122,8 @@ def _in_turn(names: Iterable[str], seed: str, repeats: int) -> Times:
                 raise RuntimeError(f"{name} got other pages: {sorted(got ^ pages)[:5]}")
             seconds[name].append(result.seconds)
     print(f"  each got the same {len(pages or ()):,} pages")
+    return seconds
+
+
+def _medians(seconds: dict[str, list[float]]) -> Times:
     return {name: median(times) for name, times in seconds.items()}
