@@ -33,6 +33,11 @@ class AuditPlan:
         favoured = holes or seen >= _FIRST_SAMPLE
         return self.credit >= 1 + (0 if favoured else self._reserve)
 
+    @property
+    def has_plenty(self) -> bool:
+        """Whether an audit can be spared for something other than a template."""
+        return self.credit > self._budget / 2 + 1
+
     def due(self, seen: int, tier: Tier) -> int:
         """How many audits a template should have had by its ``seen``-th page, budget aside."""
         if not self._first or tier.above is None:

@@ -106,6 +106,8 @@ class Auditor:
                 return objection._replace(reason=Reason.MEMORY) if remembered else objection
         elif tier not in standing.passed:
             await self._await_verdict(trip, standing)
+        if objection := await self._check_mounts(self._plan, trip, standing, page):
+            return objection
         if tier.rank < standing.floor.rank:
             return Escalation(tier, Reason.TEMPLATE)
         if tier not in standing.passed:
@@ -152,17 +154,22 @@ class Auditor:
             async with self._reading_scripts(trip, standing, page):
                 if tier is Tier.HTTP:
                     await trip.errand.held()
-                compared, miss = await self._compare(trip, standing, page)
-            last = trip.last_rendering
-            if last and not compared and last.page.url != page.url:
-                # What is wrong with the page that it leads to is the router's to find.
-                return Escalation(tier, Reason.AUDIT, f"a script leads to {last.page.url}")
-            if last and not miss and last.failed_request:
-                trip.route.incomplete, compared = Reason.FAILED_REQUEST, False
-            if compared:
+                counts, miss = await self._examine(trip, standing, page)
+            if counts:
                 plan.learn(miss is not None)
                 self._conclude(trip, standing, miss)
             return Escalation(tier, Reason.AUDIT, miss) if miss else None
+
+    async def _examine(self, trip: Trip, standing: Standing, page: Page) -> tuple[bool, str | None]:
+        """Whether the audit says anything of other pages, and why this one needs a dearer tier."""
+        compared, miss = await self._compare(trip, standing, page)
+        last = trip.last_rendering
+        if last and not compared and last.page.url != page.url:
+            # What is wrong with the page that it leads to is the router's to find.
+            return False, f"a script leads to {last.page.url}"
+        if last and not miss and last.failed_request:
+            trip.route.incomplete, compared = Reason.FAILED_REQUEST, False
+        return compared, miss
 
     @asynccontextmanager
     async def _reading_scripts(
@@ -198,9 +205,8 @@ class Auditor:
     def _conclude(self, trip: Trip, standing: Standing, miss: str | None) -> None:
         tier = trip.route.tier
         standing.passed.add(tier)
-        self._findings.count("audits")
+        self._count(miss)
         if miss and tier.above:
-            self._findings.count("misses")
             if standing.floor.rank <= tier.rank:
                 logger.info("%s missed %s on %s", tier, miss, trip.errand.url)
                 self.floors[standing.id] = standing.floor = tier.above
@@ -208,6 +214,36 @@ class Auditor:
             self._memory.forget_above(standing.host, standing.id, tier)
             standing.recalled, standing.lightpanda_misses = None, 0
         self._findings.settle(standing.id, standing.floor)
+
+    def _count(self, miss: str | None) -> None:
+        self._findings.count("audits")
+        if miss:
+            self._findings.count("misses")
+
+    async def _check_mounts(
+        self, plan: AuditPlan, trip: Trip, standing: Standing, page: Page
+    ) -> Escalation | None:
+        """A page with an unusual element that scripts look up is tried, until that proves idle."""
+        family = self._families.find(standing.family)
+        if family is None or trip.route.tier is not Tier.HTTP or standing.floor is not Tier.HTTP:
+            return None
+        mounts = family.mounts
+        if trip.renderings:
+            if trip.last_rendering:
+                mounts.learn(page, missed=False)
+            return None
+        if mounts.are_doubtful(page) and plan.has_plenty:
+            await trip.errand.held()
+            async with mounts.turn:
+                if mounts.are_doubtful(page) and plan.has_plenty:
+                    plan.spend()
+                    counts, miss = await self._examine(trip, standing, page)
+                    mounts.learn(page, missed=counts and bool(miss))
+                    if counts:
+                        self._count(miss)
+                    if miss:
+                        return Escalation(Tier.HTTP, Reason.AUDIT, miss)
+        return Escalation(Tier.HTTP, Reason.TEMPLATE) if mounts.are_filled(page) else None
 
     async def _check_gaps(self, trip: Trip, standing: Standing, page: Page) -> Escalation | None:
         """A page that asked for what Lightpanda lacks goes to Chromium, until that proves idle."""

@@ -10,6 +10,8 @@ from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple, Self
 
 from crawler_project.tiers.holes import handles_of
+from crawler_project.tiers.ids import ids_on, ids_sought_by
+from crawler_project.tiers.mounts import Mounts
 from crawler_project.tiers.names import loads_more, names_in, names_on
 from crawler_project.tiers.scripts import scripts_of
 from crawler_project.web.page import Page
@@ -47,17 +49,19 @@ class Family:
     def __init__(self) -> None:
         self.read = asyncio.Event()
         """Set once the audit that reads the scripts is over."""
+        self.mounts = Mounts()
         self._founder: _Founder | None = None
         self._names: Set[str] | None = None
         self._templates: dict[frozenset[str], int] = {}
 
     async def learn(self, page: Page, template: int, scripts: Sequence[str]) -> None:
         """Take the script files that ``page`` loaded. One that is missing could name anything."""
+        code = "\n".join([*scripts, *(one.code for one in scripts_of(page))])
+        self.mounts = Mounts(ids_sought_by(code) - ids_on(page).all)
         if sum(map(bool, scripts)) >= len({one.src for one in scripts_of(page) if one.src}):
-            # Searching a bundle is slow, and most families never have a second template.
-            inline = (one.code for one in scripts_of(page))
-            code = "\n".join([*scripts, *inline]).encode(errors="replace")
-            compressed = await asyncio.to_thread(zlib.compress, code, level=1)
+            # Listing a bundle's names is slow, and most families never have a second template.
+            data = code.encode(errors="replace")
+            compressed = await asyncio.to_thread(zlib.compress, data, level=1)
             self._founder = _Founder(template, _Holes.of(page), compressed)
 
     def template_for(self, page: Page, own: int) -> int:

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode
 
+from crawler_project.tiers.ids import ids_on
 from crawler_project.tiers.names import stem
 from crawler_project.web.page import Page
 
@@ -36,10 +37,6 @@ _SERIAL = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*")
 _LOADING = re.compile(
     rb"oading(?<=[>\s][Ll]oading)(?:(?: \w+){0,3} ?(?:\.\.\.|\xe2\x80\xa6|&hel)"
     rb"|(?<=[>\s]Loading)(?: \w+){0,3}\s*</(?:p|div|span)>(?!</a>))"
-)
-_STAND_IN = re.compile(
-    rb"""id=["']?([\w-]++)[^<>]*+>\s*+(?:[-.?0$ ]|\xe2\x80[\x93\x94\xa6]|&(?:nbsp|.dash|hellip);)"""
-    rb"{1,6}+\s*+</"
 )
 
 _found: WeakKeyDictionary[Page, dict[str, set[str]]] = WeakKeyDictionary()
@@ -86,7 +83,7 @@ def _find(page: Page) -> dict[str, set[str]]:
                     break
                 climbed.add((hole, element.mem_id))
                 names.update(element.attrs.sget("id").split(), element.attrs.sget("class").split())
-    for stand_in in _STAND_IN.findall(page.body):
+    for stand_in in ids_on(page).stand_ins:
         holes.setdefault(without_serials(f"#{stand_in.decode()}"), set())
     if _LOADING.search(page.body):
         holes.setdefault("loading", set())

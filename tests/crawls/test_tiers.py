@@ -254,6 +254,36 @@ def test_an_empty_element_is_audited_if_the_script_that_names_it_may_be_yet_to_l
     assert [path for path, record in run.by_path.items() if LATE in record["text"]] == ["/z"]
 
 
+@pytest.mark.parametrize("lookup", ["getElementById('reviews')", "querySelector('#reviews p')"])
+def test_an_element_that_a_script_looks_up_is_audited_though_it_has_text(shell, serve, lookup):
+    extras = {f"/{name}": f"<h2 id={name}>Section</h2>" for name in "abcdefgh"}
+    extras |= {f"/{name}": "<div id=reviews><p>Nobody has written one.</p></div>" for name in "yz"}
+    routes = {
+        path: html(path, f"{INTRO}{extra}<script src=/site.js></script>")
+        for path, extra in extras.items()
+    }
+    script = f"document.{lookup}?.replaceChildren('{LATE}')"
+    site = serve(routes | {"/site.js": Reply(script, type="text/javascript")})
+    records = batch(shell, site, extras, concurrency=1).by_path
+    assert {path for path, record in records.items() if LATE in record["text"]} == {"/y", "/z"}
+    assert {path for path, record in records.items() if record["tier"] != "http"} == {"/y", "/z"}
+
+
+def test_harmless_elements_that_scripts_look_up_cost_few_audits(shell, serve):
+    names = ["toc", "tabs", "video", "gallery", "related"]
+    script = ";".join(f"document.getElementById('{name}')?.focus()" for name in names)
+    routes = {"/site.js": Reply(script, type="text/javascript")}
+    for number in range(32):
+        boxes = (f"<p id={name}>A box</p>" for bit, name in enumerate(names) if number >> bit & 1)
+        routes[f"/{number}"] = html(
+            number, f"{INTRO}{''.join(boxes)}<script src=/site.js></script>"
+        )
+    run = batch(shell, serve(routes), list(routes)[1:], concurrency=1)
+    assert [record["tier"] for record in run.records] == ["http"] * 32
+    [(audits,)] = run.query("SELECT value FROM counts WHERE name = 'audits'")
+    assert 4 < audits <= 4 + 2 * len(names)
+
+
 def test_content_that_is_hard_to_notice_or_to_get(shell, serve):
     def page(markup, script):
         return html("Page", f"{INTRO}{markup}<script>{script}</script>")
