@@ -19,12 +19,14 @@ from crawler_project.frontier.ledger import Ledger
 from crawler_project.frontier.onward import onward_of, resumed
 from crawler_project.frontier.opening import begin_run
 from crawler_project.frontier.pace import backoff
+from crawler_project.frontier.requests import NOT_DATA
 from crawler_project.frontier.store import (
     JOB,
     Batch,
     Entry,
     InputRow,
     Lease,
+    Onward,
     Outcome,
     Result,
     State,
@@ -44,7 +46,6 @@ MAX_FREE_RETRIES = 20
 """Of requests that never reached the site. After these they spend attempts like any other."""
 
 _ATTRIBUTE = "tiercrawl_frontier"
-_NOT_DATA = (TypeError, RecursionError)
 
 
 class Frontier:
@@ -222,8 +223,8 @@ class Frontier:
 
     def _hand_over(self, visit: Visit) -> None:
         try:
-            self._send_onward(visit)
-        except _NOT_DATA as error:
+            visit.put_back(onward=self._onward_of(visit))
+        except NOT_DATA as error:
             detail = f"the request cannot go on to {visit.host} in another worker, since {error}"
             visit.end_with(PageError(Reason.ERROR, detail))
         visit.is_over = True
@@ -233,17 +234,15 @@ class Frontier:
 
     def _give_back(self, visit: Visit) -> None:
         """Return a waiting visit to the store. If it was redirected, it stays with its new host."""
+        onward = None
         if self.hosts.is_shared and visit.host != visit.lease.host:
-            with suppress(*_NOT_DATA):
-                self._send_onward(visit)
-        if not visit.result.onward:
-            visit.put_back()
+            with suppress(*NOT_DATA):
+                onward = self._onward_of(visit)
+        visit.put_back(onward=onward)
         self.ledger.finish(visit)
 
-    def _send_onward(self, visit: Visit) -> None:
-        onward = onward_of(visit, self.intake.request_of(visit.lease), self.intake.spider)
-        visit.put_back()
-        visit.result.onward = onward
+    def _onward_of(self, visit: Visit) -> Onward:
+        return onward_of(visit, self.intake.request_of(visit.lease), self.intake.spider)
 
     def recover(self, visit: Visit, error: PageError, *, sent: bool) -> bool:
         """Arrange another try if the page deserves one. Otherwise the caller ends the visit."""

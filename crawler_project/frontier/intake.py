@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.dupefilters import BaseDupeFilter
 from scrapy.utils.misc import load_object
 
-from crawler_project.frontier.requests import freeze, thaw
+from crawler_project.frontier.requests import NOT_DATA, freeze, thaw
 from crawler_project.frontier.store import SEED_PRIORITY, Entry, Lease
 from crawler_project.frontier.visit import Visit
 from crawler_project.job.job import Job
@@ -101,7 +101,7 @@ class ForeignIntake(Intake):
     def store(self, request: Request, page: int) -> str | None:
         try:
             return freeze(request, self.spider, whole_meta=True)
-        except (TypeError, RecursionError) as error:
+        except NOT_DATA as error:
             if not self._warned:
                 self._warned = True
                 logger.warning(

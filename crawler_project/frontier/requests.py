@@ -9,6 +9,9 @@ from crawler_project.frontier.codec import decode, encode, loaded_class, name_of
 from crawler_project.frontier.store import Lease
 from crawler_project.meta import ROUTE, SAME_DEPTH, SEED, VERBATIM
 
+NOT_DATA = (TypeError, RecursionError)
+"""What ``freeze`` raises for a request that cannot be stored."""
+
 _NOT_STORED = {VERBATIM, SAME_DEPTH, ROUTE, "depth", "download_slot", "download_latency"}
 _AS_THEY_ARE = ("body", "cookies", "cb_kwargs", "flags", "dont_filter")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from scrapy import Request
 
 from crawler_project.errors import PageError
-from crawler_project.frontier.store import Entry, Lease, Result, State
+from crawler_project.frontier.store import Entry, Lease, Onward, Result, State
 from crawler_project.reasons import Reason
 from crawler_project.web.links import Link
 from crawler_project.web.urls import host_of
@@ -70,6 +70,8 @@ class Visit:
         self.end_with(PageError(reason, detail))
         self.result.state = State.SKIPPED
 
-    def put_back(self, *, attempted: bool = False, wait: float = 0) -> None:
+    def put_back(
+        self, *, attempted: bool = False, wait: float = 0, onward: Onward | None = None
+    ) -> None:
         due = time.time() + wait if wait else 0
-        self.result = Result(self.lease, State.QUEUED, attempted=attempted, due=due)
+        self.result = Result(self.lease, State.QUEUED, attempted=attempted, due=due, onward=onward)

@@ -15,6 +15,7 @@ from crawler_project.tiers.browsers.rendering import Rendering
 from crawler_project.tiers.engines import Engines
 from crawler_project.tiers.families import Families
 from crawler_project.tiers.memory import TierMemory
+from crawler_project.tiers.mounts import Mounts
 from crawler_project.tiers.scripts import scripts_of
 from crawler_project.tiers.standing import HOPELESS_AFTER, Standing
 from crawler_project.tiers.templates import Shape, has_holes
@@ -234,16 +235,23 @@ class Auditor:
             return None
         if mounts.are_doubtful(page) and plan.has_plenty:
             await trip.errand.held()
-            async with mounts.turn:
-                if mounts.are_doubtful(page) and plan.has_plenty:
-                    plan.spend()
-                    counts, miss = await self._examine(trip, standing, page)
-                    mounts.learn(page, missed=counts and bool(miss))
-                    if counts:
-                        self._count(miss)
-                    if miss:
-                        return Escalation(Tier.HTTP, Reason.AUDIT, miss)
+            if miss := await self._try_mounts(plan, trip, standing, page, mounts):
+                return Escalation(Tier.HTTP, Reason.AUDIT, miss)
         return Escalation(Tier.HTTP, Reason.TEMPLATE) if mounts.are_filled(page) else None
+
+    async def _try_mounts(
+        self, plan: AuditPlan, trip: Trip, standing: Standing, page: Page, mounts: Mounts
+    ) -> str | None:
+        async with mounts.turn:
+            # The pages ahead may have settled the doubt, or spent the budget.
+            if not (mounts.are_doubtful(page) and plan.has_plenty):
+                return None
+            plan.spend()
+            counts, miss = await self._examine(trip, standing, page)
+            mounts.learn(page, missed=counts and bool(miss))
+            if counts:
+                self._count(miss)
+            return miss
 
     async def _check_gaps(self, trip: Trip, standing: Standing, page: Page) -> Escalation | None:
         """A page that asked for what Lightpanda lacks goes to Chromium, until that proves idle."""
