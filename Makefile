@@ -46,7 +46,7 @@ $(BIN)/pip:
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -qq --disable-pip-version-check -r requirements.txt -e .
-	$(BIN)/python -m compileall -q crawler_project
+	$(BIN)/python -m compileall -q crawler_project tiercrawl
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt pyproject.toml | $(BIN)/pip

@@ -12,9 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from crawler_project.exporting import export, parse_output
-from crawler_project.frontier.sqlite import SqliteStore
-from crawler_project.frontier.store import Batch, Entry, Result
+from crawler_project.operations.export import export, parse_output
+from crawler_project.store.sqlite.store import SqliteStore
+from crawler_project.store.values import CommitBatch, PageResult, QueueEntry
 from crawler_project.web.urls import page_id
 
 HOST = "shop.example"
@@ -50,9 +50,13 @@ async def fill(folder: Path, count: int) -> None:
     await store.open()
     for start in range(0, count, GROUP):
         urls = [f"https://{HOST}/lamps/{n}" for n in range(start, min(count, start + GROUP))]
-        await store.commit(Batch(entries=[Entry(page_id(url), url, HOST) for url in urls]))
+        await store.commit(
+            CommitBatch(entries=[QueueEntry(page_id(url), url, HOST) for url in urls])
+        )
         leases = (await store.claim({HOST: GROUP}))[HOST].leases
-        await store.commit(Batch(results=[Result(x, records=[record(x.url)]) for x in leases]))
+        await store.commit(
+            CommitBatch(results=[PageResult(x, records=[record(x.url)]) for x in leases])
+        )
     await store.close()
 
 

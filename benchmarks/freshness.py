@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from crawler_project.frontier.changes import HISTORY
-from crawler_project.frontier.schedule import Bounds, Outlook, outlook
+from crawler_project.refresh.changes import HISTORY
+from crawler_project.refresh.schedule import ChangeForecast, IntervalBounds, forecast
 
 HOUR, DAY = 3600, 86400
 STEP, SPAN = 6 * HOUR, 180 * DAY
-BOUNDS = Bounds(DAY, 60, 90 * DAY)
+BOUNDS = IntervalBounds(DAY, 60, 90 * DAY)
 
 
 class Figures(NamedTuple):
@@ -29,14 +29,14 @@ class Copy:
     checked_at: float = 0
     fresh_for: float = 0
     history: list[tuple[float, bool]] = field(default_factory=list)
-    ahead: Outlook = field(default_factory=lambda: outlook({}, 1, [], 0, BOUNDS))
+    ahead: ChangeForecast = field(default_factory=lambda: forecast({}, 1, [], 0, BOUNDS))
 
     def revisit(self, now: float) -> None:
         stale_at = self.changes[bisect.bisect(self.changes, self.checked_at)]
         self.fresh_for += min(stale_at, now) - self.checked_at
         self.history.append((now - self.checked_at, stale_at <= now))
         self.checked_at = now
-        self.ahead = outlook({}, 1, self.history[-HISTORY:], now, BOUNDS)
+        self.ahead = forecast({}, 1, self.history[-HISTORY:], now, BOUNDS)
 
 
 def measure(pages: int = 500, budget: int | None = None, seed: int = 1) -> Figures:

@@ -21,11 +21,13 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
-from crawler_project.frontier.rank import link_rank
-from crawler_project.frontier.sqlite import SqliteStore
-from crawler_project.frontier.store import JOB, Batch, Edges, Entry, Result, Store
 from crawler_project.job.folders import INDEX_FILE, STORE_FILE
 from crawler_project.search import related, search
+from crawler_project.store import notes
+from crawler_project.store.interface import JobStore
+from crawler_project.store.link_rank import link_rank
+from crawler_project.store.sqlite.store import SqliteStore
+from crawler_project.store.values import CommitBatch, PageLinks, PageResult, QueueEntry
 from crawler_project.web.urls import page_id
 
 HOST = "library.example"
@@ -77,25 +79,29 @@ async def fill(folder: Path, pages: int) -> None:
         known = {"url": url, "canonical_url": url, "content_hash": "", "extracted": {}}
         return json.dumps(known | {"title": title, "text": "\n".join(lines)})
 
-    def edges() -> Edges:
+    def edges() -> PageLinks:
         targets: set[int] = set()
         while len(targets) < min(pages, LINKS_A_PAGE):
             targets.add(int(pages * chance.random() ** 3))
-        return Edges(followed=[page_id(url_of(target)) for target in targets])
+        return PageLinks(followed=[page_id(url_of(target)) for target in targets])
 
     store = SqliteStore(folder)
     await store.open()
     for start in range(0, pages, GROUP):
         urls = map(url_of, range(start, min(pages, start + GROUP)))
-        await store.commit(Batch(entries=[Entry(page_id(url), url, HOST) for url in urls]))
+        await store.commit(
+            CommitBatch(entries=[QueueEntry(page_id(url), url, HOST) for url in urls])
+        )
         leases = (await store.claim({HOST: GROUP}))[HOST].leases
-        results = [Result(lease, records=[record(lease.url)], edges=edges()) for lease in leases]
-        await store.commit(Batch(results=results))
-    await store.commit(Batch(notes={(JOB, "started_at"): 1, (JOB, "finished_at"): 2}))
+        results = [
+            PageResult(lease, records=[record(lease.url)], edges=edges()) for lease in leases
+        ]
+        await store.commit(CommitBatch(results=results))
+    await store.commit(CommitBatch(notes={notes.STARTED_AT: 1, notes.FINISHED_AT: 2}))
     await store.close()
 
 
-def timed(folder: Path, look: Callable[[Store], Awaitable[object]], repeats: int = 1) -> str:
+def timed(folder: Path, look: Callable[[JobStore], Awaitable[object]], repeats: int = 1) -> str:
     """Medians. They include opening the store and checking that the index is current."""
 
     async def once() -> tuple[float, float]:

@@ -12,13 +12,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from crawler_project.frontier.roster import Report
-from crawler_project.frontier.store import Batch, Edges, Entry, Result
-from crawler_project.frontier.stores import store_at
-from crawler_project.job.place import Place
+from crawler_project.job.location import JobLocation
+from crawler_project.store.backends import store_at
+from crawler_project.store.cluster import Heartbeat
+from crawler_project.store.values import CommitBatch, PageLinks, PageResult, QueueEntry
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.urls import page_id
-from tests.cluster.crews import Crew
+from tests.frontier.cluster.workers import Cluster
 from tests.postgres import postgres
 from tests.sites import Reply, Site, html
 
@@ -30,18 +30,18 @@ LINKS = 50
 def crawl(server, name, workers, sites, pages, **arguments):
     """Seconds from the launch to the last exit, and from the first request to the last."""
     with tempfile.TemporaryDirectory() as folder:
-        crew = Crew(server, name, Path(folder))
+        cluster = Cluster(server, name, Path(folder))
         arguments |= {"url": " ".join(site.url("/0") for site in sites), "limits__lease": None}
         try:
             started = time.monotonic()
-            running = [crew.start("site", **arguments) for _ in range(workers)]
+            running = [cluster.start("site", **arguments) for _ in range(workers)]
             for worker in running:
                 worker.wait()
             whole = time.monotonic() - started
             for worker in running:
-                assert len(crew.finish(worker).records) == len(sites) * pages
+                assert len(cluster.finish(worker).records) == len(sites) * pages
         finally:
-            crew.close()
+            cluster.close()
             for site in sites:
                 site.close()
     times = [hit.at for site in sites for hit in site.hits]
@@ -91,39 +91,39 @@ def costs(server, hosts, pages):
 
 async def ceiling(server, total, record_size):
     """Two workers that fetch nothing. Each claims one page of a host at a time, as at 1/s."""
-    place, hosts = Place.shared(server.url, "ceiling", Path()), 200
+    place, hosts = JobLocation.shared(server.url, "ceiling", Path()), 200
     urls = [f"https://shop-{n % hosts}.example/catalogue/lamps/arc-lamp-{n}" for n in range(total)]
     ids = list(map(page_id, urls))
     record = json.dumps({"text": random.randbytes(record_size // 2 - 6).hex()})
 
     def entry(number):
-        return Entry(ids[number], urls[number], urls[number].split("/")[2])
+        return QueueEntry(ids[number], urls[number], urls[number].split("/")[2])
 
     async def work(store):
-        held = (await store.roster.meet(Report(appetite=hosts // 2))).granted
+        held = (await store.coordinator.meet(Heartbeat(appetite=hosts // 2))).granted
         while leases := [
             lease
             for claim in (await store.claim(dict.fromkeys(held, 1))).values()
             for lease in claim.leases
         ]:
-            batch = Batch()
+            batch = CommitBatch()
             for lease in leases:
                 following = int(lease.url.rpartition("-")[2]) + hosts
                 batch.entries += [entry(following)] if following < total else []
                 facts = {"status_code": 200, "tier": Tier.HTTP, "fingerprint": lease.id}
-                edges = Edges(followed=random.sample(ids, LINKS))
-                batch.results.append(Result(lease, records=[record], edges=edges, **facts))
+                edges = PageLinks(followed=random.sample(ids, LINKS))
+                batch.results.append(PageResult(lease, records=[record], edges=edges, **facts))
             await store.commit(batch)
-            await store.roster.meet(Report())
+            await store.coordinator.meet(Heartbeat())
 
     stores = [store_at(place), store_at(place)]
     for store in stores:
         await store.open()
-    await stores[0].commit(Batch(entries=list(map(entry, range(hosts)))))
+    await stores[0].commit(CommitBatch(entries=list(map(entry, range(hosts)))))
     started = time.monotonic()
     await asyncio.gather(*map(work, stores))
     print(f"The store alone, {total:,} pages: {total / (time.monotonic() - started):,.0f} a second")
-    assert (await stores[0].tally()).records == total
+    assert (await stores[0].totals()).records == total
     for store in stores:
         await store.close()
     for table in ("pages", "records", "links"):

@@ -5,6 +5,8 @@ import sys
 from importlib.machinery import PathFinder
 from typing import TYPE_CHECKING, Any
 
+from crawler_project.moved import MovedModuleFinder
+
 if TYPE_CHECKING:
     from crawler_project.addon import Addon
     from crawler_project.api.job import Job
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from crawler_project.reasons import Reason
     from crawler_project.search import Hit, Suggestion
     from crawler_project.tiers.tier import Tier
-    from crawler_project.tiers.verdict import Action, Evidence, Verdict
+    from crawler_project.tiers.validity.verdict import Action, Evidence, Verdict
     from crawler_project.web.page import Page
 
 __version__ = "0.1.0"
@@ -54,7 +56,7 @@ _MODULES = {
     "reasons": ("Reason",),
     "search": ("Hit", "Suggestion"),
     "tiers.tier": ("Tier",),
-    "tiers.verdict": ("Action", "Evidence", "Verdict"),
+    "tiers.validity.verdict": ("Action", "Evidence", "Verdict"),
     "web.page": ("Page",),
 }
 
@@ -81,5 +83,6 @@ def _give_way_to_egg() -> None:
             return
 
 
+sys.meta_path.append(MovedModuleFinder())
 if "scrapyd" in sys.modules:
     _give_way_to_egg()

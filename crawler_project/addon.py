@@ -6,26 +6,92 @@ from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
 
-from crawler_project.components import (
-    CONSOLES,
-    FOR_EVERY_SPIDER,
-    FOR_FOREIGN_SPIDERS,
-    FOR_METRICS,
-    FOR_OWN_SPIDERS,
-    FOR_SCRAPYD,
-    IN_PLACE_OF,
-    STOCK_USER_AGENT,
-    Components,
-)
 from crawler_project.errors import UsageError
-from crawler_project.exporters.formats import feed_of
-from crawler_project.job.job import Job
-from crawler_project.job.options import Options
-from crawler_project.job.reading import read_options
+from crawler_project.exporters.registry import feed_of
+from crawler_project.job.options.model import JobOptions
+from crawler_project.job.readers.merge import read_options
+from crawler_project.job.run import JobRun
+
+_Components = dict[str, dict[str, int | None]]
+
+_STOCK = "scrapy.downloadermiddlewares"
+_OURS = "crawler_project.middlewares"
+
+_STOCK_USER_AGENT = f"{_STOCK}.useragent.UserAgentMiddleware"
+
+_CONSOLES = {
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
+}
+"""The extensions that run any Python which is sent to them, by their settings."""
+
+_IN_PLACE_OF = {
+    f"{_STOCK}.httpcompression.HttpCompressionMiddleware": (
+        f"{_OURS}.compression.CompressionMiddleware"
+    ),
+    f"{_STOCK}.cookies.CookiesMiddleware": f"{_OURS}.cookies.CookiesMiddleware",
+}
+"""Subclasses, which take the stock middleware's place unless the project has switched that off."""
+
+_FOR_EVERY_SPIDER: _Components = {
+    "DOWNLOADER_MIDDLEWARES": {
+        f"{_STOCK}.robotstxt.RobotsTxtMiddleware": None,
+        f"{_OURS}.tiers.TiersMiddleware": 560,
+        f"{_OURS}.backoff.BackoffMiddleware": 585,
+        f"{_OURS}.proxies.ProxiesMiddleware": 740,
+        # Late, so that it fills in only what no other middleware has set.
+        f"{_OURS}.headers.HeadersMiddleware": 840,
+    },
+    "ITEM_PIPELINES": {
+        "crawler_project.pipelines.clean.CleanPipeline": 0,
+        "crawler_project.pipelines.export.ExportPipeline": 1_000_000,
+    },
+    "EXTENSIONS": {
+        "scrapy.extensions.feedexport.FeedExporter": None,
+        "crawler_project.extensions.feeds.Feeds": 0,
+        "crawler_project.extensions.pagelog.PageLog": 0,
+        "crawler_project.extensions.progress.Progress": 0,
+        "crawler_project.extensions.summary.Summary": 0,
+    },
+}
+
+_FOR_OWN_SPIDERS: _Components = {
+    "DOWNLOADER_MIDDLEWARES": {
+        _STOCK_USER_AGENT: None,
+        f"{_STOCK}.downloadtimeout.DownloadTimeoutMiddleware": None,
+        f"{_STOCK}.retry.RetryMiddleware": None,
+        f"{_STOCK}.redirect.MetaRefreshMiddleware": None,
+        f"{_STOCK}.redirect.RedirectMiddleware": None,
+        f"{_STOCK}.offsite.OffsiteMiddleware": None,
+        f"{_STOCK}.httpauth.HttpAuthMiddleware": None,
+        f"{_OURS}.conditional.ConditionalMiddleware": 570,
+        f"{_OURS}.redirects.RedirectMiddleware": 580,
+    },
+    "SPIDER_MIDDLEWARES": {
+        "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
+        "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
+        "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+    },
+    "EXTENSIONS": {
+        "scrapy.extensions.spiderstate.SpiderState": None,
+        # Drift is judged on what the selectors gave, before a model fills the gaps.
+        "crawler_project.extensions.drift.DriftWarning": 0,
+        "crawler_project.extensions.llm.ModelFallback": 1,
+    },
+}
+
+_FOR_METRICS: _Components = {"EXTENSIONS": {"crawler_project.extensions.prometheus.Prometheus": 0}}
+
+_FOR_SCRAPYD: _Components = {"EXTENSIONS": {"crawler_project.extensions.scrapyd.ScrapydReports": 0}}
+
+_FOR_ADDON_SPIDERS: _Components = {"SPIDER_MIDDLEWARES": {f"{_OURS}.start.StartMiddleware": 0}}
 
 _SCHEDULER = "crawler_project.frontier.scheduler.Scheduler"
 _SCHEDULERS = (_SCHEDULER, "scrapy.core.scheduler.Scheduler")
-_HANDLER = "crawler_project.handler.HttpHandler"
+_HANDLER = "crawler_project.network.handler.HttpHandler"
 _ABOVE_ALL = SETTINGS_PRIORITIES["cmdline"] + 1
 
 _ROOM_OFF_THE_WIRE = 256
@@ -49,22 +115,24 @@ class Addon:
             raise UsageError(
                 f"tiercrawl has its own scheduler, so unset SCHEDULER={settings['SCHEDULER']}"
             )
-        job = Job.find(crawler) or _adopt(crawler, settings)
-        _install(settings, FOR_FOREIGN_SPIDERS if job.is_foreign else FOR_OWN_SPIDERS)
-        _install(settings, FOR_EVERY_SPIDER)
+        job = JobRun.find(crawler) or _adopt(crawler, settings)
+        _install(settings, _FOR_ADDON_SPIDERS if job.is_addon else _FOR_OWN_SPIDERS)
+        _install(settings, _FOR_EVERY_SPIDER)
         needs_slots = settings.getbool("AUTOTHROTTLE_ENABLED") or settings["DOWNLOAD_SLOTS"]
-        if not job.is_foreign and not needs_slots:
-            settings.set("DOWNLOADER", "crawler_project.downloader.DirectDownloader", "addon")
+        if not job.is_addon and not needs_slots:
+            settings.set(
+                "DOWNLOADER", "crawler_project.network.downloader.DirectDownloader", "addon"
+            )
         # Scrapy imports every component that is listed, even one that then bows out.
         if settings.getbool("PROMETHEUS_ENABLED"):
-            _install(settings, FOR_METRICS)
-        for switch, extension in CONSOLES.items():
+            _install(settings, _FOR_METRICS)
+        for switch, extension in _CONSOLES.items():
             if not settings.getbool(switch):
                 _install(settings, {"EXTENSIONS": {extension: None}})
         if hasattr(crawler.spider, "_job"):
-            _install(settings, FOR_SCRAPYD)
+            _install(settings, _FOR_SCRAPYD)
         stock = settings.getwithbase("DOWNLOADER_MIDDLEWARES")
-        for theirs, ours in IN_PLACE_OF.items():
+        for theirs, ours in _IN_PLACE_OF.items():
             settings["DOWNLOADER_MIDDLEWARES"].update(
                 {theirs: None, ours: stock[theirs]}, _ABOVE_ALL
             )
@@ -79,7 +147,7 @@ class Addon:
             settings["FEEDS"].set(*feed_of(output), "addon")
 
 
-def _adopt(crawler: Crawler, settings: Settings) -> Job:
+def _adopt(crawler: Crawler, settings: Settings) -> JobRun:
     """Make a job of another project's spider, with that project's own limits."""
     if not (
         is_asyncio_reactor_installed()
@@ -98,14 +166,14 @@ def _adopt(crawler: Crawler, settings: Settings) -> Job:
     if "media_size" not in options.limits.model_fields_set:
         limits = options.limits.model_copy(update={"media_size": options.limits.body_size})
         options = options.model_copy(update={"limits": limits})
-    settings.setdict(dict.fromkeys(CONSOLES, False), "addon")
+    settings.setdict(dict.fromkeys(_CONSOLES, False), "addon")
     settings.set("DEPTH_LIMIT", options.crawl.depth or 0, _ABOVE_ALL)
     if not settings.getpriority("USER_AGENT") and not hasattr(crawler.spider, "user_agent"):
-        _install(settings, {"DOWNLOADER_MIDDLEWARES": {STOCK_USER_AGENT: None}})
-    return Job(crawler, options, follows_links=False)
+        _install(settings, {"DOWNLOADER_MIDDLEWARES": {_STOCK_USER_AGENT: None}})
+    return JobRun(crawler, options, follows_links=False)
 
 
-def _install(settings: Settings, components: Components) -> None:
+def _install(settings: Settings, components: _Components) -> None:
     for name, orders in components.items():
         for path, order in orders.items():
             # What a stock component would do twice is switched off, even if the project placed it.
@@ -113,7 +181,7 @@ def _install(settings: Settings, components: Components) -> None:
                 settings[name].set(path, order, _ABOVE_ALL)
 
 
-def _from_options(options: Options) -> dict[str, Any]:
+def _from_options(options: JobOptions) -> dict[str, Any]:
     """The options have taken in the user's values of these, and the frontier does the pacing."""
     in_downloader = options.politeness.global_concurrent + _ROOM_OFF_THE_WIRE
     return {

@@ -1,5 +1,7 @@
 """Errors whose message is written for the user, and is shown without a traceback."""
 
+import re
+
 from crawler_project.reasons import Reason
 
 
@@ -50,3 +52,11 @@ class SignedOutError(PageError):
             f"{url} does not match session.check, so the session has ended; "
             "sign in, save the cookies again, and run the same command",
         )
+
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Pages and servers have a hand in the text, so it must not be able to drive the terminal."""
+    return _CONTROL.sub("\ufffd", text)

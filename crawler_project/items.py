@@ -10,13 +10,13 @@ from typing import Any, NotRequired, TypedDict
 from scrapy.http import Response
 
 from crawler_project.extract.pdf import is_pdf
-from crawler_project.frontier.store import Fills, KeptPage
-from crawler_project.frontier.visit import Visit
-from crawler_project.job.job import Job
-from crawler_project.meta import COLUMNS, ROUTE, SITEMAP
+from crawler_project.frontier import PageVisit
+from crawler_project.job.run import JobRun
+from crawler_project.meta import COLUMNS, SITEMAP
+from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
-from crawler_project.responses import page_of
-from crawler_project.tiers.trip import Route
+from crawler_project.store.values import FillCounts, KeptPage
+from crawler_project.tiers.routing import ROUTE, TierRoute
 from crawler_project.web.page import Page
 
 if sys.version_info >= (3, 14):
@@ -46,7 +46,9 @@ class Record(TypedDict):
     metadata: dict[str, Any]
 
 
-async def records_of(page: Page, envelope: dict[str, Any], visit: Visit, job: Job) -> list[Record]:
+async def records_of(
+    page: Page, envelope: dict[str, Any], visit: PageVisit, job: JobRun
+) -> list[Record]:
     """Also tells the visit's result how extraction went."""
     if is_pdf(page):  # A long one takes many seconds, in which other requests would time out.
         harvest = await asyncio.to_thread(job.extractor.harvest, page, envelope)
@@ -56,7 +58,7 @@ async def records_of(page: Page, envelope: dict[str, Any], visit: Visit, job: Jo
     if job.options.extracts:
         for review in job.extractor.reviews:
             harvest = await review(page, harvest)
-        result.fills = Fills(len(harvest.records), harvest.empty)
+        result.fills = FillCounts(len(harvest.records), harvest.empty)
     if job.options.keeps_pages:
         result.kept = keep(page, envelope)
     if harvest.why_none:
@@ -65,11 +67,11 @@ async def records_of(page: Page, envelope: dict[str, Any], visit: Visit, job: Jo
 
 
 def envelope_of(
-    response: Response, visit: Visit, job: Job, directives: frozenset[str]
+    response: Response, visit: PageVisit, job: JobRun, directives: frozenset[str]
 ) -> dict[str, Any]:
     """What every record of the page says, whatever the job extracts."""
     page, meta = page_of(response), response.meta
-    route: Route = meta[ROUTE]
+    route: TierRoute = meta[ROUTE]
     redirects = meta.get("redirect_urls", [])
     record: dict[str, Any] = {
         "url": redirects[0] if redirects else visit.request.url,

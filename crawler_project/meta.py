@@ -1,31 +1,71 @@
-"""The keys of ``Request.meta`` that tiercrawl's parts share."""
+"""Every key of ``Request.meta`` that tiercrawl sets, with the type of its value.
 
-TIER = "tiercrawl_tier"
+A queued page is stored with its request's meta, so stored jobs depend on these spellings.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from scrapy import Request
+
+T = TypeVar("T")
+
+
+class MetaKey(str, Generic[T]):
+    """A key whose value is of type ``T``. It equals the plain string."""
+
+    def of(self, request: "Request") -> T | None:
+        return request.meta.get(self)
+
+
+TIER = MetaKey[str]("tiercrawl_tier")
 """Forces a tier for one request."""
-ROUTE = "tiercrawl_route"
-"""The tier that gave a response, and the escalations that led there."""
-PLAIN = "tiercrawl_plain"
+
+PLAIN = MetaKey[bool]("tiercrawl_plain")
 """The reply is wanted as it comes, like a sitemap: only its status is judged."""
-CHECK = "tiercrawl_check"
+
+CHECK = MetaKey[bool | str]("tiercrawl_check")
 """Only whether the link works is wanted, and not the body."""
+
 OWN_ASSET = "own asset"
 """The value of ``CHECK`` for an asset that is in scope."""
-SEED = "tiercrawl_seed"
+
+SEED = MetaKey[str]("tiercrawl_seed")
 """The URL that the user gave, whose host is trusted with the job's credentials."""
-ADDED = "tiercrawl_added"
+
+ADDED = MetaKey[bool]("tiercrawl_added")
 """The seed was added while the job ran. It is trusted like a URL of a list."""
-ALTERNATIVES = "tiercrawl_alternatives"
+
+ALTERNATIVES = MetaKey[Sequence[str]]("tiercrawl_alternatives")
 """URLs to try in turn if the host cannot be reached, for a seed that had no scheme."""
-SAME_DEPTH = "tiercrawl_same_depth"
+
+SAME_DEPTH = MetaKey[bool]("tiercrawl_same_depth")
 """The request spends no depth, as a listing's next page does not."""
-COLUMNS = "tiercrawl_columns"
+
+COLUMNS = MetaKey[dict[str, str]]("tiercrawl_columns")
 """The other cells of the list's row that named the URL."""
-SITEMAP = "tiercrawl_sitemap"
+
+ROW_LOGIN = MetaKey[str]("_tiercrawl_login")
+"""The ``Authorization`` header that the list's row brought in its URL."""
+
+CHOSEN_PROXY = MetaKey[str]("_tiercrawl_proxy")
+"""The proxy of the job's list that the request went through, with its credentials."""
+
+SITEMAP = MetaKey[dict[str, Any]]("tiercrawl_sitemap")
 """What a sitemap said about the URL."""
-STREAK = "tiercrawl_streak"
-"""How the walk that led here has gone, by which traps are noticed."""
-EARLIER_PAGES = "tiercrawl_earlier_pages"
+
+SITEMAP_NESTING = MetaKey[int]("tiercrawl_nesting")
+"""How many sitemap indexes led to this sitemap."""
+
+SITEMAP_GUESSES = MetaKey[Sequence[str]]("tiercrawl_guesses")
+"""The usual paths that are left to try, if this one holds no sitemap."""
+
+STREAK = MetaKey[Sequence[int]]("tiercrawl_streak")
+"""How the chain of links that led here has gone, by which traps are noticed."""
+
+EARLIER_PAGES = MetaKey[Sequence[int]]("tiercrawl_earlier_pages")
 """Digests of a listing's first and latest page, by which a repeat is noticed."""
 
-VERBATIM = "verbatim_url"
+VERBATIM = MetaKey[bool]("verbatim_url")
 """Scrapy's key for a URL that is to be sent as it is. Ours come from a WHATWG parser."""

@@ -1,6 +1,6 @@
 """Scrapy settings for tiercrawl's own spiders.
 
-Rates, limits and the user agent are options, whose defaults are in ``job/options.py``.
+Rates, limits and the user agent are options, whose defaults are in ``job/options/model.py``.
 """
 
 BOT_NAME = "tiercrawl"
@@ -12,7 +12,7 @@ ADDONS = {"crawler_project.addon.Addon": 0}
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 # Scrapy starts this many tasks for every response.
 CONCURRENT_ITEMS = 1
-STATS_CLASS = "crawler_project.downloader.PlainStats"
+STATS_CLASS = "crawler_project.network.downloader.PlainStats"
 # The check parses the source of each callback.
 WARN_ON_GENERATOR_RETURN_VALUE = False
 

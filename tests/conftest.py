@@ -6,6 +6,7 @@ from hypothesis import settings
 from tests.crawling import Shell
 from tests.needs import ROOT
 from tests.sites import Site
+from tests.world import World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,3 +33,18 @@ def shell(tmp_path):
     shell = Shell(tmp_path)
     yield shell
     shell.close()
+
+
+@pytest.fixture
+def world(tmp_path):
+    world = World(tmp_path)
+    yield world
+    world.close()
+
+
+@pytest.fixture(scope="module")
+def shared_world(tmp_path_factory):
+    """For one crawl that many tests look at."""
+    world = World(tmp_path_factory.mktemp("world"))
+    yield world
+    world.close()

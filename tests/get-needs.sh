@@ -5,7 +5,7 @@ PATH=$PATH:/usr/sbin
 
 has() { command -v "$1" >/dev/null 2>&1; }
 has_chromium() {
-    "$python" -c 'from crawler_project.tiers.browsers.chromium import find_chromium as f; exit(not f())'
+    "$python" -c 'from crawler_project.browsers.chromium.browser import find_chromium as f; exit(not f())'
 }
 
 debian="" brew=""

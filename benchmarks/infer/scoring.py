@@ -10,12 +10,12 @@ import yaml
 from benchmarks.infer.manuals import Manual, labelled
 from benchmarks.infer.things import Thing
 from crawler_project.errors import TiercrawlError
-from crawler_project.extract.document import Document
+from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.fields import extract_rows
 from crawler_project.infer.induction import shown
+from crawler_project.infer.job_file import job_text
 from crawler_project.infer.plan import plan_for
-from crawler_project.infer.writing import job_text
-from crawler_project.job.options import Options
+from crawler_project.job.options.model import JobOptions
 from crawler_project.web.page import Page
 
 
@@ -60,11 +60,13 @@ def score(layout, seed, unseen=20):
     except TiercrawlError as error:
         return Score(dict.fromkeys(first, 0.0), str(error))
     job = job_text(plan, ["https://site.test/"], {})
-    options = Options.model_validate(yaml.safe_load(job))
+    options = JobOptions.model_validate(yaml.safe_load(job))
     rules = {name: field.rule() for name, field in options.extract.items()}
     right, total = Counter(), 0
     for page, truths in cases:
-        for truth, row in zip_longest(truths, extract_rows(Document(page), rules, options.each)):
+        for truth, row in zip_longest(
+            truths, extract_rows(ParsedDocument(page), rules, options.each)
+        ):
             total += 1
             if truth and row:
                 right.update(

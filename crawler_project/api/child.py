@@ -14,20 +14,20 @@ from multiprocessing import Pipe
 from pathlib import Path
 from queue import SimpleQueue
 
-from crawler_project.api.messages import Command, Ending, Order, Verb
+from crawler_project.api.messages import CommandKind, RunCommand, RunRequest, RunResult
 from crawler_project.errors import TiercrawlError
-from crawler_project.logs import SUMMARY
+from crawler_project.operations.logs import SUMMARY
 
-Answer = TiercrawlError | Ending | None
+Answer = TiercrawlError | RunResult | None
 
 _LAST_WORDS = 30
 
 
-class Child:
-    def __init__(self, order: Order) -> None:
+class CrawlProcess:
+    def __init__(self, order: RunRequest) -> None:
         """Returns once the job is open. Raises whatever keeps it from that."""
         self.ended = threading.Event()
-        self.ending = Ending()
+        self.ending = RunResult()
         self.is_paused = order.paused
         self._sending = threading.Lock()
         self._waiting: deque[SimpleQueue[Answer]] = deque()
@@ -48,7 +48,7 @@ class Child:
             self._process.kill()
             raise
 
-    def ask(self, message: Order | Command) -> bool:
+    def ask(self, message: RunRequest | RunCommand) -> bool:
         """Whether it was carried out. If not, the run has ended."""
         answers: SimpleQueue[Answer] = SimpleQueue()
         with self._sending:
@@ -63,7 +63,7 @@ class Child:
 
     def stop(self) -> None:
         with self._sending:
-            self._send(Command(Verb.STOP))
+            self._send(RunCommand(CommandKind.STOP))
         self.ended.wait()
 
     def check(self) -> None:
@@ -76,7 +76,7 @@ class Child:
         if os.getpid() == owner:
             self.stop()
 
-    def _send(self, message: Order | Command) -> None:
+    def _send(self, message: RunRequest | RunCommand) -> None:
         # The listener finds out that the child has gone.
         with suppress(OSError):
             self._channel.send(message)
@@ -84,7 +84,7 @@ class Child:
     def _listen(self) -> None:
         ending = None
         with suppress(EOFError, OSError):
-            while not isinstance(answer := self._channel.recv(), Ending):
+            while not isinstance(answer := self._channel.recv(), RunResult):
                 self._waiting.popleft().put(answer)
             ending = answer
         status = self._process.wait()
@@ -92,7 +92,7 @@ class Child:
         self._relay.join(5)
         atexit.unregister(self._stop_at_exit)
         with self._sending:
-            self.ending = ending or Ending(self._death(status), was_stopped=True)
+            self.ending = ending or RunResult(self._death(status), was_stopped=True)
             self._channel.close()
             self.ended.set()
             for answers in self._waiting:

@@ -9,25 +9,25 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
 from crawler_project import signals
-from crawler_project.api.messages import Command, Order, Verb
+from crawler_project.api.messages import CommandKind, RunCommand, RunRequest
 from crawler_project.errors import TiercrawlError
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.job.job import Job
+from crawler_project.frontier import Frontier
+from crawler_project.job.run import JobRun
 from crawler_project.middlewares.proxies import LATE_PROXIES, ProxiesMiddleware
 from crawler_project.spiders.base import JobSpider
 
 _CLOSING_SECONDS = 5
 
 
-class Control:
+class CommandHandler:
     """A command that comes too late gets no answer, and the caller sees the run end instead."""
 
     crawler: Crawler
 
-    def __init__(self, channel: Connection, order: Order) -> None:
+    def __init__(self, channel: Connection, order: RunRequest) -> None:
         self._channel = channel
         self._order = order
-        self._commands: asyncio.Queue[Command] = asyncio.Queue()
+        self._commands: asyncio.Queue[RunCommand] = asyncio.Queue()
         self._obeying: asyncio.Task[None] | None = None
         self._is_busy = self._ran_dry = False
 
@@ -41,17 +41,17 @@ class Control:
         crawler.signals.connect(self._close, signals.job_winding_up)
 
     def _open(self) -> None:
-        Frontier.of(self.crawler).dispatcher.paused = self._order.paused
-        self._add_proxies(Command(Verb.ADD_PROXIES, self._order.proxies))
+        Frontier.of(self.crawler).paused = self._order.paused
+        self._add_proxies(RunCommand(CommandKind.ADD_PROXIES, self._order.proxies))
 
     def _start(self) -> None:
-        if not Job.of(self.crawler).stop_reason:
+        if not JobRun.of(self.crawler).stop_reason:
             self._channel.send(None)
             asyncio.get_running_loop().add_reader(self._channel, self._receive)
             self._obeying = asyncio.create_task(self._obey_all())
 
     def _idle(self) -> None:
-        if self._is_busy or Frontier.of(self.crawler).dispatcher.paused:
+        if self._is_busy or Frontier.of(self.crawler).paused:
             raise DontCloseSpider
         self._ran_dry = True
 
@@ -62,12 +62,12 @@ class Control:
 
     def _receive(self) -> None:
         try:
-            command: Command = self._channel.recv()
+            command: RunCommand = self._channel.recv()
         except (EOFError, OSError):
             asyncio.get_running_loop().remove_reader(self._channel)
-            command = Command(Verb.STOP)
-        if command.verb is Verb.STOP:
-            Job.of(self.crawler).stop("shutdown")
+            command = RunCommand(CommandKind.STOP)
+        if command.verb is CommandKind.STOP:
+            JobRun.of(self.crawler).stop("shutdown")
         else:
             self._commands.put_nowait(command)
 
@@ -88,16 +88,16 @@ class Control:
                 self._channel.send(answer)
             Frontier.of(self.crawler).wake()
 
-    async def _obey(self, command: Command) -> None:
-        if command.verb is Verb.ADD_SEEDS:
+    async def _obey(self, command: RunCommand) -> None:
+        if command.verb is CommandKind.ADD_SEEDS:
             assert isinstance(self.crawler.spider, JobSpider)
             await self.crawler.spider.add_seeds(command.values)
-        elif command.verb is Verb.ADD_PROXIES:
+        elif command.verb is CommandKind.ADD_PROXIES:
             self._add_proxies(command)
         else:
-            Frontier.of(self.crawler).dispatcher.paused = command.verb is Verb.PAUSE
+            Frontier.of(self.crawler).paused = command.verb is CommandKind.PAUSE
 
-    def _add_proxies(self, command: Command) -> None:
+    def _add_proxies(self, command: RunCommand) -> None:
         if command.values:
             middleware = self.crawler.get_downloader_middleware(ProxiesMiddleware)
             if middleware is None:

@@ -8,33 +8,33 @@ import time
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any, Self, cast
 
-from crawler_project.api.child import Child
-from crawler_project.api.following import POLL_SECONDS, Follower
+from crawler_project.api.child import CrawlProcess
 from crawler_project.api.keywords import plain
-from crawler_project.api.messages import Command, Order, Verb
+from crawler_project.api.messages import CommandKind, RunCommand, RunRequest
+from crawler_project.api.record_stream import POLL_SECONDS, RecordStream
 from crawler_project.api.results import Failure, Status
 from crawler_project.api.snapshots import read, stream
 from crawler_project.errors import UsageError
-from crawler_project.exporters.records import chunks, loaded
-from crawler_project.exporting import export, parse_output
-from crawler_project.inspection import failures_of, stats_of, status_of
+from crawler_project.exporters.dataset.records import chunks, loaded
 from crawler_project.items import Record
-from crawler_project.job.place import Place
-from crawler_project.job.reading import read_options
+from crawler_project.job.location import JobLocation
+from crawler_project.job.readers.merge import read_options
 from crawler_project.network.proxies import parse_proxy
+from crawler_project.operations.export import export, parse_output
+from crawler_project.operations.status import failures_of, stats_of, status_of
 from crawler_project.search import Hit, Suggestion, related, search
 
 
 class Job:
     """Comes from ``crawl`` or ``open_job``. Leaving its ``with`` block stops the run."""
 
-    def __init__(self, place: Place, order: Order | None = None) -> None:
+    def __init__(self, place: JobLocation, order: RunRequest | None = None) -> None:
         self._place = place
         self.folder = place.folder
         self.id = place.id
         self._proxies = list(order.proxies) if order else []
         self._steering = threading.RLock()
-        self._child = Child(order) if order else None
+        self._child = CrawlProcess(order) if order else None
 
     def __repr__(self) -> str:
         return f"<Job {self.id}>"
@@ -48,14 +48,14 @@ class Job:
 
     def __iter__(self) -> Iterator[Record]:
         """The job's records from the first, waiting for more for as long as it runs."""
-        follower = Follower(self._place, self._is_running)
+        follower = RecordStream(self._place, self._is_running)
         while (records := follower.take()) is not None:
             yield from records
             time.sleep(0 if records else POLL_SECONDS)
         self._check()
 
     async def __aiter__(self) -> AsyncIterator[Record]:
-        follower = Follower(self._place, self._is_running)
+        follower = RecordStream(self._place, self._is_running)
         while (records := await asyncio.to_thread(follower.take)) is not None:
             for record in records:
                 yield record
@@ -75,7 +75,7 @@ class Job:
     def pause(self) -> None:
         """Start no more pages. Those in flight finish, and the job stays open."""
         with self._steering:
-            if (child := self._own()) and child.ask(Command(Verb.PAUSE)):
+            if (child := self._own()) and child.ask(RunCommand(CommandKind.PAUSE)):
                 child.is_paused = True
 
     def resume(self, *, retry_failed: bool = False, **options: Any) -> None:
@@ -86,7 +86,7 @@ class Job:
                 self._run_again(arguments, {"TIERCRAWL_RETRY_FAILED": retry_failed})
             elif retry_failed or options:
                 raise UsageError(f"{self.id} is running; stop it before resuming it with changes")
-            elif child.ask(Command(Verb.RESUME)):
+            elif child.ask(RunCommand(CommandKind.RESUME)):
                 child.is_paused = False
 
     def refresh(self, *, everything: bool = False, **options: Any) -> None:
@@ -106,7 +106,7 @@ class Job:
     def add_seeds(self, urls: str | Iterable[str]) -> None:
         """They are stored when this returns. A job that has finished starts again for them."""
         seeds = read_options(plain({"url": urls})).seeds
-        command = Command(Verb.ADD_SEEDS, seeds)
+        command = RunCommand(CommandKind.ADD_SEEDS, seeds)
         with self._steering:
             if not seeds or ((child := self._own()) and child.ask(command)):
                 return
@@ -124,7 +124,7 @@ class Job:
         urls = parse_proxies(proxies)
         with self._steering:
             if child := self._own():
-                child.ask(Command(Verb.ADD_PROXIES, urls))
+                child.ask(RunCommand(CommandKind.ADD_PROXIES, urls))
             self._proxies += urls
 
     def records(self) -> Iterator[Record]:
@@ -161,7 +161,7 @@ class Job:
         read(self._place, lambda store: export(store, parsed, all_rows=all_rows))
 
     @property
-    def _live(self) -> Child | None:
+    def _live(self) -> CrawlProcess | None:
         return self._child if self._child and not self._child.ended.is_set() else None
 
     @property
@@ -171,7 +171,7 @@ class Job:
     def _is_running(self) -> bool:
         return bool(self._live) or read(self._place, lambda store: store.is_running())
 
-    def _own(self) -> Child | None:
+    def _own(self) -> CrawlProcess | None:
         """The run to steer, if the job is running."""
         if not (child := self._live) and self._is_running():
             raise UsageError(f"{self.id} was started elsewhere, and can be steered only from there")
@@ -183,8 +183,8 @@ class Job:
 
     def _run_again(
         self, arguments: dict[str, Any], settings: dict[str, Any], *, has_news: bool = False
-    ) -> Child:
-        order = Order(
+    ) -> CrawlProcess:
+        order = RunRequest(
             place=self._place,
             arguments=arguments,
             settings=settings,
@@ -192,7 +192,7 @@ class Job:
             paused=has_news,
             has_news=has_news,
         )
-        self._child = Child(order)
+        self._child = CrawlProcess(order)
         return self._child
 
 

@@ -1,7 +1,7 @@
 """What a caller and its child process say to each other.
 
-The child is sent an ``Order``, and then commands. It answers the order and each command but
-``STOP`` with ``None`` or an error, in turn, and its last word is an ``Ending``.
+The child is sent an ``RunRequest``, and then commands. It answers the order and each command but
+``STOP`` with ``None`` or an error, in turn, and its last word is an ``RunResult``.
 """
 
 from collections.abc import Sequence
@@ -10,14 +10,14 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from crawler_project.errors import TiercrawlError
-from crawler_project.job.place import Place
+from crawler_project.job.location import JobLocation
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
+class RunRequest:
     spider: str | None = None
     """Without one, the job at ``place`` runs as it was last started."""
-    place: Place
+    place: JobLocation
     arguments: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     paused: bool = False
@@ -26,7 +26,7 @@ class Order:
     """Seeds are about to be added, so it is no mistake that the job has finished."""
 
 
-class Verb(Enum):
+class CommandKind(Enum):
     PAUSE = auto()
     RESUME = auto()
     STOP = auto()
@@ -34,12 +34,12 @@ class Verb(Enum):
     ADD_PROXIES = auto()
 
 
-class Command(NamedTuple):
-    verb: Verb
+class RunCommand(NamedTuple):
+    verb: CommandKind
     values: Sequence[str] = ()
 
 
-class Ending(NamedTuple):
+class RunResult(NamedTuple):
     error: TiercrawlError | None = None
     was_stopped: bool = False
 

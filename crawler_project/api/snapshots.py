@@ -7,14 +7,14 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from functools import cache
 from typing import Any, TypeVar
 
-from crawler_project.frontier.store import Store
-from crawler_project.frontier.stores import snapshot
-from crawler_project.job.place import Place
+from crawler_project.job.location import JobLocation
+from crawler_project.store.backends import snapshot
+from crawler_project.store.interface import StoreReader
 
 T = TypeVar("T")
 
 
-def read(place: Place, look: Callable[[Store], Awaitable[T]]) -> T:
+def read(place: JobLocation, look: Callable[[StoreReader], Awaitable[T]]) -> T:
     async def looked() -> T:
         async with snapshot(place) as store:
             return await look(store)
@@ -22,7 +22,7 @@ def read(place: Place, look: Callable[[Store], Awaitable[T]]) -> T:
     return _run(looked())
 
 
-def stream(place: Place, look: Callable[[Store], AsyncIterator[T]]) -> Iterator[T]:
+def stream(place: JobLocation, look: Callable[[StoreReader], AsyncIterator[T]]) -> Iterator[T]:
     """All that it gives comes from the job as it was when the first was asked for."""
 
     async def looked() -> AsyncGenerator[T]:

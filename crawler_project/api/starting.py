@@ -11,18 +11,18 @@ from scrapy.settings import Settings
 
 from crawler_project.api.job import Job, parse_proxies
 from crawler_project.api.keywords import plain
-from crawler_project.api.messages import NothingFetchedError, Order
+from crawler_project.api.messages import NothingFetchedError, RunRequest
 from crawler_project.api.results import ScrapeError
 from crawler_project.api.snapshots import read
 from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.items import Record
-from crawler_project.job.job import place_for
-from crawler_project.job.options import Options
-from crawler_project.job.place import place_of
-from crawler_project.job.reading import read_options
-from crawler_project.job.sources import expanded
+from crawler_project.job.location import location_of
+from crawler_project.job.options.keys import expanded
+from crawler_project.job.options.model import JobOptions
+from crawler_project.job.readers.merge import read_options
+from crawler_project.job.run import location_for
+from crawler_project.operations.run import spider_for
 from crawler_project.reasons import Reason
-from crawler_project.running import spider_for
 
 SpiderName = Literal["site", "batch", "sitemap", "probe"]
 
@@ -79,8 +79,8 @@ def crawl(
     checked = _checked(arguments, given)
     name = spider or spider_for(checked)
     chosen = job_dir or given.get("JOBDIR")
-    place = place_for(checked, expanded(Path(chosen)) if chosen else None, name)
-    order = Order(
+    place = location_for(checked, expanded(Path(chosen)) if chosen else None, name)
+    order = RunRequest(
         spider=name,
         place=place,
         arguments=arguments,
@@ -96,13 +96,13 @@ def open_job(job: str | os.PathLike[str], *, store: str | None = None) -> Job:
 
     With a ``store``, ``job`` is the name of a job that workers share there.
     """
-    place = place_of(job, store)
+    place = location_of(job, store)
     if store:
         read(place, lambda found: found.is_running())  # It raises if there is no such job.
     return Job(place)
 
 
-def _checked(arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> Options:
+def _checked(arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> JobOptions:
     options = read_options(arguments, Settings(dict(settings), "cmdline"))
     if not options.seeds and not options.urls:
         raise UsageError("nothing to crawl: give a URL, urls=FILE or a config with seeds")

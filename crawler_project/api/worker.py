@@ -7,14 +7,13 @@ import threading
 import time
 from multiprocessing.connection import Connection
 
-from crawler_project.api.control import Control
-from crawler_project.api.messages import Ending, NothingFetchedError, Order
+from crawler_project.api.control import CommandHandler
+from crawler_project.api.messages import NothingFetchedError, RunRequest, RunResult
 from crawler_project.errors import TiercrawlError
 from crawler_project.extensions.summary import described
-from crawler_project.frontier import opening
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.job.job import Job
-from crawler_project.running import launch, relaunch
+from crawler_project.frontier import Frontier
+from crawler_project.job.run import JobRun
+from crawler_project.operations.run import launch, relaunch
 
 
 def main() -> None:
@@ -25,7 +24,7 @@ def main() -> None:
         try:
             ending = _run(channel, channel.recv())
         except TiercrawlError as error:
-            ending = Ending(error)
+            ending = RunResult(error)
         channel.send(ending)
 
 
@@ -36,16 +35,16 @@ def _die_with(parent: int) -> None:
     os._exit(1)
 
 
-def _run(channel: Connection, order: Order) -> Ending:
+def _run(channel: Connection, order: RunRequest) -> RunResult:
     if order.has_news:
-        opening.logger.setLevel(logging.ERROR)
-    control = Control(channel, order)
+        logging.getLogger("crawler_project.frontier.opening").setLevel(logging.ERROR)
+    control = CommandHandler(channel, order)
     if order.spider:
         settings = order.settings | {"JOBDIR": str(order.place.folder)}
         status = launch(order.spider, order.arguments, settings, control.attach)
     else:
         status = relaunch(order.place, order.arguments, order.settings, control.attach)
-    job = Job.find(control.crawler)
+    job = JobRun.find(control.crawler)
     if job is None:
         raise TiercrawlError("the job was stopped before it had started")
     error, frontier = job.error, Frontier.of(control.crawler)
@@ -54,7 +53,7 @@ def _run(channel: Connection, order: Order) -> Ending:
         error = NothingFetchedError(f"no page could be fetched: {causes}")
     elif status == 3:
         error = TiercrawlError("fail_on was met: links are broken, and failures() lists them")
-    return Ending(error, was_stopped=bool(job.stop_reason))
+    return RunResult(error, was_stopped=bool(job.stop_reason))
 
 
 if __name__ == "__main__":

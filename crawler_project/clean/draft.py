@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawler_project.extract.fields import is_blank
-from crawler_project.extract.problems import Problem, UnreadableError
+from crawler_project.extract.problems import FieldProblem, UnreadableError
 
 Holder = MutableMapping[str, Any]
 
@@ -15,12 +15,12 @@ class DropError(Exception):
 
 
 @dataclass(eq=False, slots=True)
-class Draft:
+class RecordDraft:
     fields: dict[str, Any]
     page: dict[str, Any] = field(default_factory=dict)
     """The rest of the record, such as ``title`` and ``text``. A step may name these too."""
     language: str | None = None
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[FieldProblem] = field(default_factory=list)
     keys: list[int] = field(default_factory=list)
     """What no earlier record may have."""
 
@@ -50,7 +50,7 @@ class Draft:
         try:
             return reader(value)
         except UnreadableError as error:
-            self.problems.append(Problem(name, step, str(error), value))
+            self.problems.append(FieldProblem(name, step, str(error), value))
             return value
 
 

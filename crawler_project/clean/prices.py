@@ -28,7 +28,7 @@ _THREE_DECIMALS = ("BHD", "JOD", "KWD", "OMR", "TND", "LYD")
 _LONGEST = 500
 
 
-class Price(NamedTuple):
+class ParsedPrice(NamedTuple):
     amount: float
     currency: str | None
     """An ISO 4217 code, or the page's own sign where that does not tell."""
@@ -40,16 +40,16 @@ def read_price(
     language: str | None = None,
     currency: str | None = None,
     decimal: str | None = None,
-) -> Price:
+) -> ParsedPrice:
     """``currency`` is for a price with no sign, or with one that several currencies share."""
     if isinstance(value, int | float | Decimal):
-        return Price(to_float(value, language), currency)
+        return ParsedPrice(to_float(value, language), currency)
     if not isinstance(value, str) or len(value) > _LONGEST:
         raise UnreadableError("not a price")
     # French shops write the sign in place of the decimal mark.
     text = re.sub(r"(?<=\d)€(\d\d)(?!\d)", r",\1 €", " ".join(value.split()))
     if text.lower() == "free":
-        return Price(0.0, currency)
+        return ParsedPrice(0.0, currency)
     sign = _sign(text)
     digits = _amount_in(text, sign)
     if MAGNITUDE.match(text, digits.end()):
@@ -61,7 +61,7 @@ def read_price(
     minus = (
         rf"(?:^|[\s(])[-−](?:{re.escape(sign)} ?)?$|{re.escape(sign)}[-−]$" if sign else "^[-−]$"
     )
-    return Price(-amount if re.search(minus, text[: digits.start()]) else amount, code)
+    return ParsedPrice(-amount if re.search(minus, text[: digits.start()]) else amount, code)
 
 
 def _sign(text: str) -> str | None:

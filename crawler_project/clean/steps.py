@@ -12,12 +12,12 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser
 
 from crawler_project.clean.dates import read_date
-from crawler_project.clean.draft import Draft, DropError, with_text_changed
+from crawler_project.clean.draft import DropError, RecordDraft, with_text_changed
 from crawler_project.clean.numbers import CONVERSIONS
-from crawler_project.clean.prices import Price, read_price
+from crawler_project.clean.prices import ParsedPrice, read_price
 from crawler_project.clean.redaction import redact_text
 from crawler_project.extract.fields import is_blank
-from crawler_project.extract.text import node_text
+from crawler_project.web.text import node_text
 
 CONTENT = ("title", "text", "markdown", "html", "structured")
 
@@ -27,11 +27,11 @@ _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 
 
-def trim(draft: Draft, fields: Sequence[str] = ()) -> None:
+def trim(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
     draft.change_text(fields, lambda text: " ".join(text.translate(_INVISIBLE).split()))
 
 
-def strip_html(draft: Draft, fields: Sequence[str] = ()) -> None:
+def strip_html(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
     draft.change_text(fields, _without_markup)
 
 
@@ -44,7 +44,7 @@ def _without_markup(text: str) -> str:
     return node_text(body) if body else ""
 
 
-def redact(draft: Draft, fields: Sequence[str], kinds: Collection[str]) -> None:
+def redact(draft: RecordDraft, fields: Sequence[str], kinds: Collection[str]) -> None:
     """With no ``fields``, the page's title and content are redacted too."""
     change = partial(redact_text, kinds=kinds)
     draft.change_text(fields, change)
@@ -57,7 +57,7 @@ def redact(draft: Draft, fields: Sequence[str], kinds: Collection[str]) -> None:
 
 
 def date(
-    draft: Draft, fields: Sequence[str], order: str | None = None, language: str | None = None
+    draft: RecordDraft, fields: Sequence[str], order: str | None = None, language: str | None = None
 ) -> None:
     fetched_at = draft.page.get("fetched_at")
     now = datetime.fromisoformat(fetched_at) if fetched_at else None
@@ -68,7 +68,10 @@ def date(
 
 
 def price(
-    draft: Draft, fields: Sequence[str], currency: str | None = None, decimal: str | None = None
+    draft: RecordDraft,
+    fields: Sequence[str],
+    currency: str | None = None,
+    decimal: str | None = None,
 ) -> None:
     reader = partial(read_price, language=draft.language, currency=currency, decimal=decimal)
     for name in fields:
@@ -83,17 +86,17 @@ def _apart(read: Any) -> tuple[Any, Any]:
     if isinstance(read, list):
         pairs = [_apart(item) for item in read]
         return [amount for amount, _ in pairs], [currency for _, currency in pairs]
-    return read if isinstance(read, Price) else (read, None)
+    return read if isinstance(read, ParsedPrice) else (read, None)
 
 
-def types(draft: Draft, fields: Mapping[str, str]) -> None:
+def types(draft: RecordDraft, fields: Mapping[str, str]) -> None:
     for name, kind in fields.items():
         reader = partial(CONVERSIONS[kind], language=draft.language)  # type: ignore[call-arg]
         for holder, key in draft.places(name):
             holder[key] = draft.read(name, "types", holder[key], reader)
 
 
-def clear_unreadable(draft: Draft, fields: Sequence[str] = ()) -> None:
+def clear_unreadable(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
     for problem in draft.problems:
         if problem.step != "extract" and (not fields or problem.field in fields):
             for holder, key in draft.places(problem.field):
@@ -106,7 +109,7 @@ def _without(value: Any, original: Any) -> Any:
     return None if value == original else value
 
 
-def unique(draft: Draft, fields: Sequence[str] = ()) -> None:
+def unique(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
     """Only the store knows which keys are taken. A record with a blank key repeats nothing."""
     key = {name: draft.values(name) for name in fields or draft.fields}
     if not is_blank(key):
@@ -115,19 +118,19 @@ def unique(draft: Draft, fields: Sequence[str] = ()) -> None:
         draft.keys.append(int.from_bytes(digest, signed=True))
 
 
-def required(draft: Draft, fields: Sequence[str] = ()) -> None:
+def required(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
     for name in fields or draft.fields:
         if is_blank(draft.values(name)):
             raise DropError(f"required: {name}")
 
 
-def keep(draft: Draft, fields: Sequence[str]) -> None:
+def keep(draft: RecordDraft, fields: Sequence[str]) -> None:
     """A price keeps its currency."""
     names = (kept for name in fields for kept in (name, f"{name}_currency"))
     draft.fields = {name: draft.fields[name] for name in names if name in draft.fields}
 
 
-def rename(draft: Draft, fields: Mapping[str, str]) -> None:
+def rename(draft: RecordDraft, fields: Mapping[str, str]) -> None:
     """A price's currency follows it. A field that had the new name gives way."""
     names = {f"{old}_currency": f"{new}_currency" for old, new in fields.items()} | dict(fields)
     taken = {new for old, new in names.items() if old in draft.fields}
@@ -141,7 +144,7 @@ def rename(draft: Draft, fields: Mapping[str, str]) -> None:
         draft.problems[index] = problem._replace(field=f"{names.get(head, head)}{dot}{rest}")
 
 
-def defaults(draft: Draft, fields: Mapping[str, Any]) -> None:
+def defaults(draft: RecordDraft, fields: Mapping[str, Any]) -> None:
     for name, value in fields.items():
         nested = draft.places(name) if "." in name else [(draft.fields, name)]
         for holder, key in nested:
@@ -149,7 +152,7 @@ def defaults(draft: Draft, fields: Mapping[str, Any]) -> None:
                 holder[key] = copy.deepcopy(value)
 
 
-def word_count(draft: Draft, fields: Sequence[str] = ()) -> None:
+def word_count(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
     """With no ``fields``, one count: of the page's text if the record has it, else of them all."""
     for name in fields:
         for holder, key in draft.places(name):
@@ -169,7 +172,7 @@ def _words(value: Any) -> int:
     return characters + sum(any(map(str.isalnum, word)) for word in spaced.split())
 
 
-def call(draft: Draft, function: Callable[..., Any], arguments: Mapping[str, Any]) -> None:
+def call(draft: RecordDraft, function: Callable[..., Any], arguments: Mapping[str, Any]) -> None:
     """A user's step changes the fields that it is given, or returns new ones."""
     returned = function(draft.fields, **arguments)
     if isinstance(returned, Mapping):

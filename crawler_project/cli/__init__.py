@@ -7,9 +7,8 @@ import sys
 import click
 
 from crawler_project import __version__
-from crawler_project.collector import collect_rarely
-from crawler_project.errors import TiercrawlError
-from crawler_project.terminal import printable
+from crawler_project.errors import TiercrawlError, printable
+from crawler_project.operations.garbage_collection import collect_rarely
 
 _COMMANDS = (
     *("scrape", "batch", "crawl", "probe", "run", "resume", "refresh"),
@@ -18,7 +17,7 @@ _COMMANDS = (
 )
 
 
-class _Commands(click.Group):
+class _LazyCommandGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -30,7 +29,7 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands,
+    cls=_LazyCommandGroup,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="""\b
 Examples:

@@ -1,6 +1,6 @@
 import click
 
-from crawler_project.terminal import printable
+from crawler_project.errors import printable
 
 
 @click.command(

@@ -27,11 +27,11 @@ def command(
 ) -> None:
     """Write a job's records in any format, also while it runs."""
     from crawler_project.cli.reading import reading
-    from crawler_project.exporting import export, parse_output
-    from crawler_project.job.place import place_of
+    from crawler_project.job.location import location_of
+    from crawler_project.operations.export import export, parse_output
 
     outputs = [parse_output(text) for text in output or ["-:jsonl"]]
     if template:
         outputs = [one.model_copy(update={"template": Path(template)}) for one in outputs]
-    place = place_of(job, store)
+    place = location_of(job, store)
     reading(place, lambda opened: export(opened, outputs, all_rows=bool(rows), changes=changes))

@@ -21,12 +21,12 @@ def command(job: str, output: tuple[str, ...], **given: Any) -> None:
     import sys
     from pathlib import Path
 
-    from crawler_project.exporting import export, parse_output
-    from crawler_project.frontier.stores import store_at
-    from crawler_project.job.place import place_of, shown
-    from crawler_project.job.reading import read_options, rules_for_records
-    from crawler_project.rebuilding import rebuild
-    from crawler_project.terminal import printable
+    from crawler_project.errors import printable
+    from crawler_project.job.location import location_of, shown
+    from crawler_project.job.readers.merge import read_options, rules_for_records
+    from crawler_project.operations.export import export, parse_output
+    from crawler_project.operations.reextract import reextract
+    from crawler_project.store.backends import store_at
 
     url = given.pop("store")
     if not (arguments := flags.arguments_of(given)):
@@ -36,16 +36,16 @@ def command(job: str, output: tuple[str, ...], **given: Any) -> None:
     outputs = [parse_output(text) for text in output] or options.output
 
     async def remake() -> None:
-        store = store_at(place_of(job, url))
+        store = store_at(location_of(job, url))
         try:
             await store.open_alone()
-            await rebuild(store, options, rules_for_records(arguments))
+            await reextract(store, options, rules_for_records(arguments))
             await export(store, outputs, all_rows=options.rows == "all", holds_lock=True)
-            tally = await store.tally()
+            totals = await store.totals()
         finally:
             await store.close()
-        lines = [f"Made {tally.records:,} records, and dropped {tally.dropped.total():,}"]
-        lines += [f"{name}: {tally.fills.rate(name):.0%} filled" for name in options.extract]
+        lines = [f"Made {totals.records:,} records, and dropped {totals.dropped.total():,}"]
+        lines += [f"{name}: {totals.fills.rate(name):.0%} filled" for name in options.extract]
         name = f"{job} --store {shown(url)}" if url else job
         lines += [] if outputs else [f"To get them: tiercrawl export {name} -o pages.csv"]
         click.echo(printable("\n  ".join(lines)), err=True)

@@ -17,12 +17,12 @@ def command(job: str, store: str | None, everything: bool) -> None:
     import json
 
     from crawler_project.cli.reading import reading
-    from crawler_project.frontier.store import Store
-    from crawler_project.inspection import failures_of
-    from crawler_project.job.place import place_of
+    from crawler_project.job.location import location_of
+    from crawler_project.operations.status import failures_of
+    from crawler_project.store.interface import StoreReader
 
-    async def show(store: Store) -> None:
+    async def show(store: StoreReader) -> None:
         async for failure in failures_of(store, everything=everything):
             print(json.dumps(failure))
 
-    reading(place_of(job, store), show)
+    reading(location_of(job, store), show)

@@ -35,10 +35,10 @@ def command(
         examples.setdefault(name.strip(), []).append(value)
 
     from crawler_project.cli.launch import settings_of
+    from crawler_project.infer.job_file import job_text
     from crawler_project.infer.plan import plan_for
     from crawler_project.infer.preview import show
-    from crawler_project.infer.writing import job_text
-    from crawler_project.sampling import fetch_samples
+    from crawler_project.operations.sample import fetch_samples
 
     # Not what -a gives, which may be a password.
     carried = {name: given[name] for name in ("tier", "require", "rate") if given[name]}

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from crawler_project.cli.flags import arguments_of, pairs
-from crawler_project.job.place import place_of
-from crawler_project.job.reading import read_options
-from crawler_project.running import launch, relaunch
+from crawler_project.job.location import location_of
+from crawler_project.job.readers.merge import read_options
+from crawler_project.operations.run import launch, relaunch
 
 
 def start(spider: str, flags: dict[str, Any], **arguments: Any) -> int:
@@ -33,14 +33,14 @@ def settings_of(flags: dict[str, Any]) -> dict[str, Any]:
 
 def start_again(job: str, flags: dict[str, Any], for_this_run: Mapping[str, Any]) -> int:
     settings = settings_of(flags) | dict(for_this_run)
-    place = place_of(job, flags.pop("store"))
+    place = location_of(job, flags.pop("store"))
     return relaunch(place, _outputs_of(flags) | arguments_of(flags), settings)
 
 
 def _outputs_of(flags: dict[str, Any]) -> dict[str, Any]:
     if not (texts := flags.pop("output", ())):
         return {}
-    from crawler_project.exporting import parse_output
+    from crawler_project.operations.export import parse_output
 
     outputs = map(parse_output, texts)
     return {"output": [output.model_dump(mode="json", exclude_defaults=True) for output in outputs]}

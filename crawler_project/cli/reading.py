@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from crawler_project.frontier.store import Store
-from crawler_project.frontier.stores import snapshot
-from crawler_project.job.place import Place
+from crawler_project.job.location import JobLocation
+from crawler_project.store.backends import snapshot
+from crawler_project.store.interface import StoreReader
 
 T = TypeVar("T")
 
 
-def reading(place: Place, look: Callable[[Store], Awaitable[T]]) -> T:
+def reading(place: JobLocation, look: Callable[[StoreReader], Awaitable[T]]) -> T:
     async def opened() -> T:
         async with snapshot(place) as store:
             return await look(store)

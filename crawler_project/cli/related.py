@@ -2,7 +2,7 @@ import click
 
 from crawler_project.cli import flags
 from crawler_project.cli.search import advise, announce, json_option, limit_option, show
-from crawler_project.terminal import printable
+from crawler_project.errors import printable
 
 
 @click.command(
@@ -22,13 +22,13 @@ def command(job: str, store: str | None, url: str, limit: int, as_json: bool) ->
     import json
 
     from crawler_project.cli.reading import reading
-    from crawler_project.frontier.store import Store
-    from crawler_project.job.place import place_of
+    from crawler_project.job.location import location_of
     from crawler_project.search import Suggestion, related
+    from crawler_project.store.interface import StoreReader
 
-    place = place_of(job, store)
+    place = location_of(job, store)
 
-    async def look(store: Store) -> list[Suggestion]:
+    async def look(store: StoreReader) -> list[Suggestion]:
         await advise(store)
         return await related(store, place.folder, url, limit, announce=announce)
 

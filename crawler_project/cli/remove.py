@@ -15,11 +15,11 @@ def command(jobs: tuple[str, ...], store: str | None) -> None:
     """Delete a job's own files. Its outputs, and all else in its folder, stay."""
     import asyncio
 
-    from crawler_project.frontier.stores import store_at
     from crawler_project.job.folders import forget
-    from crawler_project.job.place import place_of
+    from crawler_project.job.location import location_of
+    from crawler_project.store.backends import store_at
 
-    for place in [place_of(job, store) for job in jobs]:
+    for place in [location_of(job, store) for job in jobs]:
         asyncio.run(store_at(place).remove())
         forget(folder := place.folder)
         kept = f", and left the other files in {folder}" if folder.exists() else ""

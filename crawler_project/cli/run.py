@@ -26,8 +26,8 @@ Examples:
 def command(file: str, spider: str | None, **given: Any) -> int:
     """Run a job file."""
     from crawler_project.cli.launch import start
-    from crawler_project.job.reading import read_options
-    from crawler_project.running import spider_for
+    from crawler_project.job.readers.merge import read_options
+    from crawler_project.operations.run import spider_for
 
     options = read_options(flags.arguments_of(_options_among(given)) | {"config": file})
     return start(spider or spider_for(options), given, config=file)

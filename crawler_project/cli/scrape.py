@@ -19,7 +19,7 @@ Examples:
 def command(url: str, **given: Any) -> int:
     """Fetch one page, and print its record."""
     from crawler_project.cli.launch import settings_of
-    from crawler_project.running import launch
+    from crawler_project.operations.run import launch
 
     with tempfile.TemporaryDirectory(prefix="tiercrawl-") as folder:
         settings = settings_of(given) | {"JOBDIR": folder, "TIERCRAWL_PASSING": True}

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from crawler_project.cli import flags
-from crawler_project.terminal import printable
+from crawler_project.errors import printable
 
 if TYPE_CHECKING:
-    from crawler_project.frontier.store import Store
+    from crawler_project.store.interface import StoreReader
 
 _WORTH_ANNOUNCING = 2000
 
@@ -18,7 +18,7 @@ limit_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON lines.")
 
 
-class _Search(click.Command):
+class _SearchCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """A word such as ``-fPIC`` is no flag, and a space before it tells click so."""
         spaced = [
@@ -29,7 +29,7 @@ class _Search(click.Command):
 
 @click.command(
     "search",
-    cls=_Search,
+    cls=_SearchCommand,
     epilog="""\b
 Examples:
   tiercrawl search jobs/lamps brass floor lamp
@@ -45,12 +45,12 @@ def command(job: str, store: str | None, words: tuple[str, ...], limit: int, as_
     import json
 
     from crawler_project.cli.reading import reading
-    from crawler_project.job.place import place_of
+    from crawler_project.job.location import location_of
     from crawler_project.search import Hit, search
 
-    place = place_of(job, store)
+    place = location_of(job, store)
 
-    async def look(store: "Store") -> list[Hit]:
+    async def look(store: "StoreReader") -> list[Hit]:
         await advise(store)
         return await search(store, place.folder, " ".join(words), limit, announce=announce)
 
@@ -64,7 +64,7 @@ def command(job: str, store: str | None, words: tuple[str, ...], limit: int, as_
             show(hit.title, hit.url, _highlighted(hit.snippet, hit.highlights))
 
 
-async def advise(store: "Store") -> None:
+async def advise(store: "StoreReader") -> None:
     from crawler_project.search import keeps_text
 
     if not await keeps_text(store):

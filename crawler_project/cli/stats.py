@@ -1,7 +1,7 @@
 import click
 
 from crawler_project.cli import flags
-from crawler_project.terminal import printable
+from crawler_project.errors import printable
 
 
 @click.command(
@@ -20,10 +20,10 @@ def command(job: str, store: str | None, as_json: bool) -> None:
     import yaml
 
     from crawler_project.cli.reading import reading
-    from crawler_project.inspection import stats_of
-    from crawler_project.job.place import place_of
+    from crawler_project.job.location import location_of
+    from crawler_project.operations.status import stats_of
 
-    place = place_of(job, store)
+    place = location_of(job, store)
     stats = json.dumps(reading(place, lambda opened: stats_of(opened, place)), indent=2)
     if not as_json:
         filled = {name: value for name, value in json.loads(stats).items() if value != {}}

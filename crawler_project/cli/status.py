@@ -1,7 +1,7 @@
 import click
 
 from crawler_project.cli import flags
-from crawler_project.terminal import printable
+from crawler_project.errors import printable
 
 
 @click.command(
@@ -21,15 +21,17 @@ def command(jobs: tuple[str, ...], store: str | None, as_json: bool) -> None:
 
     from crawler_project.cli.reading import reading
     from crawler_project.errors import TiercrawlError
-    from crawler_project.frontier.stores import shared_jobs
-    from crawler_project.inspection import status_of
     from crawler_project.job.folders import known_jobs
-    from crawler_project.job.place import Place, place_of
+    from crawler_project.job.location import JobLocation, location_of
+    from crawler_project.operations.status import status_of
+    from crawler_project.store.backends import shared_jobs
 
     statuses = []
-    places = [place_of(job, store) for job in jobs]
+    places = [location_of(job, store) for job in jobs]
     if not jobs:
-        places = [*map(Place, known_jobs())] if store is None else asyncio.run(shared_jobs(store))
+        places = (
+            [*map(JobLocation, known_jobs())] if store is None else asyncio.run(shared_jobs(store))
+        )
     for place in places:
         try:
             statuses.append(reading(place, lambda opened, at=place: status_of(opened, at)))  # type: ignore[misc]

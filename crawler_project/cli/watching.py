@@ -13,18 +13,19 @@ import click
 
 from crawler_project.cli.flags import pairs
 from crawler_project.cli.reading import reading
-from crawler_project.frontier.refresh import next_due
-from crawler_project.frontier.store import JOB, Store
-from crawler_project.job.options import Options
-from crawler_project.job.place import place_of
-from crawler_project.job.reading import read_options
+from crawler_project.frontier import next_due
+from crawler_project.job.location import location_of
+from crawler_project.job.options.model import JobOptions
+from crawler_project.job.readers.merge import read_options
+from crawler_project.store.interface import StoreReader
+from crawler_project.store.notes import INTERVALS
 
 # A page that cannot be revisited stays due, and must not make this spin.
 _SHORTEST_SLEEP = 1
 
 
 def keep_fresh(job: str, given: dict[str, Any]) -> int:
-    place = place_of(job, given["store"])
+    place = location_of(job, given["store"])
     words = [word for word in sys.argv[1:] if word != "--watch"]
     chosen = {k: v for k, v in pairs("-a", given["argument"]).items() if k.startswith("refresh")}
     stopped, signals = threading.Event(), [0]
@@ -36,9 +37,9 @@ def keep_fresh(job: str, given: dict[str, Any]) -> int:
         if child:
             child.send_signal(number)
 
-    async def wake_at(store: Store) -> float:
-        saved = (await store.notes(JOB))["intervals"]
-        options: Options = read_options({"refresh": saved} | chosen)
+    async def wake_at(store: StoreReader) -> float:
+        saved = await store.note(INTERVALS)
+        options: JobOptions = read_options({"refresh": saved} | chosen)
         due = await next_due(store, options) or time.time() + options.refresh.interval
         # Under --max-pages some stay due, and the limit would mean nothing without a pause.
         pause = options.refresh.min_interval if given["max_pages"] else _SHORTEST_SLEEP

@@ -8,11 +8,10 @@ import sys
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 
-from crawler_project.collector import collect_rarely
-from crawler_project.errors import TiercrawlError
+from crawler_project.errors import TiercrawlError, printable
 from crawler_project.exporters.command import CrawlCommand
 from crawler_project.job.folders import scrapyd_job_folder
-from crawler_project.terminal import printable
+from crawler_project.operations.garbage_collection import collect_rarely
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +27,7 @@ class Command(CrawlCommand):
             self.settings.set("JOBDIR", str(folder), "cmdline")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from crawler_project.running import run_job
+        from crawler_project.operations.run import run_job
 
         process = self.crawler_process
         if not isinstance(process, AsyncCrawlerProcess):

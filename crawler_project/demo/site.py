@@ -9,7 +9,7 @@ from crawler_project.demo.pages import HTML, PAGES, sitemap
 from crawler_project.errors import TiercrawlError
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _DemoRequestHandler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         origin = f"http://127.0.0.1:{self.connection.getsockname()[1]}"
         pages = PAGES | {"/sitemap.xml": sitemap(origin)}
@@ -25,7 +25,7 @@ class _Handler(BaseHTTPRequestHandler):
         """The crawler reports the requests."""
 
 
-class _Server(ThreadingHTTPServer):
+class _DemoServer(ThreadingHTTPServer):
     request_queue_size = 64
 
 
@@ -33,7 +33,7 @@ class _Server(ThreadingHTTPServer):
 def serving(port: int = 0) -> Iterator[str]:
     """Gives the site's origin."""
     try:
-        server = _Server(("127.0.0.1", port), _Handler)
+        server = _DemoServer(("127.0.0.1", port), _DemoRequestHandler)
     except OSError as error:
         raise TiercrawlError(f"cannot serve on port {port}: {error.strerror}") from None
     with server:

@@ -5,6 +5,7 @@ change nothing for a project without the add-on.
 """
 
 import argparse
+import re
 
 from scrapy import Spider, signals
 from scrapy.commands import crawl
@@ -17,8 +18,8 @@ class CrawlCommand(crawl.Command):
         assert settings is not None
         addons = [one for one, order in settings.getdict("ADDONS").items() if order is not None]
         named = [*addons, *(pair for pair in opts.set if pair.startswith("ADDONS="))]
-        if any("crawler_project." in str(addon) for addon in named):
-            from crawler_project.exporters.formats import WRITERS, format_of, split_format
+        if any(re.search(r"(crawler_project|tiercrawl)\.", str(addon)) for addon in named):
+            from crawler_project.exporters.registry import WRITERS, format_of, split_format
 
             stock = settings["FEED_EXPORTERS_BASE"]
             stock.update({name: WRITERS[name] for name in WRITERS.keys() - stock}, "default")

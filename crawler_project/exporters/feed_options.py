@@ -7,7 +7,7 @@ from typing import Any
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from crawler_project.errors import UsageError
-from crawler_project.exporters.formats import OF_PAGES
+from crawler_project.exporters.registry import OF_PAGES
 
 _GZIP = "scrapy.extensions.postprocessing.GzipPlugin"
 # With no time and no name in the header, the same records give the same bytes.

@@ -6,28 +6,30 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Protocol
 
-from crawler_project.exporters.dataset import Dataset, Items
+from crawler_project.exporters.dataset.dataset import ItemSource, JobDataset
 
 
-class Siblings(Protocol):
+class SiblingFiles(Protocol):
     """Other files in the same folder of the same storage, under the same options."""
 
-    async def write(self, name: str, write: Callable[["Sink"], Awaitable[None]]) -> None: ...
+    async def write(
+        self, name: str, write: Callable[["ExportTarget"], Awaitable[None]]
+    ) -> None: ...
 
     async def withdraw(self, name: str) -> bool:
         """Remove a file that an earlier run of the job wrote, if there is one."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sink:
+class ExportTarget:
     file: IO[bytes]
     name: str
     """The last part of the output's path."""
-    items: Items
-    dataset: Dataset
+    items: ItemSource
+    dataset: JobDataset
     options: Mapping[str, Any]
     """The feed's. ``fields``, if given, maps each field to its heading."""
-    siblings: Siblings | None
+    siblings: SiblingFiles | None
     """Standard output has none."""
     draft: Path | None
     """Where ``file`` is, if it is local and nothing processes what is written."""

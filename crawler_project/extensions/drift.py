@@ -2,32 +2,29 @@
 
 import logging
 import shlex
-from functools import partial
 from typing import Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from crawler_project import signals
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.visit import Visit
-from crawler_project.infer.drift import Drift, DriftWatch
-from crawler_project.infer.kin import kin_of
-from crawler_project.job.extractor import Harvest
-from crawler_project.job.job import Job
+from crawler_project.frontier import Frontier, PageVisit
+from crawler_project.infer.drift import DriftDetector, FieldDrift
+from crawler_project.infer.page_groups import page_group_of
+from crawler_project.job.extractor import ExtractedRecords
+from crawler_project.job.run import JobRun
+from crawler_project.store.notes import DRIFT
 from crawler_project.web.page import Page
 
 logger = logging.getLogger(__name__)
 
-_NOTES = "drift"
-
 
 class DriftWarning:
-    _watch: DriftWatch
+    _watch: DriftDetector
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._job = Job.of(crawler)
+        self._job = JobRun.of(crawler)
         options = self._job.options
         self._fields = [name for name, field in options.extract.items() if field.has_query]
         self._job.extractor.reviews.append(self._review)
@@ -35,27 +32,27 @@ class DriftWarning:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        job = Job.of(crawler)
+        job = JobRun.of(crawler)
         if not job.options.extracts or job.passing:
             raise NotConfigured
         return cls(crawler)
 
     async def _open(self) -> None:
         frontier = Frontier.of(self._crawler)
-        saved = await frontier.store.notes(_NOTES)
-        self._watch = DriftWatch(saved, partial(frontier.ledger.note, _NOTES))
+        saved = await frontier.store.notes(DRIFT)
+        self._watch = DriftDetector(saved, lambda key, new: frontier.set_note(DRIFT.note(key), new))
 
-    async def _review(self, page: Page, harvest: Harvest) -> Harvest:
+    async def _review(self, page: Page, harvest: ExtractedRecords) -> ExtractedRecords:
         rows = len(harvest.records)
         fills = {name: harvest.empty.get(name, 0) < rows for name in self._fields if rows}
         if self._job.options.each:
             fills["each"] = rows > 0
-        kin = kin_of(page, Visit.current().result.template)
-        for drift in self._watch.see(page.url, kin, fills):
+        page_group = page_group_of(page, PageVisit.current().result.template)
+        for drift in self._watch.see(page.url, page_group, fills):
             self._warn(drift)
         return harvest
 
-    def _warn(self, drift: Drift) -> None:
+    def _warn(self, drift: FieldDrift) -> None:
         logger.warning(
             "Drift: %s has stopped filling. It filled on %s of %s pages, and on none of the last "
             "%s like them. To find a new rule: %s",

@@ -10,14 +10,13 @@ from scrapy.signals import feed_exporter_closed, feed_slot_closed
 
 from crawler_project import signals
 from crawler_project.errors import OutputError, TiercrawlError, UsageError
-from crawler_project.exporters.jsonl import Stream
-from crawler_project.exporters.locks import OutputLocks
-from crawler_project.exporters.replay import Replay, raise_together
-from crawler_project.frontier.classes import CLASSES, are_needed
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.roster import OUTPUTS
-from crawler_project.frontier.store import JOB, Batch
-from crawler_project.job.job import Job
+from crawler_project.exporters.dataset.item_classes import are_needed
+from crawler_project.exporters.files.locks import OutputLocks
+from crawler_project.exporters.formats.jsonl import JsonLinesAppender
+from crawler_project.exporters.writer import FeedWriter, raise_together
+from crawler_project.frontier import Frontier
+from crawler_project.job.run import JobRun
+from crawler_project.store.notes import HAS_ITEM_CLASSES, OUTPUTS
 
 _CHANGE_LINES = {
     "batch_item_count",
@@ -29,14 +28,14 @@ _CHANGE_LINES = {
 }
 
 
-class Feeds(Replay):
+class Feeds(FeedWriter):
     def __init__(self, crawler: Crawler) -> None:
         self._frontier = Frontier.of(crawler)
-        self._options = Job.of(crawler).options
-        self._streams: dict[Stream, FeedSlot] = {}
+        self._options = JobRun.of(crawler).options
+        self._streams: dict[JsonLinesAppender, FeedSlot] = {}
         self._locks = OutputLocks(())
         self._is_writer = False
-        super().__init__(crawler, as_is=Job.of(crawler).is_foreign)
+        super().__init__(crawler, as_is=JobRun.of(crawler).is_addon)
         for options in self.feeds.values():
             options.setdefault("template", self._options.template)
 
@@ -49,9 +48,9 @@ class Feeds(Replay):
         return feeds
 
     async def _open(self) -> None:
-        if Job.of(self.crawler).is_foreign and are_needed(self.settings):
-            await self._frontier.store.commit(Batch(notes={(JOB, CLASSES): True}))
-        if self._frontier.store.roster:
+        if JobRun.of(self.crawler).is_addon and are_needed(self.settings):
+            await self._frontier.write_note(HAS_ITEM_CLASSES, True)
+        if self._frontier.is_shared:
             await self.take_start(self._frontier.store)
             self._locks = OutputLocks(filter(None, map(self.path_of, self.feeds)))
         if self._locks.try_to_take():
@@ -66,7 +65,7 @@ class Feeds(Replay):
                 raise UsageError(f"{path} is the list of URLs; choose another name for the output")
             if path and self._streams_well(options):
                 note, overwrite = self._notes.get(str(path)), bool(options.get("overwrite"))
-                stream = Stream(path, note, self._keep, overwrite=overwrite)
+                stream = JsonLinesAppender(path, note, self._keep, overwrite=overwrite)
                 self._streams[stream] = self._slot(feed, self._uri(feed))
                 del self.feeds[feed]
 
@@ -88,7 +87,7 @@ class Feeds(Replay):
 
     async def _close(self) -> None:
         if not self._is_writer:
-            if Job.of(self.crawler).stop_reason:
+            if JobRun.of(self.crawler).stop_reason:
                 return  # The worker that has the outputs goes on.
             await self._locks.take()
             await self._begin()
@@ -114,4 +113,4 @@ class Feeds(Replay):
         await self.crawler.signals.send_catch_log_async(feed_slot_closed, slot=slot)
 
     async def _keep(self, path: Path, note: dict[str, Any] | None) -> None:
-        await self._frontier.store.commit(Batch(notes={(OUTPUTS, str(path)): note}))
+        await self._frontier.write_note(OUTPUTS.note(str(path)), note)

@@ -7,29 +7,29 @@ from scrapy.exceptions import NotConfigured
 
 from crawler_project import signals
 from crawler_project.extensions import summary
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.visit import Visit
-from crawler_project.job.extractor import Harvest
-from crawler_project.job.job import Job
+from crawler_project.frontier import Frontier, PageVisit
+from crawler_project.job.extractor import ExtractedRecords
+from crawler_project.job.run import JobRun
+from crawler_project.store.notes import MODEL_CACHE
 from crawler_project.web.page import Page
 
 if TYPE_CHECKING:
-    from crawler_project.llm.fallback import Fallback
-    from crawler_project.llm.memory import Memory
+    from crawler_project.llm.fallback import FieldFiller
+    from crawler_project.llm.memory import ModelCache
 
 _ROOM_TO_WAIT = 32_000_000
 """Bytes of pages that may wait for an answer before Scrapy stops downloading."""
 
 
 class ModelFallback:
-    _memory: "Memory"
-    _fallback: "Fallback"
+    _memory: "ModelCache"
+    _fallback: "FieldFiller"
 
     def __init__(self, crawler: Crawler) -> None:
         from crawler_project.llm.client import ModelClient
 
         self._crawler = crawler
-        self._job = Job.of(crawler)
+        self._job = JobRun.of(crawler)
         assert self._job.options.llm
         self._options = self._job.options.llm
         self._client = ModelClient(self._options)
@@ -40,34 +40,33 @@ class ModelFallback:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        job = Job.of(crawler)
+        job = JobRun.of(crawler)
         if not job.options.llm or job.probes:
             raise NotConfigured
         return cls(crawler)
 
     async def _open(self) -> None:
-        from crawler_project.llm.caller import Caller
-        from crawler_project.llm.fallback import Fallback
-        from crawler_project.llm.memory import NOTES, Memory
+        from crawler_project.llm.caller import CallLimiter
+        from crawler_project.llm.fallback import FieldFiller
+        from crawler_project.llm.memory import ModelCache
 
         frontier = Frontier.of(self._crawler)
 
         def save(key: str, value: Any) -> None:
-            frontier.ledger.note(NOTES, key, value)
-            frontier.ledger.hurry()  # What was paid for should not wait on the group.
+            frontier.set_note(MODEL_CACHE.note(key), value, urgent=True)  # It was paid for.
 
-        self._memory = Memory(await frontier.store.notes(NOTES), save)
-        caller = Caller(self._client, self._memory, self._options.max_calls)
-        self._fallback = Fallback(self._job.options, self._memory, caller)
+        self._memory = ModelCache(await frontier.store.notes(MODEL_CACHE), save)
+        caller = CallLimiter(self._client, self._memory, self._options.max_calls)
+        self._fallback = FieldFiller(self._job.options, self._memory, caller)
 
-    async def _review(self, page: Page, harvest: Harvest) -> Harvest:
-        visit = Visit.current()
+    async def _review(self, page: Page, harvest: ExtractedRecords) -> ExtractedRecords:
+        visit = PageVisit.current()
         try:
             async with self._job.deadline():
                 return await self._fallback.fill(page, visit.result.template, harvest)
         except TimeoutError:  # The job is stopping, and a resume will do the page whole.
             visit.put_back()
-            return Harvest([], {})
+            return ExtractedRecords([], {})
 
     async def _close(self) -> None:
         await self._client.close()

@@ -13,12 +13,11 @@ from prometheus_client.registry import Collector
 from scrapy.crawler import Crawler
 
 from crawler_project import signals
-from crawler_project.extensions.meter import Meter
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.store import State
-from crawler_project.frontier.visit import Visit
-from crawler_project.job.job import Job
+from crawler_project.extensions.meter import ProgressMeter
+from crawler_project.frontier import Frontier, PageVisit
+from crawler_project.job.run import JobRun, shared
 from crawler_project.reasons import Reason
+from crawler_project.store.values import PageState
 from crawler_project.tiers.tier import Tier
 
 _FROM_STATS = {
@@ -39,14 +38,14 @@ _BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 Family = type[GaugeMetricFamily] | type[CounterMetricFamily]
 
 
-class Metrics(Collector):
+class MetricsCollector(Collector):
     def __init__(self, crawler: Crawler) -> None:
         self._stats = crawler.stats
-        self._job = job = Job.of(crawler)
+        self._job = job = JobRun.of(crawler)
         self._frontier = Frontier.of(crawler)
-        self._meter = Meter.of(crawler)
+        self._meter = shared(crawler, ProgressMeter)
         # That exporter put BOT_NAME there, and a project's series must keep their labels.
-        self._spider = crawler.settings["BOT_NAME"] if job.is_foreign else job.spider_name
+        self._spider = crawler.settings["BOT_NAME"] if job.is_addon else job.spider_name
         self._dequeued = 0
         self._depths: Counter[int] = Counter()
         self._escalations: Counter[str] = Counter()
@@ -60,12 +59,12 @@ class Metrics(Collector):
         self._latencies = {tier: self._latency.labels(self._spider, tier) for tier in Tier}
         crawler.signals.connect(self._add, signals.page_finished)
 
-    def _add(self, visit: Visit) -> None:
+    def _add(self, visit: PageVisit) -> None:
         result = visit.result
         self._dequeued += 1
         self._depths[visit.lease.depth] += 1
         self._escalations.update(result.escalations)
-        if result.state is State.DONE and result.tier:
+        if result.state is PageState.DONE and result.tier:
             self._latencies[result.tier].observe(visit.duration_ms / 1000)
 
     def collect(self) -> Iterable[Metric]:
@@ -91,14 +90,16 @@ class Metrics(Collector):
     def _of_scheduler(self) -> Iterator[Metric]:
         """Scrapy's scheduler would have these in the stats, and the frontier takes its place."""
         stat, meter, frontier = self._stats.get_value, self._meter, self._frontier
-        dequeued = self._dequeued + frontier.dispatcher.in_flight
-        offsite = stat("offsite/filtered", 0) + meter.reasons[State.SKIPPED, Reason.OUT_OF_SCOPE]
-        repeats = sum(n for (state, _), n in meter.reasons.items() if state is State.DUPLICATE)
+        dequeued = self._dequeued + frontier.in_flight
+        offsite = (
+            stat("offsite/filtered", 0) + meter.reasons[PageState.SKIPPED, Reason.OUT_OF_SCOPE]
+        )
+        repeats = sum(n for (state, _), n in meter.reasons.items() if state is PageState.DUPLICATE)
         deepest = max(self._depths, default=0)
         for name, meaning, value in (
             ("scheduler_dequeued", "Requests taken from the queue.", dequeued),
             ("scheduler_enqueued", "Requests queued.", self._dequeued + meter.queued),
-            ("scheduler_enqueued_memory", "Requests that wait in memory.", frontier.hosts.buffered),
+            ("scheduler_enqueued_memory", "Requests that wait in memory.", frontier.leased),
             ("duplicate_filtered", "Pages that repeat another.", repeats),
             ("offsite_filtered", "URLs out of scope.", offsite),
             ("request_depth", "Requests at the greatest depth.", self._depths[deepest]),
@@ -107,7 +108,7 @@ class Metrics(Collector):
             yield self._one(f"spr_{name}", meaning, value)
 
     def _of_job(self) -> Iterator[Metric]:
-        meter, in_flight = self._meter, self._frontier.dispatcher.in_flight
+        meter, in_flight = self._meter, self._frontier.in_flight
         tiers = {tier: meter.tiers[tier] for tier in Tier}
         yield self._each("tiercrawl_pages", "The job's pages that are done.", "tier", tiers)
         yield self._one("tiercrawl_failed_pages", "The job's pages that failed.", meter.failed)

@@ -7,8 +7,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from crawler_project import signals
-from crawler_project.frontier.store import State
-from crawler_project.frontier.visit import Visit
+from crawler_project.frontier import PageVisit
+from crawler_project.store.values import PageState
 
 logger = logging.getLogger(__name__)
 
@@ -22,9 +22,9 @@ class PageLog:
         crawler.signals.connect(extension._log, signals.page_finished)
         return extension
 
-    def _log(self, visit: Visit) -> None:
+    def _log(self, visit: PageVisit) -> None:
         result, url = visit.result, visit.lease.url
-        outcome = "requeued" if result.state is State.QUEUED else result.state
+        outcome = "requeued" if result.state is PageState.QUEUED else result.state
         why = ": ".join(filter(None, (result.reason, result.detail))) or " ".join(
             result.escalations
         )

@@ -8,16 +8,15 @@ from typing import IO
 
 from scrapy.crawler import Crawler
 
-from crawler_project.exporters import sitemap
-from crawler_project.exporters.dataset import Dataset
-from crawler_project.exporters.files import explained
-from crawler_project.exporters.sink import Sink
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.job.job import Job
+from crawler_project.exporters.dataset.dataset import JobDataset
+from crawler_project.exporters.files.file import explained
+from crawler_project.exporters.formats import sitemap
+from crawler_project.exporters.sink import ExportTarget
+from crawler_project.frontier import Frontier
+from crawler_project.job.run import JobRun
 
 SITEMAP = "sitemap.xml"
 
-_ATTRIBUTE = "tiercrawl_partial_sitemap"
 # It is made from all of the job's records, so it gets no more than this share of the time.
 _SHARE = 0.02
 
@@ -26,18 +25,11 @@ class PartialSitemap:
     def __init__(self, crawler: Crawler) -> None:
         self.edition = 0
         self._store = Frontier.of(crawler).store
-        self._dataset = Dataset(self._store, all_rows=False, as_is=Job.of(crawler).is_foreign)
-        self._files = _Files(self._dataset)
+        self._dataset = JobDataset(self._store, all_rows=False, as_is=JobRun.of(crawler).is_addon)
+        self._files = _SitemapTempFiles(self._dataset)
         self._version: str | None = None
         self._due = 0.0
         self._making = asyncio.Lock()
-
-    @staticmethod
-    def of(crawler: Crawler) -> "PartialSitemap":
-        if not hasattr(crawler, _ATTRIBUTE):
-            setattr(crawler, _ATTRIBUTE, PartialSitemap(crawler))
-        partial: PartialSitemap = getattr(crawler, _ATTRIBUTE)
-        return partial
 
     @property
     def names(self) -> list[str]:
@@ -56,7 +48,7 @@ class PartialSitemap:
                 return
             if (version := await self._store.records_version()) == self._version:
                 return
-            files = _Files(self._dataset)
+            files = _SitemapTempFiles(self._dataset)
             try:
                 with explained("the partial sitemap"):
                     await files.write(SITEMAP, sitemap.write)
@@ -67,15 +59,15 @@ class PartialSitemap:
                 self._due = started + (time.monotonic() - started) / _SHARE
 
 
-class _Files:
+class _SitemapTempFiles:
     """A sitemap and its parts. They have no names on disk, so a kill leaves nothing behind."""
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: JobDataset) -> None:
         self.by_name: dict[str, IO[bytes]] = {}
         self._dataset = dataset
 
-    async def write(self, name: str, write: Callable[[Sink], Awaitable[None]]) -> None:
-        sink = Sink(
+    async def write(self, name: str, write: Callable[[ExportTarget], Awaitable[None]]) -> None:
+        sink = ExportTarget(
             file=TemporaryFile(),  # noqa: SIM115
             name=name,
             items=self._dataset.records,

@@ -10,9 +10,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from crawler_project import signals
-from crawler_project.extensions.meter import Meter
-from crawler_project.job.job import Job
-from crawler_project.terminal import printable
+from crawler_project.errors import printable
+from crawler_project.extensions.meter import ProgressMeter
+from crawler_project.frontier import Frontier
+from crawler_project.job.run import JobRun, shared
 from crawler_project.tiers.tier import Tier
 
 if TYPE_CHECKING:
@@ -30,8 +31,9 @@ class Progress:
         from rich.console import Console
         from rich.live import Live
 
-        self._job = Job.of(crawler)
-        self._meter = Meter.of(crawler)
+        self._job = JobRun.of(crawler)
+        self._frontier = Frontier.of(crawler)
+        self._meter = shared(crawler, ProgressMeter)
         self._live = Live(
             console=Console(stderr=True, highlight=False),
             auto_refresh=False,
@@ -44,7 +46,7 @@ class Progress:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        job = Job.of(crawler)
+        job = JobRun.of(crawler)
         # A project with the add-on has Scrapy's own log handler, which would write across it.
         wanted = crawler.settings.getbool("TIERCRAWL_PROGRESS", bool(job.invocation))
         if not wanted or job.passing or not sys.stderr.isatty():
@@ -79,7 +81,7 @@ class Progress:
         waits = [
             f"waiting for {wait.host}: {wait.why}"
             + (f" ({wait.seconds:.1f} s)" if wait.seconds >= 0.1 else "")
-            for wait in meter.waits(_HOSTS_SHOWN)
+            for wait in self._frontier.waits()[:_HOSTS_SHOWN]
         ]
         stopping = "stopping; Ctrl-C again to quit at once" if self._job.stop_reason else ""
         bar = ProgressBar(max(1, meter.found), meter.found - meter.queued, width=min(width, 72))

@@ -11,9 +11,10 @@ from scrapy.crawler import Crawler
 
 from crawler_project import signals
 from crawler_project.errors import TiercrawlError, UsageError
-from crawler_project.extensions.metrics import Metrics
+from crawler_project.extensions.metrics import MetricsCollector
 from crawler_project.extensions.partial_sitemap import PartialSitemap
 from crawler_project.extensions.report import PROGRESS, report_of
+from crawler_project.job.run import shared
 
 logger = logging.getLogger(__name__)
 
@@ -28,8 +29,8 @@ class Prometheus:
         # `settings.get` would take None, which asks for any port, for no choice at all.
         self._ports = _ports(dict(settings).get("PROMETHEUS_PORT", DEFAULT_PORT))
         self._path = "/" + settings.get("PROMETHEUS_PATH", "metrics").lstrip("/")
-        self._metrics = Metrics(crawler)
-        self._sitemap = PartialSitemap.of(crawler)
+        self._metrics = MetricsCollector(crawler)
+        self._sitemap = shared(crawler, PartialSitemap)
         self._runner: web.AppRunner | None = None
         crawler.signals.connect(self._open, signals.job_opened)
         crawler.signals.connect(self._close, signals.job_winding_up)

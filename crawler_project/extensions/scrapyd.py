@@ -15,11 +15,11 @@ from scrapy.exceptions import NotConfigured
 
 from crawler_project import signals
 from crawler_project.errors import TiercrawlError
-from crawler_project.extensions.meter import Meter
+from crawler_project.extensions.meter import ProgressMeter
 from crawler_project.extensions.partial_sitemap import PartialSitemap
 from crawler_project.extensions.report import PROGRESS, report_of
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.job.job import Job
+from crawler_project.frontier import Frontier
+from crawler_project.job.run import JobRun, shared
 
 logger = logging.getLogger(__name__)
 
@@ -27,12 +27,12 @@ logger = logging.getLogger(__name__)
 class ScrapydReports:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._job = Job.of(crawler)
-        self._meter = Meter.of(crawler)
+        self._job = JobRun.of(crawler)
+        self._meter = shared(crawler, ProgressMeter)
         self._log = log = Path(crawler.settings["LOG_FILE"]).absolute()
         # Not among the logs: scrapyd keeps only the newest few entries there, whatever they are.
         self._folder = log.parent.with_name(f"{log.parent.name}.live") / log.stem
-        self._sitemap = PartialSitemap.of(crawler)
+        self._sitemap = shared(crawler, PartialSitemap)
         self._maps = crawler.settings.getbool("TIERCRAWL_PARTIAL_SITEMAP", True)
         self._edition = 0
         self._mapping: asyncio.Task[None] | None = None
@@ -75,8 +75,8 @@ class ScrapydReports:
     def _close(self) -> None:
         if not self._is_open:
             return
-        if tally := Frontier.of(self._crawler).tally:
-            self._meter.take(tally)
+        if totals := Frontier.of(self._crawler).totals:
+            self._meter.take(totals)
         state = "interrupted" if self._job.stop_reason else "finished"
         with self._harmless():
             self._write(PROGRESS, report_of(self._crawler, state))

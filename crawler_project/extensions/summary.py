@@ -10,11 +10,12 @@ from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 
 from crawler_project.errors import UsageError
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.store import Change, Outcome, State, Tally
+from crawler_project.frontier import Frontier
 from crawler_project.job.folders import home
-from crawler_project.job.job import Job
-from crawler_project.job.place import shown
+from crawler_project.job.location import shown
+from crawler_project.job.run import JobRun
+from crawler_project.refresh.changes import PageChange
+from crawler_project.store.values import JobTotals, PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
 
 logger = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ logger = logging.getLogger(__name__)
 class Summary:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._job = Job.of(crawler)
+        self._job = JobRun.of(crawler)
         crawler.signals.connect(self._report, scrapy_signals.spider_closed)
 
     @classmethod
@@ -32,35 +33,35 @@ class Summary:
 
     def _report(self) -> None:
         job, frontier = self._job, Frontier.of(self._crawler)
-        tally = frontier.tally
+        totals = frontier.totals
         failures = list(map(described, frontier.first_failures))
-        if tally and tally.states:
+        if totals and totals.states:
             if not job.passing:
-                lines = [*self._counts(tally), *failures, *self._advice(tally)]
-                logger.info("\n  ".join(lines), extra={"facts": {"summary": _facts(tally)}})
-            for name, empty in tally.fills.empty.items():
-                if empty == tally.fills.rows:
+                lines = [*self._counts(totals), *failures, *self._advice(totals)]
+                logger.info("\n  ".join(lines), extra={"facts": {"summary": _facts(totals)}})
+            for name, empty in totals.fills.empty.items():
+                if empty == totals.fills.rows:
                     logger.warning("The field %s matched nothing on any page.", name)
-            if not tally.fetched and not job.stop_reason:
+            if not totals.fetched and not job.stop_reason:
                 logger.error("no page could be fetched: %s", "; ".join(failures))
         # A command reports bad usage itself, in plain words.
         if job.error and not (job.invocation and isinstance(job.error, UsageError)):
             logger.error("%s", job.error)
 
-    def _counts(self, tally: Tally) -> Iterator[str]:
-        states, counts, fills = tally.states, tally.counts, tally.fills
+    def _counts(self, totals: JobTotals) -> Iterator[str]:
+        states, counts, fills = totals.states, totals.counts, totals.fills
         verb = "Stopped" if self._job.stop_reason else "Finished"
-        pages = _n(states[State.DONE], "page")
-        yield f"{verb} {self._job.id}: {_n(tally.records, 'record')}, {pages}"
-        if tally.changes or self._crawler.settings["TIERCRAWL_REVISIT"]:
+        pages = _n(states[PageState.DONE], "page")
+        yield f"{verb} {self._job.id}: {_n(totals.records, 'record')}, {pages}"
+        if totals.changes or self._crawler.settings["TIERCRAWL_REVISIT"]:
             shown = [
                 change
-                for change in Change
-                if tally.changes[change] or change is not Change.UNCHECKED
+                for change in PageChange
+                if totals.changes[change] or change is not PageChange.UNCHECKED
             ]
-            yield "last refresh: " + ", ".join(f"{one} {tally.changes[one]:,}" for one in shown)
-        if tally.tiers:
-            yield "tiers: " + _listed({tier: tally.tiers[tier] for tier in Tier})
+            yield "last refresh: " + ", ".join(f"{one} {totals.changes[one]:,}" for one in shown)
+        if totals.tiers:
+            yield "tiers: " + _listed({tier: totals.tiers[tier] for tier in Tier})
         if counts["audits"]:
             yield ", ".join(f"{name}: {counts[name]:,}" for name in ("audits", "misses", "repairs"))
         if fills.rows:
@@ -68,12 +69,12 @@ class Summary:
             yield "filled: " + ", ".join(
                 f"{name} {int(rate * 100 + 1e-9)}%" for name, rate in rates
             )
-        if tally.dropped:
-            yield "dropped: " + _listed(dict(tally.dropped.most_common(5)))
-        if states[State.QUEUED]:
-            yield f"still queued: {states[State.QUEUED]:,}"
-        for state in (State.DUPLICATE, State.SKIPPED, State.FAILED):
-            reasons = Counter({why: n for (of, why), n in tally.reasons.items() if of is state})
+        if totals.dropped:
+            yield "dropped: " + _listed(dict(totals.dropped.most_common(5)))
+        if states[PageState.QUEUED]:
+            yield f"still queued: {states[PageState.QUEUED]:,}"
+        for state in (PageState.DUPLICATE, PageState.SKIPPED, PageState.FAILED):
+            reasons = Counter({why: n for (of, why), n in totals.reasons.items() if of is state})
             if reasons:
                 yield f"{state}: " + _listed(dict(reasons.most_common()))
 
@@ -81,14 +82,14 @@ class Summary:
     def _fields(self) -> list[str]:
         return list(self._job.options.extract)
 
-    def _advice(self, tally: Tally) -> Iterator[str]:
+    def _advice(self, totals: JobTotals) -> Iterator[str]:
         job = self._job
         name = shlex.quote(job.id if job.folder.parent == home() / "jobs" else str(job.folder))
         if job.place.store:
             name = f"{job.id} --store {shlex.quote(shown(job.place.store))}"
-        if tally.states[State.FAILED]:
+        if totals.states[PageState.FAILED]:
             yield f"To see the failures: tiercrawl failures {name}"
-        if tally.records and not self._crawler.settings["FEEDS"]:
+        if totals.records and not self._crawler.settings["FEEDS"]:
             yield f"To get the records: tiercrawl export {name} -o pages.csv"
         if job.stop_reason and job.invocation:
             yield f"To resume: tiercrawl resume {name}"
@@ -98,7 +99,7 @@ class Summary:
             yield f"To resume, run the same command with -s JOBDIR={shlex.quote(str(job.folder))}"
 
 
-def described(failure: Outcome) -> str:
+def described(failure: PageOutcome) -> str:
     return ": ".join(filter(None, (failure.url, failure.reason, failure.detail)))
 
 
@@ -110,7 +111,7 @@ def _listed(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
 
 
-def _facts(tally: Tally) -> dict[str, object]:
-    audits = {name: tally.counts[name] for name in ("audits", "misses", "repairs")}
-    audits |= {change: tally.changes[change] for change in Change}
-    return {"records": tally.records, "pages": tally.states, "tiers": tally.tiers} | audits
+def _facts(totals: JobTotals) -> dict[str, object]:
+    audits = {name: totals.counts[name] for name in ("audits", "misses", "repairs")}
+    audits |= {change: totals.changes[change] for change in PageChange}
+    return {"records": totals.records, "pages": totals.states, "tiers": totals.tiers} | audits

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from crawler_project.extract.document import Document
+from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.pdf import is_pdf
-from crawler_project.extract.problems import Problem, UnreadableError
+from crawler_project.extract.problems import FieldProblem, UnreadableError
 from crawler_project.extract.structured import structured_data
 from crawler_project.web.links import LinkReader
 
 
 def content_of(
-    document: Document, names: Iterable[str], links: LinkReader, problems: list[Problem]
+    document: ParsedDocument, names: Iterable[str], links: LinkReader, problems: list[FieldProblem]
 ) -> dict[str, Any]:
     """A form that does not suit the page is ``None``."""
     content = {}
@@ -20,11 +20,13 @@ def content_of(
             content[name] = _form(document, name, links, problems)
         except UnreadableError as error:
             content[name] = None
-            problems.append(Problem(name, "extract", str(error)))
+            problems.append(FieldProblem(name, "extract", str(error)))
     return content
 
 
-def _form(document: Document, name: str, links: LinkReader, problems: list[Problem]) -> Any:
+def _form(
+    document: ParsedDocument, name: str, links: LinkReader, problems: list[FieldProblem]
+) -> Any:
     page = document.page
     if name == "links":
         return [link.url for link in links.read(page)]

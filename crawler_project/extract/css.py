@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from crawler_project.extract.document import Document
+from crawler_project.extract.document import ParsedDocument
 from crawler_project.web.page import Page
 
 _EMPTY = LexborHTMLParser("")
@@ -51,7 +51,7 @@ def matches(page: Page, selector: str) -> bool:
         if attr is None:
             return page.tree.css_first(selector) is not None
         return any(attr in node.attrs for node in page.tree.css(selector))
-    found = Document(page).selector.css(selector)
+    found = ParsedDocument(page).selector.css(selector)
     if attr:
         return any(attr in match.attrib for match in found)
     return any(not isinstance(match.root, str) or match.root.strip() for match in found)

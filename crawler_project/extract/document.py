@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborNode
 from crawler_project.extract.pdf import is_pdf, pdf_text
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.extract.queries import parse_json
-from crawler_project.extract.text import visible_text
 from crawler_project.web.page import Page
+from crawler_project.web.text import visible_text
 
 if TYPE_CHECKING:
     from parsel import Selector
@@ -21,7 +21,7 @@ _STRING_OR_SLIP = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 
 
-class Document:
+class ParsedDocument:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._paired: set[str] = set()

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from ada_url import join_url
 
 from crawler_project.extract.css import split_attribute
-from crawler_project.extract.document import Document
-from crawler_project.extract.matches import Datum, Match, WholePage
-from crawler_project.extract.problems import Problem, UnreadableError
+from crawler_project.extract.document import ParsedDocument
+from crawler_project.extract.matches import QueryMatch, ValueMatch, WholePageMatch
+from crawler_project.extract.problems import FieldProblem, UnreadableError
 from crawler_project.extract.queries import find_text, is_singular, language_of, parse_json
 from crawler_project.extract.tables import read_list, read_table
 
@@ -20,7 +20,7 @@ _SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)([^,]*)")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rule:
+class FieldRule:
     """How to find a field. The parts apply in this order, each to what the last one found."""
 
     selector: str | None = None
@@ -32,16 +32,16 @@ class Rule:
     regex: str | None = None
     table: bool = False
     list: bool = False
-    fields: Mapping[str, "Rule"] = field(default_factory=dict)
+    fields: Mapping[str, "FieldRule"] = field(default_factory=dict)
     absolute: bool | None = None
     """By default, the attributes that hold URLs are made absolute."""
     multiple: bool = False
-    fallback: Sequence["Rule"] = ()
+    fallback: Sequence["FieldRule"] = ()
 
 
-class Row(NamedTuple):
+class ExtractedRow(NamedTuple):
     fields: dict[str, Any]
-    problems: list[Problem]
+    problems: list[FieldProblem]
 
 
 def is_blank(value: Any) -> bool:
@@ -54,21 +54,21 @@ def is_blank(value: Any) -> bool:
 
 
 def extract_rows(
-    document: Document, rules: Mapping[str, Rule], each: str | None = None
-) -> list[Row]:
+    document: ParsedDocument, rules: Mapping[str, FieldRule], each: str | None = None
+) -> list[ExtractedRow]:
     """One row for the page, or one for each match of ``each``.
 
     A field that matches nothing is ``None``, or an empty list if it is ``multiple``.
     Raises ``UnreadableError`` if ``each`` cannot be looked for.
     """
     if each is None:
-        return [_row(WholePage(document), rules)]
+        return [_row(WholePageMatch(document), rules)]
     return [
         _row(place, rules) if rules else _as_it_is(place) for place in places_of(document, each)
     ]
 
 
-def value_at(place: Match, rule: Rule) -> Any:
+def value_at(place: QueryMatch, rule: FieldRule) -> Any:
     """What cannot be read is blank."""
     return _field(place, "", rule, [])
 
@@ -77,9 +77,9 @@ def holds_url(attr: str) -> bool:
     return bool(_URL_ATTRIBUTE.fullmatch(attr))
 
 
-def places_of(document: Document, each: str | None) -> Sequence[Match]:
+def places_of(document: ParsedDocument, each: str | None) -> Sequence[QueryMatch]:
     """Where each of the page's records is."""
-    page = WholePage(document)
+    page = WholePageMatch(document)
     if each is None:
         return [page]
     language = language_of(each)
@@ -90,22 +90,24 @@ def places_of(document: Document, each: str | None) -> Sequence[Match]:
         return found
     # `$.items` can only mean `$.items[*]`.
     arrays = (one.value if isinstance(one.value, list) else [one.value] for one in found)
-    return [Datum(page.document, item) for array in arrays for item in array if item is not None]
+    return [
+        ValueMatch(page.document, item) for array in arrays for item in array if item is not None
+    ]
 
 
-def _as_it_is(place: Match) -> Row:
+def _as_it_is(place: QueryMatch) -> ExtractedRow:
     value = place.value
-    return Row(dict(value) if isinstance(value, dict) else {"value": value}, [])
+    return ExtractedRow(dict(value) if isinstance(value, dict) else {"value": value}, [])
 
 
-def _row(place: Match, rules: Mapping[str, Rule]) -> Row:
-    problems: list[Problem] = []
-    return Row(
+def _row(place: QueryMatch, rules: Mapping[str, FieldRule]) -> ExtractedRow:
+    problems: list[FieldProblem] = []
+    return ExtractedRow(
         {name: _field(place, name, rule, problems) for name, rule in rules.items()}, problems
     )
 
 
-def _field(place: Match, name: str, rule: Rule, problems: list[Problem]) -> Any:
+def _field(place: QueryMatch, name: str, rule: FieldRule, problems: list[FieldProblem]) -> Any:
     nothing: Any = [] if rule.multiple else None
     try:
         matches, is_url = _find(place, rule)
@@ -117,16 +119,16 @@ def _field(place: Match, name: str, rule: Rule, problems: list[Problem]) -> Any:
         if not is_blank(value):
             return value
     except UnreadableError as error:
-        problems.append(Problem(name, "extract", str(error)))
+        problems.append(FieldProblem(name, "extract", str(error)))
     for fallback in rule.fallback:
         if not is_blank(value := _field(place, name, fallback, problems)):
             return [value] if rule.multiple and not isinstance(value, list) else value
     return nothing
 
 
-def _find(place: Match, rule: Rule) -> tuple[Sequence[Match], bool]:
+def _find(place: QueryMatch, rule: FieldRule) -> tuple[Sequence[QueryMatch], bool]:
     """The rule's matches, and whether they are URLs."""
-    found: Sequence[Match] = [place]
+    found: Sequence[QueryMatch] = [place]
     document, attr = place.document, rule.attr
     if rule.selector:
         selector, suffix = split_attribute(rule.selector)
@@ -135,7 +137,7 @@ def _find(place: Match, rule: Rule) -> tuple[Sequence[Match], bool]:
         found = place.xpath(rule.xpath)
     if attr:
         texts = (match.attribute(attr) for match in found)
-        found = [Datum(document, text) for text in texts if text is not None]
+        found = [ValueMatch(document, text) for text in texts if text is not None]
     if rule.jsonpath:
         if attr or rule.xpath:
             found = [_parsed(match) for match in found]
@@ -143,24 +145,26 @@ def _find(place: Match, rule: Rule) -> tuple[Sequence[Match], bool]:
     if rule.regex:
         sources = (match.text if rule.text else match.markup for match in found)
         groups = (find_text(rule.regex, source, every=rule.multiple) for source in sources)
-        found = [Datum(document, value) for values in groups for value in values]
+        found = [ValueMatch(document, value) for values in groups for value in values]
     if rule.absolute is not None or rule.regex or rule.jsonpath:
         return found, bool(rule.absolute)
     if not attr and (last := _LAST_ATTRIBUTE.search(rule.xpath or rule.selector or "")):
         attr = last[1]
     if attr and attr.endswith("srcset"):
-        return [Datum(document, _absolute_set(document, match.text)) for match in found], False
+        return [ValueMatch(document, _absolute_set(document, match.text)) for match in found], False
     return found, bool(attr and holds_url(attr))
 
 
-def _parsed(match: Match) -> Match:
+def _parsed(match: QueryMatch) -> QueryMatch:
     """An attribute or a text node holds JSON as text."""
-    if isinstance(match, Datum) and isinstance(match.value, str):
-        return Datum(match.document, parse_json(match.value) if match.value.strip() else None)
+    if isinstance(match, ValueMatch) and isinstance(match.value, str):
+        return ValueMatch(match.document, parse_json(match.value) if match.value.strip() else None)
     return match
 
 
-def _value(match: Match, name: str, rule: Rule, is_url: bool, problems: list[Problem]) -> Any:
+def _value(
+    match: QueryMatch, name: str, rule: FieldRule, is_url: bool, problems: list[FieldProblem]
+) -> Any:
     if rule.fields:
         fields = rule.fields.items()
         return {key: _field(match, f"{name}.{key}", inner, problems) for key, inner in fields}
@@ -171,7 +175,7 @@ def _value(match: Match, name: str, rule: Rule, is_url: bool, problems: list[Pro
     return _absolute(match.document, value) if is_url else value
 
 
-def _absolute(document: Document, value: Any) -> Any:
+def _absolute(document: ParsedDocument, value: Any) -> Any:
     if isinstance(value, list):
         return [_absolute(document, item) for item in value]
     if not isinstance(value, str) or not value.strip():
@@ -182,5 +186,5 @@ def _absolute(document: Document, value: Any) -> Any:
         return value
 
 
-def _absolute_set(document: Document, srcset: str) -> str:
+def _absolute_set(document: ParsedDocument, srcset: str) -> str:
     return _SRCSET_URL.sub(lambda image: _absolute(document, image[1]) + image[2], srcset)

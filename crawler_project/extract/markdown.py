@@ -10,8 +10,8 @@ from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from selectolax.lexbor import LexborNode
 
 from crawler_project.extract.problems import UnreadableError
-from crawler_project.extract.text import visible_text
 from crawler_project.web.page import Page
+from crawler_project.web.text import visible_text
 
 _NEVER_CONTENT = """script, style, template, noscript, svg, canvas, iframe, object, dialog, nav,
     search, button, select, input, textarea, [role=navigation], [role=search], [role=banner],

@@ -8,30 +8,30 @@ from typing import TYPE_CHECKING, Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.extract.css import is_native
-from crawler_project.extract.document import Document, json_ld_in, json_ld_items
+from crawler_project.extract.document import ParsedDocument, json_ld_in, json_ld_items
 from crawler_project.extract.queries import find_json, parse_json
-from crawler_project.extract.text import node_text
 from crawler_project.web.page import Page
+from crawler_project.web.text import node_text
 
 if TYPE_CHECKING:
     from parsel import Selector
 
 
-class Match:
+class QueryMatch:
     """A query that does not suit a kind of match finds nothing in it."""
 
     __slots__ = ("document",)
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: ParsedDocument) -> None:
         self.document = document
 
-    def css(self, selector: str) -> Sequence["Match"]:
+    def css(self, selector: str) -> Sequence["QueryMatch"]:
         return ()
 
-    def xpath(self, path: str) -> Sequence["Match"]:
+    def xpath(self, path: str) -> Sequence["QueryMatch"]:
         return ()
 
-    def jsonpath(self, path: str) -> Sequence["Match"]:
+    def jsonpath(self, path: str) -> Sequence["QueryMatch"]:
         return self._data(find_json(path, parse_json(self.text))) if self.text else ()
 
     def attribute(self, name: str) -> str | None:
@@ -53,10 +53,10 @@ class Match:
     def value(self) -> Any:
         return self.text
 
-    def _data(self, values: Iterable[Any]) -> list["Match"]:
-        return [Datum(self.document, value) for value in values]
+    def _data(self, values: Iterable[Any]) -> list["QueryMatch"]:
+        return [ValueMatch(self.document, value) for value in values]
 
-    def _in_json_ld(self, path: str, blocks: Iterable[Any]) -> list["Match"]:
+    def _in_json_ld(self, path: str, blocks: Iterable[Any]) -> list["QueryMatch"]:
         found: list[Any] = []
         for block in blocks:
             if direct := [] if isinstance(block, str) else find_json(path, block):
@@ -68,54 +68,56 @@ class Match:
             found += within or (find_json(path, items) if path.startswith("$[?") else [])
         return self._data(found)
 
-    def _from_lexbor(self, nodes: Iterable[LexborNode]) -> list["Match"]:
+    def _from_lexbor(self, nodes: Iterable[LexborNode]) -> list["QueryMatch"]:
         # lexbor gives a node once for each part of `a, b` that it matches.
         distinct = {node.mem_id: node for node in nodes}
-        return [HtmlElement(self.document, node) for node in distinct.values()]
+        return [HtmlElementMatch(self.document, node) for node in distinct.values()]
 
-    def _from_parsel(self, results: Iterable["Selector"]) -> list["Match"]:
-        found: list[Match] = []
+    def _from_parsel(self, results: Iterable["Selector"]) -> list["QueryMatch"]:
+        found: list[QueryMatch] = []
         for result in results:
             root = result.root
             if isinstance(root, float):
                 if math.isfinite(root):
-                    found.append(Datum(self.document, int(root) if root.is_integer() else root))
+                    found.append(
+                        ValueMatch(self.document, int(root) if root.is_integer() else root)
+                    )
             elif not hasattr(root, "tag"):
                 value = root if isinstance(root, bool) else str(root).strip()
                 if value != "":
-                    found.append(Datum(self.document, value))
+                    found.append(ValueMatch(self.document, value))
             elif (node := self.document.node_at(root)) is not None:
-                found.append(HtmlElement(self.document, node))
+                found.append(HtmlElementMatch(self.document, node))
             else:
-                found.append(XmlElement(self.document, result))
+                found.append(XmlElementMatch(self.document, result))
         return found
 
 
-class Datum(Match):
+class ValueMatch(QueryMatch):
     """A JSON value, or a piece of text."""
 
     __slots__ = ("_value",)
 
-    def __init__(self, document: Document, value: Any) -> None:
+    def __init__(self, document: ParsedDocument, value: Any) -> None:
         self.document = document
         self._value = value
 
-    def css(self, selector: str) -> Sequence[Match]:
+    def css(self, selector: str) -> Sequence[QueryMatch]:
         """In an object a plain name is a key. A string is taken for HTML, as APIs often send."""
         if isinstance(self._value, dict):
             return self._data([self._value[selector]] if selector in self._value else [])
         return self._as_page().css(selector) if isinstance(self._value, str) else ()
 
-    def xpath(self, path: str) -> Sequence[Match]:
+    def xpath(self, path: str) -> Sequence[QueryMatch]:
         return self._as_page().xpath(path) if isinstance(self._value, str) else ()
 
-    def jsonpath(self, path: str) -> Sequence[Match]:
+    def jsonpath(self, path: str) -> Sequence[QueryMatch]:
         return self._data(find_json(path, self._value))
 
-    def _as_page(self) -> Match:
+    def _as_page(self) -> QueryMatch:
         url, body = self.document.page.base_url, self._value.encode(errors="replace")
         page = Page(url, 200, {"content-type": "text/html"}, body, rendered=True)
-        return WholePage(Document(page))
+        return WholePageMatch(ParsedDocument(page))
 
     @property
     def text(self) -> str:
@@ -128,22 +130,22 @@ class Datum(Match):
         return self._value
 
 
-class HtmlElement(Match):
+class HtmlElementMatch(QueryMatch):
     __slots__ = ("_node",)
 
-    def __init__(self, document: Document, node: LexborNode) -> None:
+    def __init__(self, document: ParsedDocument, node: LexborNode) -> None:
         self.document = document
         self._node = node
 
-    def css(self, selector: str) -> Sequence[Match]:
+    def css(self, selector: str) -> Sequence[QueryMatch]:
         if is_native(selector):
             return self._from_lexbor(self._node.css(selector))
         return self._from_parsel(self.document.selector_at(self._node).css(selector))
 
-    def xpath(self, path: str) -> Sequence[Match]:
+    def xpath(self, path: str) -> Sequence[QueryMatch]:
         return self._from_parsel(self.document.selector_at(self._node).xpath(path))
 
-    def jsonpath(self, path: str) -> Sequence[Match]:
+    def jsonpath(self, path: str) -> Sequence[QueryMatch]:
         if blocks := json_ld_in(self._node):
             return self._in_json_ld(path, blocks)
         text = self._node.text().strip()
@@ -166,19 +168,19 @@ class HtmlElement(Match):
         return self._node.html or ""
 
 
-class XmlElement(Match):
+class XmlElementMatch(QueryMatch):
     """An element that only parsel's tree has."""
 
     __slots__ = ("_selector",)
 
-    def __init__(self, document: Document, selector: "Selector") -> None:
+    def __init__(self, document: ParsedDocument, selector: "Selector") -> None:
         self.document = document
         self._selector = selector
 
-    def css(self, selector: str) -> Sequence[Match]:
+    def css(self, selector: str) -> Sequence[QueryMatch]:
         return self._from_parsel(self._selector.css(selector))
 
-    def xpath(self, path: str) -> Sequence[Match]:
+    def xpath(self, path: str) -> Sequence[QueryMatch]:
         return self._from_parsel(self._selector.xpath(path))
 
     def attribute(self, name: str) -> str | None:
@@ -201,10 +203,10 @@ class XmlElement(Match):
         return str(self._selector.get())
 
 
-class WholePage(Match):
+class WholePageMatch(QueryMatch):
     __slots__ = ()
 
-    def css(self, selector: str) -> Sequence[Match]:
+    def css(self, selector: str) -> Sequence[QueryMatch]:
         document = self.document
         if document.page.is_html and is_native(selector):
             return self._from_lexbor(document.page.tree.css(selector))
@@ -212,12 +214,12 @@ class WholePage(Match):
             return self._from_parsel(document.selector.css(selector))
         return ()
 
-    def xpath(self, path: str) -> Sequence[Match]:
+    def xpath(self, path: str) -> Sequence[QueryMatch]:
         if self.document.page.is_html or self.document.is_xml:
             return self._from_parsel(self.document.selector.xpath(path))
         return ()
 
-    def jsonpath(self, path: str) -> Sequence[Match]:
+    def jsonpath(self, path: str) -> Sequence[QueryMatch]:
         if body := self.document.json:
             return self._data(find_json(path, body[0]))
         return self._in_json_ld(path, self.document.json_ld)

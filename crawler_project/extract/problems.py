@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 
-class Problem(NamedTuple):
+class FieldProblem(NamedTuple):
     field: str
     step: str
     """``extract``, or the step of cleaning."""

@@ -4,33 +4,35 @@ import warnings
 from functools import cache
 from typing import Any
 
-from crawler_project.extract.document import Document, json_ld_items
-from crawler_project.extract.problems import Problem
+from crawler_project.extract.document import ParsedDocument, json_ld_items
+from crawler_project.extract.problems import FieldProblem
 from crawler_project.web.page import Page
 
 _OPENGRAPH = ("og", "article", "book", "profile", "product", "music", "video", "fb")
 
 
-def structured_data(document: Document, problems: list[Problem]) -> dict[str, Any] | None:
+def structured_data(
+    document: ParsedDocument, problems: list[FieldProblem]
+) -> dict[str, Any] | None:
     if not document.page.is_html:
         return None
     for block in document.json_ld:
         if isinstance(block, str):
-            problems.append(Problem("structured.json_ld", "extract", "not valid JSON", block))
+            problems.append(FieldProblem("structured.json_ld", "extract", "not valid JSON", block))
     return {
         "json_ld": [item for block in document.json_ld for item in json_ld_items(block)],
         "microdata": _microdata(document, problems),
     } | _meta_tags(document.page)
 
 
-def _microdata(document: Document, problems: list[Problem]) -> list[Any]:
+def _microdata(document: ParsedDocument, problems: list[FieldProblem]) -> list[Any]:
     if document.page.tree.css_first("[itemscope]") is None:
         return []
     try:
         return list(_extractor().extract_items(document.selector.root, document.page.base_url))
     except (ValueError, RecursionError):
         reason = "a malformed URL, or items nested too deeply"
-        problems.append(Problem("structured.microdata", "extract", reason))
+        problems.append(FieldProblem("structured.microdata", "extract", reason))
         return []
 
 

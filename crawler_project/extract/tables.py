@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborNode
 
 from crawler_project.extract.problems import UnreadableError
-from crawler_project.extract.text import node_text
+from crawler_project.web.text import node_text
 
 MAX_CELLS = 2_000_000
 """Spans let a few kilobytes of markup describe a grid of any size."""
@@ -18,12 +18,12 @@ _MAX_NESTING = 32
 _LISTS = "ul, ol, menu, dl"
 
 
-class _Cell(NamedTuple):
+class _TableCell(NamedTuple):
     text: str
     is_header: bool
 
 
-_GAP = _Cell("", is_header=True)
+_GAP = _TableCell("", is_header=True)
 
 
 def read_table(node: LexborNode) -> Any:
@@ -52,18 +52,18 @@ def read_table(node: LexborNode) -> Any:
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
-def _grid(table: LexborNode) -> tuple[list[list[_Cell]], list[list[_Cell]]]:
-    groups: dict[str | None, list[list[_Cell]]] = {"thead": [], "tbody": [], "tfoot": []}
+def _grid(table: LexborNode) -> tuple[list[list[_TableCell]], list[list[_TableCell]]]:
+    groups: dict[str | None, list[list[_TableCell]]] = {"thead": [], "tbody": [], "tfoot": []}
     size = 0
     for group in _children(table, "thead", "tbody", "tfoot"):
         rows = list(_children(group, "tr"))
-        grid: list[dict[int, _Cell]] = [{} for _ in rows]
+        grid: list[dict[int, _TableCell]] = [{} for _ in rows]
         for index, row in enumerate(rows):
             column = 0
             for node in _children(row, "td", "th"):
                 while column in grid[index]:
                     column += 1
-                cell = _Cell(node_text(node), node.tag == "th")
+                cell = _TableCell(node_text(node), node.tag == "th")
                 across = min(_span(node, "colspan") or 1, _MAX_COLSPAN)
                 # A rowspan of 0 reaches the end of its group, and none goes further.
                 below = grid[index : index + (_span(node, "rowspan") or len(rows))]
@@ -86,7 +86,7 @@ def _span(cell: LexborNode, name: str) -> int:
     return int(digits[1]) if digits else 1
 
 
-def _is_heading(row: list[_Cell]) -> bool:
+def _is_heading(row: list[_TableCell]) -> bool:
     """The corner above the rows' own headers is often an empty ``td``."""
     return all(cell.is_header for cell in row[1:]) and (row[0].is_header or not row[0].text)
 

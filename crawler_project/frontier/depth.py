@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from crawler_project.frontier.store import Store
+from crawler_project.store.interface import JobStore
 
 _CHUNK = 2000
 
 
-async def requeue_near_pages(store: Store, limit: int) -> int:
+async def requeue_near_pages(store: JobStore, limit: int) -> int:
     """Walk the stored links breadth first, and queue pages that were wrongly found too deep."""
     level = {page async for roots in store.roots() for page, _, _ in roots}
     reached: set[int] = set()
@@ -26,7 +26,9 @@ async def requeue_near_pages(store: Store, limit: int) -> int:
     return requeued
 
 
-async def _targets(store: Store, pages: Collection[int], last: bool) -> tuple[set[int], set[int]]:
+async def _targets(
+    store: JobStore, pages: Collection[int], last: bool
+) -> tuple[set[int], set[int]]:
     ids = list(pages)
     free: set[int] = set()
     followed: set[int] = set()

@@ -42,3 +42,20 @@ def page_error(error: BaseException) -> PageError:
 
 def wait_asked_by(page: Page) -> float | None:
     return retry_after(page.headers.get("retry-after", ""), time.time(), page.headers.get("date"))
+
+
+_EXCEPTIONS: dict[Reason, type[Exception]] = {
+    Reason.DNS: exceptions.CannotResolveHostError,
+    Reason.REFUSED: exceptions.DownloadConnectionRefusedError,
+    Reason.TIMEOUT: exceptions.DownloadTimeoutError,
+    Reason.TOO_LARGE: exceptions.DownloadCancelledError,
+    Reason.ROBOTS: exceptions.IgnoreRequest,
+    Reason.ROBOTS_UNAVAILABLE: exceptions.IgnoreRequest,
+    Reason.PRIVATE_ADDRESS: exceptions.IgnoreRequest,
+}
+
+
+def as_scrapy_raises(error: PageError) -> Exception:
+    raised = _EXCEPTIONS.get(error.reason, exceptions.DownloadFailedError)(str(error))
+    raised.__cause__ = error
+    return raised

@@ -1,115 +1,212 @@
-"""A job's queue, from a found link to its committed outcome."""
+"""What spiders, middlewares, pipelines and extensions may ask of a running job's queue."""
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
-from urllib.parse import urlsplit
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, contextmanager
+from typing import TypeVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
 from crawler_project import signals
-from crawler_project.errors import PageError, TiercrawlError, UnreachableError, UnsentError
-from crawler_project.frontier.dispatch import Dispatcher
-from crawler_project.frontier.hosts import Hosts
-from crawler_project.frontier.intake import ForeignIntake, Intake
-from crawler_project.frontier.ledger import Ledger
-from crawler_project.frontier.onward import onward_of, resumed
+from crawler_project.errors import TiercrawlError
+from crawler_project.frontier.hosts.queues import HostWait
 from crawler_project.frontier.opening import begin_run
-from crawler_project.frontier.pace import backoff
-from crawler_project.frontier.requests import NOT_DATA
-from crawler_project.frontier.store import (
-    JOB,
-    Batch,
-    Entry,
-    InputRow,
-    Lease,
-    Onward,
-    Outcome,
-    Result,
-    State,
-    Store,
-    Tally,
-)
-from crawler_project.frontier.stores import store_at
-from crawler_project.frontier.visit import Visit
+from crawler_project.frontier.tracker import VisitTracker
+from crawler_project.frontier.visit import PageVisit, current_visit
 from crawler_project.job.folders import register
-from crawler_project.job.job import Job
-from crawler_project.job.options import Politeness
-from crawler_project.meta import ALTERNATIVES, CHECK, SEED
+from crawler_project.job.run import JobRun, shared
 from crawler_project.reasons import Reason
-from crawler_project.web.urls import host_of
+from crawler_project.store import notes, values
+from crawler_project.store.cluster import HostStateProvider
+from crawler_project.store.interface import StoreReader
+from crawler_project.store.values import JobTotals, PageOutcome, PageState, QueueEntry
+from crawler_project.tiers.tier import Tier
+from crawler_project.web.links import Link
 
-MAX_FREE_RETRIES = 20
-"""Of requests that never reached the site. After these they spend attempts like any other."""
-
-_ATTRIBUTE = "tiercrawl_frontier"
+T = TypeVar("T")
 
 
 class Frontier:
+    """One run's queue and store. What is written through it is durable at the next commit."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._job = job = Job.of(crawler)
-        self.wake: Callable[[], None] = lambda: None
-        """Has the engine ask for requests."""
-        self.store: Store = store_at(job.place, job.options.limits)
-        self.hosts = Hosts(self._limits_of)
-        self.intake = (ForeignIntake if job.is_foreign else Intake)(crawler)
-        kind: Callable[..., Ledger] = Ledger
-        if roster := self.store.roster:
-            from crawler_project.frontier.crew.ledger import SharedLedger
-
-            kind = partial(SharedLedger, give_back=self._give_back)
-            crawler.signals.connect(roster.stop_waiting, signals.stop_requested)
-        self.ledger = kind(job, self.store, self.hosts, leased=self._leased, changed=self._wake)
-        self.dispatcher = Dispatcher(crawler, self.hosts, self.ledger, self._wake)
-        self.ledger.is_paused = lambda: self.dispatcher.paused
-        self.visits: dict[Request, Visit] = {}
-        """Those in the downloader, by their request."""
-        self.tally: Tally | None = None
-        """The job's totals, once the run has closed."""
-        self.first_failures: list[Outcome] = []
-        """One for each reason, once the run has closed."""
+        self._job = JobRun.of(crawler)
+        self._tracker = tracker = shared(crawler, VisitTracker)
+        self._store, self._buffer = tracker.store, tracker.buffer
         self._is_open = False
         self._closing = asyncio.Event()
         self._ticker: asyncio.Task[None] | None = None
+        self.store: StoreReader = tracker.store
+        self.is_shared = tracker.store.coordinator is not None
+        """Whether other workers may be running the job too."""
+        self.totals: JobTotals | None = None
+        """The job's totals, once the run has closed."""
+        self.first_failures: list[PageOutcome] = []
+        """One for each reason, once the run has closed."""
 
     @staticmethod
     def of(crawler: Crawler) -> "Frontier":
-        """Middlewares are built before the scheduler, so whoever asks first makes it."""
-        if not hasattr(crawler, _ATTRIBUTE):
-            setattr(crawler, _ATTRIBUTE, Frontier(crawler))
-        frontier: Frontier = getattr(crawler, _ATTRIBUTE)
-        return frontier
+        return shared(crawler, Frontier)
+
+    # Seeds and links
+
+    async def add_seeds(
+        self, entries: Sequence[QueueEntry], rows: Sequence[values.InputRow] = ()
+    ) -> None:
+        """Queue seeds. They are durable, with any notes set meanwhile, when this returns."""
+        self._buffer.batch.entries += entries
+        self._buffer.batch.rows += rows
+        await self.commit()
+        await asyncio.sleep(0)
+
+    async def knows_all(self, ids: set[int]) -> bool:
+        """Whether queueing these pages would change nothing."""
+        return await self._store.known(ids) == ids
+
+    async def unseen(self, links: Sequence[Link]) -> list[Link]:
+        """Those that may be new to the job. The commit ignores any that are not."""
+        return await self._buffer.seen.unseen(links)
+
+    def add_link(self, visit: PageVisit, request: Request) -> None:
+        """Queue a request with the visit's outcome, from outside a callback."""
+        visit.found.append(self._tracker.mapper.entry_of(request, visit))
+
+    def add_links_early(self, visit: PageVisit, requests: Iterable[Request]) -> None:
+        """Queue requests, and the links that the visit has found, ahead of its outcome."""
+        current_visit.set(visit)
+        for request in requests:
+            self._crawler.engine.crawl(request)
+        self._buffer.enter(visit.found)
+        visit.found.clear()
+
+    def trust(self, seed: str) -> None:
+        """Let the job reach the network that a URL of the user's own is in."""
+        self._tracker.trust(seed)
+
+    @contextmanager
+    def addon_start(self) -> Iterator[None]:
+        """Holds while an add-on spider's ``start()`` runs. If that raises, it counts as not run.
+
+        Items have no key to tell a repeat by, so they commit with the note that it is done.
+        """
+        self._buffer.held_records = []
+        yield
+        self._buffer.batch.loose_records += self._buffer.held_records
+        self._buffer.held_records = None
+        self.set_note(notes.SEEDED, True)
+        self._tracker.mapper.is_starting = False
+
+    # Requests in the downloader
+
+    def visit_of(self, request: Request) -> PageVisit | None:
+        """``None`` for a request that did not come from the queue, as a pipeline's does not."""
+        return self._tracker.downloading.get(request)
+
+    def record_reply(self, visit: PageVisit, response: Response) -> None:
+        """Free the host's slot, and slow down if the reply asks for that."""
+        self._tracker.dispatcher.record_reply(visit, response)
+
+    def navigation(self, url: str) -> AbstractAsyncContextManager[None]:
+        """Waits for the host's turn, and holds it while a browser asks for a document."""
+        return self._tracker.dispatcher.navigation(url)
+
+    # What is kept with the job
+
+    def add_record(self, record: str) -> None:
+        """Store a record that no page gave."""
+        self._buffer.add_loose(record)
+
+    def record_verdict(self, template: int, tier: Tier) -> None:
+        """The tier that a template needs. Its pages from lower tiers are queued again."""
+        self._buffer.batch.verdicts[template] = tier
+
+    def count(self, name: str) -> None:
+        """Add one to a total of the job."""
+        self._buffer.batch.counts[name] += 1
+
+    def set_note(self, note: notes.Note[T], value: T | None, *, urgent: bool = False) -> None:
+        """``None`` removes it. An ``urgent`` one does not wait for the commit's usual time."""
+        self._buffer.set_note(note, value)
+        if urgent:
+            self._buffer.hurry()
+
+    async def write_note(self, note: notes.Note[T], value: T | None) -> None:
+        """Commit this note alone, at once. It works until the store closes."""
+        await self._store.commit(values.CommitBatch(notes={note: value}))
+
+    async def follow_notes(self, kind: notes.NoteKind[T], take: Callable[[str, T], None]) -> None:
+        """Give ``take`` each stored note of the kind, and later those that other workers set.
+
+        One that another worker removes comes as ``None``.
+        """
+        await self._buffer.follow_notes(kind, take)
+
+    def share_host_state(self, name: str, provider: HostStateProvider) -> None:
+        """Have what ``provider`` knows of a host go to the worker that next leases the host."""
+        self._buffer.providers[name] = provider
+
+    async def commit(self) -> None:
+        """Make all that was written so far durable."""
+        await self._buffer.commit()
+
+    # The state of the run
+
+    @property
+    def paused(self) -> bool:
+        """While it is set, no more pages start."""
+        return self._tracker.dispatcher.paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._tracker.dispatcher.paused = paused
+
+    @property
+    def in_flight(self) -> int:
+        return self._tracker.dispatcher.in_flight
+
+    @property
+    def leased(self) -> int:
+        """Pages that wait in memory for their host's turn."""
+        return self._tracker.hosts.buffered
+
+    def waits(self) -> list[HostWait]:
+        """The hosts that have work and may not be asked now, longest wait first."""
+        usual = 1 / self._job.options.politeness.rate_per_domain
+        waits = filter(None, (host.wait(usual) for host in self._tracker.hosts))
+        return sorted(waits, key=lambda wait: -wait.seconds)
+
+    def wake(self) -> None:
+        """Have the engine ask for requests."""
+        self._tracker.wake()
+
+    # Opening and closing, which the scheduler does
 
     async def open(self) -> None:
-        await self.store.open()
-        if not await self.ledger.wait_for_turn():
+        await self._store.open()
+        if not await self._buffer.wait_for_turn():
             return
-        retry = self._crawler.settings.getbool("TIERCRAWL_RETRY_FAILED")
-        await begin_run(
-            self.store,
-            self._job,
-            retry_failed=retry,
-            refresh=self._crawler.settings["TIERCRAWL_REVISIT"],
-        )
-        if not (self._job.passing or self.store.roster):
+        settings = self._crawler.settings
+        retry, refresh = settings.getbool("TIERCRAWL_RETRY_FAILED"), settings["TIERCRAWL_REVISIT"]
+        await begin_run(self._store, self._job, retry_failed=retry, refresh=refresh)
+        if not (self._job.passing or self.is_shared):
             register(self._job.folder)
-        await self.dispatcher.open(self.store)
+        await self._tracker.dispatcher.open(self._store)
         await self._job.announce(signals.job_opened)
         if self._job.error:
             raise self._job.error
-        await self.ledger.open()
+        await self._buffer.open()
         self._is_open = True
         self._ticker = asyncio.create_task(self._tick())
 
     async def close(self) -> None:
         self._closing.set()
         await self._job.announce(signals.job_winding_up)
-        self.dispatcher.close()
-        await self.ledger.close()
+        self._tracker.dispatcher.close()
+        await self._buffer.close()
         try:
             if self._ticker:
                 await self._ticker
@@ -118,31 +215,28 @@ class Frontier:
         except TiercrawlError as error:
             self._job.fail(error)
         finally:
-            await self.store.close()
+            await self._store.close()
 
     async def _wind_up(self) -> None:
-        if self.ledger.is_sound:
-            for host in list(self.hosts):
-                while host.visits:
-                    self._give_back(self.hosts.pop(host))
-            await self.ledger.commit()
-        await self.ledger.leave()
+        if self._buffer.is_sound:
+            self._tracker.give_all_back()
+            await self.commit()
+        await self._buffer.leave()
         await self._job.announce(signals.job_closing)
-        self.tally = await self.store.tally()
-        self.first_failures = await self._first_failures(self.tally)
+        self.totals = await self.store.totals()
+        self.first_failures = await self._first_failures(self.totals)
         if self._job.stop_reason is None:
-            ending = {(JOB, "fruitless"): not self.tally.fetched}
+            ending: notes.NoteUpdates = {notes.FETCHED_NOTHING: not self.totals.fetched}
             # The workers of a shared job have agreed on its end, and it may have begun again since.
-            if not self.store.roster:
-                notes = await self.store.notes(JOB)
-                ending[JOB, "finished_at"] = notes.get("finished_at", time.time())
-            await self.store.commit(Batch(notes=ending))
+            if not self.is_shared:
+                ending[notes.FINISHED_AT] = await self.store.note(notes.FINISHED_AT) or time.time()
+            await self._store.commit(values.CommitBatch(notes=ending))
 
-    async def _first_failures(self, tally: Tally) -> list[Outcome]:
-        examples: dict[Reason | None, Outcome] = {}
+    async def _first_failures(self, totals: JobTotals) -> list[PageOutcome]:
+        examples: dict[Reason | None, PageOutcome] = {}
         # When nothing was fetched, the cause may be a skip, as by robots.txt.
-        for state in (State.FAILED,) if tally.fetched else (State.FAILED, State.SKIPPED):
-            left = {reason for of, reason in tally.reasons if of is state}
+        for state in [PageState.FAILED] + ([] if totals.fetched else [PageState.SKIPPED]):
+            left = {reason for of, reason in totals.reasons if of is state}
             async for outcome in self.store.outcomes(state):
                 examples.setdefault(outcome.reason, outcome)
                 if left <= examples.keys():
@@ -156,131 +250,3 @@ class Frontier:
                 return
             except TimeoutError:
                 await self._job.announce(signals.job_ticked)
-
-    def _limits_of(self, host: str) -> tuple[float, int]:
-        allowed = [self._job.options.politeness]
-        if self._job.is_guest_at(host):
-            allowed.append(Politeness())
-        rate = min(one.rate_per_domain for one in allowed)
-        return 1 / rate, min(one.concurrent_per_domain for one in allowed)
-
-    def _wake(self) -> None:
-        self.wake()
-
-    async def plant(self, entries: Sequence[Entry], rows: Sequence[InputRow] = ()) -> None:
-        """Queue seeds. They are durable, with any notes made meanwhile, when this returns."""
-        self.ledger.batch.entries += entries
-        self.ledger.batch.rows += rows
-        await self.ledger.commit()
-        await asyncio.sleep(0)
-
-    def has_work(self) -> bool:
-        if self.dispatcher.in_flight:
-            return True
-        if not self.ledger.settled:
-            self.ledger.hurry()
-            return True
-        if (self.hosts.buffered or self.hosts.backlogged) and not self.dispatcher.is_full:
-            return True
-        if not self.ledger.swept:
-            self.ledger.sweep()
-        return not self.ledger.swept
-
-    def _leased(self, lease: Lease) -> None:
-        try:
-            if lease.onward:
-                visit = resumed(lease, lease.onward, self.intake.spider)
-            else:
-                visit = Visit(lease, self.intake.request_of(lease), lease.host, Result(lease))
-        except (ValueError, TypeError, AttributeError, KeyError) as error:
-            detail = f"the request cannot be rebuilt: {error}"
-            self.ledger.batch.results.append(Result(lease, State.FAILED, Reason.ERROR, detail))
-            return
-        limit = self._job.options.crawl.depth
-        is_check = visit.request.meta.get(CHECK)
-        if self._job.follows_links and limit is not None and lease.depth > limit and not is_check:
-            # It was queued by a run with a higher limit.
-            skip = Result(lease, State.SKIPPED, Reason.DEPTH, attempted=False)
-            self.ledger.batch.results.append(skip)
-            return
-        self.trust(visit.request.meta.get(SEED))
-        self.hosts.push(visit)
-
-    def trust(self, seed: str | None) -> None:
-        """Let the job reach the network that a URL of the user's own is in."""
-        if seed:
-            self._job.guard.trust(urlsplit(seed).hostname or "")
-
-    def proceed(self, visit: Visit, request: Request) -> None:
-        """Go on with another request, such as a redirect's. It waits its turn like any other."""
-        self.dispatcher.landed(visit)
-        visit.spent += time.monotonic() - visit.sent_at
-        visit.request, visit.host = request, host_of(request.url)
-        if self.hosts[visit.host].away:
-            self._hand_over(visit)
-        else:
-            self.hosts.push(visit, first=True)
-
-    def _hand_over(self, visit: Visit) -> None:
-        try:
-            visit.put_back(onward=self._onward_of(visit))
-        except NOT_DATA as error:
-            detail = f"the request cannot go on to {visit.host} in another worker, since {error}"
-            visit.end_with(PageError(Reason.ERROR, detail))
-        visit.is_over = True
-        self.ledger.finish(visit)
-        self.ledger.hurry()
-        self.hosts.review(self.hosts[visit.host])
-
-    def _give_back(self, visit: Visit) -> None:
-        """Return a waiting visit to the store. If it was redirected, it stays with its new host."""
-        onward = None
-        if self.hosts.is_shared and visit.host != visit.lease.host:
-            with suppress(*NOT_DATA):
-                onward = self._onward_of(visit)
-        visit.put_back(onward=onward)
-        self.ledger.finish(visit)
-
-    def _onward_of(self, visit: Visit) -> Onward:
-        return onward_of(visit, self.intake.request_of(visit.lease), self.intake.spider)
-
-    def recover(self, visit: Visit, error: PageError, *, sent: bool) -> bool:
-        """Arrange another try if the page deserves one. Otherwise the caller ends the visit."""
-        request, attempts = visit.request, visit.lease.attempts + 1
-        if isinstance(error, UnreachableError) and sent:
-            # The page waits for the verdict on its host, and comes back unsent if that is bad.
-            self.dispatcher.unreachable(visit, error)
-            self.proceed(visit, request)
-        elif isinstance(error, UnreachableError) and request.meta.get(ALTERNATIVES):
-            url, *others = request.meta[ALTERNATIVES]
-            request = request.replace(
-                url=url, meta=request.meta | {ALTERNATIVES: others, SEED: url}
-            )
-            self.trust(request.meta.get(SEED))
-            self.proceed(visit, request)
-        elif isinstance(error, UnsentError) and visit.free_retries < MAX_FREE_RETRIES:
-            visit.free_retries += 1
-            self.proceed(visit, request)
-        elif error.reason is Reason.SIGNED_OUT:
-            self._job.fail(TiercrawlError(error.detail))
-            visit.put_back()
-            self.finish(visit)
-        elif error.passing and attempts < self._attempts_for(request):
-            visit.put_back(attempted=True, wait=backoff(attempts))
-            self.finish(visit, error)
-        else:
-            return False
-        return True
-
-    def _attempts_for(self, request: Request) -> int:
-        retries: int = request.meta.get("max_retry_times", self._job.options.http.attempts - 1)
-        return 1 if request.meta.get("dont_retry") else retries + 1
-
-    def finish(self, visit: Visit, error: PageError | None = None) -> None:
-        visit.result.duration_ms = visit.duration_ms
-        visit.is_over = True
-        if visit.result.state is not State.QUEUED:
-            self.intake.release(visit.lease.id)
-        self.ledger.finish(visit)
-        self.dispatcher.landed(visit, error)
-        self._crawler.signals.send_catch_log(signals.page_finished, visit=visit)

@@ -3,13 +3,16 @@
 import logging
 import time
 from datetime import timedelta
+from typing import Any
 
 from crawler_project.errors import UsageError
-from crawler_project.frontier.refresh import begin_refresh
-from crawler_project.frontier.store import JOB, Batch, State, Store
-from crawler_project.job.job import Job
-from crawler_project.job.meaning import differences, meaning_of
+from crawler_project.frontier.revisits import begin_refresh
+from crawler_project.job.options.meaning import differences, meaning_of
+from crawler_project.job.run import JobRun
 from crawler_project.reasons import Reason
+from crawler_project.store import notes
+from crawler_project.store.interface import JobStore
+from crawler_project.store.values import CommitBatch, PageState
 
 logger = logging.getLogger(__name__)
 
@@ -25,16 +28,19 @@ _LIMITED_BY = {
 }
 
 
-async def begin_run(store: Store, job: Job, *, retry_failed: bool, refresh: str | None) -> None:
+async def begin_run(
+    store: JobStore, job: JobRun, *, retry_failed: bool, refresh: str | None
+) -> None:
     """Start the job, resume it or restart it. Raises ``UsageError`` if it is a different job."""
     options = job.options
-    notes = await store.notes(JOB)
-    meaning = meaning_of(job.spider_name, options)
-    changes = differences(notes.get("meaning", meaning), meaning)
-    restarts = "finished_at" in notes and options.if_finished == "restart"
-    if restarts or (notes and "seeded" not in notes and not (await store.tally()).states):
+    meaning, stored = meaning_of(job.spider_name, options), await store.note(notes.MEANING)
+    changes = differences(stored or meaning, meaning)
+    finished_at = await store.note(notes.FINISHED_AT)
+    restarts = finished_at and options.if_finished == "restart"
+    is_unseeded = stored and not await store.note(notes.SEEDED)
+    if restarts or (is_unseeded and not (await store.totals()).states):
         await store.clear()
-        notes = {}
+        stored = finished_at = None
     elif changes:
         raise UsageError(
             f"{job.place.title} was started with other options, "
@@ -44,14 +50,12 @@ async def begin_run(store: Store, job: Job, *, retry_failed: bool, refresh: str 
 
     refresh = refresh or ("all" if options.if_finished == "refresh" else None)
     crawl = options.crawl
-    limits = options.limits.model_dump() | {"depth": crawl.depth, "max_pages": crawl.max_pages}
-    before = notes.get("limits", limits)
-    if (
-        "finished_at" in notes
-        and limits == before
-        and not (retry_failed or refresh or notes.get("fruitless"))
-    ):
-        age = timedelta(seconds=round(time.time() - notes["finished_at"]))
+    limits: dict[str, Any] = options.limits.model_dump()
+    limits |= {"depth": crawl.depth, "max_pages": crawl.max_pages}
+    before = await store.note(notes.LIMITS) or limits
+    fetched_nothing = await store.note(notes.FETCHED_NOTHING)
+    if finished_at and limits == before and not (retry_failed or refresh or fetched_nothing):
+        age = timedelta(seconds=round(time.time() - finished_at))
         logger.warning(
             "This job has already finished, and its data is %s old. "
             "Set if_finished=refresh to bring it up to date, or restart to crawl again.",
@@ -61,21 +65,21 @@ async def begin_run(store: Store, job: Job, *, retry_failed: bool, refresh: str 
     if before["depth"] is not None and options.crawl.depth is None:
         raised.add(Reason.DEPTH)
     if raised:
-        await store.requeue(State.SKIPPED, raised)
-        await store.requeue(State.FAILED, raised)
-    # A fruitless job has nothing to keep, and the cause may have been put right since.
-    if retry_failed or notes.get("fruitless"):
-        await store.requeue(State.FAILED)
-    if notes.get("fruitless"):
-        await store.requeue(State.SKIPPED, [Reason.ROBOTS])
-    updates: dict[str, object] = {"meaning": meaning, "limits": limits, "fruitless": None}
-    updates["intervals"] = options.refresh.model_dump()
+        await store.requeue(PageState.SKIPPED, raised)
+        await store.requeue(PageState.FAILED, raised)
+    # A job that fetched nothing has nothing to keep, and the cause may have been put right since.
+    if retry_failed or fetched_nothing:
+        await store.requeue(PageState.FAILED)
+    if fetched_nothing:
+        await store.requeue(PageState.SKIPPED, [Reason.ROBOTS])
+    updates: notes.NoteUpdates = {notes.MEANING: meaning, notes.LIMITS: limits}
+    updates |= {notes.INTERVALS: options.refresh.model_dump(), notes.FETCHED_NOTHING: None}
     # What is chosen for one refresh, such as its max_pages, is not meant for the next.
-    if not (refresh and notes.get("invocation")):
-        updates["invocation"] = job.invocation
-    updates["started_at"] = notes.get("started_at", time.time())
-    await store.commit(Batch(notes={(JOB, key): value for key, value in updates.items()}))
-    if refresh and "finished_at" in notes:
+    if not refresh or await store.note(notes.INVOCATION) is None:
+        updates[notes.INVOCATION] = job.invocation
+    updates[notes.STARTED_AT] = await store.note(notes.STARTED_AT) or time.time()
+    await store.commit(CommitBatch(notes=updates))
+    if refresh and finished_at:
         await begin_refresh(store, options, everything=refresh == "all")
-    elif refresh and notes and "refresh" not in notes:
+    elif refresh and stored and not await store.note(notes.REFRESH):
         logger.warning("This job has not finished, so it is resumed and not yet refreshed.")

@@ -15,15 +15,15 @@ from twisted.python.failure import Failure
 
 from crawler_project import signals
 from crawler_project.errors import PageError, TiercrawlError
-from crawler_project.frontier.failures import page_error
-from crawler_project.frontier.foreign import as_scrapy_raises
+from crawler_project.frontier.engine_hook import Download, EngineHook
+from crawler_project.frontier.failures import as_scrapy_raises, page_error
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.intake import ForeignIntake
-from crawler_project.frontier.seam import Download, Seam
-from crawler_project.frontier.store import State
-from crawler_project.frontier.visit import Visit, current_visit
-from crawler_project.job.job import Job
+from crawler_project.frontier.requests.mapper import AddonRequestMapper
+from crawler_project.frontier.tracker import VisitTracker
+from crawler_project.frontier.visit import PageVisit, current_visit
+from crawler_project.job.run import JobRun, shared
 from crawler_project.reasons import Reason
+from crawler_project.store.values import PageState
 from crawler_project.web.links import Link
 
 GRACE_SECONDS = 3
@@ -33,8 +33,9 @@ GRACE_SECONDS = 3
 class Scheduler(BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._job = Job.of(crawler)
+        self._job = JobRun.of(crawler)
         self._frontier = Frontier.of(crawler)
+        self._tracker = shared(crawler, VisitTracker)
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_at = 0.0
         self._grace: asyncio.TimerHandle | None = None
@@ -52,8 +53,8 @@ class Scheduler(BaseScheduler):
 
     async def _open(self) -> None:
         try:
-            self._seam = Seam(self._crawler.engine, self._downloaded)
-            self._frontier.wake = self._seam.wake
+            self._hook = EngineHook(self._crawler.engine, self._downloaded)
+            self._tracker.wake = self._hook.wake
             await self._frontier.open()
         except TiercrawlError as error:
             # The engine cannot close properly before it has opened, so it opens and then stops.
@@ -64,25 +65,25 @@ class Scheduler(BaseScheduler):
             self._job.stop(reason)
         for timer in filter(None, (self._alarm, self._grace)):
             timer.cancel()
-        self._frontier.wake = lambda: None
+        self._tracker.wake = lambda: None
         return deferred_from_coro(self._frontier.close())
 
     def _stop(self) -> None:
         self._grace = asyncio.get_running_loop().call_later(GRACE_SECONDS, self._job.abandon)
-        self._frontier.wake()
+        self._tracker.wake()
 
     def has_pending_requests(self) -> bool:
-        return self._job.stop_reason is not None or self._frontier.has_work()
+        return self._job.stop_reason is not None or self._tracker.has_work()
 
     def enqueue_request(self, request: Request) -> bool:
-        visit = Visit.find()
-        entry = self._frontier.intake.entry_of(request, visit)
-        if entry.id in self._frontier.ledger.seen:
+        visit = PageVisit.find()
+        entry = self._tracker.mapper.entry_of(request, visit)
+        if entry.id in self._tracker.buffer.seen:
             return False
         if visit:
             visit.found.append(entry)
         else:
-            self._frontier.ledger.enter([entry])
+            self._tracker.buffer.enter([entry])
         return True
 
     def next_request(self) -> Request | None:
@@ -90,19 +91,19 @@ class Scheduler(BaseScheduler):
             close = self._crawler.engine.close_spider_async
             self._closing = self._closing or asyncio.create_task(close(reason=reason))
             return None
-        while taken := self._frontier.dispatcher.take():
+        while taken := self._tracker.dispatcher.take():
             visit, refusal = taken
             if refusal is None:
-                self._frontier.visits[visit.request] = visit
+                self._tracker.downloading[visit.request] = visit
                 return visit.request
             self._failed(visit, refusal, refusal, sent=False)
-        self._set_alarm(self._frontier.hosts.next_at)
+        self._set_alarm(self._tracker.hosts.next_at)
         return None
 
     def _set_alarm(self, at: float | None) -> None:
         """Left alone, the engine would sleep for five seconds."""
         now = time.monotonic()
-        if at is None or not self._frontier.dispatcher.has_room:
+        if at is None or not self._tracker.dispatcher.has_room:
             return
         if self._alarm is None or at < self._alarm_at:
             if self._alarm:
@@ -112,66 +113,66 @@ class Scheduler(BaseScheduler):
 
     def _ring(self) -> None:
         self._alarm = None
-        self._frontier.wake()
+        self._tracker.wake()
 
     def _downloaded(self, download: Download, request: Request) -> Deferred[None] | None:
-        visit = self._frontier.visits.pop(request)
+        visit = self._tracker.downloading.pop(request)
         if isinstance(download, Request):
             self._proceed(visit, download)
         elif not isinstance(download, Failure):
             return self._scrape(visit, download)
         elif self._job.abandoned:
             visit.put_back()
-            self._frontier.finish(visit)
+            self._tracker.finish(visit)
         else:
             assert download.value is not None
             return self._failed(visit, page_error(download.value), download.value, sent=True)
         return None
 
-    def _proceed(self, visit: Visit, request: Request) -> None:
-        intake, result = self._frontier.intake, visit.result
-        if isinstance(intake, ForeignIntake) and intake.filters(request):
+    def _proceed(self, visit: PageVisit, request: Request) -> None:
+        mapper, result = self._tracker.mapper, visit.result
+        if isinstance(mapper, AddonRequestMapper) and mapper.filters(request):
             # Scrapy's own rule: a redirect to a request that was seen is dropped.
-            page = intake.identify(request, visit)
+            page = mapper.identify(request, visit)
             result.final = Link(request.url, page)
-            if page != visit.lease.id and page in self._frontier.ledger.seen:
-                result.state, result.reason = State.DUPLICATE, Reason.REDIRECT
+            if page != visit.lease.id and page in self._tracker.buffer.seen:
+                result.state, result.reason = PageState.DUPLICATE, Reason.REDIRECT
                 result.detail = request.url
-                self._frontier.finish(visit)
+                self._tracker.finish(visit)
                 return
-        self._frontier.proceed(visit, request)
+        self._tracker.proceed(visit, request)
 
     def _failed(
-        self, visit: Visit, error: PageError, raised: BaseException, *, sent: bool
+        self, visit: PageVisit, error: PageError, raised: BaseException, *, sent: bool
     ) -> Deferred[None] | None:
-        if self._frontier.recover(visit, error, sent=sent):
+        if self._tracker.recover(visit, error, sent=sent):
             return None
         visit.end_with(error)
         if visit.request.errback:
-            if self._job.is_foreign and raised is error:
+            if self._job.is_addon and raised is error:
                 raised = as_scrapy_raises(error)
             return self._scrape(visit, Failure(raised))  # type: ignore[no-untyped-call]
-        self._frontier.finish(visit, error)
+        self._tracker.finish(visit, error)
         return None
 
-    def _scrape(self, visit: Visit, download: Download) -> Deferred[None]:
+    def _scrape(self, visit: PageVisit, download: Download) -> Deferred[None]:
         token = current_visit.set(visit)
         try:
-            scraped = self._seam.scrape(download, visit.request)
+            scraped = self._hook.scrape(download, visit.request)
         finally:
             current_visit.reset(token)
         return scraped.addCallback(lambda _: self._scraped(visit))
 
-    def _scraped(self, visit: Visit) -> None:
+    def _scraped(self, visit: PageVisit) -> None:
         result = visit.result
-        unhandled = result.state is State.DONE and not result.records and not visit.found
+        unhandled = result.state is PageState.DONE and not result.records and not visit.found
         if unhandled and (result.status_code or 0) >= 400:
             visit.end_with(PageError(Reason.HTTP_STATUS, f"HTTP {result.status_code}"))
-        self._frontier.finish(visit)
+        self._tracker.finish(visit)
 
     def _fail_page(self, failure: Failure) -> None:
         """Scrapy only logs an exception from a callback or a pipeline."""
-        if visit := Visit.find():
+        if visit := PageVisit.find():
             visit.end_with(PageError(Reason.ERROR, repr(failure.value)))
-        elif not (self._job.is_foreign or isinstance(failure.value, CloseSpider)):
+        elif not (self._job.is_addon or isinstance(failure.value, CloseSpider)):
             self._job.fail(TiercrawlError(f"the spider could not start: {failure.value!r}"))

@@ -4,17 +4,18 @@ from collections.abc import Iterable, Sequence
 
 from pybloom_live import BloomFilter
 
-from crawler_project.frontier.store import REVERSIBLE_SKIPS, Entry, Store
+from crawler_project.store.interface import PageQueue
+from crawler_project.store.values import REVERSIBLE_SKIPS, QueueEntry
 from crawler_project.web.links import Link
 
 _RECENT = 250_000
 _BLOOM_CAPACITY = 5_000_000
 
 
-class Seen:
+class SeenFilter:
     """It only saves work. What it calls new may not be, and the commit ignores that entry."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: PageQueue) -> None:
         self._store = store
         self._recent: set[int] = set()
         self._skips: set[int] = set()
@@ -33,7 +34,7 @@ class Seen:
             return [link for link in fresh if link.id not in known]
         return fresh
 
-    def admit(self, entries: Iterable[Entry]) -> list[Entry]:
+    def admit(self, entries: Iterable[QueueEntry]) -> list[QueueEntry]:
         """The entries that may be news to the store, which must go into the next commit."""
         news = []
         for entry in entries:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from scrapy import Request
 
 from crawler_project.errors import PageError
-from crawler_project.frontier.store import Entry, Lease, Onward, Result, State
 from crawler_project.reasons import Reason
+from crawler_project.store.values import Handoff, PageLease, PageResult, PageState, QueueEntry
 from crawler_project.web.links import Link
 from crawler_project.web.urls import host_of
 
-current_visit: ContextVar["Visit | None"] = ContextVar("current_visit", default=None)
+current_visit: ContextVar["PageVisit | None"] = ContextVar("current_visit", default=None)
 """Tells items and links their page. ``meta`` cannot, since callbacks pass it on to new requests."""
 
 _SKIPS = {Reason.ROBOTS, Reason.OUT_OF_SCOPE, Reason.FILTERED, Reason.DEPTH, Reason.LOGOUT}
@@ -20,13 +20,13 @@ _SKIPS |= {Reason.NOT_MODIFIED, Reason.MEDIA, Reason.IGNORED, Reason.URL_TOO_LON
 
 
 @dataclass(eq=False, slots=True)
-class Visit:
-    lease: Lease
+class PageVisit:
+    lease: PageLease
     request: Request
     """The latest one: a redirect replaces it."""
     host: str
-    result: Result
-    found: list[Entry] = field(default_factory=list)
+    result: PageResult
+    found: list[QueueEntry] = field(default_factory=list)
     sent_at: float = 0
     on_wire: bool = False
     spent: float = 0
@@ -35,14 +35,14 @@ class Visit:
     is_over: bool = False
 
     @staticmethod
-    def find() -> "Visit | None":
+    def find() -> "PageVisit | None":
         """Timers inherit the context that set them, and may outlive its visit."""
         visit = current_visit.get()
         return None if visit is None or visit.is_over else visit
 
     @staticmethod
-    def current() -> "Visit":
-        visit = Visit.find()
+    def current() -> "PageVisit":
+        visit = PageVisit.find()
         assert visit is not None, "only a callback, an errback or a pipeline has a visit"
         return visit
 
@@ -57,21 +57,23 @@ class Visit:
     def skip_link(self, link: Link, reason: Reason, detail: str | None = None) -> None:
         """Give an outcome to a link that will not be requested."""
         lease = self.lease
-        entry = Entry(link.id, link.url, host_of(link.url), lease.depth + 1, 0, lease.id)
-        self.found.append(entry._replace(state=State.SKIPPED, reason=reason, detail=detail))
+        entry = QueueEntry(link.id, link.url, host_of(link.url), lease.depth + 1, 0, lease.id)
+        self.found.append(entry._replace(state=PageState.SKIPPED, reason=reason, detail=detail))
 
     def end_with(self, error: PageError) -> None:
-        self.result.state = State.SKIPPED if error.reason in _SKIPS else State.FAILED
+        self.result.state = PageState.SKIPPED if error.reason in _SKIPS else PageState.FAILED
         self.result.reason = error.reason
         # A server's words may hold lone surrogates, which no store takes.
         self.result.detail = error.detail[:500].encode(errors="replace").decode() or None
 
     def leave_alone(self, reason: Reason, detail: str = "") -> None:
         self.end_with(PageError(reason, detail))
-        self.result.state = State.SKIPPED
+        self.result.state = PageState.SKIPPED
 
     def put_back(
-        self, *, attempted: bool = False, wait: float = 0, onward: Onward | None = None
+        self, *, attempted: bool = False, wait: float = 0, handoff: Handoff | None = None
     ) -> None:
         due = time.time() + wait if wait else 0
-        self.result = Result(self.lease, State.QUEUED, attempted=attempted, due=due, onward=onward)
+        self.result = PageResult(
+            self.lease, PageState.QUEUED, attempted=attempted, due=due, handoff=handoff
+        )

@@ -5,37 +5,43 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 
-from crawler_project.infer.labels import inline_label, label_of
-from crawler_project.infer.names import risk_of, words_of
-from crawler_project.infer.prices import is_superseded, price_to_pay
-from crawler_project.infer.queries import Query
-from crawler_project.infer.readings import Reading
-from crawler_project.infer.samples import Element, Sample
-from crawler_project.infer.shapes import Shape, shape_of, unlikeness
+from crawler_project.infer.pages.labels import inline_label, label_of
+from crawler_project.infer.pages.names import risk_of, words_of
+from crawler_project.infer.pages.prices import is_superseded, price_to_pay
+from crawler_project.infer.pages.samples import RecordSample, SampleElement
+from crawler_project.infer.pages.value_shapes import ValueShape, shape_of, unlikeness
+from crawler_project.infer.selectors.queries import CandidateQuery
+from crawler_project.infer.selectors.readings import ValueReader
 
 _TOO_DOUBTFUL = 5.0
 _LOOKED_AT = 400
 
 
-def readable(query: str, reading: Reading, sample: Sample, most: int = 12) -> list[Element]:
+def readable(
+    query: str, reading: ValueReader, sample: RecordSample, most: int = 12
+) -> list[SampleElement]:
     """The first matches that give a value."""
     return list(islice(filter(reading.of, islice(sample.find(query), _LOOKED_AT)), most))
 
 
-class Likeness:
+class ElementMatcher:
     """Compares elements of the samples with one of the first."""
 
-    def __init__(self, model: Element, reading: Reading, samples: Sequence[Sample]) -> None:
+    def __init__(
+        self, model: SampleElement, reading: ValueReader, samples: Sequence[RecordSample]
+    ) -> None:
         self._model = model
         self._reading = reading
         self._samples = samples
         self._value = reading.of(model)
         self._label = self._label_of(model, samples[0])
-        self._is_price = shape_of(self._value) is Shape.PRICE and not is_superseded(model)
+        self._is_price = shape_of(self._value) is ValueShape.PRICE and not is_superseded(model)
 
-    def counterpart(self, sample: Sample, queries: Sequence[Query]) -> tuple[Element, float] | None:
+    def counterpart(
+        self, sample: RecordSample, queries: Sequence[CandidateQuery]
+    ) -> tuple[SampleElement, float] | None:
         """With how doubtful it is. ``queries`` find the model in the first sample."""
-        costs: dict[Element, float] = {}
+        costs: dict[SampleElement, float] = {}
         for cost, text in queries:
             found = readable(text, self._reading, sample)
             for rank, element in enumerate(found):
@@ -49,13 +55,13 @@ class Likeness:
         best = min(fit, key=lambda element: costs[element] + 1.5 * doubts[element])
         return self._settled(best), doubts[best]
 
-    def _settled(self, element: Element) -> Element:
+    def _settled(self, element: SampleElement) -> SampleElement:
         if self._is_price and self._reading.part == "text" and not self._reading.attr:
             current = price_to_pay(element)
             return current if self._reading.of(current) else element
         return element
 
-    def _doubt(self, element: Element, sample: Sample) -> float:
+    def _doubt(self, element: SampleElement, sample: RecordSample) -> float:
         model, settled = self._model, self._settled(element)
         doubt = 2.5 * unlikeness(self._value, self._reading.of(settled))
         doubt += 1.5 * _apart({model.tag, *model.names}, {element.tag, *element.names})
@@ -63,7 +69,9 @@ class Likeness:
         doubt += 4.0 * (element.is_aside and not model.is_aside)
         doubt += 4.0 * (element.is_hidden and not model.is_hidden)
         doubt += 4.0 * (is_superseded(settled) != is_superseded(model))
-        doubt += 2.5 * (self._reading == Reading() and not model.children and _has_badge(element))
+        doubt += 2.5 * (
+            self._reading == ValueReader() and not model.children and _has_badge(element)
+        )
         label, is_sure = self._label_of(element, sample)
         if label and label == self._label[0] and (is_sure or element.tag == model.tag):
             return doubt / 2
@@ -85,7 +93,7 @@ class Likeness:
         return doubt
 
     @cached_property
-    def _others(self) -> dict[object, Element]:
+    def _others(self) -> dict[object, SampleElement]:
         """The first sample's other fields. What is just like one of them is not the model."""
         first, model = self._samples[0], self._model
         near = first.ancestors_of(model)[:3]
@@ -96,7 +104,7 @@ class Likeness:
             if one is not model and one.text and one.text != model.text
         }
 
-    def _label_of(self, element: Element, sample: Sample) -> tuple[str | None, bool]:
+    def _label_of(self, element: SampleElement, sample: RecordSample) -> tuple[str | None, bool]:
         """With whether it is marked as one. Other text counts only if samples share it."""
         if self._reading.part == "tail":
             return element.text or None, element.text.endswith(":")
@@ -115,7 +123,7 @@ class Likeness:
         return (label.text if counts else None), label.is_sure
 
 
-def _has_badge(element: Element) -> bool:
+def _has_badge(element: SampleElement) -> bool:
     """As in ``<h1>Lamp <span class="new">New</span></h1>``, where the own text is the value."""
     if (
         len(element.children) != 1
@@ -127,15 +135,15 @@ def _has_badge(element: Element) -> bool:
     return is_at_edge and child.tag in ("span", "small", "sup") and bool(child.classes)
 
 
-def _meaning(element: Element) -> set[str]:
+def _meaning(element: SampleElement) -> set[str]:
     return {word for name in element.names if risk_of(name) == 0 for word in words_of(name)}
 
 
-def _signature(element: Element, label: str | None) -> object:
+def _signature(element: SampleElement, label: str | None) -> object:
     return label, *((one.tag, one.names) for one in (element, *element.ancestors[:2]))
 
 
-def _surroundings(element: Element) -> set[str]:
+def _surroundings(element: SampleElement) -> set[str]:
     above = [one for one in element.ancestors[:6] if one.tag not in ("html", "body")]
     names = {name for one in above for name in one.names if risk_of(name) < 2}
     return names | {f"{level}{one.tag}" for level, one in enumerate(element.ancestors[:6])}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from crawler_project.infer.kin import Kin
+from crawler_project.infer.page_groups import PageGroup
 
 _FEWEST_FILLS = 3
 _FEWEST_MISSES = 5
@@ -12,7 +12,7 @@ _SAMPLES = 3
 _MOST_GROUPS = 5000
 
 
-class Drift(NamedTuple):
+class FieldDrift(NamedTuple):
     field: str
     filled: int
     """Of the ``seen`` pages before the misses."""
@@ -21,7 +21,7 @@ class Drift(NamedTuple):
     urls: list[str]
 
 
-class History(NamedTuple):
+class FillHistory(NamedTuple):
     """Of one field in one group of pages."""
 
     filled: int = 0
@@ -30,11 +30,11 @@ class History(NamedTuple):
     """In a row, since the pages that are ``seen``."""
     urls: tuple[str, ...] = ()
 
-    def after(self, url: str, is_filled: bool) -> "History":
+    def after(self, url: str, is_filled: bool) -> "FillHistory":
         if is_filled:
-            return History(self.filled + 1, self.seen + self.misses + 1)
+            return FillHistory(self.filled + 1, self.seen + self.misses + 1)
         urls = (*self.urls, url)[-_SAMPLES:]
-        return History(self.filled, self.seen, self.misses + 1, urls)
+        return FillHistory(self.filled, self.seen, self.misses + 1, urls)
 
     def is_surprised_by(self, misses: int) -> bool:
         """An optional field has runs of misses, and longer ones the longer the crawl."""
@@ -44,35 +44,37 @@ class History(NamedTuple):
         return chance**misses * self.seen < _FALSE_ALARMS
 
 
-class DriftWatch:
+class DriftDetector:
     def __init__(self, saved: Mapping[str, Any], save: Callable[[str, Any], None]) -> None:
         """``save`` gets a group's name and its state as JSON, or ``None`` to forget it."""
         self._groups = {
-            group: {name: History(*history) for name, history in fields.items()}
+            group: {name: FillHistory(*history) for name, history in fields.items()}
             for group, fields in saved.items()
         }
         self._save = save
         self._told: set[tuple[str, str]] = set()
 
-    def see(self, url: str, kin: Kin, fills: Mapping[str, bool]) -> list[Drift]:
+    def see(self, url: str, page_group: PageGroup, fills: Mapping[str, bool]) -> list[FieldDrift]:
         """The fields that this page shows to have drifted. Each is told once for its pages."""
-        template, section = (self._update(group, url, fills) for group in kin)
+        template, section = (self._update(group, url, fills) for group in page_group)
         drifts = []
         for name in (name for name, is_filled in fills.items() if not is_filled):
             own, wider = template[name], section[name]
             # A new template has no past, so the pages that it took the place of stand in.
             for past, run in ((own if own.filled else wider, own), (wider, wider)):
                 if past.is_surprised_by(run.misses):
-                    keys = {(group, name) for group in kin}
+                    keys = {(group, name) for group in page_group}
                     if not keys & self._told:
-                        drifts.append(Drift(name, past.filled, past.seen, run.misses, [*run.urls]))
+                        drifts.append(
+                            FieldDrift(name, past.filled, past.seen, run.misses, [*run.urls])
+                        )
                     self._told |= keys
         return drifts
 
-    def _update(self, group: str, url: str, fills: Mapping[str, bool]) -> dict[str, History]:
+    def _update(self, group: str, url: str, fills: Mapping[str, bool]) -> dict[str, FillHistory]:
         fields = self._groups[group] = self._groups.pop(group, {})
         for name, is_filled in fills.items():
-            fields[name] = fields.get(name, History()).after(url, is_filled)
+            fields[name] = fields.get(name, FillHistory()).after(url, is_filled)
         self._save(group, dict(fields))
         if len(self._groups) > _MOST_GROUPS:
             del self._groups[oldest := next(iter(self._groups))]

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from crawler_project.errors import UsageError
-from crawler_project.extract.fields import Rule
-from crawler_project.infer.induction import Finding, induce
+from crawler_project.extract.fields import FieldRule
+from crawler_project.infer.candidates import candidates_of
+from crawler_project.infer.induction import InducedRule, induce
 from crawler_project.infer.listings import (
-    Group,
+    RowGroup,
     each_for,
     groups_of,
     is_listing,
@@ -15,23 +16,22 @@ from crawler_project.infer.listings import (
     stands_out,
 )
 from crawler_project.infer.lists import induce_list
-from crawler_project.infer.prices import NOT_STRUCK
-from crawler_project.infer.queries import as_xpath
-from crawler_project.infer.samples import Element, Sample
-from crawler_project.infer.shapes import tidy
-from crawler_project.infer.spots import spots_of
+from crawler_project.infer.pages.prices import NOT_STRUCK
+from crawler_project.infer.pages.samples import RecordSample, SampleElement
+from crawler_project.infer.pages.value_shapes import tidy
+from crawler_project.infer.selectors.queries import as_xpath
 
 Examples = Mapping[str, Sequence[str]]
 """Values that the first page shows. Several for one name make that field a list."""
 
 
-def rule_for(name: str, values: Sequence[str], samples: Sequence[Sample]) -> Rule:
+def rule_for(name: str, values: Sequence[str], samples: Sequence[RecordSample]) -> FieldRule:
     return _finding(name, values, samples).rule
 
 
 def rules_for_rows(
-    pages: Sequence[Sample], examples: Examples, *, is_sure: bool
-) -> tuple[str, dict[str, Rule]] | None:
+    pages: Sequence[RecordSample], examples: Examples, *, is_sure: bool
+) -> tuple[str, dict[str, FieldRule]] | None:
     """``each`` and the rules under it, if the examples are those of one row among many."""
     for group, row, inside in _holders(pages[0], examples):
         is_likely = is_listing(group, pages, has_examples=True)
@@ -39,7 +39,7 @@ def rules_for_rows(
             continue
         each = each_for(group, pages)
         others = (one for one in sample_rows(each, pages) if one.row is not row)
-        rows = [Sample(row.tree, row), *others]
+        rows = [RecordSample(row.tree, row), *others]
         own = {name: _in_rows(name, examples[name], rows) for name in inside}
         filled = sum(bool(value) for finding in own.values() for value in finding.values)
         if is_sure or filled > 0.6 * len(own) * len(rows):
@@ -50,12 +50,18 @@ def rules_for_rows(
     return None
 
 
-def _holders(page: Sample, examples: Examples) -> list[tuple[Group, Element, set[str]]]:
+def _holders(
+    page: RecordSample, examples: Examples
+) -> list[tuple[RowGroup, SampleElement, set[str]]]:
     """Groups with a row that has most of the examples, with that row and those examples."""
     lines = {}
     for name, values in examples.items():
-        spots = spots_of(tidy(values[0]), page)
-        likely = [spot.element for spot in spots if spot.cost <= spots[0].cost + 1.9]
+        candidates = candidates_of(tidy(values[0]), page)
+        likely = [
+            candidate.element
+            for candidate in candidates
+            if candidate.cost <= candidates[0].cost + 1.9
+        ]
         # The page's heading names the page's own subject, whichever row may repeat it.
         if page.tree.heading not in likely:
             lines[name] = {one for element in likely for one in (element, *element.ancestors)}
@@ -69,22 +75,26 @@ def _holders(page: Sample, examples: Examples) -> list[tuple[Group, Element, set
     return sorted(found, key=lambda holder: -len(holder[2]))
 
 
-def _in_rows(name: str, values: Sequence[str], rows: Sequence[Sample]) -> Finding:
+def _in_rows(name: str, values: Sequence[str], rows: Sequence[RecordSample]) -> InducedRule:
     """Of values from several rows, the first is enough."""
-    own = [value for value in values if spots_of(tidy(value), rows[0])]
+    own = [value for value in values if candidates_of(tidy(value), rows[0])]
     return _finding(name, own or values, rows)
 
 
 def _outside(
-    name: str, values: Sequence[str], rows: Sequence[Sample], group: Group, pages: Sequence[Sample]
-) -> Rule:
+    name: str,
+    values: Sequence[str],
+    rows: Sequence[RecordSample],
+    group: RowGroup,
+    pages: Sequence[RecordSample],
+) -> FieldRule:
     """A value in the line under each row, or one that all of the page's rows share."""
     for step in (1, 2):
-        lines = [Sample(row.tree, line) for row in rows if (line := _after(row.root, step))]
+        lines = [RecordSample(row.tree, line) for row in rows if (line := _after(row.root, step))]
         first = _after(rows[0].root, step)
         if first is None or first in group.rows:
             break
-        if spots_of(tidy(values[0]), lines[0]):
+        if candidates_of(tidy(values[0]), lines[0]):
             found = _finding(name, values, lines)
             return _by_xpath(name, found.rule, f"./following-sibling::*[{step}]")
     found = _finding(name, values, pages)
@@ -95,11 +105,11 @@ def _outside(
     return _by_xpath(name, found.rule, "")
 
 
-def _after(row: Element, step: int) -> Element | None:
+def _after(row: SampleElement, step: int) -> SampleElement | None:
     return next(iter(row.siblings[row.siblings.index(row) + step :]), None)
 
 
-def _by_xpath(name: str, rule: Rule, start: str) -> Rule:
+def _by_xpath(name: str, rule: FieldRule, start: str) -> FieldRule:
     """Only an XPath can leave a row."""
     selector, own_text, _ = (rule.selector or "").replace(NOT_STRUCK, "").partition("::text")
     path = rule.xpath or (selector and as_xpath(selector, relative=False))
@@ -111,7 +121,7 @@ def _by_xpath(name: str, rule: Rule, start: str) -> Rule:
     return replace(rule, selector=None, xpath=path, fallback=())
 
 
-def _finding(name: str, values: Sequence[str], samples: Sequence[Sample]) -> Finding:
+def _finding(name: str, values: Sequence[str], samples: Sequence[RecordSample]) -> InducedRule:
     if values[1:]:
         found, problem = induce_list(name, values, samples), "the values are not items of one list"
     else:

@@ -9,14 +9,14 @@ from statistics import median
 from typing import NamedTuple
 
 from crawler_project.extract.queries import language_of
-from crawler_project.infer.data import subject_of
-from crawler_project.infer.labels import inline_label
-from crawler_project.infer.names import risk_of
-from crawler_project.infer.prices import is_price
-from crawler_project.infer.queries import Query, cheapest, narrowed, queries_for
-from crawler_project.infer.samples import Element, Sample
-from crawler_project.infer.steps import steps_for, tag_of
-from crawler_project.web.pagination import Pagination, next_page
+from crawler_project.infer.pages.json_values import subject_of
+from crawler_project.infer.pages.labels import inline_label
+from crawler_project.infer.pages.names import risk_of
+from crawler_project.infer.pages.prices import is_price
+from crawler_project.infer.pages.samples import RecordSample, SampleElement
+from crawler_project.infer.selectors.queries import CandidateQuery, cheapest, narrowed, queries_for
+from crawler_project.infer.selectors.steps import steps_for, tag_of
+from crawler_project.web.pagination.next_page import PaginationRule, next_page
 
 _NEVER_ROWS = frozenset({"td", "th", "dd", "dt", "option", "br", "meta", "link", "tbody", "code"})
 _ORDINAL = re.compile("lead|hero|top|pinned|sticky|large|big")
@@ -24,8 +24,8 @@ _ROWS_OF_A_PAGE = 8
 _CURRENT = (".current", ".active", ".selected", "[aria-current]", "span", "b", "strong")
 
 
-class Group(NamedTuple):
-    rows: list[Element]
+class RowGroup(NamedTuple):
+    rows: list[SampleElement]
     share: float
     """Of the page's own text."""
     richness: float
@@ -36,7 +36,7 @@ class Group(NamedTuple):
         return self.share * math.log(len(self.rows) + 1) * min(self.richness, 4)
 
 
-def groups_of(page: Sample, *, anywhere: bool = False) -> list[Group]:
+def groups_of(page: RecordSample, *, anywhere: bool = False) -> list[RowGroup]:
     """Sets of elements that are built alike and stand side by side, the weightiest first.
 
     Menus, comments and the like are passed over, unless groups are wanted from ``anywhere``.
@@ -45,9 +45,9 @@ def groups_of(page: Sample, *, anywhere: bool = False) -> list[Group]:
     if body is None:
         return []
     # Cousins count as siblings, since a grid puts its cards in several rows.
-    places: dict[Element | None, int] = {body.parent: 0}
+    places: dict[SampleElement | None, int] = {body.parent: 0}
     kinds: dict[object, int] = {}
-    families: dict[int, list[Element]] = defaultdict(list)
+    families: dict[int, list[SampleElement]] = defaultdict(list)
     total = 0
     for element in body.walk():
         parent = element.parent
@@ -62,11 +62,15 @@ def groups_of(page: Sample, *, anywhere: bool = False) -> list[Group]:
         rows = _alike([one for one in family if one.text]) if len(family) > 1 else []
         if len(rows) > 1 and max(Counter(row.parent for row in rows).values()) > 1:
             size = sum(len(one.own_text) for row in rows for one in row.walk())
-            groups.append(Group(rows, min(1, size / max(1, total)), median(map(_parts, rows[:30]))))
+            groups.append(
+                RowGroup(rows, min(1, size / max(1, total)), median(map(_parts, rows[:30])))
+            )
     return sorted(groups, key=lambda group: -group.weight)
 
 
-def is_listing(group: Group, pages: Sequence[Sample], *, has_examples: bool = False) -> bool:
+def is_listing(
+    group: RowGroup, pages: Sequence[RecordSample], *, has_examples: bool = False
+) -> bool:
     """Whether the group is what the page is for. ``has_examples`` says that they are in a row."""
     page, rows = pages[0], group.rows
     if _is_labelled_values(rows, pages) or median(len(row.text) for row in rows) > 1500:
@@ -84,7 +88,7 @@ def is_listing(group: Group, pages: Sequence[Sample], *, has_examples: bool = Fa
     return (len(rows) > 2 or is_paged) and group.share > (0.4 if is_paged else 0.6)
 
 
-def stands_out(row: Element, group: Group, pages: Sequence[Sample]) -> bool:
+def stands_out(row: SampleElement, group: RowGroup, pages: Sequence[RecordSample]) -> bool:
     """Whether the row is every page's subject, as a question is among its answers."""
     shared = {name for other in group.rows if other is not row for name in other.names}
     marks = [name for name in row.classes if name not in shared and risk_of(name) == 0]
@@ -95,7 +99,7 @@ def stands_out(row: Element, group: Group, pages: Sequence[Sample]) -> bool:
     )
 
 
-def each_for(group: Group, pages: Sequence[Sample]) -> str:
+def each_for(group: RowGroup, pages: Sequence[RecordSample]) -> str:
     """A selector for the rows, which finds their like on the other pages."""
     first, rows = pages[0], set(group.rows)
     queries = cheapest(
@@ -107,16 +111,18 @@ def each_for(group: Group, pages: Sequence[Sample]) -> str:
     build = _typical(group.rows)
     parent = group.rows[0].parent
     if parent and (path := queries_for(parent, first, frozenset())[-1]):
-        queries.append(Query(path.cost, f"{path.text} > {tag_of(group.rows[0])}"))
+        queries.append(CandidateQuery(path.cost, f"{path.text} > {tag_of(group.rows[0])}"))
     marks = Counter(steps_for(child)[0].css for row in group.rows for child in row.children[:8])
     held = [mark for mark, count in marks.most_common(4) if count >= len(rows)]
     wanted = [(row, first) for row in group.rows[:10]]
     for query in queries[:40]:
         if strays := [one for one in first.find(query.text) if one not in rows]:
             queries += narrowed(query, wanted, strays)
-            queries += (Query(query.cost + 1, f"{query.text}:has(> {mark})") for mark in held)
+            queries += (
+                CandidateQuery(query.cost + 1, f"{query.text}:has(> {mark})") for mark in held
+            )
 
-    def cost(query: Query) -> float:
+    def cost(query: CandidateQuery) -> float:
         found = set(first.find(query.text))
         faults = 12.0 * len(rows - found) / len(rows) + 6 * bool(rows - found)
         faults += 5 * bool(found - rows) + min(10, len(found - rows) / 2)
@@ -136,21 +142,21 @@ def each_for(group: Group, pages: Sequence[Sample]) -> str:
     return best.text
 
 
-def sample_rows(each: str, pages: Sequence[Sample]) -> list[Sample]:
+def sample_rows(each: str, pages: Sequence[RecordSample]) -> list[RecordSample]:
     rows = []
     for page in pages[:4]:
         found = list(page.find(each))
         # Odd rows, such as those on sale, are the ones that test a rule.
         kinds = {tuple((one.tag, one.names) for one in row.walk()): row for row in found[::-1]}
         chosen = dict.fromkeys([*found[:3], *reversed(kinds.values()), *found])
-        rows += [Sample(page.tree, row) for row in list(chosen)[:_ROWS_OF_A_PAGE]]
+        rows += [RecordSample(page.tree, row) for row in list(chosen)[:_ROWS_OF_A_PAGE]]
     return rows
 
 
-def pager_of(pages: Sequence[Sample]) -> str | None:
+def pager_of(pages: Sequence[RecordSample]) -> str | None:
     """What the job's ``paginate`` should be."""
     fetched = [page.tree.document.page for page in pages]
-    if any(next_page(page, Pagination()) for page in fetched):
+    if any(next_page(page, PaginationRule()) for page in fetched):
         return "auto"
     # Some pagers have numbers alone, and some a word that `auto` does not know.
     for page in pages:
@@ -167,11 +173,11 @@ def pager_of(pages: Sequence[Sample]) -> str | None:
     return None
 
 
-def _role(element: Element) -> str | None:
+def _role(element: SampleElement) -> str | None:
     return next((name for name in element.classes if risk_of(name) == 0), None)
 
 
-def _build(row: Element) -> set[str]:
+def _build(row: SampleElement) -> set[str]:
     """The tags and names in a row's first levels."""
     parts = {f".{name}" for name in row.names if risk_of(name) < 2}
     level = [("", row)]
@@ -181,12 +187,12 @@ def _build(row: Element) -> set[str]:
     return parts or {""}
 
 
-def _typical(rows: Sequence[Element]) -> set[str]:
+def _typical(rows: Sequence[SampleElement]) -> set[str]:
     builds = [_build(row) for row in rows[:40]]
     return max(builds, key=lambda build: sum(_overlap(build, other) for other in builds))
 
 
-def _alike(family: list[Element]) -> list[Element]:
+def _alike(family: list[SampleElement]) -> list[SampleElement]:
     if len(family) < 2:
         return []
     typical = _typical(family)
@@ -197,17 +203,17 @@ def _overlap(one: set[str], other: set[str]) -> float:
     return len(one & other) / len(one | other)
 
 
-def _parts(row: Element) -> int:
+def _parts(row: SampleElement) -> int:
     return sum(bool(one.own_text) or one.tag == "img" for one in islice(row.walk(), 60))
 
 
-def _is_even(rows: Sequence[Element]) -> bool:
+def _is_even(rows: Sequence[SampleElement]) -> bool:
     """Records have the same parts. The paragraphs and sections of an article do not."""
     builds = Counter(frozenset(_build(row)) for row in rows)
     return builds.most_common(1)[0][1] >= 0.7 * len(rows)
 
 
-def _are_sections(rows: Sequence[Element]) -> bool:
+def _are_sections(rows: Sequence[SampleElement]) -> bool:
     """A document's parts have headings that lead nowhere, and differ widely in length."""
     sizes = [len(row.text) for row in rows]
     headed = [row for row in rows if row.node.css_first("h2, h3, h4") is not None]
@@ -216,7 +222,7 @@ def _are_sections(rows: Sequence[Element]) -> bool:
     return plain > len(rows) / 2 and max(sizes) > 4 * min(sizes) and max(sizes) > 400
 
 
-def _is_labelled_values(rows: Sequence[Element], pages: Sequence[Sample]) -> bool:
+def _is_labelled_values(rows: Sequence[SampleElement], pages: Sequence[RecordSample]) -> bool:
     """As the rows of a table of specifications are, which together make one record."""
     if median(map(_parts, rows[:30])) > 2:
         return False
@@ -232,7 +238,7 @@ def _is_labelled_values(rows: Sequence[Element], pages: Sequence[Sample]) -> boo
     return sum(map(bool, marked)) > len(leads) / 2
 
 
-def _has_own_price(page: Sample, rows: Sequence[Element]) -> bool:
+def _has_own_price(page: RecordSample, rows: Sequence[SampleElement]) -> bool:
     """A price by the heading, above the rows, makes them that product's extras."""
     heading = page.tree.heading
     if heading is None:

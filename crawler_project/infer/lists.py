@@ -3,43 +3,49 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from crawler_project.extract.fields import Rule
-from crawler_project.extract.matches import Match
-from crawler_project.infer.data import json_rules
-from crawler_project.infer.induction import Finding, hint_of, tried
-from crawler_project.infer.queries import Query, cheapest, queries_for
-from crawler_project.infer.samples import Sample
-from crawler_project.infer.shapes import tidy
-from crawler_project.infer.spots import Spot, spots_of
+from crawler_project.extract.fields import FieldRule
+from crawler_project.extract.matches import QueryMatch
+from crawler_project.infer.candidates import Candidate, candidates_of
+from crawler_project.infer.induction import InducedRule, hint_of, tried
+from crawler_project.infer.pages.json_values import json_rules
+from crawler_project.infer.pages.samples import RecordSample
+from crawler_project.infer.pages.value_shapes import tidy
+from crawler_project.infer.selectors.queries import CandidateQuery, cheapest, queries_for
 
 
-def induce_list(name: str, values: Sequence[str], samples: Sequence[Sample]) -> Finding | None:
+def induce_list(
+    name: str, values: Sequence[str], samples: Sequence[RecordSample]
+) -> InducedRule | None:
     """A rule that gives all of the values on the first sample, and as little else as may be."""
     wanted, hint = [tidy(value) for value in values], hint_of(name)
     findings = [tried(rule, 3, samples) for rule in json_lists(wanted[0], samples[0].place)]
-    for spot in spots_of(wanted[0], samples[0])[:4]:
-        findings += lists_from(spot, samples, hint)
+    for candidate in candidates_of(wanted[0], samples[0])[:4]:
+        findings += lists_from(candidate, samples, hint)
     fit = [one for one in findings if set(wanted) <= set(one.values[0])]
     return min(
         fit, key=lambda one: one.cost + min(6, len(one.values[0]) - len(wanted)), default=None
     )
 
 
-def lists_from(spot: Spot, samples: Sequence[Sample], hint: frozenset[str]) -> list[Finding]:
-    queries = queries_for(spot.element, samples[0], hint)[:60]
+def lists_from(
+    candidate: Candidate, samples: Sequence[RecordSample], hint: frozenset[str]
+) -> list[InducedRule]:
+    queries = queries_for(candidate.element, samples[0], hint)[:60]
     # A label leads to the first item, and without the last position to all.
-    queries += [Query(0.9, text[:-3]) for _, text in queries if text.endswith("[1]")]
-    queries += [Query(0.9, text.replace("[1]/a", "[1]//a")) for _, text in queries if "::" in text]
+    queries += [CandidateQuery(0.9, text[:-3]) for _, text in queries if text.endswith("[1]")]
+    queries += [
+        CandidateQuery(0.9, text.replace("[1]/a", "[1]//a")) for _, text in queries if "::" in text
+    ]
     findings = []
     for cost, text in cheapest(queries):
-        if rule := spot.reading.rule(text, in_row=bool(samples[0].row), multiple=True):
-            found = tried(rule, spot.cost + cost, samples)
+        if rule := candidate.reading.rule(text, in_row=bool(samples[0].row), multiple=True):
+            found = tried(rule, candidate.cost + cost, samples)
             empty = sum(not values for values in found.values) / len(samples)
-            findings.append(found._replace(cost=found.cost + 6 * empty, element=spot.element))
+            findings.append(found._replace(cost=found.cost + 6 * empty, element=candidate.element))
     return findings
 
 
-def json_lists(value: str, place: Match) -> list[Rule]:
+def json_lists(value: str, place: QueryMatch) -> list[FieldRule]:
     rules = []
     for rule, _ in json_rules(value, place, frozenset()):
         start, index, end = (rule.jsonpath or "").rpartition("[0]")

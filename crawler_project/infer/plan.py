@@ -5,14 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from crawler_project.errors import TiercrawlError, UsageError
-from crawler_project.extract.document import Document
-from crawler_project.extract.fields import Rule, places_of, value_at
-from crawler_project.extract.matches import Match, WholePage
+from crawler_project.extract.document import ParsedDocument
+from crawler_project.extract.fields import FieldRule, places_of, value_at
+from crawler_project.extract.matches import QueryMatch, WholePageMatch
 from crawler_project.extract.problems import UnreadableError
-from crawler_project.infer.data import arrays_of, json_rules, leaves_of
+from crawler_project.infer.candidates import candidates_of, nearest_text
 from crawler_project.infer.examples import Examples, rule_for, rules_for_rows
 from crawler_project.infer.induction import hint_of, shown
-from crawler_project.infer.kinds import cleaning_for
 from crawler_project.infer.listings import (
     each_for,
     groups_of,
@@ -21,25 +20,28 @@ from crawler_project.infer.listings import (
     sample_rows,
 )
 from crawler_project.infer.lists import json_lists
+from crawler_project.infer.pages.json_values import arrays_of, json_rules, leaves_of
+from crawler_project.infer.pages.samples import RecordSample, SampleTree
+from crawler_project.infer.pages.value_shapes import tidy
+from crawler_project.infer.pages.value_types import cleaning_for
 from crawler_project.infer.proposals import from_json, named, propose
-from crawler_project.infer.samples import Sample, Tree
-from crawler_project.infer.shapes import tidy
-from crawler_project.infer.spots import nearest_text, spots_of
 from crawler_project.web.page import Page
-from crawler_project.web.pagination import Pagination, next_page
+from crawler_project.web.pagination.next_page import PaginationRule, next_page
 
 
 @dataclass(frozen=True)
-class Plan:
-    rules: dict[str, Rule]
+class InferredJob:
+    rules: dict[str, FieldRule]
     each: str | None = None
     paginate: str | None = None
     clean: list[Any] = field(default_factory=lambda: ["trim"])
 
 
-def plan_for(pages: Sequence[Page], examples: Examples, *, listing: bool | None = None) -> Plan:
+def plan_for(
+    pages: Sequence[Page], examples: Examples, *, listing: bool | None = None
+) -> InferredJob:
     """``listing`` overrules the guess of whether a page holds many records."""
-    documents = [Document(page) for page in pages]
+    documents = [ParsedDocument(page) for page in pages]
     try:
         are_json = [bool(document.json) for document in documents]
     except UnreadableError:
@@ -59,11 +61,15 @@ def plan_for(pages: Sequence[Page], examples: Examples, *, listing: bool | None 
     return replace(plan, clean=["trim", *cleaning_for(columns, documents[0].language)])
 
 
-def _of_html(documents: Sequence[Document], examples: Examples, listing: bool | None) -> Plan:
-    pages = [Sample(Tree(document)) for document in documents]
+def _of_html(
+    documents: Sequence[ParsedDocument], examples: Examples, listing: bool | None
+) -> InferredJob:
+    pages = [RecordSample(SampleTree(document)) for document in documents]
     for name, values in examples.items():
         for value in map(tidy, values):
-            if not spots_of(value, pages[0]) and not json_rules(value, pages[0].place, frozenset()):
+            if not candidates_of(value, pages[0]) and not json_rules(
+                value, pages[0].place, frozenset()
+            ):
                 texts = [*documents[0].text.split("\n"), *pages[0].short_texts]
                 raise _absent(name, value, documents[0], texts)
     if listing is not False and (plan := _of_listing(pages, examples, is_sure=bool(listing))):
@@ -72,24 +78,28 @@ def _of_html(documents: Sequence[Document], examples: Examples, listing: bool | 
         where = " that holds the examples" if examples else ""
         raise UsageError(f"{documents[0].page.url} has no repeated element{where}")
     if not examples:
-        return Plan({name: finding.rule for name, finding in propose(pages).items()})
-    return Plan({name: rule_for(name, values, pages) for name, values in examples.items()})
+        return InferredJob({name: finding.rule for name, finding in propose(pages).items()})
+    return InferredJob({name: rule_for(name, values, pages) for name, values in examples.items()})
 
 
-def _of_listing(pages: Sequence[Sample], examples: Examples, *, is_sure: bool) -> Plan | None:
+def _of_listing(
+    pages: Sequence[RecordSample], examples: Examples, *, is_sure: bool
+) -> InferredJob | None:
     if examples:
         found = rules_for_rows(pages, examples, is_sure=is_sure)
-        return found and Plan(found[1], found[0], pager_of(pages))
+        return found and InferredJob(found[1], found[0], pager_of(pages))
     groups = groups_of(pages[0]) or (groups_of(pages[0], anywhere=True) if is_sure else [])
     if not groups or not (is_sure or is_listing(groups[0], pages)):
         return None
     each = each_for(groups[0], pages)
     rules = {name: one.rule for name, one in propose(sample_rows(each, pages)).items()}
-    return Plan(rules, each, pager_of(pages)) if rules or is_sure else None
+    return InferredJob(rules, each, pager_of(pages)) if rules or is_sure else None
 
 
-def _of_json(documents: Sequence[Document], examples: Examples, listing: bool | None) -> Plan:
-    body, whole = documents[0].json[0], WholePage(documents[0])
+def _of_json(
+    documents: Sequence[ParsedDocument], examples: Examples, listing: bool | None
+) -> InferredJob:
+    body, whole = documents[0].json[0], WholePageMatch(documents[0])
     path, items = max(arrays_of(body), key=lambda found: len(str(found[1])), default=(None, []))
     is_most = len(str(items)) > 0.6 * len(str(body)) and len(items) > 1
     each = path if listing or (listing is None and is_most) else None
@@ -97,13 +107,13 @@ def _of_json(documents: Sequence[Document], examples: Examples, listing: bool | 
     row = next((one for one in rows if _json_plan(examples, one) is not None), None)
     if row is None and not listing:
         each, row = None, whole
-    is_paged = each and any(next_page(document.page, Pagination()) for document in documents)
+    is_paged = each and any(next_page(document.page, PaginationRule()) for document in documents)
     if not examples:
         places = [one for document in documents for one in places_of(document, each)[:20]]
         rules = {name: finding.rule for name, finding in named(from_json(places)).items()}
-        return Plan(rules, each, "auto" if is_paged else None)
+        return InferredJob(rules, each, "auto" if is_paged else None)
     if row is not None and (given := _json_plan(examples, row)) is not None:
-        return Plan(given, each, "auto" if is_paged else None)
+        return InferredJob(given, each, "auto" if is_paged else None)
     for name, values in examples.items():
         if not json_rules(tidy(values[0]), whole, frozenset()):
             texts = [str(leaf.value) for leaf in leaves_of(whole)]
@@ -111,7 +121,7 @@ def _of_json(documents: Sequence[Document], examples: Examples, listing: bool | 
     raise UsageError("no one record of the first sample has all of the examples")
 
 
-def _json_plan(examples: Examples, place: Match) -> dict[str, Rule] | None:
+def _json_plan(examples: Examples, place: QueryMatch) -> dict[str, FieldRule] | None:
     rules = {}
     for name, given in examples.items():
         values = [tidy(value) for value in given]
@@ -126,7 +136,7 @@ def _json_plan(examples: Examples, place: Match) -> dict[str, Rule] | None:
     return rules
 
 
-def _absent(name: str, value: str, document: Document, texts: Sequence[str]) -> UsageError:
+def _absent(name: str, value: str, document: ParsedDocument, texts: Sequence[str]) -> UsageError:
     nearest = nearest_text(value, sorted(set(map(tidy, texts))))
     hint = f'the nearest text is "{nearest}"' if nearest else "the page has no text"
     return UsageError(f'--example {name}: "{value}" is not on {document.page.url}; {hint}')

@@ -6,21 +6,21 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from crawler_project.extract.document import Document
+from crawler_project.errors import printable
+from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.fields import extract_rows
 from crawler_project.infer.induction import shown
-from crawler_project.infer.plan import Plan
-from crawler_project.terminal import printable
+from crawler_project.infer.plan import InferredJob
 from crawler_project.web.page import Page
 
 _LONGEST = 100
 
 
-def show(plan: Plan, pages: Sequence[Page]) -> None:
+def show(plan: InferredJob, pages: Sequence[Page]) -> None:
     console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
     if not console.is_terminal:
         console.width = (_LONGEST + 20) * (len(pages) + 1)
-    results = [extract_rows(Document(page), plan.rules, plan.each) for page in pages]
+    results = [extract_rows(ParsedDocument(page), plan.rules, plan.each) for page in pages]
     table = Table("field", box=None, pad_edge=False)
     for number, (page, rows) in enumerate(zip(pages, results, strict=True), 1):
         count = f" ({len(rows)} rows; the first is shown)" if plan.each else ""

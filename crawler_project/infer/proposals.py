@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from crawler_project.extract.fields import value_at
-from crawler_project.extract.matches import Match
-from crawler_project.infer.data import described_things, leaves_of, subject_of
-from crawler_project.infer.induction import Finding, from_spot, hint_of, shown, tried
-from crawler_project.infer.labels import inline_label, label_of
+from crawler_project.extract.matches import QueryMatch
+from crawler_project.infer.candidates import Candidate, candidates_of
+from crawler_project.infer.induction import InducedRule, from_candidate, hint_of, shown, tried
 from crawler_project.infer.lists import lists_from
-from crawler_project.infer.names import field_name, risk_of
-from crawler_project.infer.prices import is_price, is_superseded
-from crawler_project.infer.readings import Reading
-from crawler_project.infer.samples import NAMING, Element, Sample
-from crawler_project.infer.shapes import Shape, shape_of
-from crawler_project.infer.spots import Spot, spots_of
+from crawler_project.infer.pages.json_values import described_things, leaves_of, subject_of
+from crawler_project.infer.pages.labels import inline_label, label_of
+from crawler_project.infer.pages.names import field_name, risk_of
+from crawler_project.infer.pages.prices import is_price, is_superseded
+from crawler_project.infer.pages.samples import NAMING, RecordSample, SampleElement
+from crawler_project.infer.pages.value_shapes import ValueShape, shape_of
+from crawler_project.infer.selectors.readings import ValueReader
 
 MOST_FIELDS = 24
 
@@ -36,7 +36,7 @@ _META = {
 }
 
 
-def propose(samples: Sequence[Sample]) -> dict[str, Finding]:
+def propose(samples: Sequence[RecordSample]) -> dict[str, InducedRule]:
     first = samples[0]
     subject = None if first.row else subject_of(first.place)
     declared = from_json([sample.place for sample in samples]) if subject else []
@@ -49,10 +49,10 @@ def propose(samples: Sequence[Sample]) -> dict[str, Finding]:
 
 
 def named(
-    findings: Iterable[tuple[str, Finding]], spare: Iterable[tuple[str, Finding]] = ()
-) -> dict[str, Finding]:
+    findings: Iterable[tuple[str, InducedRule]], spare: Iterable[tuple[str, InducedRule]] = ()
+) -> dict[str, InducedRule]:
     """Without those that repeat another. A ``spare`` one is used only if its name is free."""
-    fields: dict[str, Finding] = {}
+    fields: dict[str, InducedRule] = {}
     for is_spare, offered in ((False, findings), (True, spare)):
         for name, finding in offered:
             if not (is_spare and name in fields) and not any(
@@ -63,7 +63,7 @@ def named(
     return dict(islice(fields.items(), MOST_FIELDS))
 
 
-def from_json(places: Sequence[Match]) -> Iterator[tuple[str, Finding]]:
+def from_json(places: Sequence[QueryMatch]) -> Iterator[tuple[str, InducedRule]]:
     first = places[0]
     is_json_ld = first.document.page.is_html
     start = f"$[?@['@type']=='{described_things(first)[0][0]}']" if is_json_ld else "$"
@@ -80,10 +80,10 @@ def from_json(places: Sequence[Match]) -> Iterator[tuple[str, Finding]]:
         taken.add(name)
         values = tuple(shown(value_at(place, rule)) for place in places)
         if any(values):
-            yield name or "value", Finding(rule, leaf.cost, values)
+            yield name or "value", InducedRule(rule, leaf.cost, values)
 
 
-def _repeats(finding: Finding, other: Finding) -> bool:
+def _repeats(finding: InducedRule, other: InducedRule) -> bool:
     if finding.values == other.values:
         # Two flags or counts may agree by chance.
         return finding.rule == other.rule or not (finding.rule.jsonpath and other.rule.jsonpath)
@@ -91,7 +91,7 @@ def _repeats(finding: Finding, other: Finding) -> bool:
     if all(one is None or one == theirs for one, theirs in pairs):
         return not finding.rule.jsonpath
     # A price as it is shown, and the same as JSON-LD has it.
-    may_be = shape_of(str(finding.values[0])) is Shape.PRICE and bool(other.rule.jsonpath)
+    may_be = shape_of(str(finding.values[0])) is ValueShape.PRICE and bool(other.rule.jsonpath)
     return may_be and list(map(_figures, finding.values)) == list(map(_figures, other.values))
 
 
@@ -99,17 +99,21 @@ def _figures(value: object) -> str:
     return re.sub(r"\D", "", str(value)).rstrip("0")
 
 
-def _from_markup(samples: Sequence[Sample]) -> Iterator[tuple[str, Finding]]:
+def _from_markup(samples: Sequence[RecordSample]) -> Iterator[tuple[str, InducedRule]]:
     """Another sample may have a field that the first lacks, so a few take the lead in turn."""
     covered: set[tuple[int, object]] = set()
     for lead in range(min(len(samples), 6 if samples[0].row else 2)):
         order = [samples[lead], *samples[:lead], *samples[lead + 1 :]]
-        for spot, is_list in islice(_spots(order), _MOST_TRIED):
-            name = _name_for(spot, order)
-            spot = spot if is_list else _without_label(spot, order[0])
-            if not name or (lead, spot.reading.of(spot.element)) in covered:
+        for candidate, is_list in islice(_candidates(order), _MOST_TRIED):
+            name = _name_for(candidate, order)
+            candidate = candidate if is_list else _without_label(candidate, order[0])
+            if not name or (lead, candidate.reading.of(candidate.element)) in covered:
                 continue
-            finding = _list_at(spot, order) if is_list else from_spot(spot, order, hint_of(name))
+            finding = (
+                _list_at(candidate, order)
+                if is_list
+                else from_candidate(candidate, order, hint_of(name))
+            )
             if finding is None or finding.cost > _DEAREST:
                 continue
             finding = tried(finding.rule, finding.cost, samples)
@@ -119,10 +123,10 @@ def _from_markup(samples: Sequence[Sample]) -> Iterator[tuple[str, Finding]]:
                 yield name, finding
 
 
-def _is_sound(finding: Finding, *, is_row: bool) -> bool:
+def _is_sound(finding: InducedRule, *, is_row: bool) -> bool:
     """With no example to vouch for it, a field must be plainly the same on most samples."""
     given = [one for one in finding.values if one]
-    if not given or (finding.rule.fallback and shape_of(str(given[0])) is not Shape.PRICE):
+    if not given or (finding.rule.fallback and shape_of(str(given[0])) is not ValueShape.PRICE):
         return False
     return (
         len(given) >= min(2, len(finding.values))
@@ -131,7 +135,7 @@ def _is_sound(finding: Finding, *, is_row: bool) -> bool:
     )
 
 
-def _spots(samples: Sequence[Sample]) -> Iterator[tuple[Spot, bool]]:
+def _candidates(samples: Sequence[RecordSample]) -> Iterator[tuple[Candidate, bool]]:
     """What may be a field of the first sample, and whether it is the first of a list."""
     first = samples[0]
     attrs = {"img": "src", "a": "href"} if first.row else {"img": "src"}
@@ -141,7 +145,11 @@ def _spots(samples: Sequence[Sample]) -> Iterator[tuple[Spot, bool]]:
         if attr and is_shown and _varies(element, attr, samples):
             del attrs[element.tag]
             yield (
-                Spot(element, Reading(attr="data-src" if "data-src" in element.attrs else attr), 0),
+                Candidate(
+                    element,
+                    ValueReader(attr="data-src" if "data-src" in element.attrs else attr),
+                    0,
+                ),
                 False,
             )
     stack = [first.root] if first.row else list(first.find("body"))
@@ -156,23 +164,23 @@ def _spots(samples: Sequence[Sample]) -> Iterator[tuple[Spot, bool]]:
         if attr := next(
             (name for name in ("content", "datetime") if element.attrs.get(name)), None
         ):
-            yield Spot(element, Reading(attr=attr), 0), False
+            yield Candidate(element, ValueReader(attr=attr), 0), False
         elif is_superseded(element):
             continue
         elif leads := [child for child in element.children if _leads_value(child)]:
-            yield from ((Spot(lead, Reading("tail"), 0), False) for lead in leads)
+            yield from ((Candidate(lead, ValueReader("tail"), 0), False) for lead in leads)
         elif _is_prose(element):
-            yield Spot(element, Reading(), 0), False
+            yield Candidate(element, ValueReader(), 0), False
         elif is_inner and (items := _items(element)):
             if any(_is_news(item, samples) for item in items):
-                yield Spot(items[0], Reading(), 0), True
+                yield Candidate(items[0], ValueReader(), 0), True
         elif _is_one_text(element) and _is_news(element, samples):
-            yield Spot(element, Reading(), 0), False
+            yield Candidate(element, ValueReader(), 0), False
         else:
             stack += element.children[::-1]
 
 
-def _is_above_content(element: Element) -> bool:
+def _is_above_content(element: SampleElement) -> bool:
     """Banners come before the block that has the heading, and are not lists of labelled facts."""
     tree, parent = element.tree, element.parent
     if tree.heading is None or parent not in tree.around_heading or parent is None:
@@ -184,14 +192,14 @@ def _is_above_content(element: Element) -> bool:
     return is_before and element.node.css_first("[itemprop], dl, table") is None
 
 
-def _leads_value(element: Element) -> bool:
+def _leads_value(element: SampleElement) -> bool:
     """Whether it is a label or an icon, with a value as the bare text after it."""
     is_icon = element.tag in ("i", "span", "svg") and not element.text and bool(element.classes)
     is_in_heading = element.parent is not None and element.parent.tag in _BY_TAG
     return len(element.tail) > 1 and not is_in_heading and (is_icon or element.text.endswith(":"))
 
 
-def _is_one_text(element: Element) -> bool:
+def _is_one_text(element: SampleElement) -> bool:
     if re.fullmatch("h[1-6]", element.tag):
         return bool(element.text)
     if is_price(element) and not any(is_price(one) and one.names for one in [*element.walk()][1:]):
@@ -203,13 +211,13 @@ def _is_one_text(element: Element) -> bool:
     return is_worded and ((is_sentence and not has_link) or len(element.own_text) > 40)
 
 
-def _is_prose(element: Element) -> bool:
+def _is_prose(element: SampleElement) -> bool:
     paragraphs = [one for one in element.children if one.tag == "p" and not one.names]
     is_long = sum(len(one.text) > 60 for one in paragraphs) > 1
     return is_long and element not in element.tree.around_heading
 
 
-def _items(element: Element) -> list[Element]:
+def _items(element: SampleElement) -> list[SampleElement]:
     """Its children, if they are a run of short and like things such as tags."""
     items = element.children
     if len(items) < 2 or len({(one.tag, one.names) for one in items}) > 1:
@@ -222,13 +230,13 @@ def _items(element: Element) -> list[Element]:
     return items if is_plain and items[0].tag in ("li", "a") else []
 
 
-def _list_at(spot: Spot, samples: Sequence[Sample]) -> Finding | None:
-    wanted = tuple(one.text for one in spot.element.siblings)
-    fit = [one for one in lists_from(spot, samples, frozenset()) if one.values[0] == wanted]
+def _list_at(candidate: Candidate, samples: Sequence[RecordSample]) -> InducedRule | None:
+    wanted = tuple(one.text for one in candidate.element.siblings)
+    fit = [one for one in lists_from(candidate, samples, frozenset()) if one.values[0] == wanted]
     return min(fit, key=lambda one: one.cost, default=None)
 
 
-def _is_news(element: Element, samples: Sequence[Sample]) -> bool:
+def _is_news(element: SampleElement, samples: Sequence[RecordSample]) -> bool:
     """Whether the text is the sample's own, and not the template's."""
     is_leading_cell = element.tag == "td" and element.siblings[:-1] == [element]
     if element.text.endswith(":") or (is_leading_cell and not samples[0].row):
@@ -247,30 +255,32 @@ def _is_news(element: Element, samples: Sequence[Sample]) -> bool:
     return not all(is_shared) and not (is_label and not samples[0].row)
 
 
-def _varies(element: Element, attr: str, samples: Sequence[Sample]) -> bool:
+def _varies(element: SampleElement, attr: str, samples: Sequence[RecordSample]) -> bool:
     value = element.attrs.get("data-src") or element.attrs.get(attr)
     return bool(value) and not any(
         one.attrs.get(attr) == value for other in samples[1:3] for one in other.find(element.tag)
     )
 
 
-def _without_label(spot: Spot, sample: Sample) -> Spot:
+def _without_label(candidate: Candidate, sample: RecordSample) -> Candidate:
     """Or the permalink sign that ends a heading."""
-    element = spot.element
+    element = candidate.element
     if element.tag in _BY_TAG:
         value = element.text.rstrip("¶§ ")
     else:
         label = inline_label(element)
         value = element.text[len(label) + 1 :].strip() if label else element.text
-    if spot.reading != Reading() or not value or value == element.text:
-        return spot
-    spots = spots_of(value, Sample(sample.tree, element))
-    return next((one for one in spots if one.reading.part != "own_text"), spot)._replace(cost=0)
+    if candidate.reading != ValueReader() or not value or value == element.text:
+        return candidate
+    candidates = candidates_of(value, RecordSample(sample.tree, element))
+    return next((one for one in candidates if one.reading.part != "own_text"), candidate)._replace(
+        cost=0
+    )
 
 
-def _name_for(spot: Spot, samples: Sequence[Sample]) -> str | None:
+def _name_for(candidate: Candidate, samples: Sequence[RecordSample]) -> str | None:
     """``None`` for what has no name and no shape, and so is more likely noise than a field."""
-    element, reading, sample = spot.element, spot.reading, samples[0]
+    element, reading, sample = candidate.element, candidate.reading, samples[0]
     if reading.attr in ("href", "src", "data-src"):
         return "link" if reading.attr == "href" else "image"
     if reading.part == "tail":
@@ -284,27 +294,27 @@ def _name_for(spot: Spot, samples: Sequence[Sample]) -> str | None:
         element.tag not in _BY_TAG and inline_label(element),
         label and (label.is_sure or (element.tag == "td" and not sample.row)) and label.text,
         sample.row and _column_name(element),
-        shape is Shape.PRICE and "price",
+        shape is ValueShape.PRICE and "price",
         label and label.is_paired and _is_shared(label.text, samples) and label.text,
         *(_own_name(one) for one in (element, *wrappers) if one is not sample.row),
         *(_BY_TAG.get(one.tag) for one in (element, *wrappers) if sample.row or one.tag[0] != "h"),
         element.tag in ("li", "a") and element.parent is not sample.row and _list_name(element),
-        shape in (Shape.DATE, Shape.NUMBER) and shape.value,
+        shape in (ValueShape.DATE, ValueShape.NUMBER) and shape.value,
         len(element.text) > 50 and "description",
         (sample.row or element.tag in _BY_TAG) and "name",
     )
     return next(filter(None, (field_name(name) for name in names if isinstance(name, str))), None)
 
 
-def _is_shared(text: str, samples: Sequence[Sample]) -> bool:
+def _is_shared(text: str, samples: Sequence[RecordSample]) -> bool:
     return 2 * sum(text in sample.short_texts for sample in samples) > max(2, len(samples))
 
 
-def _list_name(item: Element) -> str | None:
+def _list_name(item: SampleElement) -> str | None:
     return _own_name(item.parent) if item.parent else None
 
 
-def _own_name(element: Element) -> str | None:
+def _own_name(element: SampleElement) -> str | None:
     given = (*(element.attrs.get(name) for name in (*NAMING, "id")), *element.classes)
     for name in filter(None, given):
         stem = next((one for one in sorted(element.names) if name.startswith(one)), "")
@@ -316,7 +326,7 @@ def _own_name(element: Element) -> str | None:
     return None
 
 
-def _column_name(element: Element) -> str | None:
+def _column_name(element: SampleElement) -> str | None:
     cell = next((one for one in (element, *element.ancestors[:3]) if one.tag == "td"), None)
     table = cell and next((one for one in cell.ancestors[:3] if one.tag == "table"), None)
     heading = table.node.css_first("tr:has(> th + th)") if table else None
@@ -326,9 +336,9 @@ def _column_name(element: Element) -> str | None:
     return names[cell.siblings.index(cell)].text if len(names) == len(cell.siblings) else None
 
 
-def _from_meta(samples: Sequence[Sample]) -> Iterator[tuple[str, Finding]]:
+def _from_meta(samples: Sequence[RecordSample]) -> Iterator[tuple[str, InducedRule]]:
     for name, selector in () if samples[0].row else _META.items():
-        rule = Reading(attr="content").rule(selector, in_row=False)
+        rule = ValueReader(attr="content").rule(selector, in_row=False)
         assert rule
         finding = tried(rule, 0, samples)
         if finding.values[0] and (len(samples) == 1 or len(set(finding.values)) > 1):

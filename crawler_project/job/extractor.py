@@ -4,36 +4,36 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from crawler_project.extract.content import content_of
-from crawler_project.extract.document import Document
-from crawler_project.extract.fields import Row, extract_rows, is_blank
-from crawler_project.extract.problems import Problem, UnreadableError
-from crawler_project.job.options import Options
+from crawler_project.extract.document import ParsedDocument
+from crawler_project.extract.fields import ExtractedRow, extract_rows, is_blank
+from crawler_project.extract.problems import FieldProblem, UnreadableError
+from crawler_project.job.options.model import JobOptions
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page
 
 
-class Harvest(NamedTuple):
+class ExtractedRecords(NamedTuple):
     records: list[dict[str, Any]]
     empty: dict[str, int]
     """For each field that some records lack, how many do."""
     why_none: str | None = None
 
 
-class Extractor:
-    def __init__(self, options: Options, links: LinkReader) -> None:
+class RecordExtractor:
+    def __init__(self, options: JobOptions, links: LinkReader) -> None:
         self._rules = {name: field.rule() for name, field in options.extract.items()}
         self._each = options.each
         self._content = options.content
         self._links = links
         self._needs_language = any(step.date or step.price or step.types for step in options.clean)
         self._is_idle = not (options.extracts or options.content)
-        self.reviews: list[Callable[[Page, Harvest], Awaitable[Harvest]]] = []
+        self.reviews: list[Callable[[Page, ExtractedRecords], Awaitable[ExtractedRecords]]] = []
         """What extensions do, in turn, with each harvest of a running job."""
 
     def fields(self, page: Page) -> dict[str, Any]:
         """For comparing two copies of a page. With ``each``, a field lists every row's value."""
         try:
-            rows = extract_rows(Document(page), self._rules, self._each)
+            rows = extract_rows(ParsedDocument(page), self._rules, self._each)
         except UnreadableError:
             return {}
         if self._each is None:
@@ -41,18 +41,18 @@ class Extractor:
         names = dict.fromkeys(name for row in rows for name in row.fields)
         return {name: [row.fields.get(name) for row in rows] for name in names}
 
-    def harvest(self, page: Page, envelope: dict[str, Any]) -> Harvest:
+    def harvest(self, page: Page, envelope: dict[str, Any]) -> ExtractedRecords:
         """The page's records, not yet cleaned. ``envelope`` is what they say of the fetch."""
         if self._is_idle:
-            return Harvest([_record(envelope, {}, {}, {})], {})
-        document = Document(page)
+            return ExtractedRecords([_record(envelope, {}, {}, {})], {})
+        document = ParsedDocument(page)
         try:
             rows = extract_rows(document, self._rules, self._each)
         except UnreadableError as error:
-            return Harvest([], {}, f"each: {error}")
+            return ExtractedRecords([], {}, f"each: {error}")
         if not rows:
-            return Harvest([], {}, "each: nothing matches")
-        problems: list[Problem] = []
+            return ExtractedRecords([], {}, "each: nothing matches")
+        problems: list[FieldProblem] = []
         content = content_of(document, self._content, self._links, problems)
         language = document.language if self._needs_language else None
         records = []
@@ -64,9 +64,9 @@ class Extractor:
             }
             given = {name: note for name, note in notes.items() if note}
             records.append(_record(envelope, row.fields, content, given))
-        return Harvest(records, self._empty(rows))
+        return ExtractedRecords(records, self._empty(rows))
 
-    def _empty(self, rows: list[Row]) -> dict[str, int]:
+    def _empty(self, rows: list[ExtractedRow]) -> dict[str, int]:
         counts = {name: sum(is_blank(row.fields[name]) for row in rows) for name in self._rules}
         return {name: count for name, count in counts.items() if count}
 

@@ -14,6 +14,7 @@ import platformdirs
 from crawler_project.errors import UsageError
 
 STORE_FILE = "job.sqlite"
+STORE_LOCK = "job.lock"
 STDIN_COPY = "stdin.txt"
 INDEX_FILE = "search.sqlite"
 INDEX_LOCK = "search.lock"

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from crawler_project.job.place import without_passwords
-from crawler_project.job.sources import expanded
+from crawler_project.job.location import without_passwords
+from crawler_project.job.options.keys import expanded
 
 SAVED_JOB_FILE = "_saved_job_file"
 """The argument that stands in for a job file which is gone."""
@@ -28,7 +28,7 @@ _FOR_ONE_RUN = {
 _FOR_ONE_RUN |= {"TIERCRAWL_LOG_FORMAT", "LOG_INSTALL_ROOT_HANDLER", "LOG_FILE"}
 
 
-class Invocation(NamedTuple):
+class JobInvocation(NamedTuple):
     spider: str
     arguments: dict[str, Any]
     settings: dict[str, Any]
@@ -38,7 +38,9 @@ class Invocation(NamedTuple):
     """Its bytes as Latin-1, in case it is gone by then. ``${ENV}`` is not filled in."""
 
 
-def invocation_of(spider: str, arguments: Mapping[str, Any], settings: BaseSettings) -> Invocation:
+def invocation_of(
+    spider: str, arguments: Mapping[str, Any], settings: BaseSettings
+) -> JobInvocation:
     given = {
         str(name): value.copy_to_dict() if isinstance(value, BaseSettings) else value
         for name, value in settings.items()
@@ -47,7 +49,7 @@ def invocation_of(spider: str, arguments: Mapping[str, Any], settings: BaseSetti
     text = arguments.get(SAVED_JOB_FILE)
     if arguments.get("config") and (path := expanded(arguments["config"])).is_file():
         text = without_passwords(path.read_bytes().decode("latin-1"))
-    return Invocation(spider, _lasting(arguments), _lasting(given), str(Path.cwd()), text)
+    return JobInvocation(spider, _lasting(arguments), _lasting(given), str(Path.cwd()), text)
 
 
 def _lasting(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,8 +7,8 @@ import time
 from typing import Any
 
 from crawler_project.llm.client import ModelClient, ModelError
-from crawler_project.llm.memory import Memory
-from crawler_project.llm.questions import Question
+from crawler_project.llm.memory import ModelCache
+from crawler_project.llm.questions import ModelQuestion
 
 logger = logging.getLogger(__name__)
 
@@ -19,8 +19,8 @@ _HOPELESS = (401, 402, 403, 404)
 _REJECTED = (400, 413, 422)
 
 
-class Caller:
-    def __init__(self, client: ModelClient, memory: Memory, max_calls: int) -> None:
+class CallLimiter:
+    def __init__(self, client: ModelClient, memory: ModelCache, max_calls: int) -> None:
         self.client = client
         self._memory = memory
         self._max_calls = max_calls
@@ -42,7 +42,7 @@ class Caller:
         if self._memory.calls >= self._max_calls:
             raise self._told_once(ModelError("not asked, since llm.max_calls is spent"))
 
-    async def ask(self, question: Question) -> dict[str, Any]:
+    async def ask(self, question: ModelQuestion) -> dict[str, Any]:
         """An answer for each field, not yet checked. Raises ``ModelError``."""
         async with self._slots:
             self.check()
@@ -58,7 +58,7 @@ class Caller:
             )
         return answers
 
-    async def _with_one_retry(self, question: Question) -> str:
+    async def _with_one_retry(self, question: ModelQuestion) -> str:
         try:
             return await self._call(question, self._with_schema)
         except ModelError as error:
@@ -78,7 +78,7 @@ class Caller:
                 raise
         return await self._call(question, self._with_schema)
 
-    async def _call(self, question: Question, with_schema: bool) -> str:
+    async def _call(self, question: ModelQuestion, with_schema: bool) -> str:
         self._memory.spend_call()
         return await self.client.ask(question, with_schema=with_schema)
 

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from crawler_project.errors import UsageError
-from crawler_project.job.llm import Llm
-from crawler_project.llm.questions import Question
+from crawler_project.job.options.llm import LlmOptions
+from crawler_project.llm.questions import ModelQuestion
 from crawler_project.web.retry_after import retry_after
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class ModelError(Exception):
 
 
 class ModelClient:
-    def __init__(self, options: Llm) -> None:
+    def __init__(self, options: LlmOptions) -> None:
         """Raises ``UsageError`` for what would make every call fail."""
         if find_spec("any_llm") is None:
             raise UsageError("llm needs an extra: pip install 'tiercrawl[llm]'")
@@ -68,7 +68,7 @@ class ModelClient:
             max_retries=0,
         )
 
-    async def ask(self, question: Question, *, with_schema: bool) -> str:
+    async def ask(self, question: ModelQuestion, *, with_schema: bool) -> str:
         """The text of the reply. Raises ``ModelError``."""
         shape = {"name": "fields", "strict": True, "schema": question.schema}
         form = {"type": "json_schema", "json_schema": shape} if with_schema else None

@@ -8,18 +8,18 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
-from crawler_project.extract.document import Document
+from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.fields import is_blank, places_of
-from crawler_project.extract.matches import Match
-from crawler_project.extract.problems import Problem, UnreadableError
-from crawler_project.infer.kin import Kin, kin_of
-from crawler_project.job.extractor import Harvest
-from crawler_project.job.options import Options
-from crawler_project.llm.caller import Caller
+from crawler_project.extract.matches import QueryMatch
+from crawler_project.extract.problems import FieldProblem, UnreadableError
+from crawler_project.infer.page_groups import PageGroup, page_group_of
+from crawler_project.job.extractor import ExtractedRecords
+from crawler_project.job.options.model import JobOptions
+from crawler_project.llm.caller import CallLimiter
 from crawler_project.llm.client import ModelError
 from crawler_project.llm.lessons import apply, lesson_from
-from crawler_project.llm.memory import Memory
-from crawler_project.llm.questions import Question, Wanted, accepted, wanted_by
+from crawler_project.llm.memory import ModelCache
+from crawler_project.llm.questions import ModelQuestion, WantedField, accepted, wanted_by
 from crawler_project.web.page import Page
 from crawler_project.web.urls import host_of
 
@@ -29,26 +29,28 @@ _QUESTIONS_OF_A_PAGE = 3
 
 
 @dataclass(eq=False)
-class _Row:
+class _IncompleteRow:
     record: dict[str, Any]
-    place: Match
-    kin: Kin
-    missing: list[Wanted]
+    place: QueryMatch
+    page_group: PageGroup
+    missing: list[WantedField]
 
-    def fill(self, field: Wanted, value: Any, mark: dict[str, Any]) -> None:
+    def fill(self, field: WantedField, value: Any, mark: dict[str, Any]) -> None:
         self.record["extracted"][field.name] = value
         self.record["metadata"].setdefault("llm", {})[field.name] = mark
         self.missing.remove(field)
 
-    def give_up(self, fields: Sequence[Wanted], reason: str) -> None:
+    def give_up(self, fields: Sequence[WantedField], reason: str) -> None:
         for field in list(fields):
-            problem = Problem(field.name, "llm", reason)._asdict()
+            problem = FieldProblem(field.name, "llm", reason)._asdict()
             self.record["metadata"].setdefault("problems", []).append(problem)
             self.missing.remove(field)
 
 
-class Fallback:
-    def __init__(self, options: Options, memory: Memory, caller: Caller | None = None) -> None:
+class FieldFiller:
+    def __init__(
+        self, options: JobOptions, memory: ModelCache, caller: CallLimiter | None = None
+    ) -> None:
         """With no ``caller``, only what the job already knows is used."""
         assert options.llm
         self._llm = options.llm
@@ -60,14 +62,24 @@ class Fallback:
         self.filled: Counter[str] = Counter()
         """Values of this run, by their source."""
 
-    async def fill(self, page: Page, template: int | None, harvest: Harvest) -> Harvest:
+    async def fill(
+        self, page: Page, template: int | None, harvest: ExtractedRecords
+    ) -> ExtractedRecords:
         """Changes the records. No failure of the model's is raised."""
         wanted = [field for field in self._wanted if field.name in harvest.empty]
         if not wanted:
             return harvest
-        kin, places = kin_of(page, template), places_of(Document(page), self._each)
+        page_group, places = (
+            page_group_of(page, template),
+            places_of(ParsedDocument(page), self._each),
+        )
         rows = [
-            _Row(record, place, kin, [f for f in wanted if is_blank(record["extracted"][f.name])])
+            _IncompleteRow(
+                record,
+                place,
+                page_group,
+                [f for f in wanted if is_blank(record["extracted"][f.name])],
+            )
             for record, place in zip(harvest.records, places, strict=True)
         ]
         for row in rows:
@@ -77,7 +89,7 @@ class Fallback:
         filled = Counter(name for row in rows for name in row.record["metadata"].get("llm", ()))
         return harvest._replace(empty=dict(Counter(harvest.empty) - filled))
 
-    async def _in_turn(self, host: str, rows: list[_Row]) -> None:
+    async def _in_turn(self, host: str, rows: list[_IncompleteRow]) -> None:
         """A host's pages wait for one answer, since its rule will most likely serve them too."""
         turn = self._turns.setdefault(host, asyncio.Lock())
         is_failing = self._caller and self._caller.is_failing
@@ -99,7 +111,7 @@ class Fallback:
         finally:
             turn.release()
 
-    async def _complete(self, row: _Row, refusal: str | None) -> bool:
+    async def _complete(self, row: _IncompleteRow, refusal: str | None) -> bool:
         """Whether the model was asked. A ``refusal`` is why it may not be."""
         self._by_rules(row)
         try:
@@ -109,13 +121,14 @@ class Fallback:
         if not text.strip():
             return False
         memory, model = self._memory, self._llm.model
-        question = Question(list(row.missing), text)
+        question = ModelQuestion(list(row.missing), text)
         if (answers := memory.answers_to(model, question)) is not None:
             await self._take(row, question, answers, is_new=False)
             return False
         if not self._caller:
             return False
-        if not refusal and not any([memory.is_worth_asking(row.kin, f) for f in row.missing]):  # noqa: C419
+        worth = () if refusal else [memory.is_worth_asking(row.page_group, f) for f in row.missing]
+        if not refusal and not any(worth):
             refusal = "not asked, since the model found none on pages like this"
         if refusal:
             row.give_up(row.missing, refusal)
@@ -130,7 +143,7 @@ class Fallback:
         return True
 
     async def _take(
-        self, row: _Row, question: Question, answers: dict[str, Any], *, is_new: bool
+        self, row: _IncompleteRow, question: ModelQuestion, answers: dict[str, Any], *, is_new: bool
     ) -> None:
         for field in question.fields:
             try:
@@ -141,26 +154,26 @@ class Fallback:
                 row.give_up([field], str(error))
                 value = None
             if is_new:
-                self._memory.note_outcome(row.kin, field, is_filled=bool(value))
+                self._memory.note_outcome(row.page_group, field, is_filled=bool(value))
             if value:
                 row.fill(field, value, {"source": "model", "model": self._llm.model})
                 self.filled["model"] += 1
                 if is_new:
                     await self._learn(row, field, value)
 
-    async def _learn(self, row: _Row, field: Wanted, value: str | list[str]) -> None:
-        known = self._memory.lessons(row.kin, field)
+    async def _learn(self, row: _IncompleteRow, field: WantedField, value: str | list[str]) -> None:
+        known = self._memory.lessons(row.page_group, field)
         if lesson := next((one for one in known if apply(one, field, row.place) == value), None):
             lesson = lesson._replace(is_trusted=True)
         else:
             lesson = await asyncio.to_thread(lesson_from, value, field, row.place)
         if lesson:
-            self._memory.learn(row.kin, field, lesson)
+            self._memory.learn(row.page_group, field, lesson)
             logger.info("Learned a rule for %s: %s", field.name, lesson.rule)
 
-    def _by_rules(self, row: _Row) -> None:
+    def _by_rules(self, row: _IncompleteRow) -> None:
         for field in list(row.missing):
-            for lesson in self._memory.lessons(row.kin, field):
+            for lesson in self._memory.lessons(row.page_group, field):
                 if lesson.is_trusted and (value := apply(lesson, field, row.place)) is not None:
                     mark = {"source": "rule", "model": self._llm.model, "rule": lesson.rule}
                     row.fill(field, value, mark)

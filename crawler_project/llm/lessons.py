@@ -4,28 +4,34 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from crawler_project.extract.fields import Rule, is_blank, value_at
-from crawler_project.extract.matches import HtmlElement, Match, WholePage
-from crawler_project.infer.data import json_rules
+from crawler_project.extract.fields import FieldRule, is_blank, value_at
+from crawler_project.extract.matches import HtmlElementMatch, QueryMatch, WholePageMatch
 from crawler_project.infer.induction import hint_of, induce, shown
+from crawler_project.infer.job_file import written
 from crawler_project.infer.lists import induce_list, json_lists
-from crawler_project.infer.samples import Sample, Tree
-from crawler_project.infer.shapes import Shape, shape_of
-from crawler_project.infer.writing import written
-from crawler_project.job.extraction import Extraction
-from crawler_project.llm.memory import Lesson
-from crawler_project.llm.questions import Wanted, fits
+from crawler_project.infer.pages.json_values import json_rules
+from crawler_project.infer.pages.samples import RecordSample, SampleTree
+from crawler_project.infer.pages.value_shapes import ValueShape, shape_of
+from crawler_project.job.options.extraction import FieldOptions
+from crawler_project.llm.memory import LearnedRule
+from crawler_project.llm.questions import WantedField, fits
 
 _SAFE = 4.5
 """A dearer rule goes by position, so it is trusted only once it agrees with a second answer."""
 
 
-def lesson_from(value: str | list[str], field: Wanted, place: Match) -> Lesson | None:
+def lesson_from(
+    value: str | list[str], field: WantedField, place: QueryMatch
+) -> LearnedRule | None:
     first = value if isinstance(value, str) else value[0]
     document = place.document
-    if document.page.is_html and isinstance(place, HtmlElement | WholePage) and not document.json:
-        tree = Tree(document)
-        samples = [Sample(tree, None if place.node is None else tree.element(place.node))]
+    if (
+        document.page.is_html
+        and isinstance(place, HtmlElementMatch | WholePageMatch)
+        and not document.json
+    ):
+        tree = SampleTree(document)
+        samples = [RecordSample(tree, None if place.node is None else tree.element(place.node))]
         if isinstance(value, str):
             found = induce(field.name, value, samples)
         else:
@@ -37,21 +43,21 @@ def lesson_from(value: str | list[str], field: Wanted, place: Match) -> Lesson |
         rules = [(rule, 0) for rule in json_lists(first, place)]
     for rule, cost in rules:
         if shown(value_at(place, rule)) == shown(value):
-            return Lesson(written(rule), shape_of(first), cost <= _SAFE)
+            return LearnedRule(written(rule), shape_of(first), cost <= _SAFE)
     return None
 
 
-def apply(lesson: Lesson, field: Wanted, place: Match) -> Any:
+def apply(lesson: LearnedRule, field: WantedField, place: QueryMatch) -> Any:
     """``None`` unless the rule gives what the model's answer would have had to be."""
     value = shown(value_at(place, _rule(json.dumps(lesson.rule))))
     items = list(filter(None, value)) if isinstance(value, tuple) else [value]
     if is_blank(items) or not all(fits(one, field.kind, place.document.language) for one in items):
         return None
-    if lesson.shape != Shape.TEXT and shape_of(items[0]) != lesson.shape:
+    if lesson.shape != ValueShape.TEXT and shape_of(items[0]) != lesson.shape:
         return None
     return items if field.multiple else items[0]
 
 
 @lru_cache(maxsize=256)
-def _rule(text: str) -> Rule:
-    return Extraction.model_validate(json.loads(text)).rule()
+def _rule(text: str) -> FieldRule:
+    return FieldOptions.model_validate(json.loads(text)).rule()

@@ -4,14 +4,14 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.job.job import Job
+from crawler_project.frontier import Frontier
+from crawler_project.job.run import JobRun
 
 
 class JobMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
-        self.job = Job.of(crawler)
+        self.job = JobRun.of(crawler)
         self.frontier = Frontier.of(crawler)
 
     @classmethod

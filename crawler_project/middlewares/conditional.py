@@ -12,7 +12,7 @@ _HEADERS = ("If-None-Match", "If-Modified-Since")
 
 class ConditionalMiddleware(JobMiddleware):
     def process_request(self, request: Request) -> None:
-        visit = self.frontier.visits.get(request)
+        visit = self.frontier.visit_of(request)
         if visit is None or (known := visit.lease.validators) is None:
             return
         # They are those of the URL where redirects ended, and mean nothing anywhere else.
@@ -23,7 +23,7 @@ class ConditionalMiddleware(JobMiddleware):
                 request.headers[name] = value
 
     def process_response(self, request: Request, response: Response) -> Response:
-        visit = self.frontier.visits.get(request) if response.status == 304 else None
+        visit = self.frontier.visit_of(request) if response.status == 304 else None
         if visit and visit.lease.validators:
             raise PageError(Reason.NOT_MODIFIED)
         return response

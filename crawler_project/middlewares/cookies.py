@@ -14,12 +14,11 @@ from scrapy.http.cookies import CookieJar, potential_domain_matches
 from scrapy.utils.httpobj import urlparse_cached
 
 from crawler_project import signals
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.roster import COOKIES
-from crawler_project.frontier.store import JOB
-from crawler_project.job.job import Job
+from crawler_project.browsers.rendering import BrowserCookie
+from crawler_project.frontier import Frontier
+from crawler_project.job.run import JobRun
 from crawler_project.middlewares.headers import HeadersMiddleware
-from crawler_project.tiers.browsers.rendering import Cookie
+from crawler_project.store.notes import COOKIES, COOKIES_FILE_DIGEST
 from crawler_project.web.cookies import read_cookies_txt
 from crawler_project.web.urls import is_public_suffix, registered_domain
 
@@ -51,7 +50,7 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
             return super().process_response(request, response)
         return response
 
-    def for_browser(self, request: Request) -> list[Cookie]:
+    def for_browser(self, request: Request) -> list[BrowserCookie]:
         """All of the site's cookies, since its scripts may call on its other hosts."""
         host = urlparse_cached(request).hostname or ""
         jar = self.jars[request.meta.get("cookiejar")]
@@ -63,11 +62,12 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         headers = self.crawler.get_downloader_middleware(HeadersMiddleware)
         given = headers.own_cookies(request) if headers else {}
         return found + [
-            Cookie(name=name, value=given[name], domain=host) for name in given.keys() - names
+            BrowserCookie(name=name, value=given[name], domain=host)
+            for name in given.keys() - names
         ]
 
     def from_browser(
-        self, request: Request, given: Iterable[Cookie], got: Iterable[Cookie]
+        self, request: Request, given: Iterable[BrowserCookie], got: Iterable[BrowserCookie]
     ) -> None:
         """Take up what a page changed of the cookies that it was ``given``, and only that."""
         jar = self.jars[request.meta.get("cookiejar")]
@@ -104,7 +104,7 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
                 self._index(domain)
                 if jar is self._jar:
                     kept = [asdict(cookie) for cookie in _cookies_of(jar, domain)]
-                    Frontier.of(self.crawler).ledger.note(COOKIES, domain, kept or None)
+                    Frontier.of(self.crawler).set_note(COOKIES.note(domain), kept or None)
 
     def _index(self, domain: str) -> None:
         self._domains.setdefault(_site_of(domain), set()).add(domain)
@@ -113,25 +113,23 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
         """What an ended session left could hide the new cookies from the site."""
         for domain in (domain for site in sites for domain in self._domains.get(site, ())):
             self._jar._cookies.pop(domain, None)
-            Frontier.of(self.crawler).ledger.note(COOKIES, domain, None)
+            Frontier.of(self.crawler).set_note(COOKIES.note(domain), None)
 
     def _restore(self, domain: str, kept: list[dict[str, Any]] | None) -> None:
         self._index(domain)
         self._jar._cookies.pop(domain, None)
         for fields in kept or ():
-            self._jar.set_cookie(_for_jar(Cookie(**fields)))
+            self._jar.set_cookie(_for_jar(BrowserCookie(**fields)))
 
     async def _load(self) -> None:
         frontier = Frontier.of(self.crawler)
-        for domain, kept in (await frontier.store.notes(COOKIES)).items():
-            self._restore(domain, kept)
-        frontier.ledger.listeners[COOKIES] = self._restore
-        if path := Job.of(self.crawler).options.session.cookies:
+        await frontier.follow_notes(COOKIES, self._restore)
+        if path := JobRun.of(self.crawler).options.session.cookies:
             loaded = read_cookies_txt(path)
             digest = hashlib.sha256(path.read_bytes()).hexdigest()
             # The site may have renewed a cookie since, so an unchanged file is not read again.
-            if digest != (await frontier.store.notes(JOB)).get("cookies_file"):
-                frontier.ledger.note(JOB, "cookies_file", digest)
+            if digest != await frontier.store.note(COOKIES_FILE_DIGEST):
+                frontier.set_note(COOKIES_FILE_DIGEST, digest)
                 self._forget({_site_of(cookie.domain) for cookie in loaded})
                 for cookie in loaded:
                     cookie.domain = _jar_domain(cookie.domain)
@@ -148,11 +146,11 @@ def _site_of(domain: str) -> str:
     return registered_domain(_jar_domain(domain).lstrip("."))
 
 
-def _cookies_of(jar: CookieJar, domain: str) -> Iterator[Cookie]:
+def _cookies_of(jar: CookieJar, domain: str) -> Iterator[BrowserCookie]:
     for by_name in jar._cookies.get(domain, {}).values():
         for cookie in by_name.values():
             if not cookie.is_expired():
-                yield Cookie(
+                yield BrowserCookie(
                     name=cookie.name,
                     value=cookie.value or "",
                     domain=domain,
@@ -163,7 +161,7 @@ def _cookies_of(jar: CookieJar, domain: str) -> Iterator[Cookie]:
                 )
 
 
-def _for_jar(cookie: Cookie) -> cookiejar.Cookie:
+def _for_jar(cookie: BrowserCookie) -> cookiejar.Cookie:
     subdomains = cookie.domain.startswith(".")
     return cookiejar.Cookie(
         version=0,

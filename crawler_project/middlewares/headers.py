@@ -8,12 +8,10 @@ from scrapy.crawler import Crawler
 from w3lib.http import basic_auth_header
 
 from crawler_project import __version__, signals
-from crawler_project.meta import ADDED, SEED
+from crawler_project.meta import ADDED, ROW_LOGIN, SEED
 from crawler_project.middlewares.base import JobMiddleware
+from crawler_project.store.notes import LISTED_ORIGINS
 from crawler_project.web.urls import has_scheme, host_of, origin_of, parse_seed, split_origin
-
-_NOTES = "listed_origins"
-_LOGIN = "_tiercrawl_login"
 
 
 class HeadersMiddleware(JobMiddleware):
@@ -76,15 +74,15 @@ class HeadersMiddleware(JobMiddleware):
     def _own(self, request: Request) -> dict[str, str]:
         origin, seed = origin_of(request.url), request.meta.get(SEED, "")
         listed = origin in _trusted(seed) and not self._is_sitemap(seed)
-        if listed and (login := request.meta.get(_LOGIN)):
+        if listed and (login := ROW_LOGIN.of(request)):
             return self._with(login)
         return self._by_origin.get(origin, self._headers if listed else {})
 
     def _meet_row(self, request: Request) -> None:
         """A list's URL may bring a login of its own, and the pages that it leads to need it too."""
-        if _LOGIN not in request.meta:
-            request.meta[_LOGIN] = (request.headers.get("Authorization") or b"").decode()
-        login = request.meta[_LOGIN]
+        if ROW_LOGIN not in request.meta:
+            request.meta[ROW_LOGIN] = (request.headers.get("Authorization") or b"").decode()
+        login = request.meta[ROW_LOGIN]
         if login:
             self._names.add("Authorization")
         seed = request.meta[SEED]
@@ -92,12 +90,10 @@ class HeadersMiddleware(JobMiddleware):
             for origin in _trusted(seed):
                 if origin not in self._by_origin or (login and origin not in self._logins):
                     self._admit(origin, login)
-                    self.frontier.ledger.note(_NOTES, origin, login)
+                    self.frontier.set_note(LISTED_ORIGINS.note(origin), login)
 
     async def _load(self) -> None:
-        self.frontier.ledger.listeners[_NOTES] = self._admit
-        for origin, login in (await self.frontier.store.notes(_NOTES)).items():
-            self._admit(origin, login)
+        await self.frontier.follow_notes(LISTED_ORIGINS, self._admit)
 
     def _admit(self, origin: str, login: str) -> None:
         self._by_origin[origin] = self._with(login)

@@ -10,6 +10,7 @@ from scrapy.http import Response
 
 from crawler_project import signals
 from crawler_project.errors import PageError, TiercrawlError, UnsentError
+from crawler_project.meta import CHOSEN_PROXY
 from crawler_project.middlewares.base import JobMiddleware
 from crawler_project.network.proxies import ProxyPool
 from crawler_project.reasons import Reason
@@ -17,8 +18,6 @@ from crawler_project.web.urls import host_of
 
 LATE_PROXIES = "TIERCRAWL_LATE_PROXIES"
 """The setting that says that a job without proxies may be given some while it runs."""
-
-_CHOSEN = "_tiercrawl_proxy"
 
 
 class ProxiesMiddleware(JobMiddleware):
@@ -42,12 +41,12 @@ class ProxiesMiddleware(JobMiddleware):
             if self.job.stop_reason:
                 raise UnsentError(Reason.PROXY, "all proxies are down", passing=True)
             await asyncio.sleep(0.2)
-        request.meta["proxy"] = request.meta[_CHOSEN] = proxy
+        request.meta["proxy"] = request.meta[CHOSEN_PROXY] = proxy
 
     def process_response(self, request: Request, response: Response) -> Response:
-        self.pool.worked(request.meta.get(_CHOSEN, ""))
+        self.pool.worked(CHOSEN_PROXY.of(request) or "")
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if isinstance(exception, PageError) and exception.reason is Reason.PROXY:
-            self.pool.failed(request.meta.get(_CHOSEN, ""), exception.detail)
+            self.pool.failed(CHOSEN_PROXY.of(request) or "", exception.detail)

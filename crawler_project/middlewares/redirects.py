@@ -8,11 +8,10 @@ from scrapy.downloadermiddlewares import redirect
 from scrapy.http import Response
 
 from crawler_project.errors import PageError
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.visit import Visit
+from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.meta import ALTERNATIVES, PLAIN
+from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
-from crawler_project.responses import page_of
 from crawler_project.web.urls import origin_of, resolve
 
 MAX_RETURNS = 3
@@ -23,10 +22,10 @@ _ASCII = bytes(range(128))
 
 
 @runtime_checkable
-class Bounded(Protocol):
+class RedirectFilter(Protocol):
     """A spider with a say in where redirects may lead."""
 
-    def vet_redirect(self, visit: Visit, url: str) -> None:
+    def vet_redirect(self, visit: PageVisit, url: str) -> None:
         """Raise ``PageError`` if the visit is not to go there."""
 
 
@@ -45,8 +44,8 @@ class RedirectMiddleware(redirect.BaseRedirectMiddleware):
         if len(chain) > self.max_redirect_times:
             detail = f"more than {self.max_redirect_times} redirects (limits.redirects)"
             raise PageError(Reason.REDIRECT_LOOP, detail)
-        visit = Frontier.of(self.crawler).visits.get(request)
-        if visit and isinstance(self.crawler.spider, Bounded):
+        visit = Frontier.of(self.crawler).visit_of(request)
+        if visit and isinstance(self.crawler.spider, RedirectFilter):
             self.crawler.spider.vet_redirect(visit, url)
         if cause in (307, 308) or request.method in ("GET", "HEAD"):
             redirected = self._build_redirect_request(request, response, url=url)
@@ -64,7 +63,7 @@ class RedirectMiddleware(redirect.BaseRedirectMiddleware):
                 detail = f"it redirects to {location[:200].decode(errors='replace')}"
                 raise PageError(Reason.INVALID_URL, detail)
             return url, response.status
-        if response.status == 200 and not request.meta.get(PLAIN):
+        if response.status == 200 and not PLAIN.of(request):
             return page_of(response).refresh, "meta refresh"
         return None, ""
 

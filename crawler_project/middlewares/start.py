@@ -8,9 +8,8 @@ from scrapy import Request
 from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 
-from crawler_project.frontier.intake import ForeignIntake
-from crawler_project.frontier.store import JOB
 from crawler_project.middlewares.base import JobMiddleware
+from crawler_project.store.notes import SEEDED
 
 
 class StartMiddleware(JobMiddleware):
@@ -23,24 +22,17 @@ class StartMiddleware(JobMiddleware):
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         if self.job.stop_reason:
             return
-        ledger = self.frontier.ledger
-        seeded = (await self.frontier.store.notes(JOB)).get("seeded")
-        # Items have no key to tell a repeat by, so they commit with the mark that start() is done.
-        ledger.held_records = []
-        # It runs even so, since it may set the spider up.
-        async for output in start:
-            if isinstance(output, Request):
-                self.frontier.trust(output.url)
-            if not seeded:
-                self._items_under_way += not isinstance(output, Request)
-                yield output
-        while self._items_under_way > 0:  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
-        ledger.batch.loose_records += ledger.held_records
-        ledger.held_records = None
-        ledger.note(JOB, "seeded", True)
-        assert isinstance(self.frontier.intake, ForeignIntake)
-        self.frontier.intake.is_starting = False
+        seeded = await self.frontier.store.note(SEEDED)
+        with self.frontier.addon_start():
+            # It runs even so, since it may set the spider up.
+            async for output in start:
+                if isinstance(output, Request):
+                    self.frontier.trust(output.url)
+                if not seeded:
+                    self._items_under_way += not isinstance(output, Request)
+                    yield output
+            while self._items_under_way > 0:  # noqa: ASYNC110
+                await asyncio.sleep(0.01)
 
     def _item_done(self, response: object) -> None:
         self._items_under_way -= response is None

@@ -1,1 +1,1 @@
-"""Where connections may go, and by which way."""
+"""The HTTP tier: the download handler, its connections, the address guard and proxies."""

@@ -12,7 +12,7 @@ from aiohttp.connector import Connection
 from aiohttp.tracing import Trace
 
 from crawler_project.errors import PageError, UnreachableError, UnsentError
-from crawler_project.network.dial import CONNECT_SECONDS, Upstream, dial
+from crawler_project.network.dial import CONNECT_SECONDS, UpstreamProxy, dial
 from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
 
@@ -20,7 +20,7 @@ _IDLE_SECONDS = 10
 
 
 @dataclass(slots=True)
-class Exchange:
+class RequestConnectionState:
     """One request, as its connection concerns it."""
 
     before_writing: Callable[[], Awaitable[None]]
@@ -28,12 +28,12 @@ class Exchange:
     reused: bool = True
 
 
-exchange: ContextVar[Exchange] = ContextVar("exchange")
+exchange: ContextVar[RequestConnectionState] = ContextVar("exchange")
 
 
 class GuardedConnector(BaseConnector):
     def __init__(
-        self, guard: AddressGuard, tls: Callable[[], ssl.SSLContext], upstream: Upstream | None
+        self, guard: AddressGuard, tls: Callable[[], ssl.SSLContext], upstream: UpstreamProxy | None
     ) -> None:
         # The frontier limits concurrency.
         super().__init__(limit=0, keepalive_timeout=_IDLE_SECONDS)

@@ -21,7 +21,7 @@ _ABOUT_THE_HOST = {2, 3, 4, 5, 6, 403, 404, 500, 502, 503, 504}
 
 
 @dataclass(frozen=True)
-class Upstream:
+class UpstreamProxy:
     """A proxy of the user's. It prints without its credentials."""
 
     scheme: str
@@ -89,7 +89,7 @@ class Upstream:
 
 
 async def dial(
-    host: str, port: int, guard: AddressGuard, upstream: Upstream | None = None
+    host: str, port: int, guard: AddressGuard, upstream: UpstreamProxy | None = None
 ) -> socket.socket:
     """A connected, non-blocking socket. Raises only ``PageError``."""
     if upstream:

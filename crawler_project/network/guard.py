@@ -9,7 +9,10 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
+from scrapy.crawler import Crawler
+
 from crawler_project.errors import PageError
+from crawler_project.job.run import JobRun, shared
 from crawler_project.reasons import Reason
 
 Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
@@ -199,3 +202,12 @@ class _SystemResolver:
         if isinstance(result, Exception):
             raise result
         return result
+
+
+def guard_of(crawler: Crawler) -> AddressGuard:
+    """The run's one guard, which the HTTP tier and both browsers connect through."""
+    return shared(crawler, _new_guard)
+
+
+def _new_guard(crawler: Crawler) -> AddressGuard:
+    return AddressGuard(allow_private=JobRun.of(crawler).options.http.allow_private)

@@ -16,7 +16,7 @@ from urllib.parse import quote, unquote
 from w3lib.encoding import read_bom
 
 from crawler_project.errors import PageError, UsageError
-from crawler_project.network.dial import Upstream
+from crawler_project.network.dial import UpstreamProxy
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def parse_proxy(line: str) -> str:
     login = f"{quote(user, safe='')}:{quote(password, safe='')}@" if user else ""
     url = f"{(scheme or 'http://').lower()}{login}{address}"
     try:
-        Upstream.from_url(url)
+        UpstreamProxy.from_url(url)
     except PageError:
         raise ValueError(_EXPECTED) from None
     # A lone word is more likely a heading than a proxy on port 80.
@@ -71,7 +71,7 @@ def parse_proxy(line: str) -> str:
 
 
 @dataclass(slots=True)
-class _Health:
+class _ProxyHealth:
     failures: int = 0
     check: asyncio.Task[None] | None = None
     """Runs for as long as the proxy is out of use."""
@@ -86,7 +86,7 @@ class ProxyPool:
         self._path = path
         self._rotation = rotation
         self._version = self._file_version()
-        self._health = {url: _Health() for url in read_proxies(path)} if path else {}
+        self._health = {url: _ProxyHealth() for url in read_proxies(path)} if path else {}
         self._added: list[str] = []
         self._turns = itertools.count()
         self._sticky: str | None = None
@@ -98,7 +98,7 @@ class ProxyPool:
         """These stay, whatever becomes of the file."""
         self._added += urls
         for url in urls:
-            self._health.setdefault(url, _Health())
+            self._health.setdefault(url, _ProxyHealth())
 
     def pick(self, host: str) -> str | None:
         """The proxy for a request to ``host``, or ``None`` while all are resting."""
@@ -127,7 +127,7 @@ class ProxyPool:
         if health and health.check is None:
             if not health.failures:
                 logger.warning("Resting a proxy: %s", cause)
-            health.check = asyncio.create_task(_recover(Upstream.from_url(url), health))
+            health.check = asyncio.create_task(_recover(UpstreamProxy.from_url(url), health))
 
     def reread(self) -> None:
         """Take up the list again if its file has changed. A broken file changes nothing."""
@@ -139,7 +139,7 @@ class ProxyPool:
                 logger.warning("Keeping the proxies that are in use: %s", error)
                 return
             before = self._health
-            self._health = {url: before.pop(url, _Health()) for url in urls}
+            self._health = {url: before.pop(url, _ProxyHealth()) for url in urls}
             _cancel_checks(before)
 
     def close(self) -> None:
@@ -155,7 +155,7 @@ class ProxyPool:
         return status.st_mtime_ns, status.st_size
 
 
-async def _recover(upstream: Upstream, health: _Health) -> None:
+async def _recover(upstream: UpstreamProxy, health: _ProxyHealth) -> None:
     while True:
         await asyncio.sleep(min(MAX_REST, 2 ** min(health.failures, 10)))
         health.failures += 1
@@ -167,7 +167,7 @@ async def _recover(upstream: Upstream, health: _Health) -> None:
         return
 
 
-def _cancel_checks(proxies: dict[str, _Health]) -> None:
+def _cancel_checks(proxies: dict[str, _ProxyHealth]) -> None:
     for health in proxies.values():
         if health.check:
             health.check.cancel()

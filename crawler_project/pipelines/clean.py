@@ -10,10 +10,10 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
-from crawler_project.clean.draft import Draft, DropError
-from crawler_project.extract.problems import Problem
-from crawler_project.job.cleaning import Step
-from crawler_project.job.job import Job
+from crawler_project.clean.draft import DropError, RecordDraft
+from crawler_project.extract.problems import FieldProblem
+from crawler_project.job.options.cleaning import CleaningStep
+from crawler_project.job.run import JobRun
 
 logger = logging.getLogger(__name__)
 
@@ -21,38 +21,40 @@ unique_keys: ContextVar[Sequence[int]] = ContextVar("unique_keys", default=())
 """The keys of the item that is in the pipelines, which later ones may replace with another."""
 
 
-class Cleaned(NamedTuple):
+class CleanedItem(NamedTuple):
     item: Any
     keys: Sequence[int]
 
 
-class Cleaner:
+class ItemCleaner:
     """Cleans the ``extracted`` fields of a record, and the own fields of any other item."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
-        self._steps: list[Callable[[Draft], None]] = [step.prepared() for step in steps]
+    def __init__(self, steps: Sequence[CleaningStep]) -> None:
+        self._steps: list[Callable[[RecordDraft], None]] = [step.prepared() for step in steps]
         self._reported: set[tuple[str, str, str]] = set()
 
-    def clean(self, item: Any) -> Cleaned:
+    def clean(self, item: Any) -> CleanedItem:
         """Raises ``DropItem``."""
         if isinstance(item, dict) and item.keys() >= {"final_url", "extracted", "metadata"}:
             return self._clean_record(item)
         adapter = ItemAdapter(item)
         before = adapter.asdict()
-        draft = self._run(Draft(copy.deepcopy(before)), "an item")
-        return Cleaned(_updated(adapter, before, draft.fields), draft.keys)
+        draft = self._run(RecordDraft(copy.deepcopy(before)), "an item")
+        return CleanedItem(_updated(adapter, before, draft.fields), draft.keys)
 
-    def _clean_record(self, record: dict[str, Any]) -> Cleaned:
+    def _clean_record(self, record: dict[str, Any]) -> CleanedItem:
         metadata = record["metadata"]
-        problems = [Problem(**problem) for problem in metadata.get("problems", ())]
+        problems = [FieldProblem(**problem) for problem in metadata.get("problems", ())]
         # The rows of one page may share a value, as when JSONPath gives each the same object.
-        draft = Draft(_copied(record["extracted"]), record, metadata.get("language"), problems)
+        draft = RecordDraft(
+            _copied(record["extracted"]), record, metadata.get("language"), problems
+        )
         record["extracted"] = self._run(draft, record["final_url"]).fields
         if problems:
             metadata["problems"] = [problem._asdict() for problem in problems]
-        return Cleaned(record, draft.keys)
+        return CleanedItem(record, draft.keys)
 
-    def _run(self, draft: Draft, source: str) -> Draft:
+    def _run(self, draft: RecordDraft, source: str) -> RecordDraft:
         try:
             for step in self._steps:
                 step(draft)
@@ -91,12 +93,12 @@ def _updated(adapter: ItemAdapter, before: dict[str, Any], fields: dict[str, Any
 
 
 class CleanPipeline:
-    def __init__(self, steps: Sequence[Step]) -> None:
-        self._cleaner = Cleaner(steps)
+    def __init__(self, steps: Sequence[CleaningStep]) -> None:
+        self._cleaner = ItemCleaner(steps)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        job = Job.of(crawler)
+        job = JobRun.of(crawler)
         if not job.options.clean or job.probes:
             raise NotConfigured
         return cls(job.options.clean)

@@ -9,21 +9,20 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from crawler_project.frontier.classes import are_needed, classes_of
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.store import State, Yield
-from crawler_project.frontier.visit import Visit
-from crawler_project.job.job import Job
+from crawler_project.exporters.dataset.item_classes import are_needed, classes_of
+from crawler_project.frontier import Frontier, PageVisit
+from crawler_project.job.run import JobRun
 from crawler_project.pipelines.clean import unique_keys
 from crawler_project.reasons import Reason
+from crawler_project.store.values import PageRecords, PageState
 
 _ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
 
 
 class ExportPipeline:
     def __init__(self, crawler: Crawler) -> None:
-        self._ledger = Frontier.of(crawler).ledger
-        self._names_classes = Job.of(crawler).is_foreign and are_needed(crawler.settings)
+        self._frontier = Frontier.of(crawler)
+        self._names_classes = JobRun.of(crawler).is_addon and are_needed(crawler.settings)
         crawler.signals.connect(self._dropped, signals.item_dropped)
 
     @classmethod
@@ -32,29 +31,29 @@ class ExportPipeline:
 
     def process_item(self, item: Any) -> Any:
         stored = _fields(ItemAdapter(item)) | classes_of(item) if self._names_classes else item
-        if visit := Visit.find():
+        if visit := PageVisit.find():
             add_record(visit.result, stored, unique_keys.get())
             if visit.result.reason is Reason.DROPPED:
                 visit.result.reason = visit.result.detail = None
         else:
-            self._ledger.add_loose(serialise(stored))
+            self._frontier.add_record(serialise(stored))
         return item
 
     def _dropped(self, exception: BaseException) -> None:
-        if visit := Visit.find():
+        if visit := PageVisit.find():
             result = visit.result
             add_drop(result, exception)
-            if result.state is State.DONE and not result.records and not result.reason:
+            if result.state is PageState.DONE and not result.records and not result.reason:
                 result.reason, result.detail = Reason.DROPPED, result.drops[0]
 
 
-def add_record(got: Yield, item: Any, keys: Sequence[int]) -> None:
+def add_record(got: PageRecords, item: Any, keys: Sequence[int]) -> None:
     got.records.append(serialise(item))
     if keys:
         got.keys[len(got.records) - 1] = keys
 
 
-def add_drop(got: Yield, error: BaseException) -> None:
+def add_drop(got: PageRecords, error: BaseException) -> None:
     cause = str(error).strip().partition("\n")[0][:200] or "a pipeline dropped it"
     got.drops.append(cause.encode(errors="replace").decode())
 

@@ -12,25 +12,28 @@ from typing import TypeVar
 from filelock import AsyncFileLock
 
 from crawler_project.errors import StoreError
-from crawler_project.frontier.store import Store
 from crawler_project.job.folders import INDEX_FILE, INDEX_LOCK, remove_index
-from crawler_project.search.index import Index
-from crawler_project.search.updating import Announce, OutdatedError, update
+from crawler_project.search.index import SearchIndex
+from crawler_project.search.updating import Announce, OutdatedIndexError, update
+from crawler_project.store.interface import StoreReader
 
 T = TypeVar("T")
 
-_UNUSABLE = (OutdatedError, sqlite3.DatabaseError, zlib.error, json.JSONDecodeError)
+_UNUSABLE = (OutdatedIndexError, sqlite3.DatabaseError, zlib.error, json.JSONDecodeError)
 _DISK_TROUBLE = ("SQLITE_FULL", "SQLITE_IOERR")
 
 
 async def with_index(
-    store: Store, folder: Path, look: Callable[[Index], Awaitable[T]], announce: Announce | None
+    store: StoreReader,
+    folder: Path,
+    look: Callable[[SearchIndex], Awaitable[T]],
+    announce: Announce | None,
 ) -> T:
     """Call ``look`` with an index that is up to date. Damage may show only once it is looking."""
 
     async def through(db: sqlite3.Connection) -> T:
         with closing(db):
-            index = Index(db)
+            index = SearchIndex(db)
             await update(index, store, announce)
             return await look(index)
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from crawler_project.extract.text import visible_text
-from crawler_project.frontier.store import JOB, Store
 from crawler_project.search.words import tidy
+from crawler_project.store import notes
+from crawler_project.store.interface import StoreReader
 from crawler_project.web.page import Page
+from crawler_project.web.text import visible_text
 
 _TEXT_FORMS = {"text", "markdown", "html"}
 _ADDRESS = re.compile(r"https?://\S+")
@@ -15,7 +16,7 @@ _MARKDOWN_LINK = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\((?:[^()\n]|\([^
 _MARKDOWN_MARK = re.compile(r"^#{1,6} |\*\*|`+|\\(?=[^\w\s]|_)", re.MULTILINE)
 
 
-class Document(NamedTuple):
+class SearchDocument(NamedTuple):
     """One search result."""
 
     url: str
@@ -25,11 +26,10 @@ class Document(NamedTuple):
     text: str
 
 
-async def keeps_text(store: Store) -> bool:
+async def keeps_text(store: StoreReader) -> bool:
     """False if the job could have kept its pages' text and did not."""
-    notes = await store.notes(JOB)
-    is_foreign = "invocation" not in notes
-    return is_foreign or not _TEXT_FORMS.isdisjoint(notes.get("meaning", {}).get("content", ()))
+    content = (await store.note(notes.MEANING) or {}).get("content", ())
+    return not await store.note(notes.INVOCATION) or not _TEXT_FORMS.isdisjoint(content)
 
 
 def is_record(item: Mapping[str, Any]) -> bool:
@@ -37,7 +37,7 @@ def is_record(item: Mapping[str, Any]) -> bool:
     return "content_hash" in item and "canonical_url" in item and _is_address(item.get("url"))
 
 
-def documents_of(items: Iterable[Mapping[str, Any]], page_url: str) -> list[Document]:
+def documents_of(items: Iterable[Mapping[str, Any]], page_url: str) -> list[SearchDocument]:
     """A page's records make one document. An item with a ``url`` of its own makes another."""
     by_url: dict[str, list[Mapping[str, Any]]] = {}
     for item in items:
@@ -46,7 +46,7 @@ def documents_of(items: Iterable[Mapping[str, Any]], page_url: str) -> list[Docu
     return [_document(url, group) for url, group in by_url.items()]
 
 
-def _document(url: str, items: list[Mapping[str, Any]]) -> Document:
+def _document(url: str, items: list[Mapping[str, Any]]) -> SearchDocument:
     first = items[0]
     if is_record(first):
         extracted = [item.get("extracted") for item in items]
@@ -55,7 +55,7 @@ def _document(url: str, items: list[Mapping[str, Any]]) -> Document:
         extracted = list(items)
         title, text = _title(first), ""
     fields = "\n".join(dict.fromkeys(_values(extracted)))
-    return Document(url.encode(errors="replace").decode(), *map(tidy, (title, fields, text)))
+    return SearchDocument(url.encode(errors="replace").decode(), *map(tidy, (title, fields, text)))
 
 
 def _title(item: Any) -> str:

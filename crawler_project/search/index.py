@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from crawler_project.search.documents import Document
+from crawler_project.search.documents import SearchDocument
 from crawler_project.search.words import TOKENIZER, fold
 
 FORMAT = f"1, Unicode {unicodedata.unidata_version}"
@@ -46,14 +46,14 @@ _COLUMN_WEIGHTS = "4, 2, 1"
 _IDS = "(SELECT value FROM json_each(?))"
 
 
-class Heading(NamedTuple):
+class DocumentSummary(NamedTuple):
     url: str
     title: str
     weight: float
     """What its links multiply the document's relevance by."""
 
 
-class Links(NamedTuple):
+class LinkNeighbours(NamedTuple):
     """A page's neighbours, by their places in the link graph."""
 
     page: int
@@ -61,7 +61,7 @@ class Links(NamedTuple):
     targets: Sequence[int]
 
 
-class Index:
+class SearchIndex:
     """Changes last from ``commit`` on."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
@@ -81,7 +81,7 @@ class Index:
         """Of each page's records, as they were indexed."""
         return dict(self._db.execute("SELECT id, version FROM pages"))
 
-    def add(self, page: int, version: str, documents: Iterable[Document]) -> None:
+    def add(self, page: int, version: str, documents: Iterable[SearchDocument]) -> None:
         self._db.execute("INSERT INTO pages VALUES (?, ?)", (page, version))
         for document in documents:
             number = self._db.execute(
@@ -116,7 +116,7 @@ class Index:
             command = "delete" if number in before else None
             self._write("leaders", number, self.document(number), command)
 
-    def set_links(self, graph: Iterable[Links]) -> None:
+    def set_links(self, graph: Iterable[LinkNeighbours]) -> None:
         self._db.execute("DELETE FROM links")
         self._db.executemany(
             "INSERT INTO links VALUES (?, ?, ?, ?)",
@@ -154,16 +154,16 @@ class Index:
         )
         return dict(rows)
 
-    def document(self, number: int) -> Document:
+    def document(self, number: int) -> SearchDocument:
         row = self._db.execute("SELECT packed FROM texts WHERE id = ?", (number,)).fetchone()
         if row is None:
             raise sqlite3.DatabaseError("a document has lost its text")
-        return Document(*json.loads(zlib.decompress(row[0])))
+        return SearchDocument(*json.loads(zlib.decompress(row[0])))
 
-    def headings(self, numbers: Collection[int]) -> dict[int, Heading]:
+    def headings(self, numbers: Collection[int]) -> dict[int, DocumentSummary]:
         sql = "SELECT id, url, title, weight FROM documents JOIN weights USING (id)"
         rows = self._db.execute(f"{sql} WHERE id IN {_IDS}", (_json(numbers),))
-        return {number: Heading(*heading) for number, *heading in rows}
+        return {number: DocumentSummary(*heading) for number, *heading in rows}
 
     def documents_of(self, pages: Collection[int]) -> dict[int, int]:
         """The page of each document that those pages have."""
@@ -181,10 +181,10 @@ class Index:
         row = self._db.execute("SELECT place FROM links WHERE page = ?", (page,)).fetchone()
         return row[0] if row else None
 
-    def links(self, places: Collection[int]) -> dict[int, Links]:
+    def links(self, places: Collection[int]) -> dict[int, LinkNeighbours]:
         rows = self._db.execute(f"SELECT * FROM links WHERE place IN {_IDS}", (_json(places),))
         return {
-            place: Links(page, array("I", sources), array("I", targets))
+            place: LinkNeighbours(page, array("I", sources), array("I", targets))
             for place, page, sources, targets in rows
         }
 
@@ -192,7 +192,7 @@ class Index:
         return {number for (number,) in self._db.execute("SELECT id FROM leaders_docsize")}
 
     def _write(
-        self, table: Table, number: int, document: Document, command: str | None = None
+        self, table: Table, number: int, document: SearchDocument, command: str | None = None
     ) -> None:
         texts = [fold(getattr(document, name)) for name in _COLUMNS[table].split(", ")]
         self._db.execute(

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from crawler_project.search.documents import Document
-from crawler_project.search.index import Index
+from crawler_project.search.documents import SearchDocument
+from crawler_project.search.index import SearchIndex
 from crawler_project.search.query import Phrase, all_of, any_of, terms_of
 from crawler_project.search.weights import is_everywhere
 from crawler_project.search.words import tokens_of
@@ -17,14 +17,14 @@ _MENU_SAMPLE = 20
 _LARGEST_GROUP = 2000
 
 
-class WordLikeness(NamedTuple):
+class WordSimilarity(NamedTuple):
     scores: dict[int, float]
     """By document, from 0 to 1."""
     terms: list[Phrase]
     """What they were compared on, the most telling first."""
 
 
-def by_words(index: Index, number: int, limit: int) -> WordLikeness:
+def by_words(index: SearchIndex, number: int, limit: int) -> WordSimilarity:
     document = index.document(number)
     lines = _lines(document)
     first = _by_lines(index, number, lines, _MENU_SAMPLE)
@@ -35,7 +35,7 @@ def by_words(index: Index, number: int, limit: int) -> WordLikeness:
     return _by_lines(index, number, [document.title, *own], limit)
 
 
-def by_links(index: Index, page: int, limit: int) -> dict[int, float]:
+def by_links(index: SearchIndex, page: int, limit: int) -> dict[int, float]:
     """By page, from 0 to 1: for a link between the two, links to one page, and links from one.
 
     Each of those ties a group of pages together, and counts for less the larger the group is.
@@ -65,21 +65,21 @@ def by_links(index: Index, page: int, limit: int) -> dict[int, float]:
     return scores
 
 
-def _lines(document: Document) -> list[str]:
+def _lines(document: SearchDocument) -> list[str]:
     return "\n".join([document.title, document.fields, document.text]).splitlines()
 
 
-def _by_lines(index: Index, number: int, lines: Sequence[str], limit: int) -> WordLikeness:
+def _by_lines(index: SearchIndex, number: int, lines: Sequence[str], limit: int) -> WordSimilarity:
     terms = _key_terms(index, lines)
     if not terms:
-        return WordLikeness({}, [])
+        return WordSimilarity({}, [])
     relevance = index.best("words", any_of(terms), limit, also=[number], weighted=False)
     most = max(relevance.values())
     scores = {other: value / most for other, value in relevance.items() if other != number}
-    return WordLikeness(scores, terms)
+    return WordSimilarity(scores, terms)
 
 
-def _key_terms(index: Index, lines: Sequence[str]) -> list[Phrase]:
+def _key_terms(index: SearchIndex, lines: Sequence[str]) -> list[Phrase]:
     """By TF-IDF, of those that some other document has."""
     counts = Counter(term for line in lines for term in terms_of(tokens_of(line)))
     size = index.size("words")

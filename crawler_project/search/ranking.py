@@ -5,14 +5,14 @@ import statistics
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from crawler_project.frontier.store import Store
 from crawler_project.search.cache import with_index
-from crawler_project.search.index import Index, Table
+from crawler_project.search.index import SearchIndex, Table
 from crawler_project.search.query import Phrase, all_of, phrases_of
 from crawler_project.search.results import Hit, check_limit
 from crawler_project.search.snippets import snippet_of
 from crawler_project.search.updating import Announce
 from crawler_project.search.words import fold, tidy, tokens_of
+from crawler_project.store.interface import StoreReader
 
 MOST_SCORED = 30_000
 """Matches times words. BM25 takes about a microsecond for each."""
@@ -23,7 +23,7 @@ _PUNCTUATION = "\"'()[],.:;!?"
 
 
 async def search(
-    store: Store,
+    store: StoreReader,
     folder: str | os.PathLike[str],
     words: str,
     limit: int = 10,
@@ -33,7 +33,7 @@ async def search(
     """The pages that have all the words. ``store`` is open to read, and ``folder`` is its job's."""
     check_limit(limit)
 
-    async def look(index: Index) -> list[Hit]:
+    async def look(index: SearchIndex) -> list[Hit]:
         exact, loose = phrases_of(words), phrases_of(words, loosely=True)
         hits = _hits(index, words, exact, limit)
         return hits if hits or loose == exact else _hits(index, words, loose, limit)
@@ -59,7 +59,7 @@ def _as_written(text: str) -> list[str]:
     return [bare for word in fold(text).split() if (bare := word.strip(_PUNCTUATION))]
 
 
-def _hits(index: Index, words: str, phrases: Sequence[Phrase], limit: int) -> list[Hit]:
+def _hits(index: SearchIndex, words: str, phrases: Sequence[Phrase], limit: int) -> list[Hit]:
     if not phrases:
         return []
     relevance = _candidates(index, phrases, limit)
@@ -79,7 +79,7 @@ def _hits(index: Index, words: str, phrases: Sequence[Phrase], limit: int) -> li
     return hits
 
 
-def _candidates(index: Index, phrases: Sequence[Phrase], limit: int) -> dict[int, float]:
+def _candidates(index: SearchIndex, phrases: Sequence[Phrase], limit: int) -> dict[int, float]:
     """The relevance of the best documents by text, and of the best by title."""
     expression, wanted = all_of(phrases), max(_CANDIDATES, limit)
     titled: Collection[int] = ()
@@ -92,7 +92,7 @@ def _candidates(index: Index, phrases: Sequence[Phrase], limit: int) -> dict[int
     return dict.fromkeys(titled, usual) | relevance
 
 
-def _table_for(index: Index, phrases: Sequence[Phrase], limit: int) -> Table:
+def _table_for(index: SearchIndex, phrases: Sequence[Phrase], limit: int) -> Table:
     """The leaders stand in for the whole job if scoring it would be slow and they have enough."""
     enough = max(limit, _ENOUGH_LEADERS)
     if enough > index.size("leaders") or index.count("leaders", all_of(phrases), enough) < enough:

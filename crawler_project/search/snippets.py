@@ -28,13 +28,13 @@ def snippet_of(texts: Sequence[str], phrases: Sequence[Phrase]) -> Snippet:
     patterns = list(map(_pattern, phrases))
     most, passage = -1, ""
     for text in filter(None, texts):
-        folded = _Folded(text)
+        folded = _FoldedText(text)
         shown, start = _best_start(folded.text, patterns)
         if shown > most:
             most, passage = shown, _passage(text, folded.start_of(start) if shown else 0)
         if most == len(patterns):
             break
-    folded = _Folded(passage)
+    folded = _FoldedText(passage)
     spans = sorted(match.span() for one in patterns for match in one.finditer(folded.text))
     highlights: list[Span] = []
     for start, end in ((folded.start_of(start), folded.end_of(end)) for start, end in spans):
@@ -45,7 +45,7 @@ def snippet_of(texts: Sequence[str], phrases: Sequence[Phrase]) -> Snippet:
     return Snippet(passage, tuple(highlights))
 
 
-class _Folded:
+class _FoldedText:
     """Folded text that knows where each of its characters came from."""
 
     def __init__(self, original: str) -> None:

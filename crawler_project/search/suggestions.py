@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crawler_project.errors import UsageError
-from crawler_project.frontier.store import JOB, Store
 from crawler_project.search.cache import with_index
-from crawler_project.search.documents import Document
-from crawler_project.search.index import Index
+from crawler_project.search.documents import SearchDocument
+from crawler_project.search.index import SearchIndex
 from crawler_project.search.likeness import by_links, by_words
 from crawler_project.search.query import Phrase
 from crawler_project.search.results import Suggestion, check_limit
 from crawler_project.search.updating import Announce
 from crawler_project.search.words import tokens_of
-from crawler_project.web.urls import DEFAULT_STRIP_PARAMS, Canonicaliser, page_id, parse_seed
+from crawler_project.store.interface import StoreReader
+from crawler_project.store.notes import MEANING
+from crawler_project.web.urls import DEFAULT_STRIP_PARAMS, UrlCanonicaliser, page_id, parse_seed
 
 _WORDS_SHARE = 0.6
 _CANDIDATES = 200
@@ -22,7 +23,7 @@ _WORDS_SHOWN = 5
 
 
 async def related(
-    store: Store,
+    store: StoreReader,
     folder: str | os.PathLike[str],
     url: str,
     limit: int = 10,
@@ -36,7 +37,7 @@ async def related(
     except ValueError as error:
         raise UsageError(f"{url}: {error}") from None
 
-    async def look(index: Index) -> list[Suggestion]:
+    async def look(index: SearchIndex) -> list[Suggestion]:
         found = index.documents_at(address) or index.documents_of(await _pages_at(store, address))
         if not found:
             raise UsageError(
@@ -47,10 +48,10 @@ async def related(
     return await with_index(store, Path(folder), look, announce)
 
 
-async def _pages_at(store: Store, url: str) -> set[int]:
+async def _pages_at(store: StoreReader, url: str) -> set[int]:
     """The page that the crawl took the URL for, and the twins that it led to."""
-    meaning = (await store.notes(JOB)).get("meaning", {})
-    canonicalise = Canonicaliser(
+    meaning = await store.note(MEANING) or {}
+    canonicalise = UrlCanonicaliser(
         meaning.get("crawl.strip_params", DEFAULT_STRIP_PARAMS),
         meaning.get("crawl.merge_trailing_slash", False),
     )
@@ -63,7 +64,7 @@ async def _pages_at(store: Store, url: str) -> set[int]:
     return pages
 
 
-def _suggestions(index: Index, number: int, page: int, limit: int) -> list[Suggestion]:
+def _suggestions(index: SearchIndex, number: int, page: int, limit: int) -> list[Suggestion]:
     wanted = max(_CANDIDATES, limit)
     words, links = by_words(index, number, wanted), by_links(index, page, wanted)
     scores = {other: _WORDS_SHARE * score for other, score in words.scores.items()}
@@ -77,7 +78,7 @@ def _suggestions(index: Index, number: int, page: int, limit: int) -> list[Sugge
     return suggestions
 
 
-def _shared(document: Document, terms: Sequence[Phrase]) -> tuple[str, ...]:
+def _shared(document: SearchDocument, terms: Sequence[Phrase]) -> tuple[str, ...]:
     tokens = tokens_of(f"{document.title} {document.fields} {document.text}")
     spaced = f" {' '.join(tokens)} "
     return tuple("".join(term) for term in terms if f" {' '.join(term)} " in spaced)[:_WORDS_SHOWN]

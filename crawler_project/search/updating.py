@@ -6,11 +6,12 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from crawler_project.frontier.rank import LinkGraph, link_graph, page_rank
-from crawler_project.frontier.store import JOB, Store
 from crawler_project.search.documents import documents_of, is_record
-from crawler_project.search.index import FORMAT, Index, Links
+from crawler_project.search.index import FORMAT, LinkNeighbours, SearchIndex
 from crawler_project.search.weights import is_everywhere, weight_of
+from crawler_project.store.interface import StoreReader
+from crawler_project.store.link_rank import LinkGraph, link_graph, page_rank
+from crawler_project.store.notes import FINISHED_AT, STARTED_AT
 
 LEADERS = 5000
 _GROUP = 200
@@ -20,26 +21,26 @@ Announce = Callable[[int], object]
 """Told how many pages are about to be indexed."""
 
 
-class OutdatedError(Exception):
+class OutdatedIndexError(Exception):
     """Nothing in the index is worth keeping."""
 
 
-async def update(index: Index, store: Store, announce: Announce | None = None) -> None:
+async def update(index: SearchIndex, store: StoreReader, announce: Announce | None = None) -> None:
     """Writes nothing if the index is current. After an interruption it carries on."""
-    notes, job = index.notes(), await store.notes(JOB)
-    started = job.get("started_at")
+    notes = index.notes()
+    started, finished = await store.note(STARTED_AT), await store.note(FINISHED_AT)
     if notes.get("format") != FORMAT or notes.get("started_at", started) != started:
-        raise OutdatedError
+        raise OutdatedIndexError
     # Links can change while no record does, so the end of a run counts as a change.
-    state = [await store.records_version(), job.get("finished_at")]
-    may_lag = "finished_at" not in job and await store.is_running()
+    state = [await store.records_version(), finished]
+    may_lag = not finished and await store.is_running()
     if notes.get("state") == state and (may_lag or not notes.get("unranked")):
         return
 
     wanted, indexed = await _versions(store), index.versions()
     stale = [page for page, version in indexed.items() if wanted.get(page) != version]
     if len(stale) > len(indexed) / 2:
-        raise OutdatedError
+        raise OutdatedIndexError
     missing = [page for page, version in wanted.items() if indexed.get(page) != version]
     unranked = notes.get("unranked", 0) + len({*stale, *missing})
     index.commit(started_at=started, state=None, unranked=unranked)
@@ -58,7 +59,7 @@ async def update(index: Index, store: Store, announce: Announce | None = None) -
     index.commit(state=state, unranked=unranked)
 
 
-async def _versions(store: Store) -> dict[int, str]:
+async def _versions(store: StoreReader) -> dict[int, str]:
     """Positions are never reused, so their number and the last of them identify a page's set."""
     found: dict[int, tuple[int, int]] = {}
     async for group in store.record_pages():
@@ -68,7 +69,7 @@ async def _versions(store: Store) -> dict[int, str]:
     return {page: f"{count} to {last}" for page, (count, last) in found.items()}
 
 
-async def _add(index: Index, store: Store, versions: Mapping[int, str]) -> None:
+async def _add(index: SearchIndex, store: StoreReader, versions: Mapping[int, str]) -> None:
     items: dict[int, list[dict[str, Any]]] = {page: [] for page in versions}
     for page, record in await store.records_of(versions):
         items[page].append(json.loads(record))
@@ -79,7 +80,7 @@ async def _add(index: Index, store: Store, versions: Mapping[int, str]) -> None:
         index.add(page, version, documents_of(items[page], url))
 
 
-def _rank(index: Index, graph: LinkGraph) -> None:
+def _rank(index: SearchIndex, graph: LinkGraph) -> None:
     targets: list[list[int]] = [[] for _ in graph.pages]
     own_links = [0] * len(graph.pages)
     for target, sources in enumerate(graph.sources):
@@ -87,11 +88,11 @@ def _rank(index: Index, graph: LinkGraph) -> None:
         for source in sources:
             targets[source].append(target)
             own_links[source] += is_own
-    index.set_links(map(Links, graph.pages, graph.sources, targets))
+    index.set_links(map(LinkNeighbours, graph.pages, graph.sources, targets))
     ranks = page_rank(graph.sources)
-    standing = dict(zip(graph.pages, zip(ranks, own_links, strict=True), strict=True))
+    template_state = dict(zip(graph.pages, zip(ranks, own_links, strict=True), strict=True))
     weights = {
-        number: weight_of(*standing.get(page, (1, 0)), length)
+        number: weight_of(*template_state.get(page, (1, 0)), length)
         for number, page, length in index.lengths()
     }
     index.set_weights(weights)
@@ -99,7 +100,7 @@ def _rank(index: Index, graph: LinkGraph) -> None:
     index.set_leaders(set(heapq.nlargest(LEADERS * is_large, weights, key=weights.__getitem__)))
 
 
-async def _save(index: Index) -> None:
+async def _save(index: SearchIndex) -> None:
     index.commit()
     # The SQLite store never suspends, so this is where Ctrl-C and other tasks get their turn.
     await asyncio.sleep(0)

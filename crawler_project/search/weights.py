@@ -12,7 +12,7 @@ def is_everywhere(count: int, size: int) -> bool:
 def weight_of(rank: float, links: int, length: int) -> float:
     """For a page with this link rank, so many links besides its menu, and text of this length."""
     # Bounded, or the home page would win on any word in its menu.
-    standing = 0.8 + 0.4 * rank / (rank + 1)
+    template_state = 0.8 + 0.4 * rank / (rank + 1)
     # An index or a table of contents names every subject, and explains none.
     listing = links / (links + length / _TEXT_A_LINK) if length else 0
-    return standing * (1 - listing / 2)
+    return template_state * (1 - listing / 2)

@@ -1,7 +1,7 @@
 """What tiercrawl's spiders share: options, seeds, the record and pagination."""
 
 import re
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
 from scrapy import Request, Spider
@@ -9,26 +9,24 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler_project.errors import PageError, SignedOutError, TiercrawlError, UsageError
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.store import JOB, Edges, Entry, State
-from crawler_project.frontier.visit import Visit
+from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.items import Record, envelope_of, records_of
 from crawler_project.job.invocation import invocation_of
-from crawler_project.job.job import Job
-from crawler_project.job.reading import read_options
-from crawler_project.meta import COLUMNS, EARLIER_PAGES, SAME_DEPTH, SEED, STREAK, VERBATIM
+from crawler_project.job.readers.merge import read_options
+from crawler_project.job.run import JobRun
+from crawler_project.meta import COLUMNS, EARLIER_PAGES, PLAIN, SAME_DEPTH, SEED, STREAK, VERBATIM
+from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
-from crawler_project.responses import page_of
-from crawler_project.spiders.boundary import Boundary
-from crawler_project.spiders.seeds import added_entry, given_seeds, plant_list, seed_entry
+from crawler_project.spiders.link_filter import LinkFilter
+from crawler_project.spiders.seeds import added_entry, given_seeds, queue_list, seed_entry
+from crawler_project.store import notes
+from crawler_project.store.values import PageLinks, PageState, QueueEntry
 from crawler_project.web import traps
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
-from crawler_project.web.pagination import Pagination, listing_digest, next_page
+from crawler_project.web.pagination.next_page import PaginationRule, listing_digest, next_page
 from crawler_project.web.robots import product_token
-from crawler_project.web.urls import host_of
 
-_ADDED = "added_seeds"
 _SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in|\bsso\b|\bo?auth", re.IGNORECASE)
 
 
@@ -38,8 +36,8 @@ class JobSpider(Spider):
     dedupes: ClassVar[bool] = False
     probes: ClassVar[bool] = False
 
-    job: Job
-    boundary: Boundary
+    job: JobRun
+    link_filter: LinkFilter
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -49,9 +47,9 @@ class JobSpider(Spider):
         # As attributes, the arguments can be used in a feed's URI.
         harmless = {key: value for key, value in kwargs.items() if not hasattr(cls, key)}
         spider = super().from_crawler(crawler, *args, **harmless)
-        spider.job = Job(crawler, options, follows_links=cls.follows_links, probes=cls.probes)
+        spider.job = JobRun(crawler, options, follows_links=cls.follows_links, probes=cls.probes)
         spider.job.invocation = invocation_of(cls.name, kwargs, crawler.settings)
-        spider.boundary = Boundary(options)
+        spider.link_filter = LinkFilter(crawler)
         return spider
 
     @property
@@ -63,7 +61,7 @@ class JobSpider(Spider):
         self.crawler.engine.pause()
         try:
             if not self.job.stop_reason:
-                await self.plant()
+                await self.queue_seeds()
         except TiercrawlError as error:
             self.job.fail(error)
         finally:
@@ -72,61 +70,53 @@ class JobSpider(Spider):
         return
         yield
 
-    async def plant(self) -> None:
-        await plant_list(self.job, self.frontier)
-        self.frontier.ledger.note(JOB, "seeded", True)
-        await self.frontier.plant(list(self.seed_entries()))
+    async def queue_seeds(self) -> None:
+        await queue_list(self.job, self.frontier)
+        self.frontier.set_note(notes.SEEDED, True)
+        await self.frontier.add_seeds(list(self.seed_entries()))
         if self.keeps_to_scope:
-            await self._restore_scope()
+            await self.link_filter.restore_scope()
 
-    def seed_entries(self) -> Iterator[Entry]:
+    def seed_entries(self) -> Iterator[QueueEntry]:
         return (seed_entry(self.job, url, guessed) for url, guessed in given_seeds(self.job))
 
     async def add_seeds(self, texts: Sequence[str]) -> None:
         """More for a job that is running. They are durable when this returns."""
-        entries, ledger = [self.added_seed(text) for text in texts], self.frontier.ledger
+        entries = [self.added_seed(text) for text in texts]
         for entry in entries if self.keeps_to_scope else ():
-            self._admit(entry.url)
-            ledger.note(_ADDED, entry.url, True)
-        if len(await self.frontier.store.known(ids := {one.id for one in entries})) < len(ids):
-            ledger.note(JOB, "finished_at", None)
-        await self.frontier.plant(entries)
+            self.link_filter.admit_seed(entry.url)
+            self.frontier.set_note(notes.ADDED_SEEDS.note(entry.url), True)
+        if not await self.frontier.knows_all({entry.id for entry in entries}):
+            self.frontier.set_note(notes.FINISHED_AT, None)
+        await self.frontier.add_seeds(entries)
 
-    def added_seed(self, text: str) -> Entry:
+    def added_seed(self, text: str) -> QueueEntry:
         return added_entry(self.job, text)
 
-    async def _restore_scope(self) -> None:
-        listeners = self.frontier.ledger.listeners
-        listeners["scope"] = lambda url, _: self.boundary.scope.add(url)
-        listeners[_ADDED] = lambda url, _: self._admit(url)
-        for url, _ in given_seeds(self.job):
-            self._admit(url)
-        for url in await self.frontier.store.notes(_ADDED):
-            self._admit(url)
-        for url in await self.frontier.store.notes("scope"):
-            self.boundary.scope.add(url)
-        async for roots in self.frontier.store.roots():
-            for url in (url for _, url, is_seed in roots if is_seed and self.job.options.urls):
-                self._admit(url)
+    def add_callbacks(self, *callbacks: Callable[..., Any]) -> None:
+        """A stored request names its callback as an attribute of the spider."""
+        for callback in callbacks:
+            setattr(self, callback.__name__, callback)
 
-    def _admit(self, seed: str) -> None:
-        self.boundary.scope.add(seed)
-        self.job.guard.trust(re.sub(r":\d+$", "", host_of(seed)))
-
-    def vet_redirect(self, visit: Visit, url: str) -> None:
-        refusal = self.boundary.refuses_anywhere(url)
-        if self.keeps_to_scope and visit.lease.referrer and url not in self.boundary.scope:
+    def vet_redirect(self, visit: PageVisit, url: str) -> None:
+        if PLAIN.of(visit.request):
+            return  # A checked link leads where it will, and sitemaps may be on another host.
+        refusal = self.link_filter.refuses_anywhere(url)
+        if self.keeps_to_scope and visit.lease.referrer and url not in self.link_filter.scope:
             if self.job.options.session.check and _SIGN_IN.search(url):
                 raise SignedOutError(visit.lease.url)
             refusal = Reason.OUT_OF_SCOPE, None
         if refusal:
             raise PageError(refusal[0], f"it redirects to {url}")
 
-    def widen_scope(self, visit: Visit, page: Page) -> None:
+    def widen_scope(self, visit: PageVisit, page: Page) -> None:
         """The scope follows a seed to where it ends up. Later redirects do not widen it."""
-        if self.keeps_to_scope and not visit.lease.referrer and page.url not in self.boundary.scope:
-            self.boundary.scope.add(page.url)
-            self.frontier.ledger.note("scope", page.url, True)
+        if (
+            self.keeps_to_scope
+            and not visit.lease.referrer
+            and page.url not in self.link_filter.scope
+        ):
+            self.link_filter.widen_scope(page.url)
 
     async def parse(self, response: Response) -> AsyncIterator[Any]:
         page = page_of(response)
@@ -137,7 +127,7 @@ class JobSpider(Spider):
             yield output
 
     async def _read(self, response: Response, page: Page) -> Sequence[Request | Record]:
-        visit, job = Visit.current(), self.job
+        visit, job = PageVisit.current(), self.job
         result, politeness = visit.result, job.options.politeness
         self.widen_scope(visit, page)
         if page.url != visit.lease.url:
@@ -145,8 +135,8 @@ class JobSpider(Spider):
         result.etag = page.headers.get("etag")
         result.last_modified = page.headers.get("last-modified")
         directives = self.directives(visit, page)
-        following = self._next_page(response, visit, page) if job.options.paginate else None
-        if result.state is State.DUPLICATE:
+        following = self._next_page(visit, page) if job.options.paginate else None
+        if result.state is PageState.DUPLICATE:
             return ()
         requests, edges = await self.follow(visit, page, directives, besides=following)
         result.edges = edges._replace(free=[following.id] if following else ())
@@ -164,33 +154,33 @@ class JobSpider(Spider):
             return [*requests, *await records_of(page, envelope, visit, job)]
         return requests
 
-    def directives(self, visit: Visit, page: Page) -> frozenset[str]:
+    def directives(self, visit: PageVisit, page: Page) -> frozenset[str]:
         agent = visit.request.headers.get("User-Agent") or b""
         return page.directives(product_token(agent.decode(errors="replace")))
 
     async def follow(
-        self, visit: Visit, page: Page, directives: frozenset[str], besides: Link | None = None
-    ) -> tuple[list[Request], Edges]:
+        self, visit: PageVisit, page: Page, directives: frozenset[str], besides: Link | None = None
+    ) -> tuple[list[Request], PageLinks]:
         """Requests for the page's new links, and all of its links for the store."""
-        return [], Edges()
+        return [], PageLinks()
 
-    def _next_page(self, response: Response, visit: Visit, page: Page) -> Link | None:
+    def _next_page(self, visit: PageVisit, page: Page) -> Link | None:
         assert self.job.options.paginate
-        if listing_digest(page) in response.meta.get(EARLIER_PAGES, ()):
+        if listing_digest(page) in (EARLIER_PAGES.of(visit.request) or ()):
             visit.end_with(PageError(Reason.SAME_CONTENT, "the listing repeats an earlier page"))
-            visit.result.state = State.DUPLICATE
+            visit.result.state = PageState.DUPLICATE
             return None
-        url = next_page(page, Pagination(**self.job.options.paginate.model_dump()))
+        url = next_page(page, PaginationRule(**self.job.options.paginate.model_dump()))
         return self.job.links.link(url) if url else None
 
     def _next_request(
-        self, response: Response, visit: Visit, page: Page, link: Link
+        self, response: Response, visit: PageVisit, page: Page, link: Link
     ) -> Request | None:
-        earlier = response.meta.get(EARLIER_PAGES, [])
+        earlier = EARLIER_PAGES.of(visit.request) or []
         urls = (other.url for other in self.job.links.read(page))
-        streak = traps.advance(response.meta.get(STREAK), page.url, link.url, page, urls)
-        refusal = self.boundary.refuses_anywhere(link.url)
-        if self.keeps_to_scope and link.url not in self.boundary.scope:
+        streak = traps.advance(STREAK.of(visit.request), page.url, link.url, page, urls)
+        refusal = self.link_filter.refuses_anywhere(link.url)
+        if self.keeps_to_scope and link.url not in self.link_filter.scope:
             refusal = Reason.OUT_OF_SCOPE, None
         # An API's rows may differ in their numbers alone, so only pages of text can be barren.
         elif page.is_html and (why := self.endless(streak)):
@@ -198,7 +188,7 @@ class JobSpider(Spider):
         if refusal:
             visit.skip_link(link, *refusal)
             return None
-        meta = {key: response.meta[key] for key in (SEED, COLUMNS) if key in response.meta}
+        meta: dict[str, Any] = {k: response.meta[k] for k in (SEED, COLUMNS) if k in response.meta}
         meta |= {EARLIER_PAGES: [*earlier[:1], listing_digest(page)], STREAK: streak}
         return Request(link.url, meta=meta | {VERBATIM: True, SAME_DEPTH: True})
 

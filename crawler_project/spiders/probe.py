@@ -7,12 +7,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler_project import signals
-from crawler_project.frontier.store import State
-from crawler_project.frontier.visit import Visit
-from crawler_project.meta import COLUMNS, ROUTE
+from crawler_project.frontier import PageVisit
+from crawler_project.meta import COLUMNS
 from crawler_project.pipelines.export import serialise
 from crawler_project.spiders.base import JobSpider
-from crawler_project.tiers.trip import Route
+from crawler_project.store.values import PageState
+from crawler_project.tiers.routing import ROUTE, TierRoute
 
 
 class ProbeSpider(JobSpider):
@@ -26,17 +26,17 @@ class ProbeSpider(JobSpider):
         return spider
 
     async def parse(self, response: Response) -> AsyncIterator[Any]:
-        yield _report(Visit.current())
+        yield _report(PageVisit.current())
 
-    def _report_failure(self, visit: Visit) -> None:
+    def _report_failure(self, visit: PageVisit) -> None:
         """That no tier gives a page is an answer too."""
-        if visit.result.state in (State.FAILED, State.SKIPPED):
+        if visit.result.state in (PageState.FAILED, PageState.SKIPPED):
             visit.result.records.append(serialise(_report(visit)))
 
 
-def _report(visit: Visit) -> dict[str, Any]:
+def _report(visit: PageVisit) -> dict[str, Any]:
     result, meta = visit.result, visit.request.meta
-    route: Route = meta.get(ROUTE) or Route()
+    route: TierRoute = meta.get(ROUTE) or TierRoute()
     _, reason, detail = route.escalations[-1] if route.escalations else (None, None, None)
     seconds = {"http": meta["download_latency"]} if "download_latency" in meta else {}
     seconds |= route.seconds.items()
@@ -44,7 +44,7 @@ def _report(visit: Visit) -> dict[str, Any]:
         "url": visit.lease.url,
         "final_url": visit.request.url,
         "status_code": result.status_code,
-        "tier": route.tier if result.state is State.DONE else None,
+        "tier": route.tier if result.state is PageState.DONE else None,
         "reason": result.reason or reason,
         "detail": result.detail or detail or None,
         "incomplete": route.incomplete,

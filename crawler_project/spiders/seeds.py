@@ -14,13 +14,14 @@ from urllib.parse import unquote, urlsplit
 from w3lib.http import basic_auth_header
 
 from crawler_project.errors import StoreError, UsageError
-from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.store import JOB, SEED_PRIORITY, Entry, InputRow, State
+from crawler_project.frontier import Frontier
 from crawler_project.job.folders import STDIN_COPY
-from crawler_project.job.job import Job
+from crawler_project.job.run import JobRun
 from crawler_project.meta import ADDED, ALTERNATIVES, COLUMNS
 from crawler_project.reasons import Reason
-from crawler_project.web.lists import Row, alternatives, read_list
+from crawler_project.store.notes import LIST_PROGRESS, ListProgress
+from crawler_project.store.values import SEED_PRIORITY, InputRow, PageState, QueueEntry
+from crawler_project.web.lists import UrlListRow, alternatives, read_list
 from crawler_project.web.urls import has_scheme, host_of, page_id, parse_seed, without_credentials
 
 logger = logging.getLogger(__name__)
@@ -29,22 +30,22 @@ _CHUNK = 5000
 _WARNINGS = 20
 
 
-def given_seeds(job: Job) -> Iterator[tuple[str, bool]]:
+def given_seeds(job: JobRun) -> Iterator[tuple[str, bool]]:
     """The URLs in the options, and whether each one's scheme is a guess."""
     for text in job.options.seeds:
         yield without_credentials(parse_seed(text)), not has_scheme(text)
 
 
-def seed_entry(job: Job, url: str, guessed: bool, **fields: Any) -> Entry:
+def seed_entry(job: JobRun, url: str, guessed: bool, **fields: Any) -> QueueEntry:
     if guessed:
         fields["meta"] = fields.get("meta", {}) | {ALTERNATIVES: alternatives(url)}
     request = json.dumps(fields) if fields else None
-    return Entry(job.links.link(url).id, url, host_of(url), 0, SEED_PRIORITY, None, request)
+    return QueueEntry(job.links.link(url).id, url, host_of(url), 0, SEED_PRIORITY, None, request)
 
 
-async def plant_list(job: Job, frontier: Frontier) -> None:
+async def queue_list(job: JobRun, frontier: Frontier) -> None:
     """Go on from where an earlier run got to. A list that has changed is read again whole."""
-    progress = (await frontier.store.notes(JOB)).get("list", {})
+    progress = await frontier.store.note(LIST_PROGRESS) or {}
     path = _list_path(job)
     if path is None or (progress.get("whole") and not (path.exists() and path.stat().st_size)):
         return
@@ -60,17 +61,17 @@ async def plant_list(job: Job, frontier: Frontier) -> None:
             usable += row.url is not None
             if row.url is None and (hopeless := hopeless + 1) <= _WARNINGS:
                 logger.warning("%s:%d: %s", job.options.urls, row.line, row.problem)
-        frontier.ledger.note(JOB, "list", {"digest": digest, "line": chunk[-1].line})
-        await frontier.plant(entries, list(map(_input, chunk, entries)))
+        frontier.set_note(LIST_PROGRESS, ListProgress(digest=digest, line=chunk[-1].line))
+        await frontier.add_seeds(entries, list(map(_input, chunk, entries)))
     if hopeless > _WARNINGS:
         logger.warning("%d more lines have no usable URL", hopeless - _WARNINGS)
     if not job.stop_reason:
         if not usable and not progress["line"]:
             raise UsageError(f"{job.options.urls}: there are no URLs in this list")
-        frontier.ledger.note(JOB, "list", {"digest": digest, "whole": True})
+        frontier.set_note(LIST_PROGRESS, ListProgress(digest=digest, whole=True))
 
 
-def _list_path(job: Job) -> Path | None:
+def _list_path(job: JobRun) -> Path | None:
     """A pipe can be read only once, so it is copied into the job's folder for a resume."""
     path = job.options.urls
     if path is None or (
@@ -104,15 +105,15 @@ def _digest(path: Path) -> str:
         raise UsageError(f"{path}: cannot read the list of URLs: {error.strerror}") from None
 
 
-def added_entry(job: Job, text: str) -> Entry:
-    row = Row(0, text, parse_seed(text), not has_scheme(text), {}, None)
+def added_entry(job: JobRun, text: str) -> QueueEntry:
+    row = UrlListRow(0, text, parse_seed(text), not has_scheme(text), {}, None)
     return _entry(job, row, meta={ADDED: True})
 
 
-def _entry(job: Job, row: Row, **fields: Any) -> Entry:
+def _entry(job: JobRun, row: UrlListRow, **fields: Any) -> QueueEntry:
     if row.url is None:
         text = without_credentials(row.text)
-        entry = Entry(page_id(f"{row.line} {text}"), text, host="", state=State.FAILED)
+        entry = QueueEntry(page_id(f"{row.line} {text}"), text, host="", state=PageState.FAILED)
         return entry._replace(reason=Reason.INVALID_URL, detail=f"line {row.line}: {row.problem}")
     if row.columns:
         fields["meta"] = {COLUMNS: row.columns}
@@ -123,10 +124,10 @@ def _entry(job: Job, row: Row, **fields: Any) -> Entry:
         fields["headers"] = {"Authorization": [basic_auth_header(user, password, "utf-8").decode()]}
     entry = seed_entry(job, url, row.guessed_scheme, **fields)
     if len(url) > job.options.limits.url_length:
-        return entry._replace(state=State.SKIPPED, reason=Reason.URL_TOO_LONG)
+        return entry._replace(state=PageState.SKIPPED, reason=Reason.URL_TOO_LONG)
     return entry
 
 
-def _input(row: Row, entry: Entry) -> InputRow:
+def _input(row: UrlListRow, entry: QueueEntry) -> InputRow:
     columns = json.dumps(row.columns) if row.columns else None
     return InputRow(row.line, entry.id, without_credentials(row.text), columns)

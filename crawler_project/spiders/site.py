@@ -8,42 +8,60 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler_project import signals
-from crawler_project.frontier.store import Edges, Entry
-from crawler_project.frontier.visit import Visit, current_visit
+from crawler_project.errors import PageError
+from crawler_project.frontier import PageVisit
 from crawler_project.meta import STREAK, VERBATIM
+from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
-from crawler_project.responses import page_of
-from crawler_project.spiders.checks import LinkChecker
+from crawler_project.spiders.base import JobSpider
+from crawler_project.spiders.link_checker import LinkChecker
 from crawler_project.spiders.seeds import given_seeds, seed_entry
+from crawler_project.spiders.sitemap_reader import SitemapReader
+from crawler_project.store.values import PageLinks, QueueEntry
 from crawler_project.web import traps
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
 from crawler_project.web.urls import has_scheme, origin_of, parse_seed
 
 
-class SiteSpider(LinkChecker):
+class SiteSpider(JobSpider):
+    """Crawls a site: follows links within the scope, and reads sitemaps if asked to."""
+
     name = "site"
     follows_links = True
+    keeps_to_scope = True
     dedupes = True
+
+    sitemaps: SitemapReader
+    link_checker: LinkChecker
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
+        spider.sitemaps, spider.link_checker = SitemapReader(spider), LinkChecker(spider)
         crawler.signals.connect(spider._follow_early, signals.page_held)
         return spider
 
-    def seed_entries(self) -> Iterator[Entry]:
+    def seed_entries(self) -> Iterator[QueueEntry]:
         seeds, sitemaps = list(given_seeds(self.job)), self.job.options.crawl.sitemaps
         yield from (seed_entry(self.job, url, guessed) for url, guessed in seeds)
         if sitemaps == "auto":
-            yield from (self.sitemap_seed(f"{origin_of(url)}/", guessed) for url, guessed in seeds)
+            yield from (self.sitemaps.seed(f"{origin_of(url)}/", guessed) for url, guessed in seeds)
         else:
-            yield from (self.sitemap_seed(parse_seed(s), not has_scheme(s)) for s in sitemaps)
+            yield from (self.sitemaps.seed(parse_seed(s), not has_scheme(s)) for s in sitemaps)
+
+    def vet_redirect(self, visit: PageVisit, url: str) -> None:
+        try:
+            super().vet_redirect(visit, url)
+        except PageError as error:
+            if error.reason is Reason.OUT_OF_SCOPE:
+                self.link_checker.check_redirect(visit, url)
+            raise
 
     async def follow(
-        self, visit: Visit, page: Page, directives: frozenset[str], besides: Link | None = None
-    ) -> tuple[list[Request], Edges]:
-        options, reader, seen = self.job.options, self.job.links, self.frontier.ledger.seen
+        self, visit: PageVisit, page: Page, directives: frozenset[str], besides: Link | None = None
+    ) -> tuple[list[Request], PageLinks]:
+        options, reader, unseen = self.job.options, self.job.links, self.frontier.unseen
         links = reader.read(page)
         chosen = reader.read(page, options.crawl.follow) if options.crawl.follow else links
         why = "no selector of crawl.follow matches"
@@ -59,42 +77,41 @@ class SiteSpider(LinkChecker):
         if chosen is not links:
             ids = set(followed)
             others = [link for link in links if link.id not in ids]
-            for link in await seen.unseen(others):
+            for link in await unseen(others):
                 if link != besides:
                     visit.skip_link(link, Reason.NOT_FOLLOWED, why)
-        new = (link for link in await seen.unseen(chosen) if link != besides)
+        new = (link for link in await unseen(chosen) if link != besides)
         requests = filter(None, (self._request(visit, page, link, links) for link in new))
-        checks, assets = await self.check_assets(page, links)
+        checks, assets = await self.link_checker.check_assets(page, links)
         unfollowed = [*(link.id for link in others), *assets]
-        return [*requests, *checks], Edges(followed=followed, others=unfollowed)
+        return [*requests, *checks], PageLinks(followed=followed, others=unfollowed)
 
-    def _request(self, visit: Visit, page: Page, link: Link, links: list[Link]) -> Request | None:
-        if refusal := self.boundary.refuses_link(link.url):
-            if refusal[0] is Reason.OUT_OF_SCOPE and (check := self.check_external(link)):
+    def _request(
+        self, visit: PageVisit, page: Page, link: Link, links: list[Link]
+    ) -> Request | None:
+        if refusal := self.link_filter.refuses_link(link.url):
+            if refusal[0] is Reason.OUT_OF_SCOPE and (
+                check := self.link_checker.check_external(link)
+            ):
                 return check
             visit.skip_link(link, *refusal)
             return None
         urls = (other.url for other in links)
-        streak = traps.advance(visit.request.meta.get(STREAK), page.url, link.url, page, urls)
+        streak = traps.advance(STREAK.of(visit.request), page.url, link.url, page, urls)
         limit = self.job.options.crawl.depth
         if why := self.endless(streak):
             visit.skip_link(link, Reason.TRAP, why)
         elif limit is not None and visit.lease.depth >= limit:
             visit.skip_link(link, Reason.DEPTH)
         else:
-            meta = {VERBATIM: True, STREAK: streak} if streak else {VERBATIM: True}
-            return Request(link.url, meta=meta)
+            return Request(link.url, meta={VERBATIM: True, **({STREAK: streak} if streak else {})})
         return None
 
-    async def _follow_early(self, visit: Visit, response: Response) -> None:
+    async def _follow_early(self, visit: PageVisit, response: Response) -> None:
         """An audit of the first page must not hold up the whole crawl."""
         if self.job.options.paginate:
             return  # The next page would be taken for an ordinary link, and spend depth.
         page = page_of(response)
         self.widen_scope(visit, page)
         requests, _ = await self.follow(visit, page, self.directives(visit, page))
-        current_visit.set(visit)
-        for request in requests:
-            self.crawler.engine.crawl(request)
-        self.frontier.ledger.enter(visit.found)
-        visit.found.clear()
+        self.frontier.add_links_early(visit, requests)

@@ -17,20 +17,20 @@ _FADED = 0.25
 _MISS_WEIGHT = 4
 
 
-class Tally(NamedTuple):
+class TierScore(NamedTuple):
     successes: float
     misses: float
     counted_at: float
     proven_at: float
 
-    def faded(self, now: float) -> "Tally":
+    def faded(self, now: float) -> "TierScore":
         left = 0.5 ** (max(0, now - self.counted_at) / HALF_LIFE)
-        return Tally(self.successes * left, self.misses * left, now, self.proven_at)
+        return TierScore(self.successes * left, self.misses * left, now, self.proven_at)
 
 
 @dataclass
-class History:
-    tallies: dict[Tier, Tally] = field(default_factory=dict)
+class TierHistory:
+    tallies: dict[Tier, TierScore] = field(default_factory=dict)
 
     def best(self, now: float) -> Tier | None:
         for tier in Tier:
@@ -41,15 +41,15 @@ class History:
         return None
 
     def note(self, tier: Tier, ok: bool, now: float) -> None:
-        tally = self.tallies.get(tier, Tally(0, 0, now, now)).faded(now)
+        tally = self.tallies.get(tier, TierScore(0, 0, now, now)).faded(now)
         if ok:
             self.tallies[tier] = tally._replace(successes=tally.successes + 1)
             return
         # The successes before a miss were of another site, or were misses that nobody saw.
-        self.tallies[tier] = Tally(0, tally.misses + 1, now, now)
+        self.tallies[tier] = TierScore(0, tally.misses + 1, now, now)
         if (above := tier.above) and above in self.tallies:
             self.tallies[above] = self.tallies[above]._replace(proven_at=now)
 
     def forget_above(self, tier: Tier, now: float) -> None:
         self.tallies = {old: tally for old, tally in self.tallies.items() if old.rank < tier.rank}
-        self.tallies[tier] = Tally(1, 0, now, now)
+        self.tallies[tier] = TierScore(1, 0, now, now)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from crawler_project.tiers.history import LIFETIME, History, Tally
+from crawler_project.tiers.history import LIFETIME, TierHistory, TierScore
 from crawler_project.tiers.tier import Tier
 
 logger = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ _MAX_PENDING = 5_000
 _MAX_CACHED = 50_000
 
 _Key = tuple[str, int]
-_Change = Callable[[History], None]
+_Change = Callable[[TierHistory], None]
 
 
 class TierMemory:
@@ -47,7 +47,7 @@ class TierMemory:
         self._clock = clock
         self._db: sqlite3.Connection | None = None
         self._usable = True
-        self._histories: dict[_Key, History] = {}
+        self._histories: dict[_Key, TierHistory] = {}
         self._pending: list[tuple[_Key, _Change]] = []
         self._hostile: dict[str, float] = {}
 
@@ -108,12 +108,12 @@ class TierMemory:
         if len(self._pending) >= _MAX_PENDING:
             self.flush()
 
-    def _history(self, key: _Key) -> History:
+    def _history(self, key: _Key) -> TierHistory:
         if key not in self._histories:
             if len(self._histories) >= _MAX_CACHED:
                 self.flush()
                 self._histories.clear()
-            self._histories[key] = History()
+            self._histories[key] = TierHistory()
             with self._tolerating():
                 if db := self._connection():
                     self._histories[key] = _read(db, key)
@@ -180,16 +180,16 @@ def _switch_to_wal(db: sqlite3.Connection) -> None:
         time.sleep(0.005)
 
 
-def _read(db: sqlite3.Connection, key: _Key) -> History:
+def _read(db: sqlite3.Connection, key: _Key) -> TierHistory:
     rows = db.execute(
         "SELECT tier, successes, misses, counted_at, proven_at FROM tallies"
         " WHERE host = ? AND template = ?",
         key,
     )
-    return History({Tier(tier): Tally(*counts) for tier, *counts in rows})
+    return TierHistory({Tier(tier): TierScore(*counts) for tier, *counts in rows})
 
 
-def _write(db: sqlite3.Connection, key: _Key, history: History) -> None:
+def _write(db: sqlite3.Connection, key: _Key, history: TierHistory) -> None:
     db.execute("DELETE FROM tallies WHERE host = ? AND template = ?", key)
     db.executemany(
         "INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?)",

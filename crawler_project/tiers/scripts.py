@@ -31,12 +31,12 @@ _PER_PAGE_SEGMENT = re.compile(r".*\d")
 _READ_CHARS = 16_384
 
 
-class Script(NamedTuple):
+class PageScript(NamedTuple):
     src: str
     code: str
 
 
-_found: WeakKeyDictionary[Page, tuple[Script, ...]] = WeakKeyDictionary()
+_found: WeakKeyDictionary[Page, tuple[PageScript, ...]] = WeakKeyDictionary()
 
 
 def has_scripts(page: Page) -> bool:
@@ -44,7 +44,7 @@ def has_scripts(page: Page) -> bool:
     return bool(scripts_of(page))
 
 
-def scripts_of(page: Page) -> tuple[Script, ...]:
+def scripts_of(page: Page) -> tuple[PageScript, ...]:
     """The executable ``<script>`` elements and ``onload`` handlers."""
     found = _found.get(page)
     if found is None:
@@ -56,18 +56,18 @@ def _may_have_scripts(page: Page) -> bool:
     return page.is_html and (page.mentions(_SCRIPT_TAG) or page.mentions(_ONLOAD))
 
 
-def _find(page: Page) -> tuple[Script, ...]:
+def _find(page: Page) -> tuple[PageScript, ...]:
     scripts = []
     for node in page.elements["script"]:
         attributes = node.attributes
         if _EXECUTABLE.match(attributes.get("type") or ""):
             src = (attributes.get("src") or "").strip()
-            scripts.append(Script(src, "" if src else node.text().strip()))
+            scripts.append(PageScript(src, "" if src else node.text().strip()))
     if b"onload" in page.body:
         handlers = page.tree.css("[onload]")
     else:
         handlers = [body] if (body := page.tree.body) else []
-    scripts += [Script("", node.attributes.get("onload") or "") for node in handlers]
+    scripts += [PageScript("", node.attributes.get("onload") or "") for node in handlers]
     return tuple(script for script in scripts if script.src or script.code)
 
 

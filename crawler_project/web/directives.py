@@ -15,7 +15,7 @@ _AGENT_PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:")
 _REFRESH = re.compile(r"\s*(?=[\d.])(\d*)[\d.]*(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?)", re.I)
 
 
-class Refresh(NamedTuple):
+class MetaRefresh(NamedTuple):
     delay: float
     url: str
 
@@ -39,7 +39,7 @@ def header_rules(header: str, agent_token: str) -> Iterator[str]:
             yield from parse_rules(part)
 
 
-def parse_refresh(value: str) -> Refresh | None:
+def parse_refresh(value: str) -> MetaRefresh | None:
     """A ``Refresh`` value by the HTML standard. The URL is as written, and empty for a reload."""
     match = _REFRESH.match(value)
     if not match:
@@ -47,4 +47,4 @@ def parse_refresh(value: str) -> Refresh | None:
     url = value[match.end() :]
     if url.startswith(("'", '"')):
         url = url[1:].partition(url[0])[0]
-    return Refresh(float(match[1] or 0), url.strip())
+    return MetaRefresh(float(match[1] or 0), url.strip())

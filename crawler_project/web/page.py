@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_encoding, http_content_type_encoding, read_bom, to_unicode
 
 from crawler_project.web import media_types
-from crawler_project.web.directives import Refresh, header_rules, parse_refresh, parse_rules
+from crawler_project.web.directives import MetaRefresh, header_rules, parse_refresh, parse_rules
 from crawler_project.web.shadow import inline_shadow_roots
 from crawler_project.web.urls import resolve
 
@@ -27,7 +27,7 @@ _SHADOW_ROOT = re.compile(rb"w(?:rootm|RootM)ode")
 _CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^<]*\brel\s*=\s*"?canonical', re.IGNORECASE)
 
 
-class Relations(NamedTuple):
+class LinkRelations(NamedTuple):
     """What a page says of its other addresses."""
 
     canonical: str | None
@@ -127,7 +127,7 @@ class Page:
         return (node and resolve(self.url, node.attrs.sget("href"), self.link_encoding)) or self.url
 
     @cached_property
-    def relations(self) -> Relations:
+    def relations(self) -> LinkRelations:
         canonical, alternates = None, {}
         head = self.tree.head if self.is_html else None
         for node in head.css("link[rel][href]") if head else ():
@@ -141,7 +141,7 @@ class Page:
                     canonical = url
         if not canonical and (link := _CANONICAL_HEADER.search(self.headers.get("link", ""))):
             canonical = resolve(self.url, link[1])
-        return Relations(canonical, alternates)
+        return LinkRelations(canonical, alternates)
 
     def directives(self, agent_token: str) -> frozenset[str]:
         """What the robots meta tags and ``X-Robots-Tag`` ask of this agent, in lower case."""
@@ -161,13 +161,13 @@ class Page:
         return target.url if target and target.delay <= PROMPT_REFRESH else None
 
     @cached_property
-    def refresh_target(self) -> Refresh | None:
+    def refresh_target(self) -> MetaRefresh | None:
         """The other URL that the page refreshes to, however late."""
         for base, value in self._refresh_values():
             if refresh := parse_refresh(value):
                 url = resolve(base, refresh.url, self.link_encoding) if refresh.url else None
                 elsewhere = url and url != resolve(self.url, self.url)
-                return Refresh(refresh.delay, url) if url and elsewhere else None
+                return MetaRefresh(refresh.delay, url) if url and elsewhere else None
         return None
 
     def _refresh_values(self) -> Iterator[tuple[str, str]]:

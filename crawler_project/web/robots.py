@@ -31,7 +31,7 @@ def product_token(agent: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Robots:
+class RobotsRules:
     """What one robots.txt says to one agent. The groups for other agents are not kept."""
 
     _rules: tuple[Protego, ...] = ()
@@ -82,7 +82,7 @@ class Robots:
         return not self._rules or all(rules.can_fetch(url, "*") for rules in self._rules)
 
 
-ALLOW_ALL = Robots()
+ALLOW_ALL = RobotsRules()
 
 
 def _leading_token(text: str) -> str:

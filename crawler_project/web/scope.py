@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 from urllib.parse import unquote
 
-from crawler_project.web.urls import Canonicaliser, host_of, registered_domain, split_origin
+from crawler_project.web.urls import UrlCanonicaliser, host_of, registered_domain, split_origin
 
 _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
 # A whole path segment or parameter, so that /blog/how-to-log-out and /catalog-outlet are pages.
@@ -26,10 +26,10 @@ _MEDIA = re.compile(
     r")\s*(?:;|$)",
     re.IGNORECASE,
 )
-_respell = Canonicaliser(strip_params=("jsessionid",))
+_respell = UrlCanonicaliser(strip_params=("jsessionid",))
 
 
-class Scope:
+class CrawlScope:
     """The part of the web that the seeds stand for.
 
     ``host`` is a seed's host, with and without ``www``, by either scheme, on the same port.

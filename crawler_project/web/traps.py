@@ -8,8 +8,8 @@ from functools import lru_cache
 from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
-from crawler_project.extract.text import visible_text
 from crawler_project.web.page import Page
+from crawler_project.web.text import visible_text
 from crawler_project.web.urls import split_origin
 
 MAX_REPEATS = 4

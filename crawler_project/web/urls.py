@@ -87,7 +87,7 @@ def parse_seed(text: str) -> str:
     return url if is_route(fragment) else address
 
 
-class Canonicaliser:
+class UrlCanonicaliser:
     """Gives the spellings of one page the same key, which is itself a URL.
 
     ``strip_params`` are globs for names of parameters, in the query or after a ``;`` in the path,
@@ -214,3 +214,8 @@ def _encode_query(href: str, encoding: str) -> str:
     address, hash_mark, fragment = href.partition("#")
     path, question_mark, query = address.partition("?")
     return path + question_mark + _NON_ASCII.sub(escape_run, query) + hash_mark + fragment
+
+
+def asset_id(page: int) -> int:
+    """A page may link what another loads, and checking it must not stand in for crawling it."""
+    return page_id(f"asset {page}")

@@ -17,7 +17,7 @@ from crawler_project import (
     scrape,
 )
 from tests.crawling import lines_of, path_of, wait_for
-from tests.deployment.held import FREE, HELD, held_site
+from tests.held import FREE, HELD, held_site
 from tests.proxies import Tinyproxy
 from tests.sites import Reply, html
 

@@ -7,11 +7,11 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.statscollectors import MemoryStatsCollector
 
+from crawler_project.browsers.chromium.browser import ChromiumBrowser
+from crawler_project.browsers.lightpanda.browser import LightpandaBrowser
+from crawler_project.browsers.rendering import BrowserConfig, RenderRequest
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
-from crawler_project.tiers.browsers.chromium import Chromium
-from crawler_project.tiers.browsers.lightpanda import Lightpanda
-from crawler_project.tiers.browsers.rendering import BrowserOptions, Order
 from crawler_project.web.page import Page
 from tests.sites import Reply
 
@@ -28,10 +28,10 @@ async def stand_in_resolver(name, port):
 def make_browser(kind, guard=None, settings=None, **options):
     guard = guard or AddressGuard(allow_private=True, resolver=stand_in_resolver)
     if kind == "lightpanda":
-        return Lightpanda(BrowserOptions(**options), guard)
+        return LightpandaBrowser(BrowserConfig(**options), guard)
     crawler = Crawler(Spider, settings)
     crawler.stats = MemoryStatsCollector(crawler)
-    return Chromium(BrowserOptions(**options), guard, crawler)
+    return ChromiumBrowser(BrowserConfig(**options), guard, crawler)
 
 
 def order(url, body=None, *, reply_headers=None, user_agent=AGENT, **fields):
@@ -40,7 +40,7 @@ def order(url, body=None, *, reply_headers=None, user_agent=AGENT, **fields):
     if body is not None:
         headers = {"content-type": "text/html; charset=utf-8", **(reply_headers or {})}
         document = Page(url, 200, headers, body.encode() if isinstance(body, str) else body)
-    return Order(url=url, document=document, user_agent=user_agent, **fields)
+    return RenderRequest(url=url, document=document, user_agent=user_agent, **fields)
 
 
 def scripted(script, markup=""):

@@ -2,9 +2,9 @@
 
 import pytest
 
+from crawler_project.browsers.rendering import BrowserCookie
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
-from crawler_project.tiers.browsers.rendering import Cookie
 from tests.browsers.driving import AGENT, javascript, named, order, scripted, shown
 from tests.sites import Reply, html, redirect
 
@@ -59,9 +59,9 @@ def test_a_strict_content_security_policy_does_not_stop_the_tracker(browser, ser
 def test_cookies_go_in_and_come_out(browser, serve):
     site = serve({"/api": Reply("ok", headers={"Set-Cookie": "server=3; Path=/; HttpOnly"})})
     cookies = [
-        Cookie(name="host", value="1", domain="www.shop.test", http_only=True),
-        Cookie(name="wide", value="2", domain=".shop.test", expires=4e9),
-        Cookie(name="parent", value="0", domain="shop.test"),
+        BrowserCookie(name="host", value="1", domain="www.shop.test", http_only=True),
+        BrowserCookie(name="wide", value="2", domain=".shop.test", expires=4e9),
+        BrowserCookie(name="parent", value="0", domain="shop.test"),
     ]
     body = scripted("show(document.cookie); document.cookie = 'script=4';" + FETCH.format("/api"))
     rendering = browser.render(named(site, "www.shop.test"), body, cookies=cookies)

@@ -10,12 +10,12 @@ import time
 import psutil
 import pytest
 
+from crawler_project.browsers.capacity import cores, memory
+from crawler_project.browsers.lightpanda.browser import LightpandaBrowser
+from crawler_project.browsers.rendering import BrowserConfig
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
-from crawler_project.tiers.browsers.capacity import cores, memory
-from crawler_project.tiers.browsers.lightpanda import Lightpanda
-from crawler_project.tiers.browsers.rendering import BrowserOptions
 from tests.browsers.driving import AGENT, make_browser, order, scripted, shown
 from tests.needs import ROOT
 
@@ -204,7 +204,7 @@ def test_a_missing_or_broken_browser_says_so(browser, kind, run, tmp_path):
 
 
 def test_lightpanda_declines_an_agent_that_it_cannot_send(lightpanda):
-    assert "Mozilla" in Lightpanda(BrowserOptions(), AddressGuard()).obstacle("Mozilla/5.0")
+    assert "Mozilla" in LightpandaBrowser(BrowserConfig(), AddressGuard()).obstacle("Mozilla/5.0")
 
 
 def test_a_container_limits_the_pool(tmp_path):

@@ -2,14 +2,14 @@
 
 import asyncio
 
-from crawler_project.tiers.browsers.pool import Pool
-from crawler_project.tiers.browsers.turns import Turns
+from crawler_project.browsers.pool import TabPool
+from crawler_project.browsers.semaphore import PrioritySemaphore
 from tests.browsers.driving import order as order_for
 
 
 async def served(expected_seconds, cancelled=()):
     """The pages in the order of their turns, when all wait behind one that has the only tab."""
-    turns, order = Turns(1), []
+    turns, order = PrioritySemaphore(1), []
 
     async def page(name, seconds):
         async with turns.take(seconds):
@@ -58,7 +58,7 @@ def test_sites_that_take_turns_keep_their_tabs(run):
         return tabs[-1]
 
     async def crawl():
-        pool = Pool(open_tab, size=2, timeout=30)
+        pool = TabPool(open_tab, size=2, timeout=30)
         orders = [order_for(f"http://{host}/{n}") for n in range(3) for host in "abcde"]
         await asyncio.gather(*map(pool.render, orders))
 
@@ -69,7 +69,7 @@ def test_sites_that_take_turns_keep_their_tabs(run):
 
 def test_a_page_that_is_set_back_is_passed_only_by_what_arrives_meanwhile(run):
     async def crawl():
-        turns, order = Turns(1), []
+        turns, order = PrioritySemaphore(1), []
 
         async def page(name, setback):
             async with turns.take(0, lambda: setback):

@@ -7,12 +7,12 @@ from scrapy import Field, Item
 from scrapy.exceptions import DropItem
 
 from crawler_project.clean import DropError
-from crawler_project.job.options import Options
-from crawler_project.pipelines.clean import Cleaner
+from crawler_project.job.options.model import JobOptions
+from crawler_project.pipelines.clean import ItemCleaner
 
 
 def clean(item, *steps):
-    return Cleaner(Options.model_validate({"clean": steps}).clean).clean(item)
+    return ItemCleaner(JobOptions.model_validate({"clean": steps}).clean).clean(item)
 
 
 def record(fields, *steps, **rest):

@@ -2,8 +2,8 @@
 
 import json
 
-from crawler_project.job.extractor import Extractor
-from crawler_project.job.options import Options
+from crawler_project.job.extractor import RecordExtractor
+from crawler_project.job.options.model import JobOptions
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page
 
@@ -16,7 +16,7 @@ def page(body, kind="text/html; charset=utf-8"):
 
 
 def extractor(**options):
-    return Extractor(Options.model_validate(options), LinkReader(str))
+    return RecordExtractor(JobOptions.model_validate(options), LinkReader(str))
 
 
 def records(body, **options):

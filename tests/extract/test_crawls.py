@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from crawler_project.errors import TiercrawlError, UsageError
-from crawler_project.frontier.sqlite.store import SqliteStore
-from crawler_project.job.reading import read_options
-from crawler_project.rebuilding import rebuild
+from crawler_project.job.readers.merge import read_options
+from crawler_project.operations.reextract import reextract
+from crawler_project.store.sqlite.store import SqliteStore
 from tests.extract.pages import pdf
 from tests.sites import Reply, html
 
@@ -67,7 +67,7 @@ def tally(shell):
 
 
 def rebuilt(shell, arguments):
-    in_store(shell, lambda store: rebuild(store, read_options(arguments)))
+    in_store(shell, lambda store: reextract(store, read_options(arguments)))
     return [json.loads(data) for _, data in in_store(shell, lambda store: store.records(0, 99))]
 
 
@@ -162,7 +162,7 @@ def test_a_linked_pdf_is_read(shell, serve):
 
 
 def test_nothing_heavy_is_imported_unasked():
-    script = "import sys, crawler_project.rebuilding; print(*sys.modules)"
+    script = "import sys, crawler_project.operations.reextract; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     heavy = {"dateparser", "price_parser", "extruct", "html_to_markdown", "pypdf", "jsonpath"}
     assert not heavy.intersection(loaded)

@@ -1,16 +1,16 @@
 import json
 import random
 
-from crawler_project.infer.drift import DriftWatch
-from crawler_project.infer.kin import Kin, kin_of
+from crawler_project.infer.drift import DriftDetector
+from crawler_project.infer.page_groups import PageGroup, page_group_of
 from crawler_project.web.page import Page
 from tests.sites import html
 
-PRODUCT = Kin("product", "/p/*")
+PRODUCT = PageGroup("product", "/p/*")
 
 
 def drifts(pages):
-    watch = DriftWatch({}, lambda group, state: None)
+    watch = DriftDetector({}, lambda group, state: None)
     seen = (watch.see(f"/{n}", kin, {"price": fills}) for n, (kin, fills) in enumerate(pages))
     return [drift for found in seen for drift in found]
 
@@ -21,12 +21,12 @@ def test_a_field_that_stops_is_told_once():
 
 
 def test_a_new_template_among_old_pages():
-    new = Kin("redesign", "/p/*")
+    new = PageGroup("redesign", "/p/*")
     assert len(drifts([(PRODUCT, True)] * 20 + [(new, False), (PRODUCT, True)] * 10)) == 1
 
 
 def test_pages_that_never_had_the_field_are_no_drift():
-    assert not drifts([(PRODUCT, True)] * 20 + [(Kin("post", "/blog/*"), False)] * 50)
+    assert not drifts([(PRODUCT, True)] * 20 + [(PageGroup("post", "/blog/*"), False)] * 50)
 
 
 def test_an_optional_field_is_no_drift():
@@ -36,7 +36,9 @@ def test_an_optional_field_is_no_drift():
 
 def test_kin_without_scripts():
     def kin(path, body):
-        return kin_of(Page(f"http://a.test{path}", 200, {"content-type": "text/html"}, body), None)
+        return page_group_of(
+            Page(f"http://a.test{path}", 200, {"content-type": "text/html"}, body), None
+        )
 
     one = kin("/p/1", b'<div class="product"><p>a')
     assert one == kin("/p/arc/index.html", b'<div class="product"><h1>b')

@@ -6,10 +6,10 @@ import yaml
 from benchmarks.infer import tuning
 from benchmarks.infer.scoring import cases_of
 from crawler_project.errors import TiercrawlError, UsageError
-from crawler_project.infer.names import is_generated
+from crawler_project.infer.job_file import job_text
+from crawler_project.infer.pages.names import is_generated
+from crawler_project.infer.pages.value_shapes import find_whole
 from crawler_project.infer.plan import plan_for
-from crawler_project.infer.shapes import find_whole
-from crawler_project.infer.writing import job_text
 from tests.extract.pages import page, rows
 
 

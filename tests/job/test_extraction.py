@@ -1,9 +1,9 @@
 import pytest
 
 from crawler_project.errors import UsageError
-from crawler_project.job.meaning import meaning_of
-from crawler_project.job.options import Options
-from crawler_project.job.reading import read_options
+from crawler_project.job.options.meaning import meaning_of
+from crawler_project.job.options.model import JobOptions
+from crawler_project.job.readers.merge import read_options
 
 
 @pytest.fixture
@@ -57,7 +57,7 @@ def test_steps_may_name_what_earlier_ones_made(read):
         "  {required: [cost_currency, text_word_count, shop]}, {unique: url}]"
     )
     saved = options.model_dump(mode="json", include={"content", "extract", "clean"})
-    assert Options.model_validate(saved) == options
+    assert JobOptions.model_validate(saved) == options
 
 
 def test_arguments_that_look_like_yaml():

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler_project.errors import UsageError
-from crawler_project.job.jobfile import MAX_BYTES
-from crawler_project.job.reading import read_options
+from crawler_project.job.readers.job_file import MAX_BYTES
+from crawler_project.job.readers.merge import read_options
 
 JOB = """\
 name: café

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scrapy.settings import Settings
 
 from crawler_project.errors import UsageError
-from crawler_project.job.options import Options
-from crawler_project.job.reading import read_options
-from crawler_project.job.sources import SHORT_KEYS
+from crawler_project.job.options.keys import SHORT_KEYS
+from crawler_project.job.options.model import JobOptions
+from crawler_project.job.readers.merge import read_options
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +38,7 @@ def at(options, dotted):
 
 
 def test_scrapys_defaults_change_nothing():
-    assert read({"_job": "from-scrapyd"}) == read_options({}) == Options()
+    assert read({"_job": "from-scrapyd"}) == read_options({}) == JobOptions()
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_printed_options_hold_no_secret():
 
 NAMES = [
     *SHORT_KEYS,
-    *Options.model_fields,
+    *JobOptions.model_fields,
     "extract.a",
     "http.auth",
     "http.headers",

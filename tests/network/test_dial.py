@@ -6,9 +6,9 @@ import pytest
 import python_socks
 from python_socks.async_.asyncio import Proxy
 
+from crawler_project.browsers.proxy import BrowserProxy
 from crawler_project.errors import PageError
-from crawler_project.network.dial import Upstream, dial
-from crawler_project.network.gate import Gate
+from crawler_project.network.dial import UpstreamProxy, dial
 from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
 from tests.ports import free_port
@@ -36,7 +36,9 @@ def get(host, port, proxy=None, *, allow_private=True):
     async def attempt():
         guard = AddressGuard(allow_private, loopback)
         try:
-            return await exchange(await dial(host, port, guard, proxy and Upstream.from_url(proxy)))
+            return await exchange(
+                await dial(host, port, guard, proxy and UpstreamProxy.from_url(proxy))
+            )
         except PageError as error:
             return error.reason
 
@@ -44,17 +46,17 @@ def get(host, port, proxy=None, *, allow_private=True):
 
 
 def test_a_proxy_url_is_read_and_printed_without_its_password():
-    upstream = Upstream.from_url("socks5://ann:p%40ss@proxy.test")
+    upstream = UpstreamProxy.from_url("socks5://ann:p%40ss@proxy.test")
     assert (upstream.port, upstream.password) == (1080, "p@ss")
     assert "p@ss" not in f"{upstream} {upstream!r}"
-    assert str(Upstream.from_url("proxy.test:3128")) == "http://proxy.test:3128"
-    assert str(Upstream.from_url("http://[::1]:3128")) == "http://[::1]:3128"
+    assert str(UpstreamProxy.from_url("proxy.test:3128")) == "http://proxy.test:3128"
+    assert str(UpstreamProxy.from_url("http://[::1]:3128")) == "http://[::1]:3128"
 
 
 @pytest.mark.parametrize("url", ["ftp://proxy.test", "http://", "http://proxy.test:port"])
 def test_a_bad_proxy_url_is_refused(url):
     with pytest.raises(PageError, match="proxy"):
-        Upstream.from_url(url)
+        UpstreamProxy.from_url(url)
 
 
 def test_a_direct_connection_goes_where_the_guard_says(serve):
@@ -83,7 +85,7 @@ def test_a_gate_is_shut_until_it_admits(serve):
     site = serve({"/": "lamp"})
 
     async def visit():
-        gate = Gate(AddressGuard(True, loopback))
+        gate = BrowserProxy(AddressGuard(True, loopback))
         client = Proxy.from_url(f"socks5://{gate.address}", rdns=True)
         with pytest.raises((python_socks.ProxyError, OSError)):
             await client.connect("shop.test", site.server_port)

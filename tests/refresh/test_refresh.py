@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.crawling import lines_of, path_of, wait_for
-from tests.crawls.shop import shop
 from tests.needs import need
 from tests.nginx import nginx
+from tests.shop import shop
 from tests.sites import Reply, html, redirect
 
 

@@ -3,17 +3,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.freshness import measure
-from crawler_project.frontier.schedule import Bounds, outlook
+from crawler_project.refresh.schedule import IntervalBounds, forecast
 
 DAY = 86400
-BOUNDS = Bounds(DAY, 1, 10_000 * DAY)
+BOUNDS = IntervalBounds(DAY, 1, 10_000 * DAY)
 NOW = 1_800_000_000  # January 2027
 
 gaps = st.floats(60, 30 * DAY)
 
 
 def interval(sitemap=None, rank=1, history=()):
-    return outlook(sitemap or {}, rank, history, NOW, BOUNDS).interval
+    return forecast(sitemap or {}, rank, history, NOW, BOUNDS).interval
 
 
 def test_the_first_interval_goes_by_the_sitemap_and_the_rank():

@@ -5,11 +5,12 @@ import json
 import sqlite3
 from contextlib import closing
 
-from crawler_project.frontier.sqlite import SqliteStore
-from crawler_project.frontier.store import JOB, Batch, Edges, Entry, Result, State
 from crawler_project.search import related, search
+from crawler_project.store import notes
+from crawler_project.store.sqlite.store import SqliteStore
+from crawler_project.store.values import CommitBatch, PageLinks, PageResult, PageState, QueueEntry
 from crawler_project.web.urls import page_id
-from tests.exports.stores import SITE, record
+from tests.exporters.stores import SITE, record
 
 HOST = "shop.example"
 
@@ -27,7 +28,7 @@ class Job:
         self.folder = folder
         self.indexed = []
         """How many pages each look-up had to index, if any."""
-        self.commit(Batch(notes={(JOB, "started_at"): 1}))
+        self.commit(CommitBatch(notes={notes.STARTED_AT: 1}))
 
     def writing(self, change):
         return self._opened("open", change)
@@ -44,15 +45,17 @@ class Job:
     async def put_in(self, store, pages):
         """Add or replace pages. Each is a path, its items, and the paths that it links to."""
         given = {SITE + path: (items, links) for path, items, links in pages}
-        await store.commit(Batch(entries=[Entry(page_id(url), url, HOST) for url in given]))
+        await store.commit(
+            CommitBatch(entries=[QueueEntry(page_id(url), url, HOST) for url in given])
+        )
         self.execute("UPDATE pages SET state = 'queued' WHERE url = ?", [(url,) for url in given])
         results = []
         for lease in (await store.claim({HOST: len(given)}))[HOST].leases:
             items, links = given[lease.url]
-            edges = Edges(followed=[page_id(SITE + path) for path in links])
+            edges = PageLinks(followed=[page_id(SITE + path) for path in links])
             records = list(map(json.dumps, items))
-            results.append(Result(lease, State.DONE, records=records, edges=edges))
-        await store.commit(Batch(results=results))
+            results.append(PageResult(lease, PageState.DONE, records=records, edges=edges))
+        await store.commit(CommitBatch(results=results))
 
     def execute(self, sql, rows):
         with closing(sqlite3.connect(self.folder / "job.sqlite")) as db, db:

@@ -5,9 +5,10 @@ from contextlib import closing
 import pytest
 
 from crawler_project.errors import UsageError
-from crawler_project.frontier.store import JOB, Batch
 from crawler_project.search import ranking, search, updating
-from tests.exports.stores import SITE, record
+from crawler_project.store import notes
+from crawler_project.store.values import CommitBatch
+from tests.exporters.stores import SITE, record
 from tests.search.jobs import page, paths
 
 
@@ -54,7 +55,7 @@ def test_links_that_changed_without_a_record_count_when_the_run_ends(job):
     job.put(*lamps(2), ("/hub", [], ["/0"]))
     assert job.find("lamp") == ["/0", "/1"]
     job.put(("/hub", [], ["/1"]))
-    job.commit(Batch(notes={(JOB, "finished_at"): 2}))
+    job.commit(CommitBatch(notes={notes.FINISHED_AT: 2}))
     assert job.find("lamp") == ["/1", "/0"]
 
 
@@ -73,7 +74,7 @@ def test_a_restart_reuses_positions(job):
     job.put(page("/", "lamp"))
     assert job.find("lamp")
     job.writing(lambda store: store.clear())
-    job.commit(Batch(notes={(JOB, "started_at"): 2}))
+    job.commit(CommitBatch(notes={notes.STARTED_AT: 2}))
     job.put(page("/", "chair"))
     assert (job.find("lamp"), job.find("chair")) == ([], ["/"])
 
@@ -153,7 +154,7 @@ def test_a_page_with_several_records_is_one_result(job):
 def test_another_projects_items(job):
     items = [{"quote": "To be \ud800", "url": 7}, {"name": "Arc lamp", "url": f"{SITE}/arc"}]
     job.put(("/list", items, ()))
-    job.commit(Batch(loose_records=['{"greeting": "hello"}']))
+    job.commit(CommitBatch(loose_records=['{"greeting": "hello"}']))
     assert job.find("to be") == ["/list"]
     assert [(hit.url, hit.title) for hit in job.search("arc")] == [(f"{SITE}/arc", "Arc lamp")]
     assert job.search("hello")[0].snippet == "hello"

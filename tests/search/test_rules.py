@@ -5,13 +5,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from crawler_project.search.documents import Document, documents_of
-from crawler_project.search.index import Index
+from crawler_project.search.documents import SearchDocument, documents_of
+from crawler_project.search.index import SearchIndex
 from crawler_project.search.query import all_of, phrases_of
 from crawler_project.search.ranking import title_factor
 from crawler_project.search.snippets import LENGTH, snippet_of
 from crawler_project.search.words import fold, tidy, tokens_of
-from tests.exports.stores import record
+from tests.exporters.stores import record
 
 SYNTAX = [*"\"'()*^:{}+-#,\\\0 \n\ud800", "AND", "OR", "NOT", "NEAR(", "title:", "é", "東", "a"]
 TEXTS = st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=12).map("".join)
@@ -19,8 +19,8 @@ TEXTS = st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=12).map
 
 def finds(words, text, *, loosely=False):
     with closing(sqlite3.connect(":memory:")) as db:
-        index = Index(db)
-        index.add(1, "", [Document("", "", "", tidy(text))])
+        index = SearchIndex(db)
+        index.add(1, "", [SearchDocument("", "", "", tidy(text))])
         phrases = phrases_of(words, loosely=loosely)
         return bool(phrases and index.best("words", all_of(phrases), 1))
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.tiers.audit import kept_of, missed
-from crawler_project.tiers.audit_plan import AuditPlan
+from crawler_project.tiers.audit.comparison import kept_of, missed
+from crawler_project.tiers.audit.plan import AuditPlan
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.links import LinkReader
 from tests.tiers.pages import PROSE, framed, page
@@ -128,7 +128,7 @@ def test_sifting_keeps_the_content_and_leaves_the_shared_tree_alone():
 def audited(plan, tier, pages):
     chosen = []
     for seen in range(1, pages + 1):
-        if plan.wants(seen=seen, audits=len(chosen), tier=tier, holes=False):
+        if plan.wants(seen=seen, audits=len(chosen), tier=tier, placeholders=False):
             plan.spend()
             chosen.append(seen)
     return chosen
@@ -145,7 +145,7 @@ def home_pages(count, misses):
     """Whether each page was audited. Every second page has holes."""
     plan, chosen = AuditPlan(), []
     for index in range(count):
-        chosen.append(plan.wants(seen=1, audits=0, tier=Tier.HTTP, holes=bool(index % 2)))
+        chosen.append(plan.wants(seen=1, audits=0, tier=Tier.HTTP, placeholders=bool(index % 2)))
         if chosen[-1]:
             plan.spend()
             plan.learn(misses and index % 10 == 0)

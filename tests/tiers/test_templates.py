@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.tiers.holes import handles_of
-from crawler_project.tiers.templates import has_holes, shape_of
+from crawler_project.tiers.templates.fingerprint import fingerprint_of, has_placeholders
+from crawler_project.tiers.templates.placeholders import handles_of
 from tests.needs import ROOT, need
 from tests.tiers.pages import PROSE, framed, page
 
 DOCS = Path("/usr/share/doc/python3.11/html")
-HOLES = [
+PLACEHOLDERS = [
     '<div id="reviews"></div>',
     '<ul class="related">\n</ul>',
     '<p>Price: <span id="price"></span></p>',
@@ -32,11 +32,11 @@ HOOKS = ['<p hx-get="/a">Soon</p>', '<p x-text="a">Soon</p>', "<lamp-card>Soon</
 
 
 def with_script(script, url="https://shop.example/lamps/7"):
-    return shape_of(page(framed(PROSE, script=script), url=url))
+    return fingerprint_of(page(framed(PROSE, script=script), url=url))
 
 
 def test_a_page_without_scripts_has_no_template():
-    assert shape_of(page(PROSE)) is None
+    assert fingerprint_of(page(PROSE)) is None
 
 
 def test_hosts_and_ports_do_not_share_templates():
@@ -46,14 +46,14 @@ def test_hosts_and_ports_do_not_share_templates():
 
 def test_what_an_author_writes_does_not_split_a_template():
     rich = f'<span id="intro"></span><h2>Ash</h2>{PROSE}<ul><li>Oak</ul><hr><p></p><div></div>'
-    assert shape_of(page(framed(rich))) == shape_of(page(framed(PROSE)))
-    assert not has_holes(page(framed(rich)))
+    assert fingerprint_of(page(framed(rich))) == fingerprint_of(page(framed(PROSE)))
+    assert not has_placeholders(page(framed(rich)))
 
 
 def test_each_kind_of_hole_or_hook_is_a_shape_of_its_own():
-    kinds = ["", *HOLES, *HOOKS]
-    assert len({shape_of(page(framed(PROSE + kind))) for kind in kinds}) == len(kinds)
-    assert all(has_holes(page(framed(PROSE + hole))) for hole in HOLES)
+    kinds = ["", *PLACEHOLDERS, *HOOKS]
+    assert len({fingerprint_of(page(framed(PROSE + kind))) for kind in kinds}) == len(kinds)
+    assert all(has_placeholders(page(framed(PROSE + placeholder))) for placeholder in PLACEHOLDERS)
 
 
 @pytest.mark.parametrize(
@@ -70,8 +70,8 @@ def test_each_kind_of_hole_or_hook_is_a_shape_of_its_own():
         ("<div id=a><img src=/uploader.png alt='The uploader'></div>", False),
     ],
 )
-def test_a_placeholder_is_told_from_what_looks_like_one(markup, is_hole):
-    assert has_holes(page(framed(PROSE + markup))) is is_hole
+def test_a_placeholder_is_told_from_what_looks_like_one(markup, is_placeholder):
+    assert has_placeholders(page(framed(PROSE + markup))) is is_placeholder
 
 
 def test_a_hole_is_reached_by_the_bare_boxes_around_it():
@@ -82,7 +82,7 @@ def test_a_hole_is_reached_by_the_bare_boxes_around_it():
 
 def test_serial_numbers_do_not_split_a_template():
     first, second = (framed(f'<div id="reviews-{serial}"></div>') for serial in ("7", "f3a9"))
-    assert shape_of(page(first)) == shape_of(page(second))
+    assert fingerprint_of(page(first)) == fingerprint_of(page(second))
 
 
 @pytest.mark.parametrize(
@@ -138,14 +138,14 @@ def test_ids_fit_a_database_and_agree_between_processes():
     theirs = int(
         subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=ROOT)
     )
-    assert theirs == shape_of(page(framed("".join(HOLES + HOOKS)))).template
+    assert theirs == fingerprint_of(page(framed("".join(PLACEHOLDERS + HOOKS)))).template
     assert -(2**63) <= theirs < 2**63
 
 
 def test_the_python_documentation_is_a_handful_of_templates():
     need(DOCS.exists(), "python3.11-doc")
     ids = {
-        shape_of(page(path.read_text(), url=f"http://docs.example/{path.relative_to(DOCS)}"))
+        fingerprint_of(page(path.read_text(), url=f"http://docs.example/{path.relative_to(DOCS)}"))
         for path in DOCS.rglob("*.html")
     }
     assert len(ids) <= 10

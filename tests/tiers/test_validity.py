@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from crawler_project.reasons import Reason
 from crawler_project.tiers.tier import Tier
-from crawler_project.tiers.validity import has_scripts, judge
-from crawler_project.tiers.verdict import Action, Evidence, Verdict
+from crawler_project.tiers.validity.checks import has_scripts, judge
+from crawler_project.tiers.validity.verdict import Action, Evidence, Verdict
 from tests.tiers.pages import BUNDLE, PROSE, framed, page
 
 ACCEPT = Verdict(Action.ACCEPT)

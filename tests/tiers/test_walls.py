@@ -1,6 +1,6 @@
 import pytest
 
-from crawler_project.tiers.walls import wall
+from crawler_project.tiers.validity.walls import wall
 from tests.tiers.pages import PROSE, framed, page
 
 CLOUDFLARE = {"server": "cloudflare", "cf-ray": "8f1-LHR", "set-cookie": "__cf_bm=1"}

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page
-from crawler_project.web.urls import Canonicaliser, resolve
+from crawler_project.web.urls import UrlCanonicaliser, resolve
 
 SITE = "https://site.test"
-READER = LinkReader(Canonicaliser())
+READER = LinkReader(UrlCanonicaliser())
 
 
 def page(body, path="/d/", headers=None):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from crawler_project.web.page import Page
-from crawler_project.web.pagination import Pagination, next_page
+from crawler_project.web.pagination.next_page import PaginationRule, next_page
 
 LIST = "https://site.test/list"
 
@@ -13,7 +13,7 @@ def following(body, query="", link="", **rule):
         ("text/html", body) if isinstance(body, str) else ("application/json", json.dumps(body))
     )
     page = Page(LIST + query, 200, {"content-type": kind, "link": link}, body.encode())
-    url = next_page(page, Pagination(**rule))
+    url = next_page(page, PaginationRule(**rule))
     return url and url.removeprefix(LIST)
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.web.robots import MAX_BYTES, Robots
+from crawler_project.web.robots import MAX_BYTES, RobotsRules
 
 AGENT = "tiercrawl/1.0 (+https://site.example/bot)"
 CLOSED = "User-agent: *\nDisallow: /a\n"
@@ -10,7 +10,7 @@ CLOSED = "User-agent: *\nDisallow: /a\n"
 
 def allows(body, path="/a", agent=AGENT):
     body = body.encode() if isinstance(body, str) else body
-    return Robots.parse(body, agent).allows(f"https://site.test{path}")
+    return RobotsRules.parse(body, agent).allows(f"https://site.test{path}")
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_queries_and_octets():
 
 def test_delay_and_sitemaps():
     body = b"Sitemap: /s.xml\nUser-agent: *\nCrawl-delay: 2.5\n\nUser-agent: other\nDisallow: /"
-    robots = Robots.parse(body, AGENT)
+    robots = RobotsRules.parse(body, AGENT)
     assert (robots.delay, robots.sitemaps) == (2.5, ["/s.xml"])
     assert allows(body)
 

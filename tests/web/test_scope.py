@@ -1,6 +1,6 @@
 import pytest
 
-from crawler_project.web.scope import Scope, UrlFilter, is_logout, is_media
+from crawler_project.web.scope import CrawlScope, UrlFilter, is_logout, is_media
 
 
 @pytest.mark.parametrize(
@@ -19,11 +19,11 @@ from crawler_project.web.scope import Scope, UrlFilter, is_logout, is_media
     ],
 )
 def test_scope(kind, seed, inside, outside):
-    scope = Scope(kind)
+    scope = CrawlScope(kind)
     scope.add(f"https://{seed}")
     assert f"http://{inside}" in scope
     assert f"https://{outside}" not in scope
-    assert f"https://{outside}" in Scope("any")
+    assert f"https://{outside}" in CrawlScope("any")
 
 
 def test_filters():

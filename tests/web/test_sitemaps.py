@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
-from crawler_project.web.sitemaps import Entry, read_sitemap
+from crawler_project.web.sitemaps.reader import SitemapEntry, read_sitemap
 from crawler_project.web.urls import resolve
 
 SITE = "https://site.test"
@@ -71,7 +71,7 @@ def test_details_are_kept():
         '<xhtml:link rel="alternate" hreflang="de" href="/de?a&amp;b"/>'
     )
     assert list(read(f"{OPEN}<url><loc>/a</loc>{details}</url></urlset>")) == [
-        Entry(f"{SITE}/a", False, "2026-01-02", "daily", 0.5, {"de": f"{SITE}/de?a&b"})
+        SitemapEntry(f"{SITE}/a", False, "2026-01-02", "daily", 0.5, {"de": f"{SITE}/de?a&b"})
     ]
 
 

@@ -11,7 +11,7 @@ from tests.needs import ROOT
 PROGRAM = """
 import sys, pathlib, psutil
 from crawler_project.web.lists import read_list
-from crawler_project.web.sitemaps import read_sitemap
+from crawler_project.web.sitemaps.reader import read_sitemap
 
 path, process = pathlib.Path(sys.argv[1]), psutil.Process()
 before = peak = process.memory_info().rss

@@ -3,9 +3,9 @@
 import json
 from base64 import b64decode
 
-from crawler_project.web.robots import Robots
-from crawler_project.web.sitemaps import read_sitemap
-from crawler_project.web.urls import Canonicaliser, is_route, parse_seed, resolve
+from crawler_project.web.robots import RobotsRules
+from crawler_project.web.sitemaps.reader import read_sitemap
+from crawler_project.web.urls import UrlCanonicaliser, is_route, parse_seed, resolve
 from tests.needs import ROOT, suite
 
 ROBOTS_DIFFERENCES = {
@@ -21,7 +21,7 @@ def cases(folder, name):
 
 
 def test_urls():
-    canonicalise = Canonicaliser()
+    canonicalise = UrlCanonicaliser()
     for case in cases("url", "urltestdata.json"):
         url = resolve(case["base"] or "about:blank", case["input"])
         if case.get("failure"):
@@ -36,7 +36,7 @@ def test_urls():
 def test_robots():
     different = set()
     for case in cases("robots", "cases.json"):
-        robots = Robots.parse(b64decode(case["robots_b64"]), case["useragent"])
+        robots = RobotsRules.parse(b64decode(case["robots_b64"]), case["useragent"])
         url = resolve("about:blank", case["url"]) or case["url"]
         if robots.allows(url) != (case["expected"] == "allowed"):
             different.add(case["id"])

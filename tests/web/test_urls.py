@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.web.urls import Canonicaliser, parse_seed, registered_domain, resolve
+from crawler_project.web.urls import UrlCanonicaliser, parse_seed, registered_domain, resolve
 
 SITE = "https://site.test"
 
 
 def key(href, **options):
-    return Canonicaliser(**options)(resolve(SITE, href))
+    return UrlCanonicaliser(**options)(resolve(SITE, href))
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ paths = st.lists(st.sampled_from(PIECES)).map(lambda pieces: f"{SITE}/" + "".joi
 
 @given(paths, st.booleans())
 def test_a_key_is_its_own_key(url, merge):
-    canonicalise = Canonicaliser(merge_trailing_slash=merge)
+    canonicalise = UrlCanonicaliser(merge_trailing_slash=merge)
     once = canonicalise(resolve(SITE, url))
     assert once.isascii()
     assert canonicalise(once) == once

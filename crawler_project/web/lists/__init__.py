@@ -1,6 +1,6 @@
 """Lists of URLs as people save them: text, CSV and its relatives, and Excel workbooks."""
 
 from crawler_project.web.lists.cells import alternatives
-from crawler_project.web.lists.rows import Row, read_list
+from crawler_project.web.lists.rows import UrlListRow, read_list
 
-__all__ = ["Row", "alternatives", "read_list"]
+__all__ = ["UrlListRow", "alternatives", "read_list"]

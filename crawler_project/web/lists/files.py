@@ -29,7 +29,7 @@ _DECORATION = re.compile(r"\s*(?:```\w*\s*|[|:+ ]*[-=]{3}[-=|:+ ]*+)$")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 
-class LayoutError(ValueError):
+class ListFormatError(ValueError):
     """The message says what is wrong and how to fix it, and lacks only the file's name."""
 
 
@@ -40,7 +40,9 @@ def text_lines(file: io.BufferedReader) -> Iterator[Line]:
     with io.TextIOWrapper(stream, encoding, errors) as text:
         for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
-                raise LayoutError(f"line {number} is over 1 MB long; write one URL on each line")
+                raise ListFormatError(
+                    f"line {number} is over 1 MB long; write one URL on each line"
+                )
             if not line.isascii():
                 # Line by line, since the first accent may come after a million plain lines.
                 if _UNDECODED.search(line):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import mode
 
 from crawler_project.web.lists.cells import looks_like_url, unwrap
-from crawler_project.web.lists.files import ALIGNED, Cells, LayoutError, Line, split_lines
+from crawler_project.web.lists.files import ALIGNED, Cells, Line, ListFormatError, split_lines
 from crawler_project.web.urls import has_public_suffix
 
 _SEPARATORS = ("\t", ",", ";", "|", ALIGNED, " ")
@@ -20,7 +20,7 @@ _TITLE_LINES = 10
 
 
 @dataclass(frozen=True)
-class Layout:
+class ListLayout:
     column: int
     """The index of the cell that holds the URL."""
     header: list[str]
@@ -40,10 +40,10 @@ def find_separator(lines: Sequence[Line]) -> str | None:
     return best if scores[best][0] else None
 
 
-def find_layout(rows: Sequence[Cells], url_column: str | None) -> Layout:
+def find_layout(rows: Sequence[Cells], url_column: str | None) -> ListLayout:
     start = _first_url_row(rows)
     if start is None:
-        raise LayoutError("found no URLs; write one on each line, or in one column of a table")
+        raise ListFormatError("found no URLs; write one on each line, or in one column of a table")
     found = _url_columns([cells for _, cells in rows[start:]])
     header_at = _header_row(rows[:start], found[0], url_column)
     header = [] if header_at is None else rows[header_at][1]
@@ -52,11 +52,11 @@ def find_layout(rows: Sequence[Cells], url_column: str | None) -> Layout:
         column = _named_column(names, url_column)
     elif len(found) > 1:
         choices = ", ".join(f'"{names[index]}"' for index in found)
-        raise LayoutError(f"several columns hold URLs ({choices}); choose one with url_column")
+        raise ListFormatError(f"several columns hold URLs ({choices}); choose one with url_column")
     else:
         column = found[0]
     first = _first_data_row(rows[:start]) if header_at is None else header_at + 1
-    return Layout(column, header, names, rows[first][0])
+    return ListLayout(column, header, names, rows[first][0])
 
 
 def _fit(lines: Sequence[Line], separator: str) -> tuple[int, bool, int]:
@@ -182,4 +182,4 @@ def _named_column(names: list[str], wanted: str) -> int:
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
     choices = ", ".join(f'"{name}"' for name in names)
-    raise LayoutError(f'there is no column "{wanted}"; set url_column to one of {choices}')
+    raise ListFormatError(f'there is no column "{wanted}"; set url_column to one of {choices}')

@@ -16,8 +16,8 @@ from zipfile import BadZipFile
 
 from crawler_project.errors import UsageError
 from crawler_project.web.lists.cells import looks_like_url, read_url
-from crawler_project.web.lists.files import Cells, LayoutError, sheets, split_lines, text_lines
-from crawler_project.web.lists.layout import Layout, find_layout, find_separator
+from crawler_project.web.lists.files import Cells, ListFormatError, sheets, split_lines, text_lines
+from crawler_project.web.lists.layout import ListLayout, find_layout, find_separator
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ _BETWEEN_URLS = re.compile(r"(?<![\s,;|])[\s,;|]+(?=https?://)", re.IGNORECASE)
 _WORD = re.compile(r"[^\s,;|]+")
 
 
-class Row(NamedTuple):
+class UrlListRow(NamedTuple):
     line: int
     text: str
     """The line, or in a table the URL's cell, as written."""
@@ -45,7 +45,7 @@ class Row(NamedTuple):
     problem: str | None
 
 
-def read_list(path: Path, url_column: str | None = None) -> Iterator[Row]:
+def read_list(path: Path, url_column: str | None = None) -> Iterator[UrlListRow]:
     """Stream the rows of a list. ``url_column`` is a heading, or a number counted from 1.
 
     The path ``-`` is standard input. Raises ``UsageError`` before the first row if the file or
@@ -57,7 +57,7 @@ def read_list(path: Path, url_column: str | None = None) -> Iterator[Row]:
                 yield from _read_workbook(file, path, url_column)
             else:
                 yield from _read_text(file, path, url_column)
-    except LayoutError as error:
+    except ListFormatError as error:
         raise UsageError(f"{path}: {error}") from None
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
@@ -79,10 +79,10 @@ def _opened(path: Path) -> Iterator[io.BufferedReader]:
         yield stack.enter_context(open(copy.fileno(), "rb", closefd=False))
 
 
-def _read_text(file: io.BufferedReader, path: Path, url_column: str | None) -> Iterator[Row]:
+def _read_text(file: io.BufferedReader, path: Path, url_column: str | None) -> Iterator[UrlListRow]:
     for name, signature in _OTHER_FORMATS.items():
         if re.match(signature, file.peek(1024)):
-            raise LayoutError(f"this is {name}; {_FIX}")
+            raise ListFormatError(f"this is {name}; {_FIX}")
     lines = text_lines(file)
     head = list(islice(lines, _SAMPLE))
     # However long the comments at the top are, the sample must reach the data.
@@ -99,7 +99,9 @@ def _read_text(file: io.BufferedReader, path: Path, url_column: str | None) -> I
     yield from _rows(chain(sample, rows), layout, separator)
 
 
-def _report_guesses(path: Path, sample: list[Cells], layout: Layout, separator: str | None) -> None:
+def _report_guesses(
+    path: Path, sample: list[Cells], layout: ListLayout, separator: str | None
+) -> None:
     for number, cells in sample:
         is_title = number < layout.first_line and cells != layout.header
         if is_title and not cells[0].lower().startswith("sep="):
@@ -112,7 +114,9 @@ def _report_guesses(path: Path, sample: list[Cells], layout: Layout, separator: 
         )
 
 
-def _read_workbook(file: io.BufferedReader, path: Path, url_column: str | None) -> Iterator[Row]:
+def _read_workbook(
+    file: io.BufferedReader, path: Path, url_column: str | None
+) -> Iterator[UrlListRow]:
     try:
         sampled = [(name, list(islice(rows, _SAMPLE)), rows) for name, rows in sheets(file)]
         with_urls = [
@@ -121,7 +125,7 @@ def _read_workbook(file: io.BufferedReader, path: Path, url_column: str | None) 
             if any(looks_like_url(cell) for _, cells in sample for cell in cells)
         ]
         if not with_urls:
-            raise LayoutError(
+            raise ListFormatError(
                 "found no URLs; the cells must show the addresses, not only link them"
             )
         (name, sample, rows), *others = with_urls
@@ -129,7 +133,7 @@ def _read_workbook(file: io.BufferedReader, path: Path, url_column: str | None) 
             logger.warning('%s: reading the sheet "%s" only, not "%s"', path, name, other)
         yield from _rows(chain(sample, rows), find_layout(sample, url_column), None)
     except (BadZipFile, KeyError, SyntaxError):
-        raise LayoutError(f"this is not a readable Excel workbook; {_FIX}") from None
+        raise ListFormatError(f"this is not a readable Excel workbook; {_FIX}") from None
 
 
 def _one_url_a_row(rows: Iterable[Cells]) -> Iterator[Cells]:
@@ -145,7 +149,7 @@ def _one_url_a_row(rows: Iterable[Cells]) -> Iterator[Cells]:
             yield number, cells
 
 
-def _rows(rows: Iterable[Cells], layout: Layout, separator: str | None) -> Iterator[Row]:
+def _rows(rows: Iterable[Cells], layout: ListLayout, separator: str | None) -> Iterator[UrlListRow]:
     column, header = layout.column, layout.header
     others = [(index, name) for index, name in enumerate(layout.names) if index != column]
     headed = {index for index, heading in enumerate(header) if heading}
@@ -169,6 +173,6 @@ def _rows(rows: Iterable[Cells], layout: Layout, separator: str | None) -> Itera
         try:
             url, guessed = read_url(text)
         except ValueError as error:
-            yield Row(number, text, None, False, columns, str(error))
+            yield UrlListRow(number, text, None, False, columns, str(error))
         else:
-            yield Row(number, text, url, guessed, columns, None)
+            yield UrlListRow(number, text, url, guessed, columns, None)

@@ -1,0 +1,1 @@
+"""The top tier: Chromium, driven through scrapy-playwright."""

@@ -1,0 +1,136 @@
+"""The top tier: a whole browser, through scrapy-playwright. Playwright loads at the first page."""
+
+import asyncio
+import os
+import shutil
+import sys
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scrapy.crawler import Crawler
+
+from crawler_project.browsers.capacity import pool_size
+from crawler_project.browsers.chromium.quick_import import quick_import
+from crawler_project.browsers.pool import BrowserTab, TabPool
+from crawler_project.browsers.rendering import BrowserConfig, RenderRequest, RenderResult
+from crawler_project.errors import PageError
+from crawler_project.network.guard import AddressGuard
+from crawler_project.reasons import Reason
+
+if TYPE_CHECKING:
+    from crawler_project.browsers.chromium.process import ChromiumProcess
+
+_INSTALLED = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+_PLAYWRIGHT_BUILDS = (
+    "chromium-*/chrome-linux*/chrome",
+    "chromium-*/chrome-mac*/*.app/Contents/MacOS/*",
+    "chromium_headless_shell-*/*/*headless?shell",
+)
+# These work on Playwright's routing, which a reused tab does without.
+_ROUTING_SETTINGS = ("PLAYWRIGHT_ABORT_REQUEST", "PLAYWRIGHT_PROCESS_REQUEST_HEADERS")
+
+
+def find_chromium(path: str | None = None) -> str | None:
+    """The executable at ``path``, or else the system's, or the newest that Playwright installed."""
+    if path:
+        return shutil.which(Path(path).expanduser().as_posix())
+    if installed := next(filter(None, map(shutil.which, _INSTALLED)), None):
+        return installed
+    caches = "~/Library/Caches" if sys.platform == "darwin" else os.getenv("XDG_CACHE_HOME")
+    folder = os.getenv("PLAYWRIGHT_BROWSERS_PATH") or f"{caches or '~/.cache'}/ms-playwright"
+    for pattern in _PLAYWRIGHT_BUILDS:
+        if builds := list(Path(folder).expanduser().glob(pattern)):
+            return str(max(builds))
+    return None
+
+
+class ChromiumBrowser:
+    def __init__(self, options: BrowserConfig, guard: AddressGuard, crawler: Crawler) -> None:
+        self.restarts = 0
+        self._options = options
+        self._guard = guard
+        self._crawler = crawler
+        settings = crawler.settings
+        launch_options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
+        self._path = options.chromium_path or launch_options.get("executable_path")
+        self._remote = any(map(settings.get, ("PLAYWRIGHT_CDP_URL", "PLAYWRIGHT_CONNECT_URL")))
+        self._always_scripted = any(map(settings.get, _ROUTING_SETTINGS))
+        size = options.chromium_pages or pool_size(pages_per_core=3, page_megabytes=400, most=12)
+        contexts = settings.getint("PLAYWRIGHT_MAX_CONTEXTS") or 2 * size
+        size = min(size, contexts)
+        self._pool = TabPool(
+            self._open_tab, size, options.timeout, spare=min(size, contexts - size)
+        )
+        self._launching = asyncio.Lock()
+        self._current: dict[bool, ChromiumProcess] = {}
+        self._running: set[ChromiumProcess] = set()
+        self._closed = False
+
+    @cached_property
+    def _executable(self) -> str | None:
+        return find_chromium(self._path)
+
+    def obstacle(self, user_agent: str) -> str | None:
+        if self._remote or self._executable:
+            return None
+        return (
+            f"Chromium was not found{f' at {self._path}' if self._path else ''}; install it with "
+            "`tiercrawl install chromium`, or from your system's packages"
+        )
+
+    async def render(self, order: RenderRequest) -> RenderResult:
+        if obstacle := self.obstacle(order.user_agent):
+            raise PageError(Reason.BROWSER_MISSING, obstacle)
+        return await self._pool.render(order, reuse=not self._is_scripted(order))
+
+    async def close(self) -> None:
+        self._closed = True
+        async with self._launching:
+            await asyncio.gather(*(process.close() for process in list(self._running)))
+        await self._pool.close()
+
+    def _is_scripted(self, order: RenderRequest) -> bool:
+        """Whether the user has a hand in the page, which then gets all of scrapy-playwright."""
+        return self._always_scripted or any(
+            key.startswith("playwright_") and value for key, value in order.meta.items()
+        )
+
+    async def _open_tab(self, order: RenderRequest) -> BrowserTab:
+        with quick_import():
+            from crawler_project.browsers.chromium.tabs import PlainTab, ScriptedTab
+
+        if tab := ScriptedTab.sent_back(order):
+            return tab
+        scripted = self._is_scripted(order)
+        process = await self._process(images=scripted)
+        return await (ScriptedTab if scripted else PlainTab).open(process, order)
+
+    async def _process(self, *, images: bool) -> "ChromiumProcess":
+        """Images are switched off for a whole process, and a user's screenshot needs them."""
+        from crawler_project.browsers.chromium.process import ChromiumProcess
+
+        async with self._launching:
+            if self._closed:
+                raise PageError(Reason.BROWSER_CRASH, "the browser was closed")
+            process = self._current.get(images)
+            if process and process.accepting:
+                return process
+            if process:
+                self.restarts += process.lost
+                process.retire()
+                del self._current[images]
+            self._running = {process for process in self._running if not process.closed}
+            process = ChromiumProcess(self._crawler, self._options, self._guard)
+            self._running.add(process)
+            await process.start(self._executable, images=images)
+            self._current[images] = process
+            return process

@@ -1,0 +1,50 @@
+"""Ties a browser's processes and files to the life of the crawler."""
+
+import asyncio
+import contextlib
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+# The pipe closes however the crawler ends, kill -9 included. A dying browser may still be
+# writing when its folder is removed, hence the second try.
+_WATCHER = """
+while read -r group; do groups="$groups -$group"; done
+[ -z "$groups" ] || kill -s KILL -- $groups
+rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }
+"""
+# Browsers make Unix sockets in the folder, and a socket's whole path has about 100 bytes.
+_LONGEST_PARENT = 30
+
+
+class ProcessReaper:
+    """A private folder, and a watcher that clears it and kills the browser when let go."""
+
+    def __init__(self) -> None:
+        parent = tempfile.gettempdir()
+        if len(parent) > _LONGEST_PARENT and os.access("/tmp", os.W_OK):
+            parent = "/tmp"
+        self.folder = Path(tempfile.mkdtemp(prefix="tiercrawl-", dir=parent))
+        watched, pipe = os.pipe()
+        self._pipe = os.fdopen(pipe, "wb", buffering=0)
+        try:
+            self._watcher = subprocess.Popen(
+                ["/bin/sh", "-c", _WATCHER, "tiercrawl-watcher", self.folder],
+                stdin=watched,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env={"PATH": os.defpath},
+                start_new_session=True,
+            )
+        finally:
+            os.close(watched)
+
+    def hold(self, process_group: int) -> None:
+        with contextlib.suppress(BrokenPipeError):
+            self._pipe.write(b"%d\n" % process_group)
+
+    async def cut(self) -> None:
+        """Return once the processes are killed and the folder is gone."""
+        self._pipe.close()
+        await asyncio.to_thread(self._watcher.wait)

@@ -1,0 +1,94 @@
+"""What a browser is asked, and what it answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from crawler_project.reasons import Reason
+from crawler_project.web.page import Page
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrowserConfig:
+    """What holds for every page of a job."""
+
+    lightpanda_path: str | None = None
+    chromium_path: str | None = None
+    lightpanda_pages: int | None = None
+    """Pages rendered at once. ``None`` sizes the pool by the machine's cores and memory."""
+    chromium_pages: int | None = None
+    recycle_after: int | None = None
+    """Pages that one browser process renders before it is replaced."""
+    timeout: float = 30
+    """Seconds after which a page counts as hung."""
+    max_wait: float = 10
+    """Seconds after which a page that is still changing is taken as it is."""
+    max_scrolls: int = 20
+    load_more: str | None = None
+    """A selector for the button to click while scrolling, or ``auto``."""
+    verify_tls: bool = True
+    ca_file: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrowserCookie:
+    name: str
+    value: str
+    domain: str
+    """With a leading dot when subdomains receive the cookie too."""
+    path: str = "/"
+    expires: float | None = None
+    secure: bool = False
+    http_only: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class RenderRequest:
+    """One page to render."""
+
+    url: str
+    document: Page | None
+    """The reply to hand to the browser. ``None`` asks for a real navigation."""
+    user_agent: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Sent to the origin of ``url``, and never to another."""
+    cookies: Sequence[BrowserCookie] = ()
+    proxy: str | None = None
+    wait_for: Sequence[str] = ()
+    """CSS selectors worth waiting for, while the page still has work pending."""
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    """The request's ``playwright_*`` keys."""
+    reads_scripts: bool = False
+    expected_seconds: float = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class RenderResult:
+    page: Page
+    """The settled DOM, with shadow roots as ``<template shadowrootmode>``, at its final URL."""
+    cookies: Sequence[BrowserCookie] = ()
+    gaps: Mapping[Reason, str] = field(default_factory=dict)
+    """What the page asked for that this browser may not have given it, each with a detail."""
+    cut_short: Reason | None = None
+    """Why there may be more: the wait or the scroll limit ended a page that was still growing."""
+    failed_request: str | None = None
+    """Set if the page's own site failed to answer one of its scripts."""
+    scrolls: int = 0
+    seconds: float = 0
+    """In the tab, without the wait for one."""
+    scripts: Sequence[str] | None = None
+    """The source of each script file, if the order asked for that and all could be read."""
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    """What scrapy-playwright adds to a request's meta, such as ``playwright_page``."""
+
+
+class Browser(Protocol):
+    restarts: int
+
+    def obstacle(self, user_agent: str) -> str | None:
+        """Why this browser cannot be used here and how to fix that, or ``None``. Cheap."""
+
+    async def render(self, order: RenderRequest) -> RenderResult:
+        """Start if need be, wait for a free page, and render. Raises only ``PageError``."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,138 @@
+"""A page's requests, and which of them are worth waiting for.
+
+The browser's events show what a script in the page cannot: ``import()``, a module's own
+imports, and a body that is still arriving.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from crawler_project.browsers.cdp import Message
+
+YOUNG_SECONDS = 5
+"""A request that is open for longer is taken for a long poll."""
+PATIENCE_SECONDS = 1.5
+"""How long after the page last grew a repeated request is still expected to bring something."""
+
+_BRINGS_CONTENT = {"Document", "Fetch", "Script", "XHR"}
+_PASSING_TROUBLE = {429, 500, 502, 503, 504}
+# A poller that stamps each URL with the time repeats only its path.
+_SAME_PATH_REPEATS = 3
+
+
+@dataclass(frozen=True)
+class _PendingRequest:
+    started: float
+    repeated: bool
+    navigation: bool
+    data_url: str | None
+
+
+class RequestTracker:
+    def __init__(self) -> None:
+        self.documents: dict[str, Message] = {}
+        """The main frame's replies, by loader."""
+        self.destination = ""
+        """The last URL that the main frame asked for."""
+        self.navigation_error = ""
+        self.failures: dict[str, str] = {}
+        """By URL, what went wrong with requests for data that have not succeeded since."""
+        self.refusals: dict[str, str] = {}
+        """The same for other error statuses."""
+        self.scripts: dict[str, float] = {}
+        """The size of each script file as it was sent, by the id of its request."""
+        self.script_at = 0.0
+        """When a script file last arrived that the page had not asked for before."""
+        self._loader = ""
+        self._open: dict[str, _PendingRequest] = {}
+        self._asked: Counter[object] = Counter()
+        self._last_closed: dict[bool, float] = {False: 0, True: 0}
+        self._closed = asyncio.Event()
+
+    def sent(self, event: Message) -> None:
+        # Chromium reports the end of a worker's script, which has no loader, only to the worker.
+        if event.get("type") not in _BRINGS_CONTENT or not event.get("loaderId"):
+            return
+        url = event["request"]["url"]
+        navigation = event["type"] == "Document"
+        if navigation:
+            self.destination, self.navigation_error = url, ""
+        exact, path = hash((url, event["request"].get("postData"))), url.partition("?")[0]
+        repeated = self._asked[exact] > 0 or self._asked[path] >= _SAME_PATH_REPEATS
+        data_url = url if event["type"] in ("Fetch", "XHR") else None
+        self._asked.update((exact, path))
+        self._open[event["requestId"]] = _PendingRequest(
+            time.monotonic(), repeated, navigation, data_url
+        )
+
+    def answered(self, event: Message) -> None:
+        if event.get("type") == "Document":
+            self.documents[event["loaderId"]] = event["response"]
+        elif event.get("type") == "Script":
+            self.scripts[event["requestId"]] = 0
+        elif (request := self._open.get(event["requestId"])) and request.data_url:
+            self.failures.pop(request.data_url, None)
+            self.refusals.pop(request.data_url, None)
+            if (status := event["response"]["status"]) >= 400:
+                kind = self.failures if status in _PASSING_TROUBLE else self.refusals
+                kind[request.data_url] = f"HTTP {status}"
+
+    def ended(self, event: Message) -> None:
+        if event["requestId"] in self.scripts:
+            self.scripts[event["requestId"]] = event.get("encodedDataLength", 0)
+        if request := self._open.pop(event["requestId"], None):
+            if request.navigation and not event.get("canceled"):
+                self.navigation_error = event.get("errorText", "")
+            if request.data_url and event.get("errorText") and not event.get("canceled"):
+                self.failures.setdefault(request.data_url, event["errorText"])
+            self._last_closed[request.repeated] = time.monotonic()
+            if not (request.navigation or request.data_url or request.repeated):
+                self.script_at = time.monotonic()
+            self._closed.set()
+
+    @property
+    def unanswered(self) -> dict[str, str]:
+        """In the form of ``failures``, the first requests for data that are still open."""
+        waiting = (request for request in self._open.values() if not request.repeated)
+        return {request.data_url: "no answer" for request in waiting if request.data_url}
+
+    def new_document(self, loader: str) -> None:
+        """The last document's requests may never be reported as ended."""
+        self._open = {key: request for key, request in self._open.items() if key == loader}
+        self._loader = loader
+        self._asked.clear()
+        self._closed.set()
+
+    def busy(self, grew_at: float, *, insist: bool, expected: bool = False) -> bool:
+        """Whether a request is open that may yet add to a page that last grew at ``grew_at``.
+
+        While the page says that more is ``expected``, a slow request is not taken for a long poll.
+        """
+        now = time.monotonic()
+        patient = now - grew_at < PATIENCE_SECONDS
+        return any(
+            insist
+            or request.navigation
+            or (expected and not request.repeated)
+            or (now - request.started < YOUNG_SECONDS and (patient or not request.repeated))
+            for key, request in self._open.items()
+            # The tracker sees the document load, and after window.stop() no event tells its end.
+            if key != self._loader
+        )
+
+    def just_delivered(self, grew_at: float, within: float) -> bool:
+        """Whether a reply came so lately that the page may not have acted on it yet."""
+        now = time.monotonic()
+        patient = now - grew_at < PATIENCE_SECONDS
+        return now - self._last_closed[False] < within or (
+            patient and now - self._last_closed[True] < within
+        )
+
+    async def next_end(self, seconds: float) -> None:
+        self._closed.clear()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._closed.wait()

@@ -1,0 +1,120 @@
+"""When a page is finished: the tracker's view from inside, joined with the traffic."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from crawler_project.browsers.cdp import CdpCommandError, CdpSession
+from crawler_project.browsers.injection import HANDLE
+from crawler_project.browsers.rendering import BrowserConfig
+from crawler_project.browsers.traffic import RequestTracker
+from crawler_project.reasons import Reason
+
+REACTION_SECONDS = 0.05
+"""How long a page has to act on a reply or a scroll."""
+COMPILE_SECONDS = 0.5
+"""How long a page that says it is loading has to compile a script, which nothing else shows."""
+WAITING_SHARE = 0.8
+"""Of the timeout. The rest is for reading a page that is slow but not hung."""
+
+Challenged = Callable[[], str | None]
+"""Passed and not kept, since a cycle would hold the page in memory."""
+
+
+async def ask(session: CdpSession, function: str, **arguments: Any) -> Any:
+    """Call the tracker. Raises ``CdpCommandError`` if the document is replaced, or has none."""
+    reply = await session.send(
+        "Runtime.evaluate",
+        expression=f"{HANDLE}.{function}({json.dumps(arguments)})",
+        awaitPromise=True,
+        returnByValue=True,
+    )
+    if thrown := reply.get("exceptionDetails"):
+        description = thrown.get("exception", {}).get("description") or thrown.get("text", "")
+        raise CdpCommandError(description.partition("\n")[0])
+    return reply["result"].get("value")
+
+
+class PageWaiter:
+    """Waits for one page, across any navigations of its own, and scrolls it to its end."""
+
+    def __init__(
+        self,
+        session: CdpSession,
+        traffic: RequestTracker,
+        options: BrowserConfig,
+        selectors: Sequence[str],
+    ) -> None:
+        self.scrolls = 0
+        self.cut_short: Reason | None = None
+        self._session = session
+        self._traffic = traffic
+        self._options = options
+        self._selectors = list(selectors)
+        self._end = time.monotonic() + options.timeout * WAITING_SHARE
+        self._growths = 0
+
+    async def run(self, challenged: Challenged) -> None:
+        if not await self._settle(0, challenged):
+            return
+        self._selectors = []
+        while self._options.max_scrolls:
+            try:
+                action = await ask(self._session, "advance", loadMore=self._options.load_more)
+            except CdpCommandError:
+                await self._settle(0, challenged)
+                return
+            if not action:
+                if self.scrolls:
+                    # The last round left the page's intervals for this one.
+                    await self._settle(0, challenged)
+                return
+            before = self._growths
+            if not await self._settle(REACTION_SECONDS, challenged) or self._growths == before:
+                return
+            self.scrolls += 1
+            if self.scrolls >= self._options.max_scrolls or time.monotonic() >= self._end:
+                self.cut_short = Reason.LOAD_MORE if action == "click" else Reason.INFINITE_SCROLL
+                return
+
+    async def _settle(self, pause: float, challenged: Challenged) -> bool:
+        """Whether the page came to rest in time."""
+        traffic = self._traffic
+        deadline = min(time.monotonic() + self._options.max_wait, self._end)
+        unfinished = True
+        while (left := deadline - time.monotonic()) > 0:
+            challenge = challenged()
+            try:
+                state = await ask(
+                    self._session,
+                    "settle",
+                    budget=left * 1000,
+                    least=pause * 1000,
+                    selectors=self._selectors,
+                    challenge=challenge,
+                )
+            except CdpCommandError:
+                if traffic.navigation_error:
+                    return False
+                await asyncio.sleep(REACTION_SECONDS)
+                continue
+            self._growths = state["growths"]
+            grew_at = time.monotonic() - state["calm"] / 1000
+            # Waiting in vain for a selector does not mean that there was more to come.
+            unfinished = not state["insist"]
+            pause = REACTION_SECONDS
+            if not state["idle"]:
+                break
+            if challenge != challenged():
+                # The document's status arrived after the question was put.
+                continue
+            compiling = state["loading"] and time.monotonic() < traffic.script_at + COMPILE_SECONDS
+            if traffic.busy(grew_at, insist=state["insist"], expected=state["loading"]):
+                await traffic.next_end(min(0.25, deadline - time.monotonic()))
+            elif not compiling and not traffic.just_delivered(grew_at, REACTION_SECONDS):
+                return True
+        if unfinished:
+            self.cut_short = Reason.RENDER_TIMEOUT
+        return not unfinished

@@ -1,0 +1,1 @@
+"""A job's committed data, in the forms that the formats read."""

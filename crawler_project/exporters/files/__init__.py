@@ -1,0 +1,1 @@
+"""Output files and folders that hold each record once, through kills and resumes."""

@@ -1,0 +1,28 @@
+"""The link graph for Graphviz. Failed pages are red, and those not fetched are dashed."""
+
+from crawler_project.exporters.sink import ExportTarget, TextWriter
+from crawler_project.store.values import PageState
+
+_LOOKS: dict[str, str] = {
+    PageState.DONE: "",
+    PageState.CHECKED: " [color=gray]",
+    PageState.FAILED: " [color=red]",
+}
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\ufffd"})
+_PIECE = 4000
+"""Graphviz reads at most 16 KB between two quotes."""
+
+
+async def write(sink: ExportTarget) -> None:
+    graph, text = await sink.dataset.graph(), TextWriter(sink.file, "utf-8")
+    text.write("digraph site {\n  rankdir=LR;\n  node [shape=box];\n")
+    for url, state in graph.nodes():
+        text.write(f"  {_quoted(url)}{_LOOKS.get(state, ' [style=dashed]')};\n")
+    for source, target in graph.arrows():
+        text.write(f"  {_quoted(source)} -> {_quoted(target)};\n")
+    text.write("}\n")
+
+
+def _quoted(name: str) -> str:
+    pieces = (name[start : start + _PIECE] for start in range(0, len(name) or 1, _PIECE))
+    return " + ".join(f'"{piece.translate(_ESCAPES)}"' for piece in pieces)

@@ -1,0 +1,13 @@
+"""CSV with a row for each link, and what became of its target."""
+
+from crawler_project.exporters.dataset.graph import GraphEdge
+from crawler_project.exporters.formats.csv import CsvWriter
+from crawler_project.exporters.sink import ExportTarget
+
+
+async def write(sink: ExportTarget) -> None:
+    table = CsvWriter(sink)
+    if table.has_header:
+        table.write(GraphEdge._fields)
+    for edge in (await sink.dataset.graph()).edges():
+        table.write(edge)

@@ -1,9 +1,0 @@
-"""One URL on each line, indented under the page that links to it."""
-
-from crawler_project.exporters.sink import Sink, TextWriter
-
-
-async def write(sink: Sink) -> None:
-    text = TextWriter(sink.file, sink.encoding)
-    for level, url in (await sink.dataset.graph()).tree():
-        text.write(f"{'  ' * level}{url}\n")

@@ -1,0 +1,1 @@
+"""Politeness: each host's queue, throttle, robots.txt and reachability."""

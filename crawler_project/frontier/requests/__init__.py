@@ -1,0 +1,1 @@
+"""Scrapy's requests as data in the store, and back."""

@@ -1,0 +1,68 @@
+"""Requests as data: nothing that is read from a store is unpickled."""
+
+import json
+from typing import Any
+
+from scrapy import Request, Spider
+
+from crawler_project.frontier.requests.codec import decode, encode, loaded_class, name_of
+from crawler_project.meta import SAME_DEPTH, SEED, VERBATIM
+from crawler_project.store.values import PageLease
+from crawler_project.tiers.routing import ROUTE
+
+NOT_DATA = (TypeError, RecursionError)
+"""What ``dump_request`` raises for a request that cannot be stored."""
+
+_NOT_STORED = {VERBATIM, SAME_DEPTH, ROUTE, "depth", "download_slot", "download_latency"}
+_AS_THEY_ARE = ("body", "cookies", "cb_kwargs", "flags", "dont_filter")
+
+
+def dump_request(request: Request, spider: Spider, *, whole_meta: bool = False) -> str | None:
+    """What the request has besides its URL and priority. Raises ``TypeError`` if it is not data."""
+    left_out = {ROUTE} if whole_meta else _NOT_STORED
+    fields: dict[str, Any] = {name: getattr(request, name) for name in _AS_THEY_ARE}
+    fields |= {
+        "callback": _method_name(request.callback, spider),
+        "errback": _method_name(request.errback, spider),
+        "method": request.method != "GET" and request.method,
+        "encoding": request.encoding != "utf-8" and request.encoding,
+        "headers": {
+            name.decode("latin-1"): [value.decode("latin-1") for value in values]
+            for name, values in request.headers.items()
+        },
+        "meta": {key: value for key, value in request.meta.items() if key not in left_out},
+    }
+    fields = {name: value for name, value in fields.items() if value}
+    if type(request) is not Request:
+        own = set(request.attributes) - set(Request.attributes)
+        fields |= {"class": name_of(type(request))} | {name: getattr(request, name) for name in own}
+    return json.dumps(encode(fields)) if fields else None
+
+
+def load_request(lease: PageLease, spider: Spider, usual_meta: dict[str, Any]) -> Request:
+    """Raises ``TypeError`` or ``AttributeError`` if the spider has changed too much."""
+    if lease.referrer is None:
+        usual_meta[SEED] = lease.url
+    if lease.request is None:
+        return Request(lease.url, meta=usual_meta, priority=lease.priority)
+    fields = decode(json.loads(lease.request))
+    kind = loaded_class(fields.pop("class")) if "class" in fields else Request
+    if not issubclass(kind, Request):
+        raise TypeError(f"{kind} is not a class of requests")
+    fields["meta"] = usual_meta | fields.get("meta", {})
+    fields["headers"] = {
+        name: [value.encode("latin-1") for value in values]
+        for name, values in fields.get("headers", {}).items()
+    }
+    for role in {"callback", "errback"} & fields.keys():
+        fields[role] = getattr(spider, fields[role])
+    return kind(url=lease.url, priority=lease.priority, **fields)
+
+
+def _method_name(callback: Any, spider: Spider) -> str | None:
+    if callback is None:
+        return None
+    name: str = getattr(callback, "__name__", "")
+    if getattr(spider, name, None) != callback:
+        raise TypeError(f"its callback {name} is not a method of the spider")
+    return name

@@ -1,0 +1,195 @@
+"""A page's way from its lease to its outcome: redirects, retries and handoffs between workers."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from crawler_project import signals
+from crawler_project.errors import PageError, TiercrawlError, UnreachableError, UnsentError
+from crawler_project.frontier.buffer import StoreBuffer
+from crawler_project.frontier.dispatcher import RequestDispatcher
+from crawler_project.frontier.hosts.queues import HostQueues
+from crawler_project.frontier.hosts.throttle import backoff
+from crawler_project.frontier.requests.handoff import handoff_of, resume_handoff
+from crawler_project.frontier.requests.mapper import AddonRequestMapper, RequestMapper
+from crawler_project.frontier.requests.stored import NOT_DATA
+from crawler_project.frontier.visit import PageVisit
+from crawler_project.job.options.model import PolitenessOptions
+from crawler_project.job.run import JobRun
+from crawler_project.meta import ALTERNATIVES, CHECK, SEED
+from crawler_project.network.guard import guard_of
+from crawler_project.reasons import Reason
+from crawler_project.store.backends import store_at
+from crawler_project.store.interface import JobStore
+from crawler_project.store.values import (
+    Handoff,
+    PageLease,
+    PageResult,
+    PageState,
+)
+from crawler_project.web.urls import host_of
+
+MAX_FREE_RETRIES = 20
+"""Of requests that never reached the site. After these they spend attempts like any other."""
+
+
+class VisitTracker:
+    """Puts the frontier's parts together, and moves each visit between them."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._job = job = JobRun.of(crawler)
+        self.wake: Callable[[], None] = lambda: None
+        """Has the engine ask for requests."""
+        self.store: JobStore = store_at(job.place, job.options.limits)
+        self.hosts = HostQueues(self._limits_of)
+        self.mapper = (AddonRequestMapper if job.is_addon else RequestMapper)(crawler)
+        kind: Callable[..., StoreBuffer] = StoreBuffer
+        if coordinator := self.store.coordinator:
+            from crawler_project.frontier.cluster.buffer import SharedStoreBuffer
+
+            kind = partial(SharedStoreBuffer, give_back=self._give_back)
+            crawler.signals.connect(coordinator.stop_waiting, signals.stop_requested)
+        self.buffer = kind(job, self.store, self.hosts, leased=self._leased, changed=self._wake)
+        self.dispatcher = RequestDispatcher(crawler, self.hosts, self.buffer, self._wake)
+        self.buffer.is_paused = lambda: self.dispatcher.paused
+        self.downloading: dict[Request, PageVisit] = {}
+        """Those in the downloader, by their request."""
+        self._guard = guard_of(crawler)
+        job.before_write = self.dispatcher.wait_to_write
+
+    def _limits_of(self, host: str) -> tuple[float, int]:
+        allowed = [self._job.options.politeness]
+        if self._job.is_guest_at(host):
+            allowed.append(PolitenessOptions())
+        rate = min(one.rate_per_domain for one in allowed)
+        return 1 / rate, min(one.concurrent_per_domain for one in allowed)
+
+    def _wake(self) -> None:
+        self.wake()
+
+    def has_work(self) -> bool:
+        if self.dispatcher.in_flight:
+            return True
+        if not self.buffer.settled:
+            self.buffer.hurry()
+            return True
+        if (self.hosts.buffered or self.hosts.backlogged) and not self.dispatcher.is_full:
+            return True
+        if not self.buffer.swept:
+            self.buffer.sweep()
+        return not self.buffer.swept
+
+    def _leased(self, lease: PageLease) -> None:
+        try:
+            if lease.handoff:
+                visit = resume_handoff(lease, lease.handoff, self.mapper.spider)
+            else:
+                visit = PageVisit(
+                    lease, self.mapper.request_of(lease), lease.host, PageResult(lease)
+                )
+        except (ValueError, TypeError, AttributeError, KeyError) as error:
+            detail = f"the request cannot be rebuilt: {error}"
+            self.buffer.batch.results.append(
+                PageResult(lease, PageState.FAILED, Reason.ERROR, detail)
+            )
+            return
+        limit = self._job.options.crawl.depth
+        is_check = CHECK.of(visit.request)
+        if self._job.follows_links and limit is not None and lease.depth > limit and not is_check:
+            # It was queued by a run with a higher limit.
+            skip = PageResult(lease, PageState.SKIPPED, Reason.DEPTH, attempted=False)
+            self.buffer.batch.results.append(skip)
+            return
+        self.trust(SEED.of(visit.request))
+        self.hosts.push(visit)
+
+    def trust(self, seed: str | None) -> None:
+        """Let the job reach the network that a URL of the user's own is in."""
+        if seed:
+            self._guard.trust(urlsplit(seed).hostname or "")
+
+    def proceed(self, visit: PageVisit, request: Request) -> None:
+        """Go on with another request, such as a redirect's. It waits its turn like any other."""
+        self.dispatcher.landed(visit)
+        visit.spent += time.monotonic() - visit.sent_at
+        visit.request, visit.host = request, host_of(request.url)
+        if self.hosts[visit.host].away:
+            self._hand_over(visit)
+        else:
+            self.hosts.push(visit, first=True)
+
+    def _hand_over(self, visit: PageVisit) -> None:
+        try:
+            visit.put_back(handoff=self._handoff_of(visit))
+        except NOT_DATA as error:
+            detail = f"the request cannot go on to {visit.host} in another worker, since {error}"
+            visit.end_with(PageError(Reason.ERROR, detail))
+        visit.is_over = True
+        self.buffer.finish(visit)
+        self.buffer.hurry()
+        self.hosts.review(self.hosts[visit.host])
+
+    def give_all_back(self) -> None:
+        """Return every waiting visit to the store, at the end of a run."""
+        for host in list(self.hosts):
+            while host.visits:
+                self._give_back(self.hosts.pop(host))
+
+    def _give_back(self, visit: PageVisit) -> None:
+        """Return a waiting visit to the store. If it was redirected, it stays with its new host."""
+        handoff = None
+        if self.hosts.is_shared and visit.host != visit.lease.host:
+            with suppress(*NOT_DATA):
+                handoff = self._handoff_of(visit)
+        visit.put_back(handoff=handoff)
+        self.buffer.finish(visit)
+
+    def _handoff_of(self, visit: PageVisit) -> Handoff:
+        return handoff_of(visit, self.mapper.request_of(visit.lease), self.mapper.spider)
+
+    def recover(self, visit: PageVisit, error: PageError, *, sent: bool) -> bool:
+        """Arrange another try if the page deserves one. Otherwise the caller ends the visit."""
+        request, attempts = visit.request, visit.lease.attempts + 1
+        if isinstance(error, UnreachableError) and sent:
+            # The page waits for the verdict on its host, and comes back unsent if that is bad.
+            self.dispatcher.unreachable(visit, error)
+            self.proceed(visit, request)
+        elif isinstance(error, UnreachableError) and (urls := ALTERNATIVES.of(request)):
+            url, *others = urls
+            request = request.replace(
+                url=url, meta=request.meta | {ALTERNATIVES: others, SEED: url}
+            )
+            self.trust(url)
+            self.proceed(visit, request)
+        elif isinstance(error, UnsentError) and visit.free_retries < MAX_FREE_RETRIES:
+            visit.free_retries += 1
+            self.proceed(visit, request)
+        elif error.reason is Reason.SIGNED_OUT:
+            self._job.fail(TiercrawlError(error.detail))
+            visit.put_back()
+            self.finish(visit)
+        elif error.passing and attempts < self._attempts_for(request):
+            visit.put_back(attempted=True, wait=backoff(attempts))
+            self.finish(visit, error)
+        else:
+            return False
+        return True
+
+    def _attempts_for(self, request: Request) -> int:
+        retries: int = request.meta.get("max_retry_times", self._job.options.http.attempts - 1)
+        return 1 if request.meta.get("dont_retry") else retries + 1
+
+    def finish(self, visit: PageVisit, error: PageError | None = None) -> None:
+        visit.result.duration_ms = visit.duration_ms
+        visit.is_over = True
+        if visit.result.state is not PageState.QUEUED:
+            self.mapper.release(visit.lease.id)
+        self.buffer.finish(visit)
+        self.dispatcher.landed(visit, error)
+        self._crawler.signals.send_catch_log(signals.page_finished, visit=visit)

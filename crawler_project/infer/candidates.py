@@ -1,0 +1,120 @@
+"""The places where a page shows a value."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from crawler_project.extract.fields import holds_url
+from crawler_project.infer.pages.prices import is_superseded
+from crawler_project.infer.pages.samples import RecordSample, SampleElement
+from crawler_project.infer.pages.value_shapes import ValueShape, find_whole, shape_of, tidy
+from crawler_project.infer.selectors.readings import ValueReader
+from crawler_project.infer.selectors.regexes import cuts, pattern_like
+
+_MOST = 16
+_CUTS = 7
+_ATTRIBUTES = {"content": 1.2, "datetime": 0.5, "href": 0.3, "src": 0.3, "class": 2.0}
+
+
+class Candidate(NamedTuple):
+    element: SampleElement
+    reading: ValueReader
+    cost: float
+
+
+def candidates_of(value: str, sample: RecordSample) -> list[Candidate]:
+    """The likeliest first."""
+    candidates = [
+        candidate._replace(cost=candidate.cost + _oddness(candidate.element, sample))
+        for element in sample.elements
+        for candidate in _in_attributes(value, element)
+    ]
+    for element in islice(_innermost(value, sample), 200):
+        oddness = _oddness(element, sample)
+        candidates += (
+            Candidate(one, how, cost + oddness) for one, how, cost in _in_text(value, element)
+        )
+    return sorted(candidates, key=lambda candidate: candidate.cost)[:_MOST]
+
+
+def nearest_text(value: str, texts: list[str]) -> str | None:
+    """The run of words that is most like the value."""
+    size = len(value.split())
+    runs = dict.fromkeys(text for text in texts if 0 < len(text) <= 3 * len(value) + 20)
+    for words in (text.split() for text in texts):
+        runs |= dict.fromkeys(" ".join(words[at : at + size]) for at in range(len(words) - size))
+        runs[" ".join(words[-size:])] = None
+    folded = {run.casefold(): run for run in reversed(runs) if run}
+    close = difflib.get_close_matches(value.casefold(), folded, n=1, cutoff=0)
+    return folded[close[0]] if close else None
+
+
+def _innermost(value: str, sample: RecordSample) -> Iterator[SampleElement]:
+    """Those that have the value in their own text, or spread over several children."""
+    tops = [sample.root] if sample.row else [*sample.find("body"), *sample.find("head > title")]
+    content = set(sample.elements)
+    # Not yet as a whole word: the texts of neighbours in a line run together.
+    stack = [one for one in tops[::-1] if value in one.text]
+    while stack:
+        element = stack.pop()
+        inner = [child for child in element.children if child in content and value in child.text]
+        stack += inner[::-1]
+        own = (element.own_text, *(child.tail for child in element.children))
+        if any(find_whole(value, text) >= 0 for text in (own if inner else (element.text, *own))):
+            yield element
+
+
+def _in_text(value: str, element: SampleElement) -> Iterator[Candidate]:
+    if element.text == value:
+        yield Candidate(element, ValueReader(), 0)
+        for level, outer in enumerate(element.ancestors[:2], 1):
+            if outer.text == value:
+                # What is around a price may come to hold an old price too.
+                is_price = shape_of(value) is ValueShape.PRICE and (
+                    element.names or outer.tag != "span"
+                )
+                yield Candidate(outer, ValueReader(), level * (1.2 if is_price else 0.3))
+        if like := pattern_like(value):
+            yield Candidate(element, ValueReader(regex=f"^{like}$"), 1.5)
+    if element.own_text == value:
+        yield Candidate(element, ValueReader("own_text"), 0.8)
+    for child in element.children:
+        if child.tail == value:
+            yield Candidate(child, ValueReader("tail"), 1.0)
+    if element.text == value:
+        return
+    # The longer the text, the likelier it is to mention the value by chance.
+    wordy = min(3.0, (len(element.text) - len(value)) / 80)
+    yield from _cut(value, element, ValueReader(), element.lines, 1.2 + wordy)
+
+
+def _in_attributes(value: str, element: SampleElement) -> Iterator[Candidate]:
+    for name, text in element.attrs.items():
+        if not text or name == "style" or not re.fullmatch(r"[\w:-]+", name):
+            continue
+        cost = _ATTRIBUTES.get(name, 1.0 if name.startswith("data-") else 3.0)
+        reading = ValueReader(attr=name)
+        if holds_url(name) and "/" in value and reading.of(element) == value:
+            yield Candidate(element, reading, cost)
+        elif value == tidy(text):
+            yield Candidate(element, reading._replace(as_written=holds_url(name)), cost)
+        elif len(text) < 200 and find_whole(value, tidy(text)) >= 0:
+            yield from list(_cut(value, element, reading, text, cost + 3.5))[:3]
+
+
+def _cut(
+    value: str, element: SampleElement, how: ValueReader, text: str, cost: float
+) -> Iterator[Candidate]:
+    tried = (
+        Candidate(element, how._replace(regex=p), cost + more) for p, more in cuts(value, text)
+    )
+    yield from [candidate for candidate in tried if candidate.reading.of(element) == value][:_CUTS]
+
+
+def _oddness(element: SampleElement, sample: RecordSample) -> float:
+    """How unlikely it is that someone who copied the value was looking here."""
+    heading = None if sample.row else sample.tree.heading
+    far = min(1.0, 0.08 * element.distance_to(heading)) if heading else 0
+    return far + 2.0 * (element.is_aside + element.is_hidden + is_superseded(element))

@@ -1,0 +1,77 @@
+"""A plan as the text of a job file."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+from urllib.parse import urlsplit
+
+import yaml
+
+from crawler_project.extract.fields import FieldRule
+from crawler_project.extract.queries import language_of
+from crawler_project.infer.plan import InferredJob
+
+
+class _JobFileDumper(yaml.SafeDumper):
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        # A page has a hand in these strings, and must not get the job to read the environment.
+        data = re.sub(r"\$(?=\{[A-Za-z_]\w*\})", "$$", data)
+        return self.represent_scalar("tag:yaml.org,2002:str", data, '"' * _needs_quotes(data))
+
+
+_JobFileDumper.add_representer(str, _JobFileDumper.represent_str)
+
+
+def _needs_quotes(text: str) -> bool:
+    return "\\" not in text and "'" in text and '"' not in text and not text[:1].isalpha()
+
+
+def written(rule: FieldRule) -> Any:
+    """The shortest form that a job file has for the rule."""
+    blank = FieldRule()
+    names = (one.name for one in fields(rule) if one.name != "fallback")
+    parts = {name: v for name in names if (v := getattr(rule, name)) != getattr(blank, name)}
+    only = next(iter(parts.values())) if len(parts) == 1 else None
+    short = only if isinstance(only, str) and language_of(only) in parts else parts
+    return [short, *map(written, rule.fallback)] if rule.fallback else short
+
+
+def job_text(plan: InferredJob, urls: Sequence[str], carried: Mapping[str, Any]) -> str:
+    """``carried`` holds the options that the samples were fetched with."""
+    text = _dump({"seeds": list(urls)}, flow=False) + (_dump(dict(carried), False) * bool(carried))
+    if plan.each:
+        text += "# A next page spends no depth, so this follows no other link.\n" * bool(
+            plan.paginate
+        )
+        text += _dump({"crawl": {"depth": 0}})
+        text += _dump({"paginate": plan.paginate}, flow=False) if plan.paginate else ""
+        text += _dump({"each": plan.each}, flow=False)
+    else:
+        text += "# The job follows links through the site. For the samples alone: --depth 0\n"
+        if folder := _common_folder(urls):
+            text += "# To take records only from pages like the samples:\n"
+            text += "# " + _dump({"filters": {"record": [folder]}}, flow=True)[1:-2] + "\n"
+    text += "extract:\n"
+    for name, rule in plan.rules.items():
+        lines = _dump({name: written(rule)}, None if isinstance(written(rule), dict) else False)
+        text += "".join(f"  {line}\n" for line in lines.removesuffix("\n").split("\n"))
+    return text + "clean: " + _dump(plan.clean, flow=True)
+
+
+def _common_folder(urls: Sequence[str]) -> str:
+    start = os.path.commonprefix([urlsplit(url).path for url in urls])  # noqa: RUF071
+    folder = start.rstrip("/").rpartition("/")[0] if len(urls) == 1 else start.rpartition("/")[0]
+    return f"{folder}/" if folder else ""
+
+
+def _dump(data: Any, flow: bool | None = None) -> str:
+    return yaml.dump(
+        data,
+        Dumper=_JobFileDumper,
+        default_flow_style=flow,
+        sort_keys=False,
+        allow_unicode=True,
+        width=2**20,
+    )

@@ -1,0 +1,1 @@
+"""Sample pages, and what their elements and values look like."""

@@ -1,0 +1,132 @@
+"""JSONPaths to the values in a JSON body, in JSON-LD, and in JSON that a page embeds."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from crawler_project.extract.document import json_ld_items
+from crawler_project.extract.fields import FieldRule
+from crawler_project.extract.matches import QueryMatch, ValueMatch, WholePageMatch
+from crawler_project.extract.problems import UnreadableError
+from crawler_project.extract.queries import parse_json
+from crawler_project.infer.pages.names import words_of
+from crawler_project.infer.pages.value_shapes import tidy
+
+_DEEPEST = 10
+_MOST = 20_000
+_LABELS = ("name", "label", "key", "propertyID")
+_ABOUT_THE_SITE = frozenset({"WebSite", "WebPage", "BreadcrumbList", "Organization", "ItemList"})
+
+
+class JsonLeaf(NamedTuple):
+    rule: FieldRule
+    keys: tuple[str, ...]
+    value: Any
+    cost: float
+    is_listed: bool = False
+    """Whether the path takes one item of an array by its position."""
+
+
+def leaves_of(place: QueryMatch) -> Iterator[JsonLeaf]:
+    """Every scalar that a rule at this place can reach."""
+    if isinstance(place, ValueMatch):
+        yield from _leaves(place.value, "$", None, 1.0)
+    elif isinstance(place, WholePageMatch):
+        document = place.document
+        if document.json:
+            yield from _leaves(document.json[0], "$", None, 1.0)
+        elif document.page.is_html:
+            yield from _embedded(place)
+            for kind, item in described_things(place):
+                path = f"$[?@['@type']=={_string(kind)}]" if kind else "$"
+                yield from _leaves(item, path, None, 2.2 + (kind in _ABOUT_THE_SITE))
+
+
+def described_things(place: QueryMatch) -> list[tuple[str | None, dict[str, Any]]]:
+    """The page's JSON-LD items with their types, the page's own subject first."""
+    items = [item for block in place.document.json_ld for item in json_ld_items(block)]
+    things = [
+        (kind if isinstance(kind := item.get("@type"), str) else None, item)
+        for item in items
+        if isinstance(item, dict)
+    ]
+    return sorted(things, key=lambda thing: thing[0] in _ABOUT_THE_SITE)
+
+
+def subject_of(place: QueryMatch) -> str | None:
+    """The type of the one thing that the page says it is about."""
+    kinds = [kind for kind, _ in described_things(place) if kind not in _ABOUT_THE_SITE]
+    is_one = kinds and kinds.count(kinds[0]) == 1 and not str(kinds[0]).endswith("Page")
+    return kinds[0] if is_one else None
+
+
+def json_rules(
+    value: str, place: QueryMatch, hint: frozenset[str]
+) -> list[tuple[FieldRule, float]]:
+    found = [
+        (leaf.rule, leaf.cost - 0.5 * bool(hint.intersection(words_of(" ".join(leaf.keys)))))
+        for leaf in islice(leaves_of(place), _MOST)
+        if value == (tidy(leaf.value) if isinstance(leaf.value, str) else json.dumps(leaf.value))
+    ]
+    return sorted(found, key=lambda pair: pair[1])[:6]
+
+
+def arrays_of(data: Any, path: str = "$", depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
+    """Each array of objects that keys alone lead to, with the path to its items."""
+    if isinstance(data, list) and data and all(isinstance(item, dict) for item in data):
+        yield f"{path}[*]", data
+    elif isinstance(data, dict) and depth < _DEEPEST:
+        for key, value in data.items():
+            yield from arrays_of(value, path + _member(key), depth + 1)
+
+
+def _embedded(place: QueryMatch) -> Iterator[JsonLeaf]:
+    for node in place.document.page.tree.css('script[type="application/json"]')[:10]:
+        name = node.attrs.sget("id")
+        plain = re.fullmatch(r"[A-Za-z_][\w-]*", name)
+        selector = f"script#{name}" if plain else 'script[type="application/json"]'
+        try:
+            yield from _leaves(parse_json(node.text()), "$", selector, 3.5)
+        except UnreadableError:
+            continue
+
+
+def _leaves(data: Any, root: str, selector: str | None, cost: float) -> Iterator[JsonLeaf]:
+    stack: list[tuple[Any, str, tuple[str, ...], float, bool]] = [(data, root, (), cost, False)]
+    while stack:
+        value, path, keys, cost, is_listed = stack.pop()
+        if isinstance(value, dict) and len(keys) < _DEEPEST:
+            for key, item in reversed(value.items()):
+                stack.append((item, path + _member(key), (*keys, key), cost + 0.05, is_listed))
+        elif isinstance(value, list):
+            for index, item in reversed(list(enumerate(value[:100]))):
+                if label := _label_in(item):
+                    test = f"[?@.{label}=={_string(item[label])}].value"
+                    stack.append(
+                        (item["value"], path + test, (*keys, item[label]), cost, is_listed)
+                    )
+                else:
+                    more = 0.5 if len(value) == 1 else 2.0 + bool(index)
+                    listed = is_listed or len(value) > 1
+                    stack.append((item, f"{path}[{index}]", keys, cost + more, listed))
+        elif value is not None and not isinstance(value, dict):
+            yield JsonLeaf(
+                FieldRule(selector=selector, jsonpath=path), keys, value, cost, is_listed
+            )
+
+
+def _label_in(item: Any) -> str | None:
+    """The key that names a pair such as ``{"name": "Colour", "value": "red"}``."""
+    if not isinstance(item, dict) or "value" not in item:
+        return None
+    return next((key for key in _LABELS if isinstance(item.get(key), str)), None)
+
+
+def _member(key: str) -> str:
+    return f".{key}" if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else f"[{_string(key)}]"
+
+
+def _string(text: str) -> str:
+    return f"'{text}'" if re.fullmatch(r"[\w @:./-]*", text) else json.dumps(text)

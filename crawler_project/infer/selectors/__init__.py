@@ -1,0 +1,1 @@
+"""Candidate selectors, XPaths and regular expressions for an element."""

@@ -1,0 +1,174 @@
+"""Selectors and XPaths that may find an element, each with a cost that is low if it should last."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from crawler_project.extract.queries import language_of
+from crawler_project.infer.pages.labels import label_of, path_down, text_tests
+from crawler_project.infer.pages.names import words_of
+from crawler_project.infer.pages.prices import is_price
+from crawler_project.infer.pages.samples import RecordSample, SampleElement
+from crawler_project.infer.selectors.steps import (
+    ANONYMOUS,
+    SelectorStep,
+    by_neighbours,
+    placed,
+    steps_for,
+    tag_of,
+)
+
+_LEVELS = 7
+_MOST = 250
+
+
+class CandidateQuery(NamedTuple):
+    cost: float
+    text: str
+    """CSS or XPath. Empty for the row itself."""
+
+
+def queries_for(
+    element: SampleElement, sample: RecordSample, hint: frozenset[str]
+) -> list[CandidateQuery]:
+    """The cheapest first. The last is the whole path, which finds nothing else."""
+    if element is sample.row:
+        return [CandidateQuery(1.0, "")]
+    found = cheapest([*_by_label(element, sample, hint), *_by_markup(element, sample, hint)])
+    line = [element, *sample.ancestors_of(element)]
+    path = [placed(one) for one in line[:-1]][::-1]
+    risk = sum(step.risk for step in path)
+    if sample.row:  # No CSS that lexbor runs can start at the row.
+        return [*found[:_MOST], CandidateQuery(ANONYMOUS + risk / 2, "." + path_down(line[:-1]))]
+    whole = " > ".join([tag_of(line[-1]), *(step.css for step in path)])
+    return [*found[:_MOST], CandidateQuery(2 * ANONYMOUS + risk, whole)]
+
+
+def cheapest(queries: Iterable[CandidateQuery]) -> list[CandidateQuery]:
+    costs: dict[str, float] = {}
+    for cost, text in sorted(queries, key=lambda query: (query.cost, len(query.text), query.text)):
+        costs.setdefault(text, cost)
+    return [CandidateQuery(cost, text) for text, cost in costs.items()]
+
+
+def by_own_words(element: SampleElement, sample: RecordSample) -> Iterator[CandidateQuery]:
+    """For an element that is itself the label of the text after it."""
+    if 0 < len(element.text) <= 50:
+        for rank, test in enumerate(text_tests(element.node, tag_of(element))):
+            yield CandidateQuery(0.5 + rank, f"{'.//' if sample.row else '//'}{test}")
+
+
+def narrowed(
+    query: CandidateQuery,
+    wanted: Sequence[tuple[SampleElement, RecordSample]],
+    intruders: Sequence[SampleElement],
+) -> Iterator[CandidateQuery]:
+    """The query, changed so that it may pass over other elements that it finds."""
+    if not query.text or language_of(query.text) != "selector":
+        return
+    element, sample = wanted[0]
+    for outer in sample.ancestors_of(element)[1:12]:
+        step = steps_for(outer)[0]
+        if step.cost < ANONYMOUS:
+            yield CandidateQuery(query.cost + 0.3 + step.risk, f"{step.css} {query.text}")
+    around = {one for target, _ in wanted for one in (target, *target.ancestors)}
+    theirs = {step.css for one in around for step in steps_for(one)}
+    marks: dict[str, float] = {}
+    for intruder in intruders[:6]:
+        options = [
+            (step.cost, step.css if one is intruder else f"{step.css} *")
+            for one in (intruder, *intruder.ancestors[:6])
+            if one not in around
+            for step in steps_for(one)
+            if step.css not in theirs and step.cost <= ANONYMOUS
+        ]
+        if options:
+            cost, mark = min(options)
+            marks[mark] = cost
+    if marks:
+        exclusions = "".join(f":not({mark})" for mark in marks)
+        yield CandidateQuery(query.cost + 0.6 + 0.2 * len(marks), query.text + exclusions)
+
+
+def as_xpath(query: str, *, relative: bool) -> str | None:
+    from cssselect import HTMLTranslator, SelectorError
+
+    if language_of(query) == "xpath":
+        return query
+    try:
+        return HTMLTranslator().css_to_xpath(query, prefix=".//" if relative else "//")
+    except SelectorError:
+        return None
+
+
+def _by_label(
+    element: SampleElement, sample: RecordSample, hint: frozenset[str]
+) -> Iterator[CandidateQuery]:
+    if label := label_of(element, sample):
+        is_named = bool(hint.intersection(words_of(label.text)))
+        cost = 0.9 if label.is_sure else 2.4 if label.is_paired else 3.4
+        cost *= 0.5 if is_named else 1
+        # In a row, CSS is much the quicker and as safe.
+        cost += 0.7 * bool(sample.row)
+        for rank, path in enumerate(label.paths):
+            yield CandidateQuery(cost + 0.8 * rank + 1.5 * label.positions, path)
+
+
+def _by_markup(
+    element: SampleElement, sample: RecordSample, hint: frozenset[str]
+) -> Iterator[CandidateQuery]:
+    steps = steps_for(element, hint)
+    own = [*steps[:7], *(step for step in steps[7:] if step.css == element.tag)]
+    # A row is a small place, in which a tag says enough.
+    relief = 0.6 if sample.row else 1.0
+    for step in (*own, *by_neighbours(element)):
+        yield CandidateQuery(step.vagueness * relief + step.risk, step.css)
+    line = [element]
+    for level, outer in enumerate(sample.ancestors_of(element)):
+        if level >= _LEVELS and outer.tag not in ("main", "article"):
+            continue
+        if outer is sample.row:
+            anchors = [SelectorStep(tag_of(outer), 2.5)]
+        else:
+            anchors = [*steps_for(outer, hint)[:4], *by_neighbours(outer)]
+        tails = [(" ", step, float(level)) for step in own]
+        if level < _LEVELS:
+            # A sale wraps a price in another element.
+            gap = level / 3 + 4 * (level > 0 and is_price(element))
+            tails += ((" > ", step, gap) for step in _paths(line, own))
+        for anchor in anchors:
+            for joint, tail, gap in tails:
+                yield CandidateQuery(
+                    _joined(anchor, tail, gap, joint), anchor.css + joint + tail.css
+                )
+        line.append(outer)
+
+
+def _paths(line: list[SampleElement], own: list[SelectorStep]) -> set[SelectorStep]:
+    """From the last of the line down to its first, child by child."""
+    between = line[:0:-1]
+    routes = [
+        [SelectorStep(tag_of(one), ANONYMOUS) for one in between],
+        [placed(one) for one in between],
+        [placed(one, from_end=True) for one in between],
+    ]
+    ends = [*own[:3], SelectorStep(tag_of(line[0]), ANONYMOUS)]
+    ends += [placed(line[0]), placed(line[0], from_end=True)]
+    return {
+        SelectorStep(
+            " > ".join(step.css for step in (*route, end)),
+            end.vagueness,
+            sum(step.risk for step in (*route, end)),
+        )
+        for route in routes
+        for end in ends
+    }
+
+
+def _joined(anchor: SelectorStep, tail: SelectorStep, gap: float, joint: str) -> float:
+    """Two good names are better than one, since a banner that no sample has may share either."""
+    sharp, vague = sorted((anchor.vagueness, tail.vagueness))
+    if tail.vagueness >= ANONYMOUS:
+        slack = 0.7 * gap + 0.1 * (joint == " ")
+    else:
+        slack = 0.03 * gap + (0.1 + 0.3 * gap) * (joint != " ")
+    return max(sharp + 0.35 * vague - 0.9, 0.75 * sharp + 0.3) + slack + anchor.risk + tail.risk

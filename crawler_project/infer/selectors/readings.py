@@ -1,0 +1,55 @@
+"""The part of an element that is a value, and the rule that reads it."""
+
+from typing import Literal, NamedTuple
+
+from ada_url import join_url
+
+from crawler_project.extract.css import is_css
+from crawler_project.extract.fields import FieldRule, holds_url
+from crawler_project.extract.problems import UnreadableError
+from crawler_project.extract.queries import find_text, language_of
+from crawler_project.infer.pages.samples import SampleElement
+from crawler_project.infer.pages.value_shapes import tidy
+from crawler_project.infer.selectors.queries import as_xpath
+
+
+class ValueReader(NamedTuple):
+    part: Literal["text", "own_text", "tail"] = "text"
+    attr: str | None = None
+    regex: str | None = None
+    as_written: bool = False
+    """A URL is left relative."""
+
+    def of(self, element: SampleElement) -> str:
+        if self.attr:
+            text = element.attrs.get(self.attr, "")
+        else:
+            text = getattr(element, "lines" if self.regex else self.part)
+        try:
+            if self.regex:
+                return tidy(next(filter(None, find_text(self.regex, text, every=False)), ""))
+            if self.attr and holds_url(self.attr) and text.strip() and not self.as_written:
+                return join_url(element.tree.document.page.base_url, text.strip())
+        except (UnreadableError, ValueError):
+            return ""
+        return tidy(text) if self.attr else text
+
+    def rule(self, query: str, *, in_row: bool, multiple: bool = False) -> FieldRule | None:
+        """``None`` if no rule can say this."""
+        if self.part == "text" and language_of(query) == "selector":
+            selector, xpath = query or None, None
+        elif self.part == "own_text" and query and is_css(f"{query}::text"):
+            selector, xpath = f"{query}::text", None
+        elif path := as_xpath(query, relative=in_row) if query else "./self::*":
+            ends = {"own_text": "/text()", "tail": "/following-sibling::node()[1][self::text()]"}
+            selector, xpath = None, path + ends.get(self.part, "")
+        else:
+            return None
+        return FieldRule(
+            selector=selector,
+            xpath=xpath,
+            attr=self.attr,
+            regex=self.regex,
+            absolute=False if self.as_written else None,
+            multiple=multiple,
+        )

@@ -1,0 +1,1 @@
+"""The options model, which spider arguments, flags, settings and job files all fill."""

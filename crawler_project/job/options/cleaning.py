@@ -1,0 +1,166 @@
+"""The options under ``clean``."""
+
+import difflib
+import inspect
+import pkgutil
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from crawler_project.clean import steps
+from crawler_project.clean.dates import locale_of
+from crawler_project.clean.draft import RecordDraft
+from crawler_project.job.options.values import OptionSection, Several
+
+Redacted = Literal["emails", "phones", "ssns"]
+
+_TYPE_NAMES = {"integer": "int", "number": "float", "boolean": "bool", "string": "str"}
+_PAGE_FIELDS = ("url", "final_url", "canonical_url", "content_hash", "title")
+
+
+def _language(tag: str) -> str:
+    if locale_of(tag) is None:
+        raise ValueError(f'"{tag}" is not a known language; expected a tag such as de or en-GB')
+    return tag
+
+
+def _function(path: str) -> str:
+    try:
+        function = pkgutil.resolve_name(path)
+    except Exception as error:  # Importing runs the user's code.
+        raise ValueError(f'cannot import "{path}": {error}') from None
+    if not callable(function) or inspect.isclass(function) or inspect.iscoroutinefunction(function):
+        raise ValueError(f'"{path}" is not a plain function; a pipeline goes in ITEM_PIPELINES')
+    return path
+
+
+Names = Annotated[Several[str], Field(min_length=1)]
+TypeName = Annotated[
+    Literal["int", "float", "bool", "str"],
+    BeforeValidator(lambda name: _TYPE_NAMES.get(str(name), name)),
+]
+
+
+class StepOptions(OptionSection):
+    fields: Several[str] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_names(cls, data: Any) -> Any:
+        return data if isinstance(data, dict) else {"fields": data}
+
+
+class RedactStepOptions(StepOptions):
+    kinds: Several[Redacted] = get_args(Redacted)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_kinds(cls, data: Any) -> Any:
+        names = data if isinstance(data, list) else [data]
+        is_kinds = names and all(name in get_args(Redacted) for name in names)
+        return {"kinds": names} if is_kinds else data
+
+
+class DateStepOptions(StepOptions):
+    fields: Names = ("date",)
+    order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None,
+        BeforeValidator(lambda text: text and str(text).lower()),
+    ] = None
+    language: Annotated[str, AfterValidator(_language)] | None = None
+
+
+class PriceStepOptions(StepOptions):
+    fields: Names = ("price",)
+    currency: Annotated[str, Field(pattern="^[A-Z]{3}$")] | None = None
+    decimal: Literal[".", ","] | None = None
+
+
+class CallStepOptions(OptionSection):
+    function: Annotated[str, AfterValidator(_function)]
+    arguments: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _takes_its_arguments(self) -> Self:
+        try:
+            inspect.signature(pkgutil.resolve_name(self.function)).bind({}, **self.arguments)
+        except TypeError as error:
+            raise ValueError(f'"{self.function}" cannot be called as a step: {error}') from None
+        return self
+
+
+class CleaningStep(OptionSection):
+    """One of these is set."""
+
+    trim: StepOptions | None = None
+    strip_html: StepOptions | None = None
+    redact: RedactStepOptions | None = None
+    date: DateStepOptions | None = None
+    price: PriceStepOptions | None = None
+    types: dict[str, TypeName] | None = None
+    clear_unreadable: StepOptions | None = None
+    unique: StepOptions | None = None
+    required: StepOptions | None = None
+    keep: Names | None = None
+    rename: dict[str, str] | None = None
+    defaults: dict[str, Any] | None = None
+    word_count: StepOptions | None = None
+    call: CallStepOptions | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, data: Any) -> Any:
+        if isinstance(data, str):
+            data = {data: None}
+        if not isinstance(data, dict):
+            return data
+        given = {name: value for name, value in data.items() if value is not None} or data
+        if len(given) != 1:
+            raise ValueError("a step has one name; list the steps, as in [trim, {price: [cost]}]")
+        [(name, value)] = given.items()
+        if "." in name or ":" in name:
+            return {"call": {"function": name, "arguments": value or {}}}
+        if not value and name in ("types", "keep", "rename", "defaults"):
+            raise ValueError(f"{name} needs the fields that it is for")
+        return {name: {} if value is None or value is True else value}
+
+    @property
+    def name(self) -> str:
+        return next(name for name, value in self if value is not None)
+
+    @property
+    def named_fields(self) -> Iterable[str]:
+        given = getattr(self, self.name)
+        return () if self.call else given.fields if isinstance(given, StepOptions) else given
+
+    def prepared(self) -> Callable[[RecordDraft], None]:
+        if self.call:
+            function = pkgutil.resolve_name(self.call.function)
+            return partial(steps.call, function=function, arguments=self.call.arguments)
+        given = getattr(self, self.name)
+        options = dict(given) if isinstance(given, OptionSection) else {"fields": given}
+        return partial(getattr(steps, self.name), **options)
+
+
+def check_names(
+    clean: Sequence[CleaningStep], extracted: Iterable[str], content: Iterable[str]
+) -> None:
+    """Refuse a step that names a field which no record will have by then.
+
+    One slip in ``required`` would otherwise drop the whole crawl.
+    """
+    draft = RecordDraft(dict.fromkeys(extracted), dict.fromkeys((*_PAGE_FIELDS, *content)))
+    for number, step in enumerate(clean, 1):
+        if step.call:
+            return  # It may add any field.
+        known = [*draft.fields, *(() if step.keep or step.rename else draft.page)]
+        for name in () if step.defaults else step.named_fields:
+            head = name if step.keep or step.rename else name.partition(".")[0]
+            if name not in known and head not in known:
+                close = difflib.get_close_matches(name, known, n=1)
+                hint = f'did you mean "{close[0]}"?' if close else f"there are {', '.join(known)}"
+                raise ValueError(f'item {number}: {step.name}: no field is "{name}"; {hint}')
+        if step.price or step.keep or step.rename or step.defaults or step.word_count:
+            step.prepared()(draft)

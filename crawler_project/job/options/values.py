@@ -1,0 +1,76 @@
+"""The types of single options: rates, sizes, durations, selectors and lists."""
+
+import math
+import re
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from crawler_project.extract.css import check_css
+from crawler_project.web.scope import UrlFilter
+
+T = TypeVar("T")
+
+_QUANTITY = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*([a-z/ ]*?)\s*", re.IGNORECASE)
+_SECONDS = {"": 1, "ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+_PER_SECOND = {"": 1} | {f"/{unit}": 1 / seconds for unit, seconds in _SECONDS.items() if unit}
+_BYTES = {"": 1, "b": 1} | {
+    f"{prefix}{suffix}": 1024**power
+    for power, prefix in enumerate("kmg", 1)
+    for suffix in ("", "b", "ib")
+}
+
+
+class OptionSection(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
+    )
+
+
+def _quantity(value: Any, units: dict[str, Any], example: str) -> float:
+    match = _QUANTITY.fullmatch(str(value))
+    unit = match and units.get(match[2].lower().replace(" ", ""))
+    if not match or not unit or not float(match[1]):
+        raise ValueError(f"expected a number above zero, such as {example}")
+    return float(match[1]) * float(unit)
+
+
+def _rate(value: Any) -> float:
+    if value is False or value == math.inf or str(value).lower() == "off":
+        return math.inf
+    return _quantity(value, _PER_SECOND, "2/s or 30/m, or off")
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _pattern(pattern: str) -> str:
+    UrlFilter([pattern])
+    return pattern
+
+
+def _header_text(text: str) -> str:
+    if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", text):
+        raise ValueError("a header cannot hold a line break or a control character")
+    return text
+
+
+def _header_name(name: str) -> str:
+    if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):
+        raise ValueError("this is not a header's name")
+    return name
+
+
+Rate = Annotated[float, BeforeValidator(_rate)]
+"""Requests a second."""
+Seconds = Annotated[float, BeforeValidator(lambda value: _quantity(value, _SECONDS, "30 or 2m"))]
+Size = Annotated[int, BeforeValidator(lambda value: int(_quantity(value, _BYTES, "64MB")))]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+Positive = Annotated[int, Field(ge=1, lt=2**63)]
+Css = Annotated[str, AfterValidator(check_css)]
+UrlPattern = Annotated[str, AfterValidator(_pattern)]
+HeaderName = Annotated[str, AfterValidator(_header_name)]
+HeaderText = Annotated[str, AfterValidator(_header_text)]
+Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+"""A list, or one value that stands for a list of one."""

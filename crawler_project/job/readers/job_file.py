@@ -1,0 +1,175 @@
+"""Options from a YAML job file."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from crawler_project.errors import UsageError
+from crawler_project.job.options.keys import GivenOption, Key, anchored, long_key
+
+MAX_BYTES = 4 * 1024 * 1024
+MAX_VALUES = 50_000
+
+_VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
+# A line up to its value, where text copied from a web page has no-break spaces.
+_LEAD = re.compile(r"^[ \xa0-]*+(?:[\w.-]+:[ \xa0]+)?", re.MULTILINE)
+_PLAIN_SCALARS = {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"0|-?[1-9][0-9]{0,17}",
+    "float": r"-?(0|[1-9][0-9]{0,8})\.[0-9]{0,3}[1-9]",
+    "merge": r"<<",
+}
+
+
+class JobFileLoader(yaml.SafeLoader):
+    """YAML without its surprises: ``off``, ``no``, ``010``, ``1.10`` and ``12:30`` stay text."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        None: [
+            (f"tag:yaml.org,2002:{tag}", re.compile(f"(?:{pattern})$"))
+            for tag, pattern in _PLAIN_SCALARS.items()
+        ]
+    }
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._values = 0
+        self._values_by_anchor: dict[str, int] = {}
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        is_alias = isinstance(event, yaml.AliasEvent)
+        if is_alias and event.anchor not in self._values_by_anchor:
+            raise _refusal("put quotes around a value that starts with *", event)
+        if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
+            raise _refusal("put quotes around a value that starts with !", event)
+        before = self._values
+        # An alias counts for all that it stands for, which can dwarf the file.
+        self._values += self._values_by_anchor[event.anchor] if is_alias else 1
+        if self._values > MAX_VALUES:
+            raise _refusal(f"over {MAX_VALUES:,} values; put long lists of URLs in `urls`", event)
+        node = super().compose_node(parent, index)
+        if event.anchor:
+            self._values_by_anchor[event.anchor] = self._values - before
+        return node
+
+
+def problem_of(error: yaml.MarkedYAMLError) -> str:
+    """PyYAML's complaint without the text that it quotes, which may be part of a secret."""
+    problem = str(error.problem)
+    if "'\\t'" in problem:
+        return "found a tab; indent with spaces"
+    if "escape" in problem:
+        return "put single quotes around a value that has a backslash in it"
+    if "cannot start any token" in problem or "mapping values are not allowed" in problem:
+        return "check the indentation, and put quotes around a value with punctuation in it"
+    return re.sub(r"handle .*", "handle", problem)
+
+
+def _refusal(problem: str, event: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+
+
+def from_job_file(path: Path, saved: str | None = None) -> list[GivenOption]:
+    """``saved`` is the file's bytes as Latin-1, and is read if the file is gone."""
+    text = _text(saved.encode("latin-1") if saved and not path.exists() else _bytes(path))
+    try:
+        return list(_JobFileReader(path, text).options())
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(f"{path}:{line}: cannot read this YAML: {problem_of(error)}") from None
+    except yaml.YAMLError:
+        raise UsageError(f"{path}: not a text file; a job file is YAML") from None
+    except RecursionError:
+        raise UsageError(f"{path}: nested too deeply for a job file") from None
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot read the job file: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise UsageError(f"{path}: a job file may have 4 MB; put long lists of URLs in `urls`")
+    return data
+
+
+def _text(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
+    elif b"\0" in data[:2]:
+        text = data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", "replace")
+    # Editors leave tabs at line ends and DOS leaves Ctrl-Z, both of which PyYAML refuses.
+    text = "\n".join(line.rstrip(" \t") for line in re.split("\r\n?|\n", text.rstrip("\x1a")))
+    return _LEAD.sub(lambda lead: lead[0].replace("\xa0", " "), text)
+
+
+class _JobFileReader:
+    def __init__(self, path: Path, text: str) -> None:
+        self._path = path
+        self._loader = JobFileLoader(text)
+
+    def options(self) -> Iterator[GivenOption]:
+        root = self._loader.get_single_node()
+        if not isinstance(root, yaml.MappingNode):
+            raise UsageError(f"{self._path}:1: a job file is a mapping, such as `seeds: [URL]`")
+        yield from self._walk((), root)
+
+    def _walk(self, key: Key, node: yaml.MappingNode) -> Iterator[GivenOption]:
+        for name, value in self._pairs(node):
+            inner = long_key((*key, *name.value.split("."))) if not key else (*key, name.value)
+            if isinstance(value, yaml.MappingNode) and value.value:
+                yield GivenOption(inner, {}, self._place(name))
+                yield from self._walk(inner, value)
+            elif (plain := self._plain(value)) is not None:
+                yield GivenOption(
+                    inner, anchored(inner, plain, self._path.parent), self._place(name)
+                )
+
+    def _pairs(self, node: yaml.MappingNode) -> list[tuple[yaml.Node, yaml.Node]]:
+        names = set()
+        for name, value in node.value:
+            if not isinstance(name, yaml.ScalarNode):
+                raise UsageError(f"{self._place(name)}: a key must be a word")
+            # YAML reads {depth:4} as one key without a value, which would be passed over.
+            if value.value == "" and re.search("[:=]", name.value):
+                raise UsageError(f"{self._place(name)}: write `key: value`, with the space")
+            if name.value in names:
+                raise UsageError(f'{self._place(name)}: "{name.value}" is given twice')
+            names.add(name.value)
+        merged = yaml.MappingNode(node.tag, list(node.value), node.start_mark)
+        self._loader.flatten_mapping(merged)
+        return list(merged.value)
+
+    def _plain(self, node: yaml.Node) -> Any:
+        if isinstance(node, yaml.MappingNode):
+            return {name.value: self._plain(value) for name, value in self._pairs(node)}
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item) for item in node.value]
+        value = self._loader.construct_object(node)
+        if isinstance(value, str):
+            return _VARIABLE.sub(lambda match: self._variable(match, node), value)
+        return value
+
+    def _variable(self, match: re.Match[str], node: yaml.Node) -> str:
+        escaped, name = match.groups()
+        if escaped:
+            return match[0][1:]
+        if name not in os.environ:
+            raise UsageError(f"{self._place(node)}: the environment variable {name} is not set")
+        return os.environ[name]
+
+    def _place(self, node: yaml.Node) -> str:
+        return f"{self._path}:{node.start_mark.line + 1}"

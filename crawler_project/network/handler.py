@@ -1,0 +1,195 @@
+"""The HTTP tier: Scrapy's streaming download handler, on guarded aiohttp connections.
+
+Scrapy's own handlers reject long headers, have no SOCKS, or cannot show a resolved address.
+"""
+
+import mimetypes
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any, NoReturn
+
+import aiohttp
+import certifi
+import yarl
+from scrapy import Request
+from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+from scrapy.utils.ssl import _make_ssl_context
+
+from crawler_project.errors import PageError, UnreachableError, UnsentError
+from crawler_project.job.run import JobRun
+from crawler_project.meta import VERBATIM
+from crawler_project.network.connector import GuardedConnector, RequestConnectionState, exchange
+from crawler_project.network.dial import UpstreamProxy
+from crawler_project.network.guard import guard_of
+from crawler_project.reasons import Reason
+from crawler_project.web.scope import is_media
+from crawler_project.web.urls import without_credentials
+
+MAX_HEADER_BYTES = 256 * 1024
+"""What Chromium accepts."""
+MAX_HEADERS = 2000
+
+
+class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._job = JobRun.of(crawler)
+
+        self._sessions: dict[UpstreamProxy | None, aiohttp.ClientSession] = {}
+        self._context: ssl.SSLContext | None = None
+        self._fail_on_dataloss_warned = True
+
+    async def close(self) -> None:
+        for session in self._sessions.values():
+            await session.close()
+
+    @asynccontextmanager
+    async def _make_request(
+        self, request: Request, timeout: float
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        proxy, login = self._extract_proxy(request)
+        upstream = UpstreamProxy.from_url(proxy).with_authorization(login) if proxy else None
+        # HTTP proxies are given plain requests whole, since most refuse a tunnel to port 80.
+        forwarded = upstream and upstream.scheme == "http" and request.url.startswith("http:")
+        headers = [
+            (name.decode(), value.decode(errors="replace"))
+            for name, values in dict.items(request.headers)
+            for value in values
+            if name != b"Proxy-Authorization"
+        ]
+        if forwarded and login:
+            headers.append(("Proxy-Authorization", login))
+        timeout = request.meta.get("download_timeout", self._job.options.http.timeout)
+        exchange.set(state := RequestConnectionState(partial(self._job.before_write, request.url)))
+        answered = False
+        try:
+            async with (
+                self._job.deadline(timeout),
+                self._session(upstream).request(
+                    request.method,
+                    _target(request),
+                    data=request.body or None,
+                    headers=headers,
+                    allow_redirects=False,
+                    proxy=proxy if forwarded else None,
+                ) as response,
+            ):
+                answered = True
+                if forwarded and response.status in (401, 407) and _asks_to_sign_in(response):
+                    detail = f"{upstream} refused its credentials"
+                    raise UnsentError(Reason.PROXY, detail, passing=True)
+                if forwarded and response.status >= 500 and _cannot_connect(response):
+                    detail = f"{upstream} cannot reach {response.url.host}"
+                    raise UnreachableError(Reason.CONNECTION, detail)
+                yield response
+        except TimeoutError:
+            if not state.connected:
+                raise UnreachableError(Reason.TIMEOUT, f"no connection in {timeout:g} s") from None
+            detail = f"no whole reply in {timeout:g} s (http.timeout)"
+            raise PageError(Reason.TIMEOUT, detail, passing=True) from None
+        except aiohttp.ClientResponseError as error:
+            raise PageError(Reason.MALFORMED_REPLY, " ".join(error.message.split())) from None
+        except (aiohttp.ClientConnectionError, OSError) as error:
+            stale = state.reused and not answered and request.method in ("GET", "HEAD")
+            kind = UnsentError if stale else PageError
+            raise kind(Reason.CONNECTION, str(error) or repr(error), passing=True) from None
+        except ValueError as error:
+            raise PageError(Reason.INVALID_URL, str(error)) from None
+
+    async def _read_response(self, response: aiohttp.ClientResponse, request: Request) -> Response:
+        kind = response.headers.get("Content-Type", "")
+        if not kind or "octet-stream" in kind:
+            kind = mimetypes.guess_type(response.url.path)[0] or kind
+        if "download_maxsize" in request.meta or not is_media(kind):
+            return await super()._read_response(response, request)
+        limit = self._job.options.limits.media_size
+        try:
+            capped = request.replace(meta=request.meta | {"download_maxsize": limit})
+            return await super()._read_response(response, capped)
+        except PageError:
+            detail = f"{kind} over {limit:,} bytes (limits.media_size)"
+            raise PageError(Reason.MEDIA, detail) from None
+
+    def _session(self, upstream: UpstreamProxy | None) -> aiohttp.ClientSession:
+        if upstream not in self._sessions:
+            session = self._sessions[upstream] = aiohttp.ClientSession(
+                connector=GuardedConnector(guard_of(self.crawler), self._tls, upstream),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=aiohttp.ClientTimeout(),
+                auto_decompress=False,
+                skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+                max_line_size=MAX_HEADER_BYTES,
+                max_field_size=MAX_HEADER_BYTES,
+                max_headers=MAX_HEADERS,
+            )
+            # aiohttp's own second try would not wait for the host's turn.
+            session._retry_connection = False
+        return self._sessions[upstream]
+
+    def _tls(self) -> ssl.SSLContext:
+        if self._context is None:
+            self._context = _make_ssl_context(self.crawler.settings)
+            self._context.set_alpn_protocols(["http/1.1"])
+            # Python from python.org has no certificates of its own on macOS.
+            self._context.load_verify_locations(certifi.where())
+            if ca_file := self._job.options.http.ca_file:
+                self._context.load_verify_locations(ca_file)
+        return self._context
+
+    @staticmethod
+    def _extract_headers(response: aiohttp.ClientResponse) -> Headers:
+        # These are bytes already, and Headers would convert and check each several times.
+        headers = Headers()
+        for name, value in response.raw_headers:
+            dict.setdefault(headers, name.title(), []).append(value)
+        return headers
+
+    @staticmethod
+    def _build_base_response_args(
+        response: aiohttp.ClientResponse, request: Request, headers: Headers
+    ) -> Any:
+        version = response.version
+        return {
+            "url": request.url,
+            "status": response.status,
+            "headers": headers,
+            "protocol": version and f"HTTP/{version.major}.{version.minor}",
+        }
+
+    @staticmethod
+    def _iter_body_chunks(response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+        return response.content.iter_any()
+
+    @staticmethod
+    def _is_dataloss_exception(exc: Exception) -> bool:
+        return isinstance(exc, aiohttp.ClientPayloadError | aiohttp.http.HttpProcessingError)
+
+    @staticmethod
+    def _cancel_maxsize(size: int, limit: int, request: Request, *, expected: bool) -> NoReturn:
+        raise PageError(Reason.TOO_LARGE, f"the body is over {limit:,} bytes")
+
+
+def _target(request: Request) -> yarl.URL:
+    url = yarl.URL(without_credentials(request.url), encoded=VERBATIM in request.meta)
+    if request.url.endswith("?") and not url.raw_query_string:
+        # yarl would drop the mark, and a redirect that adds it would never end.
+        return url.with_path(f"{url.raw_path}?", encoded=True)
+    return url
+
+
+def _cannot_connect(response: aiohttp.ClientResponse) -> bool:
+    """Whether an error page is the proxy's own, about a host that it did not reach."""
+    server, error = (response.headers.get(name, "") for name in ("Server", "X-Squid-Error"))
+    return server.startswith("tinyproxy") or error.startswith(("ERR_CONNECT_FAIL", "ERR_DNS_FAIL"))
+
+
+def _asks_to_sign_in(response: aiohttp.ClientResponse) -> bool:
+    """Whether the proxy itself refuses. tinyproxy says 401 to a wrong password, not 407."""
+    return (
+        response.status == 407
+        or "tinyproxy" in response.headers.get("WWW-Authenticate", "").lower()
+    )

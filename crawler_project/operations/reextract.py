@@ -1,0 +1,113 @@
+"""Make a job's records again from the pages that it kept, with no request."""
+
+from collections.abc import AsyncIterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from scrapy.exceptions import DropItem
+
+from crawler_project.errors import TiercrawlError, UsageError
+from crawler_project.items import restore
+from crawler_project.job.extractor import ExtractedRecords, RecordExtractor
+from crawler_project.job.invocation import REBUILT, JobInvocation
+from crawler_project.job.options.meaning import after_rebuilding
+from crawler_project.job.options.model import JobOptions
+from crawler_project.pipelines.clean import ItemCleaner
+from crawler_project.pipelines.export import add_drop, add_record
+from crawler_project.reasons import Reason
+from crawler_project.store import notes
+from crawler_project.store.interface import JobStore
+from crawler_project.store.values import FillCounts, PageRecords, PageState
+from crawler_project.web.links import LinkReader
+from crawler_project.web.page import Page
+from crawler_project.web.urls import UrlCanonicaliser
+
+if TYPE_CHECKING:
+    from crawler_project.llm.fallback import FieldFiller
+
+
+async def reextract(
+    store: JobStore, options: JobOptions, rules: Mapping[str, Any] | None = None
+) -> None:
+    """Replace every record, under the ``extract``, ``each``, ``clean`` and ``content`` given.
+
+    A resume will go by ``rules``, which are those options as they were given.
+    The store must be open for writing. After an error the job is as it was.
+    """
+    meaning = await store.note(notes.MEANING)
+    if not meaning:
+        raise _nothing_kept()
+    changes: notes.NoteUpdates = {notes.MEANING: after_rebuilding(meaning, options)}
+    yields = _yields(store, options, await _pages_with_records(store))
+    if rules is not None and (invocation := await store.note(notes.INVOCATION)):
+        JobInvocation(*invocation).arguments[REBUILT] = rules
+        changes[notes.INVOCATION] = invocation
+    await store.replace_records(yields, changes)
+
+
+async def _pages_with_records(store: JobStore) -> int:
+    """Dropped records count. Pages that were only followed do not."""
+    totals = await store.totals()
+    return totals.states[PageState.DONE] - sum(
+        pages
+        for (state, reason), pages in totals.reasons.items()
+        if state is PageState.DONE and reason is not Reason.DROPPED
+    )
+
+
+async def _yields(
+    store: JobStore, options: JobOptions, wanted: int
+) -> AsyncIterator[tuple[int, PageRecords]]:
+    crawl = options.crawl
+    links = LinkReader(UrlCanonicaliser(crawl.strip_params, crawl.merge_trailing_slash))
+    extractor, cleaner = RecordExtractor(options, links), ItemCleaner(options.clean)
+    fallback = await _what_the_model_gave(store, options)
+    found = 0
+    async for group in store.kept_pages():
+        found += len(group)
+        for page_id, kept in group:
+            page, envelope = restore(kept)
+            harvest = extractor.harvest(page, envelope)
+            if fallback:
+                # The router's template is not kept, so the rules are found by the page's section.
+                harvest = await fallback.fill(page, None, harvest)
+            yield page_id, _remade(page, harvest, cleaner, counts_fills=options.extracts)
+    if not found:
+        raise _nothing_kept()
+    if found < wanted:
+        raise UsageError(
+            f"the job kept only {found:,} of its {wanted:,} pages, so the records of the rest "
+            "would be lost; crawl again with keep_pages=true"
+        )
+
+
+async def _what_the_model_gave(store: JobStore, options: JobOptions) -> "FieldFiller | None":
+    """The job's kept answers and learned rules, with no way to ask for more."""
+    if not options.llm:
+        return None
+    from crawler_project.llm.fallback import FieldFiller
+    from crawler_project.llm.memory import ModelCache
+
+    return FieldFiller(
+        options, ModelCache(await store.notes(notes.MODEL_CACHE), lambda key, value: None)
+    )
+
+
+def _remade(
+    page: Page, harvest: ExtractedRecords, cleaner: ItemCleaner, *, counts_fills: bool
+) -> PageRecords:
+    got = PageRecords(
+        fills=FillCounts(len(harvest.records), harvest.empty) if counts_fills else None
+    )
+    for record in harvest.records:
+        try:
+            add_record(got, *cleaner.clean(record))
+        except DropItem as drop:
+            add_drop(got, drop)
+        except Exception as error:  # A user's own step may raise anything.
+            message = f"cleaning {page.url} failed, so no record was changed: {error!r}"
+            raise TiercrawlError(message) from error
+    return got
+
+
+def _nothing_kept() -> UsageError:
+    return UsageError("the job kept no pages to extract from; crawl again with keep_pages=true")

@@ -1,0 +1,157 @@
+"""Run one job in this process, and turn how it ended into an exit status."""
+
+import asyncio
+import contextlib
+import os
+import resource
+import signal
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import Settings
+
+from crawler_project import signals
+from crawler_project.errors import UsageError
+from crawler_project.frontier import Frontier
+from crawler_project.job.folders import STDIN_COPY
+from crawler_project.job.invocation import SAVED_JOB_FILE, JobInvocation
+from crawler_project.job.location import JobLocation
+from crawler_project.job.options.keys import anchored, long_key
+from crawler_project.job.options.model import JobOptions
+from crawler_project.job.run import JobRun
+from crawler_project.operations import logs
+from crawler_project.operations.garbage_collection import collect_on_time, spare_modules
+from crawler_project.store.backends import snapshot
+from crawler_project.store.notes import INVOCATION
+from crawler_project.store.values import JobTotals
+
+_OPEN_FILES = 10240
+
+Prepare = Callable[[Crawler], None] | None
+"""Is given the crawler before it starts."""
+
+
+def spider_for(options: JobOptions) -> str:
+    crawls = options.seeds or options.crawl.depth or options.crawl.follow or options.check
+    return "site" if crawls else "batch"
+
+
+def launch(
+    spider: str, arguments: Mapping[str, Any], given: Mapping[str, Any], prepare: Prepare = None
+) -> int:
+    """Run a spider with tiercrawl's own settings, whatever project the folder is in."""
+    settings = Settings()
+    settings.setmodule("crawler_project.settings", "project")
+    settings.setdict({**given, "LOG_INSTALL_ROOT_HANDLER": False}, "cmdline")
+    # Users' own checks and cleaning steps are named by dotted path.
+    sys.path.append(str(Path.cwd()))
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler(spider)
+    if prepare:
+        prepare(crawler)
+    return run_job(process, crawler, arguments)
+
+
+def relaunch(
+    place: JobLocation,
+    arguments: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    prepare: Prepare = None,
+) -> int:
+    """Run a job again as it was last started, with these changes."""
+    saved = asyncio.run(_invocation(place))
+    changes = {
+        name: anchored(long_key(tuple(name.split("."))), value, Path.cwd())
+        for name, value in arguments.items()
+    }
+    with contextlib.suppress(OSError):
+        os.chdir(saved.folder)
+    if place.store or (place.folder / STDIN_COPY).exists():
+        sys.stdin = Path(os.devnull).open()  # noqa: SIM115
+    # A later argument beats an earlier one, also where the two spell one key differently.
+    arguments = {k: v for k, v in saved.arguments.items() if k not in changes} | changes
+    arguments.setdefault("if_finished", "keep")
+    arguments[SAVED_JOB_FILE] = saved.job_file
+    if place.store:
+        arguments |= {"store": place.store, "job": place.name}
+    settings = {**saved.settings, **settings, "JOBDIR": str(place.folder)}
+    return launch(saved.spider, arguments, settings, prepare)
+
+
+async def _invocation(place: JobLocation) -> JobInvocation:
+    async with snapshot(place) as store:
+        saved = await store.note(INVOCATION)
+    if not saved:
+        how = "" if place.store else ", with the same JOBDIR"
+        raise UsageError(
+            f"{place.title} belongs to a spider of another project; "
+            f"run its `scrapy crawl` command again{how}"
+        )
+    return JobInvocation(*saved)
+
+
+def run_job(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[str, Any]) -> int:
+    """Raises ``TiercrawlError`` for bad usage. Any other error has been logged."""
+    _allow_more_files()
+    crawler.signals.connect(spare_modules, signals.job_opened)
+    crawler.signals.connect(collect_on_time, signals.job_ticked)
+    logs.install(crawler.settings, lambda: job.id if (job := JobRun.find(crawler)) else None)
+    interruption = _SignalHandler(crawler)
+    crawl = process.crawl(crawler, **arguments)
+    process.start(install_signal_handlers=False)
+    if error := crawl.exception():
+        raise error
+    job = JobRun.find(crawler)
+    if job is None:
+        return 0
+    if isinstance(job.error, UsageError):
+        raise job.error
+    if job.error:
+        return job.error.exit_status
+    if interruption.number and job.stop_reason:
+        return 128 + interruption.number
+    return _verdict(job, Frontier.of(crawler).totals)
+
+
+def _verdict(job: JobRun, totals: JobTotals | None) -> int:
+    if totals is None or not (totals.fetched or job.stop_reason):
+        return 1
+    return 3 if job.options.fail_on and totals.broken else 0
+
+
+class _SignalHandler:
+    """The first signal stops the job cleanly. A second ends the process, which is safe too."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.number = 0
+        self._crawler = crawler
+        self._loop = asyncio.get_event_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._handle)
+
+    def _handle(self, number: int, frame: FrameType | None) -> None:
+        if self.number:
+            if os.isatty(2):
+                os.write(2, b"\x1b[?25h\n")  # The progress display hides the cursor.
+            os._exit(128 + number)
+        self.number = number
+        self._loop.call_soon_threadsafe(self._stop)
+
+    def _stop(self) -> None:
+        if job := JobRun.find(self._crawler):
+            job.stop("shutdown")
+        else:
+            self._loop.create_task(self._crawler.stop_async())
+
+
+def _allow_more_files() -> None:
+    """macOS starts a process with 256, which is too few for 200 requests in flight."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        with contextlib.suppress(ValueError, OSError):
+            wanted = _OPEN_FILES if hard < 0 else min(_OPEN_FILES, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

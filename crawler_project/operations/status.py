@@ -1,0 +1,139 @@
+"""What a job's store says of it, whether it is running or not."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from typing import Any
+
+from crawler_project.job.location import JobLocation, shown
+from crawler_project.reasons import Reason
+from crawler_project.store import notes
+from crawler_project.store.interface import StoreReader
+from crawler_project.store.values import KEPT_AFTER, JobTotals, PageOutcome, PageState
+from crawler_project.tiers.tier import Tier
+
+_HOSTS_SHOWN = 50
+_FAILURES_AT_ONCE = 50_000
+
+
+async def status_of(
+    store: StoreReader, place: JobLocation, totals: JobTotals | None = None
+) -> dict[str, Any]:
+    totals, finished_at = totals or await store.totals(), await store.note(notes.FINISHED_AT)
+    states = totals.states
+    ended = "finished" if finished_at else "interrupted"
+    return {
+        "id": place.id,
+        "state": "running" if await store.is_running() else ended,
+        "spider": (await store.note(notes.MEANING) or {}).get("spider"),
+        "records": totals.records,
+        "done": states[PageState.DONE],
+        "failed": states[PageState.FAILED],
+        "queued": totals.queued,
+        "started_at": _time(await store.note(notes.STARTED_AT)),
+        "finished_at": _time(finished_at),
+        "folder": str(place.folder),
+    } | ({"store": shown(place.store)} if place.store else {})
+
+
+async def stats_of(store: StoreReader, place: JobLocation) -> dict[str, Any]:
+    totals, fetch_stats = await store.totals(), await store.fetch_stats(_HOSTS_SHOWN)
+    reasons: dict[str, dict[str, int]] = defaultdict(dict)
+    for (state, reason), count in totals.reasons.most_common():
+        reasons[state][reason] = count
+    rows, empty = totals.fills
+    workers = [
+        worker._asdict() | {"joined_at": _time(worker.joined_at), "seen_at": _time(worker.seen_at)}
+        for worker in await store.workers()
+    ]
+    return await status_of(store, place, totals) | {
+        **({"workers": workers} if workers else {}),
+        "pages": totals.states,
+        "tiers": totals.tiers,
+        "escalations": fetch_stats.escalations,
+        "reasons": reasons,
+        "status_codes": fetch_stats.status_codes,
+        "latency_ms": {
+            tier: _spread(fetch_stats.durations[tier])
+            for tier in Tier
+            if tier in fetch_stats.durations
+        },
+        "hosts": fetch_stats.hosts,
+        "audits": {name: totals.counts[name] for name in ("audits", "misses", "repairs")},
+        "last_refresh": totals.changes,
+        "dropped": totals.dropped,
+        "partly_filled": {name: round(1 - count / rows, 4) for name, count in empty.items()},
+    }
+
+
+async def failures_of(
+    store: StoreReader, *, everything: bool = False
+) -> AsyncIterator[dict[str, Any]]:
+    """With ``everything``, each URL that gave no record, and each dropped record."""
+    group: list[PageOutcome] = []
+    async for outcome in _without_records(store, everything=everything):
+        group.append(outcome)
+        if len(group) == _FAILURES_AT_ONCE:
+            async for failure in _with_referrers(store, group):
+                yield failure
+            group = []
+    async for failure in _with_referrers(store, group):
+        yield failure
+    if everything:
+        async for url, cause in store.drops():
+            yield {"url": url, "outcome": "dropped", "reason": "dropped", "detail": cause}
+
+
+async def _without_records(store: StoreReader, *, everything: bool) -> AsyncIterator[PageOutcome]:
+    """Also the pages that the last refresh could not get, which keep their old ones."""
+    for state in (
+        (PageState.FAILED, PageState.SKIPPED, PageState.DUPLICATE)
+        if everything
+        else (PageState.FAILED,)
+    ):
+        async for outcome in store.outcomes(state):
+            yield outcome
+    if await store.note(notes.REFRESH):
+        async for outcome in store.outcomes(PageState.DONE):
+            if kept := re.match(rf"{KEPT_AFTER}(\w+): (?:HTTP (\d+))?", outcome.detail or ""):
+                status = int(kept[2]) if kept[2] else None
+                yield outcome._replace(reason=Reason(kept[1]), status_code=status)
+
+
+async def _with_referrers(
+    store: StoreReader, outcomes: list[PageOutcome]
+) -> AsyncIterator[dict[str, Any]]:
+    sources: dict[int, list[int]] = {outcome.id: [] for outcome in outcomes}
+    if outcomes:
+        async for pages in store.links():
+            for page, targets in pages:
+                for target in sources.keys() & targets:
+                    sources[target].append(page)
+    for outcome in outcomes:
+        linking = await store.outcomes_of(sources[outcome.id]) if sources[outcome.id] else {}
+        referrers = [outcome.referrer, *(source.url for source in linking.values())]
+        yield {
+            "url": outcome.url,
+            "outcome": outcome.state,
+            "reason": outcome.reason,
+            "detail": outcome.detail or outcome.twin,
+            "status_code": outcome.status_code,
+            "referrer": outcome.referrer,
+            "referrers": sorted(set(filter(None, referrers))),
+        } | ({"columns": outcome.columns} if outcome.columns else {})
+
+
+def _spread(durations: Counter[int]) -> dict[str, int]:
+    marks = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1}
+    spread: dict[str, int] = {}
+    passed, total = 0, durations.total()
+    for duration in sorted(durations):
+        passed += durations[duration]
+        for name in (name for name, share in marks.items() if passed >= share * total):
+            spread.setdefault(name, duration)
+    return spread
+
+
+def _time(moment: float | None) -> str | None:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if moment else None

@@ -1,0 +1,67 @@
+"""Which URLs a job leaves alone, and why."""
+
+import re
+
+from scrapy.crawler import Crawler
+
+from crawler_project.frontier import Frontier
+from crawler_project.job.run import JobRun
+from crawler_project.network.guard import guard_of
+from crawler_project.reasons import Reason
+from crawler_project.spiders.seeds import given_seeds
+from crawler_project.store.notes import ADDED_SEEDS, SCOPE
+from crawler_project.web.scope import CrawlScope, UrlFilter, is_logout
+from crawler_project.web.traps import trap
+from crawler_project.web.urls import host_of
+
+Refusal = tuple[Reason, str | None]
+
+
+class LinkFilter:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        options = JobRun.of(crawler).options
+        self.scope = CrawlScope(options.crawl.scope)
+        self._limits = options.limits
+        self._include = UrlFilter(options.filters.include)
+        self._exclude = UrlFilter(options.filters.exclude)
+        headers = {name.lower() for name in options.http.headers}
+        self._signed_in = any((options.session.cookies, options.session.check, "cookie" in headers))
+
+    async def restore_scope(self) -> None:
+        """Take in the job's seeds, and whatever earlier runs and other workers widened it by."""
+        job, frontier = JobRun.of(self._crawler), Frontier.of(self._crawler)
+        for url, _ in given_seeds(job):
+            self.admit_seed(url)
+        await frontier.follow_notes(ADDED_SEEDS, lambda url, _: self.admit_seed(url))
+        await frontier.follow_notes(SCOPE, lambda url, _: self.scope.add(url))
+        async for roots in frontier.store.roots():
+            for url in (url for _, url, is_seed in roots if is_seed and job.options.urls):
+                self.admit_seed(url)
+
+    def admit_seed(self, url: str) -> None:
+        self.scope.add(url)
+        guard_of(self._crawler).trust(re.sub(r":\d+$", "", host_of(url)))
+
+    def widen_scope(self, url: str) -> None:
+        self.scope.add(url)
+        Frontier.of(self._crawler).set_note(SCOPE.note(url), True)
+
+    def refuses_link(self, url: str) -> Refusal | None:
+        if url not in self.scope:
+            return Reason.OUT_OF_SCOPE, None
+        if self._include and not self._include.matches(url):
+            return Reason.FILTERED, "no pattern of filters.include matches"
+        if why := trap(url, max_repeats=self._limits.path_repeats):
+            return Reason.TRAP, why
+        return self.refuses_anywhere(url)
+
+    def refuses_anywhere(self, url: str) -> Refusal | None:
+        """What holds for the target of a redirect and for a next page too."""
+        if len(url) > self._limits.url_length:
+            return Reason.URL_TOO_LONG, f"{len(url):,} characters (limits.url_length)"
+        if self._exclude and self._exclude.matches(url):
+            return Reason.FILTERED, "filters.exclude matches"
+        if self._signed_in and is_logout(url):
+            return Reason.LOGOUT, None
+        return None

@@ -1,0 +1,45 @@
+"""The store for a job's place. Nothing else knows which kinds there are."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.util import find_spec
+
+from crawler_project.errors import UsageError
+from crawler_project.job.location import JobLocation, location_of
+from crawler_project.job.options.model import LimitOptions
+from crawler_project.store.interface import JobStore, StoreReader
+from crawler_project.store.sqlite.store import SqliteStore
+
+
+def store_at(place: JobLocation, limits: LimitOptions | None = None) -> JobStore:
+    if place.store is None:
+        return SqliteStore(place.folder)
+    _need_driver()
+    from crawler_project.store.postgres.store import PostgresStore
+
+    limits = limits or LimitOptions()
+    return PostgresStore(place.store, place.id, term=limits.lease, patience=limits.outage)
+
+
+@asynccontextmanager
+async def snapshot(place: JobLocation) -> AsyncIterator[StoreReader]:
+    """The job as it is now, to read."""
+    store = store_at(place)
+    try:
+        await store.open_to_read()
+        yield store
+    finally:
+        await store.close()
+
+
+async def shared_jobs(store: str) -> list[JobLocation]:
+    location_of("any", store)  # It refuses a URL that is wrong.
+    _need_driver()
+    from crawler_project.store.postgres.schema import job_names
+
+    return [JobLocation.shared(store, name) for name in await job_names(store)]
+
+
+def _need_driver() -> None:
+    if not find_spec("psycopg"):
+        raise UsageError("a shared job needs a driver: pip install 'tiercrawl[postgres]'")

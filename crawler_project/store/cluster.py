@@ -1,0 +1,97 @@
+"""What the workers that share a job ask of its store, besides what one process would."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from crawler_project.store.values import HostBacklog
+
+HostState = dict[str, Any]
+"""What a worker has learnt of a host, as JSON values by topic."""
+
+
+class HostStateProvider(Protocol):
+    """One part of the knowledge that moves with a host's lease."""
+
+    def describe(self, names: Collection[str]) -> Mapping[str, Any]:
+        """A JSON value for each of the hosts."""
+
+    def adopt(self, name: str, value: Any, shift: float) -> None:
+        """Adding ``shift`` to a time in the value gives it by this worker's monotonic clock."""
+
+
+class WorkerStatus(NamedTuple):
+    id: int
+    machine: str
+    process: int
+    state: str
+    """``running``, ``left`` or ``lost``."""
+    pages: int
+    hosts: int
+    joined_at: float
+    seen_at: float
+
+
+@dataclass(kw_only=True)
+class Heartbeat:
+    appetite: int = 0
+    """How many more hosts the worker could use."""
+    learnt: Mapping[str, HostState] = field(default_factory=dict)
+    """The topics that have changed, by host."""
+    released: Collection[str] = ()
+    needed: Collection[str] = ()
+    """Hosts that it must make one request to, whoever has them."""
+    max_pages: int | None = None
+    swept: int | None = None
+    """The version of the job in which it searched for more work and found none."""
+
+
+class HostGrant(NamedTuple):
+    """A host that is the worker's from now on."""
+
+    knowledge: Mapping[str, tuple[Any, float]]
+    """By topic, each with its age in seconds."""
+    rested: float | None
+    """For how many seconds nobody has had it, if anybody ever had."""
+
+
+@dataclass(kw_only=True)
+class HeartbeatReply:
+    was_expelled: bool
+    """The worker was taken for dead, so all the hosts and pages that it had are gone."""
+    granted: Mapping[str, HostGrant]
+    backlogs: Mapping[str, HostBacklog]
+    """The worker's hosts that have work which it has not heard of."""
+    surplus: int
+    """How many hosts it should give up, for workers that have too few."""
+    recalled: Collection[str]
+    """Its hosts that another worker needs."""
+    hosts_left: bool
+    """Whether there are more for it, once it has room."""
+    news: Mapping[tuple[str, str], Any]
+    """The notes that others have written or removed since the last meeting."""
+    counts: Mapping[str, int]
+    quiet: int | None
+    """The job's version, if no page is in flight or can be claimed anywhere."""
+    is_finished: bool
+
+
+class Coordinator(Protocol):
+    """A worker has its hosts, and their pages, for a term that every transaction renews."""
+
+    async def take_turn(self) -> bool:
+        """Try to become the one worker that may begin a run and plant seeds.
+
+        The turn ends with the commit of the note ``seeded``, or at ``end_turn``.
+        """
+
+    async def end_turn(self) -> None: ...
+
+    async def heartbeat(self, beat: Heartbeat) -> HeartbeatReply:
+        """Exchange hosts and news. It also takes back what dead workers had."""
+
+    def stop_waiting(self) -> None:
+        """From now on, a database that cannot be reached is an error."""
+
+    async def leave(self) -> None:
+        """Give up everything. Reads then see the job as it is now, and notes can be committed."""

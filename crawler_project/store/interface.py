@@ -1,0 +1,166 @@
+"""What a store does, split by role. Every call is asynchronous, batched and one transaction.
+
+Exporters, search and status take a ``StoreReader`` or one of its parts. Only the frontier uses
+the ``PageQueue``. All methods raise only ``StoreError``.
+"""
+
+from collections.abc import AsyncIterable, AsyncIterator, Collection, Mapping, Sequence
+from typing import Protocol, TypeVar
+
+from crawler_project.reasons import Reason
+from crawler_project.store import values
+from crawler_project.store.cluster import Coordinator, WorkerStatus
+from crawler_project.store.notes import Note, NoteKind, NoteUpdates
+from crawler_project.store.values import PageOutcome, PageState
+from crawler_project.tiers.tier import Tier
+
+T = TypeVar("T")
+
+
+class NoteReader(Protocol):
+    """The job's notes, which ``store.notes`` declares."""
+
+    async def note(self, note: Note[T]) -> T | None: ...
+
+    async def notes(self, kind: NoteKind[T]) -> dict[str, T]:
+        """All of that kind, by key."""
+
+
+class RecordReader(Protocol):
+    """The job's records as JSON text, and what they were made from."""
+
+    async def records(
+        self, after: int, limit: int, *, settled_only: bool = False
+    ) -> Sequence[tuple[int, str]]:
+        """Current records in order, each with its position. Positions are never reused."""
+
+    async def count_records(self, up_to: int) -> int: ...
+
+    async def records_version(self) -> str:
+        """Differs whenever the current records do, short of a ``clear``. It must be cheap."""
+
+    def record_pages(self) -> AsyncIterator[Sequence[tuple[int, int]]]:
+        """The position and the page's id of each current record, in groups, in any order."""
+
+    async def records_of(self, ids: Collection[int]) -> Sequence[tuple[int, str]]:
+        """The current records of those pages, in order, each with its page's id."""
+
+    async def changes(self, after: int, limit: int) -> Sequence[tuple[int, str]]:
+        """Like ``records``, for what the last refresh found: url, change, field, old and new."""
+
+    def drops(self) -> AsyncIterator[tuple[str, str]]:
+        """The page's URL and the cause, for each dropped record."""
+
+    def kept_pages(self) -> AsyncIterator[Sequence[tuple[int, values.KeptPage]]]:
+        """In groups, each with its page's id."""
+
+
+class OutcomeReader(Protocol):
+    """What became of each URL, and the totals."""
+
+    def outcomes(self, state: PageState | None = None) -> AsyncIterator[PageOutcome]:
+        """Every page, or those in a state, in the order in which they were found."""
+
+    async def outcomes_of(self, ids: Collection[int]) -> dict[int, PageOutcome]: ...
+
+    def input_outcomes(self) -> AsyncIterator[values.InputOutcome]:
+        """For each line of the URL list, in its order."""
+
+    def visited(self) -> AsyncIterator[Sequence[values.VisitedPage]]: ...
+
+    async def verdicts(self) -> dict[int, Tier]:
+        """The tier that each audited template needs."""
+
+    async def totals(self) -> values.JobTotals: ...
+
+    async def fetch_stats(self, hosts: int) -> values.FetchStats:
+        """With so many of the hosts that had the most requests."""
+
+
+class LinkGraphReader(Protocol):
+    """The links between the job's pages, as page ids."""
+
+    def links(self) -> AsyncIterator[Sequence[tuple[int, Sequence[int]]]]:
+        """Each page that was read, with every page that it links to, in groups."""
+
+    async def edges(self, ids: Collection[int]) -> Sequence[values.PageLinks]:
+        """The links of those pages that have any. A redirect counts as a free link."""
+
+    def roots(self) -> AsyncIterator[Sequence[tuple[int, str, bool]]]:
+        """The id and URL of each page at depth 0, and whether it is a seed or a seed's target."""
+
+
+class StoreReader(NoteReader, RecordReader, OutcomeReader, LinkGraphReader, Protocol):
+    """Everything that can be asked of a job without changing it."""
+
+    async def is_running(self) -> bool:
+        """Whether some process has the job open for writing."""
+
+    async def workers(self) -> Sequence[WorkerStatus]:
+        """All that have ever shared the job."""
+
+
+class PageQueue(Protocol):
+    """The durable queue: pages are leased from it, and their results are committed to it."""
+
+    async def commit(
+        self, batch: values.CommitBatch, max_pages: int | None = None
+    ) -> values.CommitReceipt:
+        """Make a batch durable. Uniqueness and ``max_pages`` are decided here."""
+
+    async def claim(self, wanted: Mapping[str, int]) -> Mapping[str, values.HostClaim]:
+        """Lease up to so many pages of each host."""
+
+    async def backlog(self) -> Mapping[str, values.HostBacklog]:
+        """The hosts that have queued pages."""
+
+    async def known(self, ids: Collection[int]) -> set[int]:
+        """Those of the pages that a new link would change nothing about."""
+
+    async def requeue(self, state: PageState, reasons: Collection[Reason] = ()) -> int:
+        """Queue again the pages in a state, or only those with these reasons."""
+
+    async def requeue_stragglers(self) -> int:
+        """Queue one page of each template that lost its audit, or else one suspect."""
+
+    async def requeue_within_depth(self, depths: Mapping[int, int]) -> int:
+        """Queue those of the pages that were skipped for their depth, at these depths."""
+
+    async def revisit(self, priorities: Mapping[int, int], notes: NoteUpdates) -> None:
+        """Start a refresh: forget the last one's changes, and queue these pages again.
+
+        They keep their records until their results replace them.
+        """
+
+    async def tidy_refresh(self, unlinked: Collection[int]) -> int:
+        """Remove these pages, and queue those with a dropped record whose key is now free."""
+
+
+class JobStore(StoreReader, PageQueue, Protocol):
+    """A whole backend: both roles, and opening, closing and removing the job."""
+
+    @property
+    def coordinator(self) -> Coordinator | None:
+        """If workers share the job. Each then claims only from the hosts that it was granted."""
+
+    async def open(self) -> None:
+        """Take the job for writing, and see to it that the leases of a run that died come back."""
+
+    async def open_alone(self) -> None:
+        """Take a job that exists and is not running, and keep it from starting."""
+
+    async def open_to_read(self) -> None:
+        """Take no lock, and see the job as it is now for as long as the store stays open."""
+
+    async def close(self) -> None: ...
+
+    async def remove(self) -> None:
+        """Delete a job that is not open, and is not running."""
+
+    async def clear(self) -> None:
+        """Forget everything, as for a new job."""
+
+    async def replace_records(
+        self, results: AsyncIterable[tuple[int, values.PageRecords]], notes: NoteUpdates
+    ) -> None:
+        """Give the job these records, by page id, in place of all that it has."""

@@ -1,0 +1,135 @@
+"""A connection on a thread of its own, which waits out a database that is away."""
+
+import asyncio
+import logging
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from crawler_project.errors import StoreError, UsageError
+from crawler_project.job.location import shown
+from crawler_project.store.postgres.dialect import PostgresTransaction
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+# Left to the system, a connection to a machine that has vanished lasts for hours.
+_DEFAULTS = {
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "30000",
+    "fallback_application_name": "tiercrawl",
+}
+# Lost connections, deadlocks, a full disk, a shutdown, and a primary that has become a standby.
+_PASSING = ("08", "40", "53", "57P", "25006", "25P03")
+_LONGEST_PAUSE = 1
+
+
+class PostgresConnection:
+    def __init__(
+        self,
+        url: str,
+        *,
+        writes: bool,
+        prepare: Callable[[PostgresTransaction], None] = lambda db: None,
+    ) -> None:
+        """``prepare`` is called for each new session."""
+        self.patience = 0.0
+        """Seconds for which ``persist`` keeps trying."""
+        self._url = url
+        self._writes = writes
+        self._prepare = prepare
+        self._thread = ThreadPoolExecutor(1, "postgres")
+        self._session: psycopg.Connection[Any] | None = None
+
+    async def persist(self, work: Callable[[PostgresTransaction], T]) -> T:
+        """``work`` runs again in a new session if the database goes away under it."""
+        since, pause = None, 0.05
+        while True:
+            try:
+                answer = await self._in_thread(lambda: self.run(work))
+            except psycopg.Error as error:
+                if since is None and self.patience and _is_passing(error):
+                    since = time.monotonic()
+                    logger.warning("Waiting for the database: %s", _said(error))
+                if not (since and _is_passing(error) and time.monotonic() < since + self.patience):
+                    raise self._explained(error) from None
+                await asyncio.sleep(pause)
+                pause = min(_LONGEST_PAUSE, 2 * pause)
+            else:
+                if since:
+                    logger.warning("The database is back after %.0f s.", time.monotonic() - since)
+                return answer
+
+    async def once(self, work: Callable[[PostgresTransaction], T]) -> T:
+        """For a step of a transaction, which a new session could not continue."""
+        try:
+            return await self._in_thread(lambda: self.run(work))
+        except psycopg.Error as error:
+            raise self._explained(error) from None
+
+    def run(self, work: Callable[[PostgresTransaction], T]) -> T:
+        """On the calling thread. Any error ends the session, and with it any transaction."""
+        try:
+            if self._session is None:
+                self._session = self._connect()
+                self._prepare(db := PostgresTransaction(self._session))
+            else:
+                db = PostgresTransaction(self._session)
+            answer = work(db)
+            db.flush()
+        except BaseException:
+            self.disconnect()
+            raise
+        return answer
+
+    def disconnect(self) -> None:
+        if self._session:
+            self._session.close()
+            self._session = None
+
+    async def close(self) -> None:
+        """It connects again if it is used again."""
+        await self._in_thread(self.disconnect)
+
+    def _in_thread(self, call: Callable[[], T]) -> asyncio.Future[T]:
+        return asyncio.get_running_loop().run_in_executor(self._thread, call)
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        try:
+            given = conninfo_to_dict(self._url)
+        except psycopg.Error:
+            # libpq's own words would quote the URL.
+            raise UsageError(
+                f"{shown(self._url)} is not a URL that PostgreSQL reads; check the names of its "
+                "parameters, and write % as %25 and a space as %20"
+            ) from None
+        chosen: dict[str, Any] = dict(_DEFAULTS)
+        if self._writes and "PGTARGETSESSIONATTRS" not in os.environ:
+            chosen["target_session_attrs"] = "read-write"
+        chosen |= given | {"client_encoding": "UTF8"}
+        return psycopg.connect(autocommit=True, **chosen)
+
+    def _explained(self, error: psycopg.Error) -> StoreError:
+        advice = "; run the same command again when it is back" if self.patience else ""
+        advice *= _is_passing(error)
+        return StoreError(f"cannot use the store {shown(self._url)}: {_said(error)}{advice}")
+
+
+def _is_passing(error: psycopg.Error) -> bool:
+    if error.sqlstate:
+        return error.sqlstate.startswith(_PASSING)
+    return isinstance(error, psycopg.OperationalError)
+
+
+def _said(error: psycopg.Error) -> str:
+    """Without the statement that the server quotes, which may hold cookies."""
+    return " ".join((error.diag.message_primary or str(error)).split())

@@ -1,0 +1,45 @@
+"""The table of hosts: which have work, and who has them. The caller has locked the job."""
+
+from collections.abc import Iterable
+
+from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed
+from crawler_project.store.sql.store import AFTER_CRASH
+
+LONGEST_NAME = 300
+"""No resolver knows a longer one, and an index cannot hold a much longer one."""
+
+HAS_WORK = "EXISTS (SELECT FROM pages WHERE state = 'queued' AND host = name)"
+FREE = f"UPDATE hosts SET (worker, freed_at, waiting) = (NULL, clock(), {HAS_WORK})"
+
+_WAITS = "ON CONFLICT (name) DO UPDATE SET waiting = true WHERE NOT hosts.waiting"
+
+
+def announce(db: SqlTransaction, names: Iterable[str], *, unless_held_by: int = 0) -> None:
+    """These hosts have gained work."""
+    db.write_each(
+        f"INSERT INTO hosts (name, waiting) VALUES (?, ?) {_WAITS}"
+        f" AND hosts.worker IS NOT {unless_held_by}",
+        [(name, True) for name in names],
+    )
+
+
+def announce_all(db: SqlTransaction) -> None:
+    db.write(
+        "INSERT INTO hosts (name, waiting) SELECT host, true FROM pages WHERE state = 'queued'"
+        f" GROUP BY host ORDER BY max(priority) DESC, min(turn) {_WAITS}"
+    )
+
+
+def take_back(db: SqlTransaction, workers: list[int], *, crashed: bool) -> None:
+    """All that these workers have."""
+    ids = listed(workers)
+    back = AFTER_CRASH if crashed else "UPDATE pages SET state = 'queued' WHERE state = 'leased'"
+    pages = db.query(f"{back} AND worker {AMONG} RETURNING host", ids)
+    db.write(f"{FREE} WHERE worker {AMONG}", ids)
+    announce(db, {host for (host,) in pages})
+    db.write(f"UPDATE hosts SET needed_by = NULL WHERE needed_by {AMONG}", ids)
+    db.write(f"UPDATE job SET opener = NULL WHERE opener {AMONG}", ids)
+    db.write(
+        f"UPDATE workers SET (state, hosts, appetite) = (?, 0, appetite * 0) WHERE id {AMONG}",
+        *("lost" if crashed else "left", ids),
+    )

@@ -1,0 +1,148 @@
+"""What a commit does besides during a refresh."""
+
+import json
+import time
+from collections.abc import Collection, Sequence
+
+from crawler_project.reasons import Reason
+from crawler_project.refresh.changes import PageChange, compare_records, extend_history
+from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed
+from crawler_project.store.sql.records import clear_records
+from crawler_project.store.values import (
+    KEPT_AFTER,
+    REVISIT_PRIORITY,
+    PageResult,
+    PageState,
+    QueueEntry,
+)
+
+REVISIT = "UPDATE pages SET was = coalesce(was, state), state = 'queued', attempts = 0, due = 0"
+
+
+_GONE = (404, 410)
+
+
+def keeps_old_records(result: PageResult) -> PageChange | None:
+    """Whether a revisit leaves the page as it was: it is not modified, or could not be had."""
+    if result.reason is Reason.NOT_MODIFIED:
+        return PageChange.UNCHANGED
+    gone = result.reason is Reason.HTTP_STATUS and result.status_code in _GONE
+    return PageChange.UNCHECKED if result.state is PageState.FAILED and not gone else None
+
+
+class PageRevisit:
+    """Make it before the page's result is written, and ``conclude`` it afterwards."""
+
+    def __init__(self, db: SqlTransaction, turn: int) -> None:
+        self._db = db
+        self._turn = turn
+        self.was, self._checked_at, self._history, *self._identity = db.query(
+            "SELECT was, finished_at, history, fingerprint, final FROM pages WHERE turn = ?", turn
+        )[0]
+        self._old = [data for _, data in self._records()]
+
+    def leave_as_it_was(self, change: PageChange, result: PageResult) -> None:
+        detail = f"{KEPT_AFTER}{result.reason}: {result.detail}"
+        self._db.write(
+            "UPDATE pages SET state = was, detail = iif(reason IS NULL, ?, detail) WHERE turn = ?",
+            *(detail if change is PageChange.UNCHECKED else None, self._turn),
+        )
+        self._mark(change if self._old else None, False if change is PageChange.UNCHANGED else None)
+
+    def conclude(self, result: PageResult, *, links_changed: bool) -> list[tuple[int, str]]:
+        """Returns the id and host of each duplicate of the page that is queued again."""
+        new = self._records()
+        revision = compare_records(
+            self._old, [data for _, data in new], self._checked_at, time.time()
+        )
+        self._db.write_each(
+            "UPDATE records SET data = ? WHERE position = ?",
+            zip(revision.records, (position for position, _ in new), strict=True),
+        )
+        self._db.write_each(
+            "INSERT INTO changes (page, field, old, new) VALUES (?, ?, ?, ?)",
+            [(self._turn, *difference) for difference in revision.differences],
+        )
+        self._stamp_kept_page(revision.records)
+        changed = revision.change not in (None, PageChange.UNCHANGED) or links_changed
+        self._mark(revision.change, changed)
+        state, *identity = self._db.query(
+            "SELECT state, fingerprint, final FROM pages WHERE turn = ?", self._turn
+        )[0]
+        if self.was != PageState.DONE or (state == PageState.DONE and identity == self._identity):
+            return []
+        return self._db.query(
+            f"""{REVISIT}, priority = ?1, etag = NULL, last_modified = NULL
+            WHERE twin = ?2 AND state IN ('duplicate', 'queued', 'leased')
+                AND NOT (?3 AND reason = 'redirect' AND (id IS ?4 OR final IS coalesce(?4, ?2)))
+            RETURNING id, host""",
+            *(REVISIT_PRIORITY, result.lease.id, state == PageState.DONE, identity[1]),
+        )
+
+    def _stamp_kept_page(self, records: Sequence[str]) -> None:
+        """Records that are made again from it must still say when they changed."""
+        for (text,) in self._db.query("SELECT envelope FROM bodies WHERE page = ?", self._turn):
+            kept = json.loads(text)
+            if records and (at := json.loads(records[0]).get("metadata", {}).get("changed_at")):
+                kept["record"]["metadata"]["changed_at"] = at
+                sql = "UPDATE bodies SET envelope = ? WHERE page = ?"
+                self._db.write(sql, json.dumps(kept), self._turn)
+
+    def _mark(self, change: PageChange | None, changed: bool | None) -> None:
+        now, history = time.time(), self._history
+        if changed is not None and self._checked_at:
+            history = extend_history(history, now - self._checked_at, changed)
+        self._db.write(
+            "UPDATE pages SET was = NULL, finished_at = ?1, history = ?2,"
+            " change = iif(?3 = 'unchanged', coalesce(change, ?3), ?3) WHERE turn = ?4",
+            *(now, history, change, self._turn),
+        )
+
+    def _records(self) -> list[tuple[int, str]]:
+        return self._db.query(
+            "SELECT position, data FROM records WHERE page = ? ORDER BY ordinal", self._turn
+        )
+
+
+def take_up_lastmod(db: SqlTransaction, entry: QueueEntry, started_at: float) -> bool:
+    """A page of which its sitemap now says something else is due. Returns whether it was queued."""
+    return bool(
+        db.change(
+            f"""{REVISIT}, request = ?1, priority = ?2
+            WHERE id = ?3 AND state = 'done' AND finished_at < ?4 AND request IS NOT ?1
+                AND coalesce(request, '"lastmod"') LIKE '%"lastmod"%'""",
+            *(entry.request, REVISIT_PRIORITY, entry.id, started_at),
+        )
+    )
+
+
+def retire(db: SqlTransaction, ids: Collection[int]) -> None:
+    """They become links that were not followed, so a new link to one queues it again."""
+    for turn, had_records in db.query(
+        "SELECT turn, EXISTS (SELECT 1 FROM records WHERE page = turn) FROM pages"
+        f" WHERE id {AMONG} AND state IN ('done', 'duplicate', 'failed')",
+        listed(ids),
+    ):
+        clear_records(db, turn)
+        db.write("DELETE FROM links WHERE page = ?", turn)
+        db.write("DELETE FROM changes WHERE page = ?", turn)
+        if had_records:
+            db.write("INSERT INTO changes (page) VALUES (?)", turn)
+        db.write(
+            "UPDATE pages SET (state, reason, detail, epoch, attempts, twin, fingerprint,"
+            " finished_at, change) = ('skipped', 'not_followed', ?, 0, 0, NULL, NULL, NULL, ?)"
+            " WHERE turn = ?",
+            *("no page links to it any more", PageChange.REMOVED if had_records else None, turn),
+        )
+
+
+def requeue_for_free_keys(db: SqlTransaction) -> int:
+    """A record that ``unique`` dropped is wanted after all once no other has its key."""
+    freed = "key IS NOT NULL AND NOT EXISTS (SELECT 1 FROM keys WHERE keys.key = drops.key)"
+    queued = db.change(
+        f"{REVISIT}, priority = ?, etag = NULL, last_modified = NULL"
+        f" WHERE state = 'done' AND turn IN (SELECT page FROM drops WHERE {freed})",
+        REVISIT_PRIORITY,
+    )
+    db.write(f"UPDATE drops SET key = NULL WHERE {freed}")
+    return queued

@@ -1,0 +1,156 @@
+"""The half of the store interface that changes the job, as far as both databases agree on it."""
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import (
+    AsyncIterable,
+    Awaitable,
+    Callable,
+    Collection,
+    Mapping,
+)
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+from typing import TypeVar
+
+from crawler_project.reasons import Reason
+from crawler_project.store.notes import NoteUpdates
+from crawler_project.store.sql.commit import REVERSIBLE, write_notes
+from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
+from crawler_project.store.sql.reader import SqlReader
+from crawler_project.store.sql.records import taken_keys, write_records
+from crawler_project.store.sql.revisits import REVISIT, requeue_for_free_keys, retire
+from crawler_project.store.values import (
+    SET_ASIDE_AFTER_CRASHES,
+    SUSPECT_AFTER_CRASHES,
+    HostBacklog,
+    PageRecords,
+    PageState,
+)
+
+T = TypeVar("T")
+TransactionStep = Callable[[Callable[[SqlTransaction], None]], Awaitable[None]]
+
+
+AFTER_CRASH = f"""
+    UPDATE pages SET crashes = crashes + 1,
+        state = iif(crashes + 1 >= {SET_ASIDE_AFTER_CRASHES}, 'failed',
+            iif(crashes + 1 >= {SUSPECT_AFTER_CRASHES}, 'suspect', 'queued')),
+        reason = iif(crashes + 1 >= {SET_ASIDE_AFTER_CRASHES}, 'crashed', NULL),
+        detail = iif(crashes + 1 >= {SET_ASIDE_AFTER_CRASHES},
+            'the crawler kept dying on this page', NULL)
+    WHERE state = 'leased'
+"""
+KNOWN = f"""
+    SELECT id FROM pages WHERE id {AMONG}
+        AND NOT (state = 'skipped' AND epoch = 0 AND reason IN ({REVERSIBLE}))
+"""
+
+_REQUEUE = "UPDATE pages SET (state, reason, detail, attempts, due) = ('queued', NULL, NULL, 0, 0)"
+_REMADE_AT_ONCE = 50
+
+
+class SqlStore(SqlReader):
+    @abstractmethod
+    async def _transact(self, work: Callable[[SqlTransaction], T]) -> T:
+        """``work`` has the job to itself, and may be run again if it has come to nothing."""
+
+    @abstractmethod
+    def _in_steps(self) -> AbstractAsyncContextManager[TransactionStep]:
+        """One transaction, between whose steps the caller may read from the store."""
+
+    async def _requeue(self, work: Callable[[SqlTransaction], int]) -> int:
+        """``work`` returns how many pages it has queued."""
+        return await self._transact(work)
+
+    async def backlog(self) -> Mapping[str, HostBacklog]:
+        rows = await self._query(
+            "SELECT host, min(attempts), max(priority) FROM pages INDEXED BY queue"
+            " WHERE state = 'queued' GROUP BY host ORDER BY min(turn)"
+        )
+        return {host: HostBacklog((attempts, -priority)) for host, attempts, priority in rows}
+
+    async def known(self, ids: Collection[int]) -> set[int]:
+        return {page for (page,) in await self._query(KNOWN, listed(ids))}
+
+    async def requeue(self, state: PageState, reasons: Collection[Reason] = ()) -> int:
+        sql = f"{_REQUEUE} WHERE state = ? AND host != ''"
+        sql += f" AND reason IN ({quoted(reasons)})" if reasons else ""
+        return await self._requeue(lambda db: db.change(sql, state))
+
+    async def revisit(self, priorities: Mapping[int, int], notes: NoteUpdates) -> None:
+        def work(db: SqlTransaction) -> int:
+            db.write("DELETE FROM changes")
+            db.write("UPDATE pages SET change = NULL WHERE change IS NOT NULL")
+            db.write_each(f"{REVISIT}, priority = ?2 WHERE id = ?1", priorities.items())
+            _count_done(db)
+            write_notes(db, notes)
+            return len(priorities)
+
+        await self._requeue(work)
+
+    async def tidy_refresh(self, unlinked: Collection[int]) -> int:
+        def work(db: SqlTransaction) -> int:
+            retire(db, unlinked)
+            queued = requeue_for_free_keys(db)
+            _count_done(db)
+            return queued
+
+        return await self._requeue(work)
+
+    async def requeue_stragglers(self) -> int:
+        return await self._requeue(self._requeue_stragglers)
+
+    def _requeue_stragglers(self, db: SqlTransaction) -> int:
+        lost = db.change(
+            f"""{_REQUEUE} WHERE turn IN (
+                SELECT min(turn) FROM pages WHERE state = 'done'
+                AND template IN (SELECT id FROM templates WHERE tier IS NULL) GROUP BY template)
+            """
+        )
+        db.write("UPDATE templates SET tier = 'http' WHERE tier IS NULL")
+        db.write("UPDATE counts SET value = value - ? WHERE name = 'done'", lost)
+        suspect = "SELECT turn FROM pages WHERE state = 'suspect' LIMIT 1"
+        return lost or db.change(f"{_REQUEUE} WHERE turn = ({suspect})")
+
+    async def requeue_within_depth(self, depths: Mapping[int, int]) -> int:
+        levels = defaultdict(list)
+        for page, depth in depths.items():
+            levels[depth].append(page)
+        sql = f"{_REQUEUE}, depth = ? WHERE id {AMONG} AND state = 'skipped' AND reason = 'depth'"
+        return await self._requeue(
+            lambda db: sum(db.change(sql, depth, listed(ids)) for depth, ids in levels.items())
+        )
+
+    async def replace_records(
+        self, results: AsyncIterable[tuple[int, PageRecords]], notes: NoteUpdates
+    ) -> None:
+        async with self._in_steps() as step:
+            await step(_forget_records)
+            group: dict[int, PageRecords] = {}
+            async for page, got in results:
+                group[page] = got
+                if len(group) == _REMADE_AT_ONCE:
+                    await step(partial(_remake, group))
+                    group = {}
+            await step(partial(_remake, group))
+            await step(lambda db: write_notes(db, notes))
+
+
+def _count_done(db: SqlTransaction) -> None:
+    db.write("DELETE FROM counts WHERE name = 'done'")
+    db.write("INSERT INTO counts SELECT 'done', count(*) FROM pages WHERE state = 'done'")
+
+
+def _forget_records(db: SqlTransaction) -> None:
+    for table in ("records", "keys", "drops"):
+        db.write(f"DELETE FROM {table}")
+    db.write("UPDATE pages SET (extracted, unfilled) = (NULL, NULL) WHERE extracted > 0")
+    db.write("UPDATE pages SET (reason, detail) = (NULL, NULL) WHERE reason = 'dropped'")
+
+
+def _remake(group: Mapping[int, PageRecords], db: SqlTransaction) -> None:
+    turns = dict(db.query(f"SELECT id, turn FROM pages WHERE id {AMONG}", listed(group)))
+    keys = taken_keys(db, group.values())
+    for page, got in group.items():
+        write_records(db, turns[page], got, keys)

@@ -1,0 +1,281 @@
+"""The values that pass to and from a store: queued pages, leases, results and totals."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from crawler_project.reasons import BROKEN, Reason
+from crawler_project.refresh.changes import PageChange
+from crawler_project.store.notes import NoteUpdates
+from crawler_project.tiers.tier import Tier
+from crawler_project.web.links import Link
+
+SEED_PRIORITY = 1_000_000
+REVISIT_PRIORITY = 1_000_000_000
+REPAIR_PRIORITY = 2_000_000_000
+
+SUSPECT_AFTER_CRASHES = 3
+SET_ASIDE_AFTER_CRASHES = 6
+
+KEPT_AFTER = "kept, after "
+"""Starts the detail of a page that a refresh could not get, and is followed by the reason."""
+NOT_UNIQUE = "unique: an earlier record has the same key"
+
+REVERSIBLE_SKIPS = (Reason.NOT_FOLLOWED, Reason.DEPTH, Reason.OUT_OF_SCOPE, Reason.TRAP)
+"""These depend on the way to a page, so a better way queues it after all."""
+
+
+class PageState(StrEnum):
+    QUEUED = auto()
+    LEASED = auto()
+    SUSPECT = auto()
+    """In flight at several crashes, so it waits until it can be tried alone."""
+    DONE = auto()
+    READ = auto()
+    """A sitemap: read for its URLs, and not a page of the job."""
+    CHECKED = auto()
+    """A link that was requested once to see that it works, and is not a page of the job."""
+    DUPLICATE = auto()
+    FAILED = auto()
+    SKIPPED = auto()
+
+
+class QueueEntry(NamedTuple):
+    """A URL that has been found."""
+
+    id: int
+    url: str
+    host: str
+    depth: int = 0
+    priority: int = 0
+    referrer: int | None = None
+    request: str | None = None
+    """How its request differs from a plain GET, as JSON."""
+    state: PageState = PageState.QUEUED
+    reason: Reason | None = None
+    detail: str | None = None
+
+
+class InputRow(NamedTuple):
+    """A line of a URL list. Several may lead to one page."""
+
+    line: int
+    page: int
+    text: str
+    columns: str | None
+
+
+class CacheValidators(NamedTuple):
+    final: int
+    """The id of the URL that gave them."""
+    etag: str | None
+    last_modified: str | None
+
+
+class VisitedPage(NamedTuple):
+    """A page that has been requested, and so can be revisited."""
+
+    id: int
+    state: PageState
+    checked_at: float
+    history: str | None
+    request: str | None
+
+
+class PageLease(NamedTuple):
+    id: int
+    epoch: int
+    """Rises with each lease of the page. Only the latest may commit."""
+    url: str
+    host: str
+    depth: int
+    priority: int
+    attempts: int
+    referrer: str | None
+    request: str | None
+    validators: CacheValidators | None = None
+    """On a revisit, if a 304 would prove that the page is unchanged."""
+    handoff: "Handoff | None" = None
+
+
+class Handoff(NamedTuple):
+    """A visit that has come to another worker's host, as by a redirect, and goes on there."""
+
+    host: str
+    visit: str
+
+
+class HostBacklog(NamedTuple):
+    """The best of what a host has queued: new work before retries, then by priority."""
+
+    rank: tuple[int, int]
+    due: float = 0
+    """The Unix time before which none of it may be tried."""
+
+    def merged(self, other: "HostBacklog | None") -> "HostBacklog":
+        if other is None:
+            return self
+        return HostBacklog(min(self.rank, other.rank), min(self.due, other.due))
+
+
+class HostClaim(NamedTuple):
+    leases: Sequence[PageLease]
+    backlog: HostBacklog | None
+
+
+class PageLinks(NamedTuple):
+    """A page's links, as page ids."""
+
+    free: Sequence[int] = ()
+    """Followed without spending depth."""
+    followed: Sequence[int] = ()
+    others: Sequence[int] = ()
+
+
+class FillCounts(NamedTuple):
+    """How extraction went, before any cleaning."""
+
+    rows: int
+    empty: Mapping[str, int]
+    """For each field that some rows lack, how many do."""
+
+    def rate(self, name: str) -> float:
+        return 1 - self.empty.get(name, 0) / self.rows if self.rows else 0
+
+
+class KeptPage(NamedTuple):
+    """What is needed to make a page's records again."""
+
+    envelope: str
+    """The record without what is extracted, and the reply's headers, as JSON."""
+    body: bytes
+    """Compressed."""
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class PageRecords:
+    """A page's records, and those that it would have had."""
+
+    records: list[str] = field(default_factory=list)
+    keys: dict[int, Sequence[int]] = field(default_factory=dict)
+    """By index in ``records``. A record is dropped if an earlier one has any of its keys."""
+    drops: list[str] = field(default_factory=list)
+    """Why each record that cleaning dropped was dropped."""
+    fills: FillCounts | None = None
+
+
+@dataclass(eq=False, slots=True)
+class PageResult(PageRecords):
+    """What came of a lease. It replaces whatever the page had before."""
+
+    lease: PageLease
+    state: PageState = PageState.DONE
+    reason: Reason | None = None
+    detail: str | None = None
+    attempted: bool = True
+    due: float = 0
+    status_code: int | None = None
+    tier: Tier | None = None
+    escalations: Sequence[Reason] = ()
+    template: int | None = None
+    provisional: bool = False
+    """The template has no verdict yet, so the records may still be replaced."""
+    final: Link | None = None
+    """Where redirects ended."""
+    fingerprint: int | None = None
+    """Of the content, when pages with equal content are duplicates."""
+    etag: str | None = None
+    last_modified: str | None = None
+    duration_ms: int | None = None
+    edges: PageLinks | None = None
+    kept: KeptPage | None = None
+    handoff: Handoff | None = None
+    """For a page that is put back. Only a job that workers share has these."""
+
+
+@dataclass(eq=False, slots=True)
+class CommitBatch:
+    entries: list[QueueEntry] = field(default_factory=list)
+    rows: list[InputRow] = field(default_factory=list)
+    results: list[PageResult] = field(default_factory=list)
+    loose_records: list[str] = field(default_factory=list)
+    """Those that no page gave."""
+    verdicts: dict[int, Tier] = field(default_factory=dict)
+    """The tier that each template needs. Its pages from lower tiers are queued again."""
+    notes: NoteUpdates = field(default_factory=dict)
+    counts: Counter[str] = field(default_factory=Counter)
+    """Added to the job's totals."""
+
+    def __bool__(self) -> bool:
+        return any(getattr(self, name) for name in self.__slots__)
+
+
+class CommitReceipt(NamedTuple):
+    queued: Mapping[str, HostBacklog]
+    """The hosts that may have gained work."""
+    done: int
+    """Pages of the job that are done."""
+
+
+class JobTotals(NamedTuple):
+    states: Counter[PageState]
+    tiers: Counter[Tier]
+    reasons: Counter[tuple[PageState, Reason]]
+    counts: Counter[str]
+    records: int
+    dropped: Counter[str]
+    """Records, by the cause."""
+    fills: FillCounts
+    changes: Counter[PageChange]
+
+    @property
+    def queued(self) -> int:
+        return sum(
+            self.states[state] for state in (PageState.QUEUED, PageState.LEASED, PageState.SUSPECT)
+        )
+
+    @property
+    def broken(self) -> int:
+        failed = sum(self.reasons[PageState.FAILED, reason] for reason in BROKEN)
+        return failed + self.changes[PageChange.UNCHECKED]
+
+    @property
+    def fetched(self) -> int:
+        return sum(
+            self.states[state] for state in (PageState.DONE, PageState.READ, PageState.DUPLICATE)
+        )
+
+
+class FetchStats(NamedTuple):
+    escalations: Counter[str]
+    status_codes: Counter[int]
+    durations: Mapping[Tier, Counter[int]]
+    """How many pages took so many milliseconds."""
+    hosts: Mapping[str, Mapping[PageState, int]]
+
+
+class PageOutcome(NamedTuple):
+    id: int
+    url: str
+    state: PageState
+    reason: Reason | None
+    detail: str | None
+    status_code: int | None
+    depth: int
+    referrer_id: int | None
+    referrer: str | None
+    twin_id: int | None
+    """For a duplicate, the page that holds the record."""
+    twin: str | None
+    columns: Mapping[str, str]
+
+
+class InputOutcome(NamedTuple):
+    """What became of a line of a URL list."""
+
+    row: InputRow
+    outcome: PageOutcome
+    records: Sequence[str]
+    """The page's, or its twin's."""

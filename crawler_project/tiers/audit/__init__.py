@@ -1,0 +1,1 @@
+"""Would a browser show more? Rendering a sample of pages, and comparing."""

@@ -1,0 +1,1 @@
+"""Is this the whole page? Checks that look at one response."""

@@ -1,0 +1,73 @@
+"""Tell a page that waits for its scripts from one that merely has little to say."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from crawler_project.tiers.leading_text import ENOUGH, FRAME, leading_text, opening
+from crawler_project.web.page import Page
+
+PLACEHOLDER = "a loading placeholder"
+
+_WAITING = re.compile(
+    r"\b(?:loading|fetching|initiali[sz]ing|please wait|one moment|chargement|cargando|carregando"
+    r"|caricamento|wird geladen|laden|lädt|загрузка)\b(?:(?: \w+){0,3} ?(?:\.{2,}|…)|[.!]?$)"
+    r"|(?:加载中|読み込み中|로딩 ?중)[.…]*"
+    r"|(?:you need to |please )enable javascript[^.]{0,60}\.?",
+    re.I,
+)
+_MUSTACHE = re.compile(r"\{\{[^{}]{1,120}\}\}")
+_MOUNTS = (
+    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root, "
+    "#application, app-root, [ng-view], [ui-view], [data-reactroot], main, [role=main]"
+)
+_MEDIA = "img, picture, video, audio, canvas, iframe, embed, object, input, textarea, select"
+_PROSE = FRAME | {"pre", "code", "kbd", "samp", "textarea"}
+_FEW_WORDS = 30
+_HEADING = 60
+_PARAGRAPH = 200
+
+
+def shell_sign(page: Page) -> str | None:
+    """What shows that the main area has yet to be filled, if anything does."""
+    if len(opening(page)) >= ENOUGH:
+        return None
+    area = page.tree.css_first("main, [role=main]") or page.tree.body
+    prose, expressions = _MUSTACHE.subn("", leading_text(area, _PROSE))
+    if expressions and len(prose) < _PARAGRAPH:
+        return "unexpanded {{ }}"
+    rest, placeholders = _WAITING.subn("", leading_text(area, FRAME))
+    if len(rest) >= _HEADING:
+        return None
+    if placeholders:
+        return PLACEHOLDER
+    mounts = [mount for mount in page.tree.css(_MOUNTS) if _is_empty(mount)]
+    # After a render, an unused mount beside some text is only that.
+    if mounts and not (page.rendered and rest):
+        return f"empty #{mounts[0].id}" if mounts[0].id else f"empty <{mounts[0].tag}>"
+    return None
+
+
+def is_scant(page: Page) -> bool:
+    """Whether the page has next to no text, and no picture or form to stand in for it."""
+    if len(opening(page)) >= _FEW_WORDS:
+        return False
+    return len(leading_text(page.tree.body)) < _FEW_WORDS and not _shows(page.tree.body, _MEDIA)
+
+
+def is_blank(page: Page) -> bool:
+    """Whether the page has no text, link, picture or form at all."""
+    body = page.tree.body
+    if opening(page) or leading_text(body):
+        return False
+    return not _shows(body, f"{_MEDIA}, svg, a[href]") and not page.tree.css_first("frame")
+
+
+def _is_empty(mount: LexborNode) -> bool:
+    return not leading_text(mount) and not _shows(mount, _MEDIA)
+
+
+def _shows(root: LexborNode | None, selector: str) -> bool:
+    # Tracking pixels sit in <noscript> on the emptiest of shells.
+    shown = f":is({selector}):not(noscript *, [type=hidden], [hidden])"
+    return root is not None and root.css_first(shown) is not None

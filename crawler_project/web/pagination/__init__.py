@@ -1,0 +1,1 @@
+"""Finding the page that continues a listing."""

@@ -1,0 +1,1 @@
+"""Reading sitemaps, sitemap indexes and feeds."""

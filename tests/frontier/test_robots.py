@@ -1,0 +1,125 @@
+"""robots.txt and robots directives, as the server sees them obeyed."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from tests.sites import Reply, html, redirect
+from tests.world import any_page, assert_spaced, hits_on, in_turn, reasons
+
+RULES = "User-agent: *\nDisallow: /b\nAllow: /b/open\n"
+PATHS = ["/a", "/b", "/b/open"]
+
+
+def text(body):
+    return Reply(body, type="text/plain")
+
+
+@pytest.fixture(scope="module")
+def crawled(shared_world):
+    elsewhere = shared_world.serve({"/rules": text(RULES)})
+    routes = {
+        "plain": {"/robots.txt": text(RULES)},
+        "mislabelled": {"/robots.txt": Reply(RULES, type="application/octet-stream")},
+        "huge": {"/robots.txt": text(RULES + "# padding\n" * 300_000)},
+        "moved": {"/robots.txt": redirect("/2"), "/2": redirect(elsewhere.url("/rules"), 301)},
+        "recovering": {"/robots.txt": in_turn(Reply(status=503), text(RULES))},
+        "detour": {"/robots.txt": text(RULES), "/a": redirect("/b")},
+        "missing": {},
+        "forbidden": {"/robots.txt": Reply(RULES, 403)},
+        "looping": {"/robots.txt": redirect("/robots.txt")},
+        "home_page": {"/robots.txt": html("Welcome")},
+        "other_agent": {"/robots.txt": text("User-agent: bot\nDisallow: /\n")},
+        "down": {"/robots.txt": Reply(status=503)},
+        "throttled": {"/robots.txt": Reply(status=429)},
+        "hung_up": {"/robots.txt": lambda hit: None},
+        "delayed": {"/robots.txt": text("User-agent: *\nCrawl-delay: 0.5\n")},
+        "forever": {"/robots.txt": text("User-agent: *\nCrawl-delay: 86400\n")},
+    }
+    sites = {name: shared_world.serve(own | {"*": any_page}) for name, own in routes.items()}
+    urls = [site.url(path) for site in sites.values() for path in PATHS]
+    run = shared_world.crawl(
+        "batch",
+        urls=shared_world.listing(urls),
+        http__contact="https://site.example/bot",
+        http__attempts=2,
+    )
+    return SimpleNamespace(sites=sites, reasons=reasons(run))
+
+
+@pytest.mark.parametrize("name", ["plain", "mislabelled", "huge", "moved", "recovering", "detour"])
+def test_rules_are_obeyed(crawled, name):
+    site = crawled.sites[name]
+    assert sorted(set(site.paths) - {"/2"}) == ["/a", "/b/open"]
+    assert crawled.reasons[site.url("/b")] == "robots"
+    assert len(hits_on(site, "/robots.txt")) == 1 + (name == "recovering")
+
+
+@pytest.mark.parametrize("name", ["missing", "forbidden", "looping", "home_page", "other_agent"])
+def test_without_rules_for_us_everything_is_fetched(crawled, name):
+    assert sorted(crawled.sites[name].paths) == PATHS
+
+
+@pytest.mark.parametrize("name", ["down", "throttled", "hung_up"])
+def test_an_unreadable_file_is_tried_again_and_nothing_else_is_fetched(crawled, name):
+    site = crawled.sites[name]
+    assert [hit.path for hit in site.hits] == ["/robots.txt"] * 2
+    assert_spaced(site.hits, 1)
+    assert {crawled.reasons[site.url(path)] for path in PATHS} == {"robots_unavailable"}
+
+
+def test_crawl_delay(crawled):
+    assert len(crawled.sites["delayed"].hits) == 4
+    assert_spaced(crawled.sites["delayed"].hits, 0.5)
+    assert crawled.reasons[crawled.sites["forever"].url("/a")] == "robots"
+
+
+def test_the_file_is_refreshed_and_a_stale_copy_outlives_an_error(world):
+    late = text("User-agent: *\nDisallow: /7\n")
+    site = world.serve({"/robots.txt": in_turn(text(""), late, Reply(status=500)), "*": any_page})
+    urls = world.listing(site.url(f"/{number}") for number in range(9))
+    run = world.crawl("batch", urls=urls, rate="10/s", politeness__robots_ttl="100ms")
+    assert len(hits_on(site, "/robots.txt")) == 3
+    assert reasons(run) == {site.url("/7"): "robots"}
+
+
+def test_a_job_that_robots_txt_stopped_tries_again_when_rerun(world):
+    site = world.serve({"/robots.txt": in_turn(Reply(status=503), text("")), "*": any_page})
+    run = world.crawl("site", url=site.url(), http__attempts=1, status=1)
+    assert "robots.txt cannot be read (HTTP 503)" in run.stderr
+    assert list(world.crawl("site", url=site.url()).by_path) == ["/"]
+
+
+def test_ignoring_the_file_is_said_aloud(world):
+    site = world.serve({"/robots.txt": text(RULES), "*": any_page})
+    run = world.crawl("batch", url=site.url("/b"), politeness__obey_robots=False)
+    assert [hit.path for hit in site.hits] == ["/b"]
+    assert "robots.txt is being ignored" in run.stderr
+
+
+def test_rotating_agents_all_keep_to_their_rules(world):
+    rules = "User-agent: one\nDisallow: /1\n\nUser-agent: two\nDisallow: /2\n"
+    site = world.serve({"/robots.txt": text(rules), "*": any_page})
+    urls = world.listing(site.url(f"/{number}") for number in range(6))
+    world.crawl("batch", urls=urls, http__user_agent="[one/1, two/2]")
+    assert {hit.headers["User-Agent"] for hit in site.hits[1:]} == {"one/1", "two/2"}
+    assert sorted(site.paths) == ["/0", "/3", "/4", "/5"]
+
+
+@pytest.mark.parametrize("obey", [False, True])
+def test_nofollow_and_noindex_are_recorded_and_obeyed_by_option(world, obey):
+    site = world.serve(
+        {
+            "/": html("home", '<a rel=nofollow href="/ad">ad</a>', ["/meta", "/header"]),
+            "/meta": html("meta", links=["/x"], head="<meta name=robots content=nofollow>"),
+            "/header": Reply(html("header", links=["/y"]), headers={"X-Robots-Tag": "noindex"}),
+            "*": any_page,
+        }
+    )
+    run = world.crawl(
+        "site", url=site.url(), politeness__obey_nofollow=obey, politeness__obey_noindex=obey
+    )
+    assert run.by_path["/meta"]["metadata"]["robots"] == ["nofollow"]
+    skipped = {"/ad": "not_followed", "/x": "not_followed", "/header": "noindex"}
+    assert run.outcomes("skipped") == (skipped if obey else {})
+    assert "/y" in run.by_path
