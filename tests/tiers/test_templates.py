@@ -57,7 +57,7 @@ def test_each_kind_of_hole_or_hook_is_a_shape_of_its_own():
 
 
 @pytest.mark.parametrize(
-    ("markup", "is_hole"),
+    ("markup", "is_placeholder"),
     [
         ("<div id=a><p>Loading reviews</p></div>", True),
         ("<div class=spinner-border><span class=visually-hidden>Loading</span></div>", True),
