@@ -9,7 +9,7 @@ from typing import Any, NotRequired, TypedDict
 
 from scrapy.http import Response
 
-from crawler_project.extract.pdf import is_pdf
+from crawler_project.extract.document import is_pdf
 from crawler_project.frontier import PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.meta import COLUMNS, SITEMAP

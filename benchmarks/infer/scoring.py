@@ -12,9 +12,9 @@ from benchmarks.infer.things import Thing
 from crawler_project.errors import TiercrawlError
 from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.fields import extract_rows
-from crawler_project.infer.induction import shown
+from crawler_project.infer.induction import comparable
+from crawler_project.infer.job import infer_job
 from crawler_project.infer.job_file import job_text
-from crawler_project.infer.plan import plan_for
 from crawler_project.job.options.model import JobOptions
 from crawler_project.web.page import Page
 
@@ -56,7 +56,7 @@ def score(layout, seed, unseen=20):
         name: value if isinstance(value, list) else [value] for name, value in first.items()
     }
     try:
-        plan = plan_for([page for page, _ in samples], examples)
+        plan = infer_job([page for page, _ in samples], examples)
     except TiercrawlError as error:
         return Score(dict.fromkeys(first, 0.0), str(error))
     job = job_text(plan, ["https://site.test/"], {})
@@ -70,7 +70,9 @@ def score(layout, seed, unseen=20):
             total += 1
             if truth and row:
                 right.update(
-                    name for name in truth if shown(row.fields[name]) == shown(truth[name])
+                    name
+                    for name in truth
+                    if comparable(row.fields[name]) == comparable(truth[name])
                 )
     return Score({name: right[name] / total for name in first}, job)
 

@@ -35,9 +35,9 @@ def command(
         examples.setdefault(name.strip(), []).append(value)
 
     from crawler_project.cli.launch import settings_of
+    from crawler_project.infer.job import infer_job
     from crawler_project.infer.job_file import job_text
-    from crawler_project.infer.plan import plan_for
-    from crawler_project.infer.preview import show
+    from crawler_project.infer.preview import print_preview
     from crawler_project.operations.sample import fetch_samples
 
     # Not what -a gives, which may be a password.
@@ -49,7 +49,7 @@ def command(
     if status:
         return status
     pages = list(samples.values())
-    plan = plan_for(pages, examples, listing=listing)
-    show(plan, pages)
+    plan = infer_job(pages, examples, listing=listing)
+    print_preview(plan, pages)
     click.echo(job_text(plan, list(samples), carried), nl=False)
     return 0

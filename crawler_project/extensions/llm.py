@@ -14,8 +14,8 @@ from crawler_project.store.notes import MODEL_CACHE
 from crawler_project.web.page import Page
 
 if TYPE_CHECKING:
+    from crawler_project.llm.cache import ModelCache
     from crawler_project.llm.fallback import FieldFiller
-    from crawler_project.llm.memory import ModelCache
 
 _ROOM_TO_WAIT = 32_000_000
 """Bytes of pages that may wait for an answer before Scrapy stops downloading."""
@@ -46,9 +46,9 @@ class ModelFallback:
         return cls(crawler)
 
     async def _open(self) -> None:
-        from crawler_project.llm.caller import CallLimiter
+        from crawler_project.llm.cache import ModelCache
         from crawler_project.llm.fallback import FieldFiller
-        from crawler_project.llm.memory import ModelCache
+        from crawler_project.llm.limiter import CallLimiter
 
         frontier = Frontier.of(self._crawler)
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from crawler_project.extract.document import ParsedDocument
-from crawler_project.extract.pdf import is_pdf
+from crawler_project.extract.document import ParsedDocument, is_pdf
 from crawler_project.extract.problems import FieldProblem, UnreadableError
 from crawler_project.extract.structured import structured_data
 from crawler_project.web.links import LinkReader

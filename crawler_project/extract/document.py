@@ -1,12 +1,13 @@
 """The forms of a page that rules read. Each is made when a rule first asks for it."""
 
+import io
+import logging
 import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.extract.pdf import is_pdf, pdf_text
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.extract.queries import parse_json
 from crawler_project.web.page import Page
@@ -128,3 +129,22 @@ def json_ld_items(block: Any) -> list[Any]:
             graph = member.get("@graph", member)
             items += graph if isinstance(graph, list) else [graph]
     return items
+
+
+def is_pdf(page: Page) -> bool:
+    return page.content_type in ("application/pdf", "application/x-pdf")
+
+
+def pdf_text(body: bytes) -> str:
+    """A blank line parts its pages. A scan has no text."""
+    try:
+        from pypdf import PdfReader
+    except ImportError:
+        raise UnreadableError("to read PDFs, install tiercrawl[pdf]") from None
+    # It warns of each flaw that it works around, which is nothing that a user can act on.
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    try:
+        pages = [page.extract_text().strip() for page in PdfReader(io.BytesIO(body)).pages]
+    except Exception as error:  # A damaged file raises almost anything.
+        raise UnreadableError(f"the PDF cannot be read ({type(error).__name__})") from None
+    return "\n\n".join(filter(None, pages))

@@ -10,8 +10,8 @@ from crawler_project.extract.fields import holds_url
 from crawler_project.infer.pages.prices import is_superseded
 from crawler_project.infer.pages.samples import RecordSample, SampleElement
 from crawler_project.infer.pages.value_shapes import ValueShape, find_whole, shape_of, tidy
-from crawler_project.infer.selectors.readings import ValueReader
 from crawler_project.infer.selectors.regexes import cuts, pattern_like
+from crawler_project.infer.selectors.value_reader import ValueReader
 
 _MOST = 16
 _CUTS = 7

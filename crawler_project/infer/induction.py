@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from crawler_project.extract.fields import FieldRule, is_blank, value_at
 from crawler_project.extract.queries import language_of
 from crawler_project.infer.candidates import Candidate, candidates_of
-from crawler_project.infer.counterparts import ElementMatcher, readable
+from crawler_project.infer.element_matcher import ElementMatcher, readable
 from crawler_project.infer.pages.json_values import json_rules
 from crawler_project.infer.pages.names import words_of
 from crawler_project.infer.pages.prices import NOT_STRUCK, is_price, is_superseded
@@ -25,7 +25,7 @@ from crawler_project.infer.selectors.queries import (
     narrowed,
     queries_for,
 )
-from crawler_project.infer.selectors.readings import ValueReader
+from crawler_project.infer.selectors.value_reader import ValueReader
 
 _CROWDED = 2.6
 """Taking the first of several matches is a position in disguise."""
@@ -46,10 +46,10 @@ def hint_of(name: str) -> frozenset[str]:
     return frozenset(word for word in words_of(name) if len(word) > 2)
 
 
-def shown(value: Any) -> Any:
+def comparable(value: Any) -> Any:
     """A value as it is compared with an example."""
     if isinstance(value, list):
-        return tuple(map(shown, value))
+        return tuple(map(comparable, value))
     if isinstance(value, bool):
         return str(value).lower()
     return None if is_blank(value) else tidy(str(value))
@@ -96,7 +96,9 @@ def from_candidate(
 
 
 def tried(rule: FieldRule, cost: float, samples: Sequence[RecordSample]) -> InducedRule:
-    return InducedRule(rule, cost, tuple(shown(value_at(sample.place, rule)) for sample in samples))
+    return InducedRule(
+        rule, cost, tuple(comparable(value_at(sample.place, rule)) for sample in samples)
+    )
 
 
 def _queries(

@@ -11,7 +11,7 @@ import yaml
 
 from crawler_project.extract.fields import FieldRule
 from crawler_project.extract.queries import language_of
-from crawler_project.infer.plan import InferredJob
+from crawler_project.infer.job import InferredJob
 
 
 class _JobFileDumper(yaml.SafeDumper):

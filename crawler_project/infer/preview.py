@@ -9,14 +9,14 @@ from rich.text import Text
 from crawler_project.errors import printable
 from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.fields import extract_rows
-from crawler_project.infer.induction import shown
-from crawler_project.infer.plan import InferredJob
+from crawler_project.infer.induction import comparable
+from crawler_project.infer.job import InferredJob
 from crawler_project.web.page import Page
 
 _LONGEST = 100
 
 
-def show(plan: InferredJob, pages: Sequence[Page]) -> None:
+def print_preview(plan: InferredJob, pages: Sequence[Page]) -> None:
     console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
     if not console.is_terminal:
         console.width = (_LONGEST + 20) * (len(pages) + 1)
@@ -28,7 +28,7 @@ def show(plan: InferredJob, pages: Sequence[Page]) -> None:
         table.add_column(str(number), overflow="fold")
     warnings = []
     for name in plan.rules:
-        columns = [[shown(row.fields[name]) for row in rows] for rows in results]
+        columns = [[comparable(row.fields[name]) for row in rows] for rows in results]
         table.add_row(Text(printable(name)), *map(_cell, columns))
         if empty := [str(n) for n, values in enumerate(columns, 1) if not any(values)]:
             warnings.append(f"warning: {name} gives nothing on sample {', '.join(empty)}")

@@ -7,7 +7,7 @@ from itertools import islice
 from crawler_project.extract.fields import value_at
 from crawler_project.extract.matches import QueryMatch
 from crawler_project.infer.candidates import Candidate, candidates_of
-from crawler_project.infer.induction import InducedRule, from_candidate, hint_of, shown, tried
+from crawler_project.infer.induction import InducedRule, comparable, from_candidate, hint_of, tried
 from crawler_project.infer.lists import lists_from
 from crawler_project.infer.pages.json_values import described_things, leaves_of, subject_of
 from crawler_project.infer.pages.labels import inline_label, label_of
@@ -15,7 +15,7 @@ from crawler_project.infer.pages.names import field_name, risk_of
 from crawler_project.infer.pages.prices import is_price, is_superseded
 from crawler_project.infer.pages.samples import NAMING, RecordSample, SampleElement
 from crawler_project.infer.pages.value_shapes import ValueShape, shape_of
-from crawler_project.infer.selectors.readings import ValueReader
+from crawler_project.infer.selectors.value_reader import ValueReader
 
 MOST_FIELDS = 24
 
@@ -78,7 +78,7 @@ def from_json(places: Sequence[QueryMatch]) -> Iterator[tuple[str, InducedRule]]
         name = field_name(short)
         name = field_name(" ".join(keys[-2:])) if name in taken else name
         taken.add(name)
-        values = tuple(shown(value_at(place, rule)) for place in places)
+        values = tuple(comparable(value_at(place, rule)) for place in places)
         if any(values):
             yield name or "value", InducedRule(rule, leaf.cost, values)
 

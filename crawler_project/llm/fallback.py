@@ -15,10 +15,10 @@ from crawler_project.extract.problems import FieldProblem, UnreadableError
 from crawler_project.infer.page_groups import PageGroup, page_group_of
 from crawler_project.job.extractor import ExtractedRecords
 from crawler_project.job.options.model import JobOptions
-from crawler_project.llm.caller import CallLimiter
+from crawler_project.llm.cache import ModelCache
 from crawler_project.llm.client import ModelError
-from crawler_project.llm.lessons import apply, lesson_from
-from crawler_project.llm.memory import ModelCache
+from crawler_project.llm.learning import apply, lesson_from
+from crawler_project.llm.limiter import CallLimiter
 from crawler_project.llm.questions import ModelQuestion, WantedField, accepted, wanted_by
 from crawler_project.web.page import Page
 from crawler_project.web.urls import host_of

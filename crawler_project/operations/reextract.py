@@ -84,8 +84,8 @@ async def _what_the_model_gave(store: JobStore, options: JobOptions) -> "FieldFi
     """The job's kept answers and learned rules, with no way to ask for more."""
     if not options.llm:
         return None
+    from crawler_project.llm.cache import ModelCache
     from crawler_project.llm.fallback import FieldFiller
-    from crawler_project.llm.memory import ModelCache
 
     return FieldFiller(
         options, ModelCache(await store.notes(notes.MODEL_CACHE), lambda key, value: None)

@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from crawler_project.search.cache import with_index
 from crawler_project.search.index import SearchIndex, Table
+from crawler_project.search.index_file import with_index
 from crawler_project.search.query import Phrase, all_of, phrases_of
 from crawler_project.search.results import Hit, check_limit
 from crawler_project.search.snippets import snippet_of

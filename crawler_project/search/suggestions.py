@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from crawler_project.errors import UsageError
-from crawler_project.search.cache import with_index
 from crawler_project.search.documents import SearchDocument
 from crawler_project.search.index import SearchIndex
-from crawler_project.search.likeness import by_links, by_words
+from crawler_project.search.index_file import with_index
 from crawler_project.search.query import Phrase
 from crawler_project.search.results import Suggestion, check_limit
+from crawler_project.search.similarity import by_links, by_words
 from crawler_project.search.updating import Announce
 from crawler_project.search.words import tokens_of
 from crawler_project.store.interface import StoreReader

@@ -178,7 +178,7 @@ class JobSpider(Spider):
     ) -> Request | None:
         earlier = EARLIER_PAGES.of(visit.request) or []
         urls = (other.url for other in self.job.links.read(page))
-        streak = traps.advance(STREAK.of(visit.request), page.url, link.url, page, urls)
+        streak = traps.extend_streak(STREAK.of(visit.request), page.url, link.url, page, urls)
         refusal = self.link_filter.refuses_anywhere(link.url)
         if self.keeps_to_scope and link.url not in self.link_filter.scope:
             refusal = Reason.OUT_OF_SCOPE, None
@@ -193,4 +193,4 @@ class JobSpider(Spider):
         return Request(link.url, meta=meta | {VERBATIM: True, SAME_DEPTH: True})
 
     def endless(self, streak: traps.Streak | None) -> str | None:
-        return traps.endless(streak, max_streak=self.job.options.limits.barren_pages)
+        return traps.streak_trap(streak, max_streak=self.job.options.limits.barren_pages)

@@ -11,7 +11,7 @@ from crawler_project.reasons import Reason
 from crawler_project.spiders.seeds import given_seeds
 from crawler_project.store.notes import ADDED_SEEDS, SCOPE
 from crawler_project.web.scope import CrawlScope, UrlFilter, is_logout
-from crawler_project.web.traps import trap
+from crawler_project.web.traps import url_trap
 from crawler_project.web.urls import host_of
 
 Refusal = tuple[Reason, str | None]
@@ -52,7 +52,7 @@ class LinkFilter:
             return Reason.OUT_OF_SCOPE, None
         if self._include and not self._include.matches(url):
             return Reason.FILTERED, "no pattern of filters.include matches"
-        if why := trap(url, max_repeats=self._limits.path_repeats):
+        if why := url_trap(url, max_repeats=self._limits.path_repeats):
             return Reason.TRAP, why
         return self.refuses_anywhere(url)
 

@@ -97,7 +97,7 @@ class SiteSpider(JobSpider):
             visit.skip_link(link, *refusal)
             return None
         urls = (other.url for other in links)
-        streak = traps.advance(STREAK.of(visit.request), page.url, link.url, page, urls)
+        streak = traps.extend_streak(STREAK.of(visit.request), page.url, link.url, page, urls)
         limit = self.job.options.crawl.depth
         if why := self.endless(streak):
             visit.skip_link(link, Reason.TRAP, why)

@@ -50,7 +50,7 @@ _DATE = re.compile(r"(?:\d\d? ){0,2}(?:1[89]|2\d)\d\d(?:[01]\d(?:[0-3]\d)?| \d\d
 _fingerprints: WeakKeyDictionary[Page, int] = WeakKeyDictionary()
 
 
-def trap(
+def url_trap(
     url: str,
     *,
     max_repeats: int = MAX_REPEATS,
@@ -78,7 +78,7 @@ def trap(
     return None
 
 
-def advance(
+def extend_streak(
     streak: Streak | None, parent_url: str, child_url: str, page: Page, links: Iterable[str]
 ) -> Streak | None:
     """The value for the link from ``page`` to ``child_url`` to carry, given the page's own.
@@ -100,7 +100,7 @@ def advance(
     return [steps + 1, stale, fingerprint, *others[: _REMEMBERED - 1]]
 
 
-def endless(streak: Streak | None, *, max_streak: int = MAX_STREAK) -> str | None:
+def streak_trap(streak: Streak | None, *, max_streak: int = MAX_STREAK) -> str | None:
     """Why a link that carries ``streak`` should not be followed, if it should not."""
     if streak and streak[1] >= max_streak:
         return f"{streak[1]} pages in a row differed only in numbers and dates"

@@ -6,16 +6,16 @@ import yaml
 from benchmarks.infer import tuning
 from benchmarks.infer.scoring import cases_of
 from crawler_project.errors import TiercrawlError, UsageError
+from crawler_project.infer.job import infer_job
 from crawler_project.infer.job_file import job_text
 from crawler_project.infer.pages.names import is_generated
 from crawler_project.infer.pages.value_shapes import find_whole
-from crawler_project.infer.plan import plan_for
 from tests.extract.pages import page, rows
 
 
 def job(bodies, listing=None, **examples):
     given = {name: v if isinstance(v, list) else [v] for name, v in examples.items()}
-    plan = plan_for([page(body) for body in bodies], given, listing=listing)
+    plan = infer_job([page(body) for body in bodies], given, listing=listing)
     return yaml.safe_load(job_text(plan, ["https://shop.test/lamps/7"], {}))
 
 

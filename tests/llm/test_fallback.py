@@ -8,10 +8,10 @@ import pytest
 from crawler_project.errors import UsageError
 from crawler_project.job.extractor import RecordExtractor
 from crawler_project.job.options.model import JobOptions
-from crawler_project.llm.caller import CallLimiter
+from crawler_project.llm.cache import ModelCache
 from crawler_project.llm.client import ModelClient
 from crawler_project.llm.fallback import FieldFiller
-from crawler_project.llm.memory import ModelCache
+from crawler_project.llm.limiter import CallLimiter
 from crawler_project.web.links import LinkReader
 from tests.extract.pages import page
 from tests.llm.servers import PATHS, base_url, failed, in_turn, reader, said

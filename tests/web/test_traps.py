@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from crawler_project.web.page import Page
-from crawler_project.web.traps import advance, endless, trap
+from crawler_project.web.traps import extend_streak, streak_trap, url_trap
 
 SITE = "https://site.test"
 
@@ -12,14 +12,14 @@ SITE = "https://site.test"
     "path", ["/a/b" * 5, "/?" + "a=1&" * 5, "/?next=%252525252F", "/?a&" + "amp;" * 5 + "b"]
 )
 def test_urls_that_feed_on_themselves(path):
-    assert trap(SITE + path)
+    assert url_trap(SITE + path)
 
 
 @pytest.mark.parametrize(
     "path", ["/a/b/a/b", "/0/0/0/0/0/0.png", "/?a=1&a=2&a=3&a=4&a=5", "/%252F"]
 )
 def test_ordinary_urls(path):
-    assert trap(SITE + path) is None
+    assert url_trap(SITE + path) is None
 
 
 def day(number):
@@ -32,8 +32,10 @@ def is_cut_short(path, body, pages=300):
         url, following = SITE + path(number), SITE + path(number + 1)
         html, links = body(number)
         page = Page(url, 200, {"content-type": "text/html"}, html.encode())
-        streak = advance(streak, url, following, page, [following, *(SITE + a for a in links)])
-        if endless(streak):
+        streak = extend_streak(
+            streak, url, following, page, [following, *(SITE + a for a in links)]
+        )
+        if streak_trap(streak):
             return True
     return False
 

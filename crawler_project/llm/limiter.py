@@ -6,8 +6,8 @@ import math
 import time
 from typing import Any
 
+from crawler_project.llm.cache import ModelCache
 from crawler_project.llm.client import ModelClient, ModelError
-from crawler_project.llm.memory import ModelCache
 from crawler_project.llm.questions import ModelQuestion
 
 logger = logging.getLogger(__name__)

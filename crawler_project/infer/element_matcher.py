@@ -11,7 +11,7 @@ from crawler_project.infer.pages.prices import is_superseded, price_to_pay
 from crawler_project.infer.pages.samples import RecordSample, SampleElement
 from crawler_project.infer.pages.value_shapes import ValueShape, shape_of, unlikeness
 from crawler_project.infer.selectors.queries import CandidateQuery
-from crawler_project.infer.selectors.readings import ValueReader
+from crawler_project.infer.selectors.value_reader import ValueReader
 
 _TOO_DOUBTFUL = 5.0
 _LOOKED_AT = 400

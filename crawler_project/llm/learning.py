@@ -6,14 +6,14 @@ from typing import Any
 
 from crawler_project.extract.fields import FieldRule, is_blank, value_at
 from crawler_project.extract.matches import HtmlElementMatch, QueryMatch, WholePageMatch
-from crawler_project.infer.induction import hint_of, induce, shown
+from crawler_project.infer.induction import comparable, hint_of, induce
 from crawler_project.infer.job_file import written
 from crawler_project.infer.lists import induce_list, json_lists
 from crawler_project.infer.pages.json_values import json_rules
 from crawler_project.infer.pages.samples import RecordSample, SampleTree
 from crawler_project.infer.pages.value_shapes import ValueShape, shape_of
 from crawler_project.job.options.extraction import FieldOptions
-from crawler_project.llm.memory import LearnedRule
+from crawler_project.llm.cache import LearnedRule
 from crawler_project.llm.questions import WantedField, fits
 
 _SAFE = 4.5
@@ -42,14 +42,14 @@ def lesson_from(
     else:
         rules = [(rule, 0) for rule in json_lists(first, place)]
     for rule, cost in rules:
-        if shown(value_at(place, rule)) == shown(value):
+        if comparable(value_at(place, rule)) == comparable(value):
             return LearnedRule(written(rule), shape_of(first), cost <= _SAFE)
     return None
 
 
 def apply(lesson: LearnedRule, field: WantedField, place: QueryMatch) -> Any:
     """``None`` unless the rule gives what the model's answer would have had to be."""
-    value = shown(value_at(place, _rule(json.dumps(lesson.rule))))
+    value = comparable(value_at(place, _rule(json.dumps(lesson.rule))))
     items = list(filter(None, value)) if isinstance(value, tuple) else [value]
     if is_blank(items) or not all(fits(one, field.kind, place.document.language) for one in items):
         return None

@@ -11,7 +11,7 @@ from crawler_project.extract.matches import QueryMatch, WholePageMatch
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.infer.candidates import candidates_of, nearest_text
 from crawler_project.infer.examples import Examples, rule_for, rules_for_rows
-from crawler_project.infer.induction import hint_of, shown
+from crawler_project.infer.induction import comparable, hint_of
 from crawler_project.infer.listings import (
     each_for,
     groups_of,
@@ -37,7 +37,7 @@ class InferredJob:
     clean: list[Any] = field(default_factory=lambda: ["trim"])
 
 
-def plan_for(
+def infer_job(
     pages: Sequence[Page], examples: Examples, *, listing: bool | None = None
 ) -> InferredJob:
     """``listing`` overrules the guess of whether a page holds many records."""
@@ -127,7 +127,7 @@ def _json_plan(examples: Examples, place: QueryMatch) -> dict[str, FieldRule] | 
         values = [tidy(value) for value in given]
         if values[1:]:
             lists = json_lists(values[0], place)
-            fit = [rule for rule in lists if set(values) <= set(shown(value_at(place, rule)))]
+            fit = [rule for rule in lists if set(values) <= set(comparable(value_at(place, rule)))]
         else:
             fit = [rule for rule, _ in json_rules(values[0], place, hint_of(name))]
         if not fit:
