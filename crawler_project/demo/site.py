@@ -31,11 +31,12 @@ class _DemoServer(ThreadingHTTPServer):
 
 @contextmanager
 def serving(port: int = 0) -> Iterator[str]:
-    """Gives the site's origin."""
+    """Serve the site from a thread, and give its origin. Port 0 is any free one."""
     try:
         server = _DemoServer(("127.0.0.1", port), _DemoRequestHandler)
     except OSError as error:
-        raise TiercrawlError(f"cannot serve on port {port}: {error.strerror}") from None
+        problem = f"cannot serve on port {port}: {error.strerror}; choose another with --port"
+        raise TiercrawlError(problem) from None
     with server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:

@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import closing
+from http.client import HTTPConnection
 
 import jsonschema
 import pytest
@@ -89,6 +91,23 @@ def test_demo_doctor_and_install(shell):
     report = shell.tiercrawl("doctor").stdout
     assert "lightpanda: works" in report
     assert re.search("chromium: .*tiercrawl install chromium", report)
+
+
+def test_the_demo_site_is_served_until_ctrl_c(shell):
+    port = free_port()
+    server = shell.start("crawler_project.cli", "demo", "--serve", "--port", port)
+    url = server.stdout.readline().strip()
+    assert url == f"http://127.0.0.1:{port}/"
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("GET", "/lamps/1")
+        assert b"Arc lamp" in connection.getresponse().read()
+
+    second = shell.tiercrawl("demo", "--serve", port, status=1)
+    assert re.search(f"port {port}: .*in use; choose another with --port", second.stderr)
+
+    server.send_signal(signal.SIGINT)
+    run = shell.finish(server)
+    assert (run.status, run.stderr) == (0, "")
 
 
 def test_a_mistake_in_a_job_file_names_its_line(shell, serve):
