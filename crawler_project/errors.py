@@ -26,13 +26,13 @@ class OutputError(TiercrawlError):
 
 
 class PageError(Exception):
-    """One page cannot be had. The job goes on, and tries it again if the error is ``passing``."""
+    """One page cannot be had. The job goes on, and tries it again if the error is ``transient``."""
 
-    def __init__(self, reason: Reason, detail: str = "", *, passing: bool = False) -> None:
+    def __init__(self, reason: Reason, detail: str = "", *, transient: bool = False) -> None:
         super().__init__(f"{reason}: {detail}" if detail else str(reason))
         self.reason = reason
         self.detail = detail
-        self.passing = passing
+        self.transient = transient
 
 
 class UnreachableError(PageError):

@@ -51,19 +51,19 @@ async def records_of(
 ) -> list[Record]:
     """Also tells the visit's result how extraction went."""
     if is_pdf(page):  # A long one takes many seconds, in which other requests would time out.
-        harvest = await asyncio.to_thread(job.extractor.harvest, page, envelope)
+        extracted = await asyncio.to_thread(job.extractor.extract, page, envelope)
     else:
-        harvest = job.extractor.harvest(page, envelope)
+        extracted = job.extractor.extract(page, envelope)
     result = visit.result
     if job.options.extracts:
         for review in job.extractor.reviews:
-            harvest = await review(page, harvest)
-        result.fills = FillCounts(len(harvest.records), harvest.empty)
+            extracted = await review(page, extracted)
+        result.fills = FillCounts(len(extracted.records), extracted.empty)
     if job.options.keeps_pages:
         result.kept = keep(page, envelope)
-    if harvest.why_none:
-        result.reason, result.detail = Reason.DROPPED, harvest.why_none
-    return harvest.records  # type: ignore[return-value]
+    if extracted.why_none:
+        result.reason, result.detail = Reason.DROPPED, extracted.why_none
+    return extracted.records  # type: ignore[return-value]
 
 
 def envelope_of(

@@ -28,10 +28,10 @@ from crawler_project.search import Hit, Suggestion, related, search
 class Job:
     """Comes from ``crawl`` or ``open_job``. Leaving its ``with`` block stops the run."""
 
-    def __init__(self, place: JobLocation, order: RunRequest | None = None) -> None:
-        self._place = place
-        self.folder = place.folder
-        self.id = place.id
+    def __init__(self, location: JobLocation, order: RunRequest | None = None) -> None:
+        self._location = location
+        self.folder = location.folder
+        self.id = location.id
         self._proxies = list(order.proxies) if order else []
         self._steering = threading.RLock()
         self._child = CrawlProcess(order) if order else None
@@ -48,14 +48,14 @@ class Job:
 
     def __iter__(self) -> Iterator[Record]:
         """The job's records from the first, waiting for more for as long as it runs."""
-        follower = RecordStream(self._place, self._is_running)
+        follower = RecordStream(self._location, self._is_running)
         while (records := follower.take()) is not None:
             yield from records
             time.sleep(0 if records else POLL_SECONDS)
         self._check()
 
     async def __aiter__(self) -> AsyncIterator[Record]:
-        follower = RecordStream(self._place, self._is_running)
+        follower = RecordStream(self._location, self._is_running)
         while (records := await asyncio.to_thread(follower.take)) is not None:
             for record in records:
                 yield record
@@ -129,36 +129,36 @@ class Job:
 
     def records(self) -> Iterator[Record]:
         """The records that the job has now, each once. It waits for no more."""
-        for rows in stream(self._place, chunks):
+        for rows in stream(self._location, chunks):
             yield from (cast("Record", loaded(text)) for _, text in rows)
 
     def failures(self, *, everything: bool = False) -> Iterator[Failure]:
         """With ``everything``, also skipped URLs, duplicates and dropped records."""
-        failures = stream(self._place, lambda store: failures_of(store, everything=everything))
+        failures = stream(self._location, lambda store: failures_of(store, everything=everything))
         return map(_as_json, failures)
 
     def status(self) -> Status:
-        status = read(self._place, lambda store: status_of(store, self._place))
+        status = read(self._location, lambda store: status_of(store, self._location))
         if status["state"] == "running" and self._live and self._live.is_paused:
             status["state"] = "paused"
         return cast("Status", status)
 
     def stats(self) -> dict[str, Any]:
         """What ``tiercrawl stats --json`` prints."""
-        return dict(_as_json(read(self._place, lambda store: stats_of(store, self._place))))
+        return dict(_as_json(read(self._location, lambda store: stats_of(store, self._location))))
 
     def search(self, words: str, limit: int = 10) -> list[Hit]:
         """The pages that have all the words, best first."""
-        return read(self._place, lambda store: search(store, self.folder, words, limit))
+        return read(self._location, lambda store: search(store, self.folder, words, limit))
 
     def related(self, url: str, limit: int = 10) -> list[Suggestion]:
         """The pages that share the most words and links with this one."""
-        return read(self._place, lambda store: related(store, self.folder, url, limit))
+        return read(self._location, lambda store: related(store, self.folder, url, limit))
 
     def export(self, *outputs: str | os.PathLike[str], all_rows: bool = False) -> None:
         """Replace each ``FILE`` or ``FILE:format`` with the job as it is now."""
         parsed = [parse_output(os.fspath(output)) for output in outputs]
-        read(self._place, lambda store: export(store, parsed, all_rows=all_rows))
+        read(self._location, lambda store: export(store, parsed, all_rows=all_rows))
 
     @property
     def _live(self) -> CrawlProcess | None:
@@ -169,7 +169,7 @@ class Job:
         return bool(self._child and self._child.ending.was_stopped)
 
     def _is_running(self) -> bool:
-        return bool(self._live) or read(self._place, lambda store: store.is_running())
+        return bool(self._live) or read(self._location, lambda store: store.is_running())
 
     def _own(self) -> CrawlProcess | None:
         """The run to steer, if the job is running."""
@@ -185,7 +185,7 @@ class Job:
         self, arguments: dict[str, Any], settings: dict[str, Any], *, has_news: bool = False
     ) -> CrawlProcess:
         order = RunRequest(
-            place=self._place,
+            location=self._location,
             arguments=arguments,
             settings=settings,
             proxies=self._proxies,

@@ -16,8 +16,8 @@ from crawler_project.job.location import JobLocation
 @dataclass(frozen=True, kw_only=True)
 class RunRequest:
     spider: str | None = None
-    """Without one, the job at ``place`` runs as it was last started."""
-    place: JobLocation
+    """Without one, the job at ``location`` runs as it was last started."""
+    location: JobLocation
     arguments: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     paused: bool = False

@@ -16,8 +16,8 @@ _CHARACTERS_AT_ONCE = 2_000_000
 class RecordStream:
     """It holds no snapshot between calls: a slow reader's would keep the store's log growing."""
 
-    def __init__(self, place: JobLocation, is_running: Callable[[], bool]) -> None:
-        self._place = place
+    def __init__(self, location: JobLocation, is_running: Callable[[], bool]) -> None:
+        self._location = location
         self._is_running = is_running
         self._position = 0
 
@@ -25,7 +25,7 @@ class RecordStream:
         """Those that are new, which may be none. ``None`` once there will be no more."""
         # Asked first, or the last commit could fall between the snapshot and the answer.
         is_running = self._is_running()
-        records = read(self._place, lambda store: self._read(store, settled_only=is_running))
+        records = read(self._location, lambda store: self._read(store, settled_only=is_running))
         return records if records or is_running else None
 
     async def _read(self, store: StoreReader, *, settled_only: bool) -> list[Record]:

@@ -14,19 +14,19 @@ from crawler_project.store.interface import StoreReader
 T = TypeVar("T")
 
 
-def read(place: JobLocation, look: Callable[[StoreReader], Awaitable[T]]) -> T:
+def read(location: JobLocation, look: Callable[[StoreReader], Awaitable[T]]) -> T:
     async def looked() -> T:
-        async with snapshot(place) as store:
+        async with snapshot(location) as store:
             return await look(store)
 
     return _run(looked())
 
 
-def stream(place: JobLocation, look: Callable[[StoreReader], AsyncIterator[T]]) -> Iterator[T]:
+def stream(location: JobLocation, look: Callable[[StoreReader], AsyncIterator[T]]) -> Iterator[T]:
     """All that it gives comes from the job as it was when the first was asked for."""
 
     async def looked() -> AsyncGenerator[T]:
-        async with snapshot(place) as store:
+        async with snapshot(location) as store:
             async for value in look(store):
                 yield value
 

@@ -79,16 +79,16 @@ def crawl(
     checked = _checked(arguments, given)
     name = spider or spider_for(checked)
     chosen = job_dir or given.get("JOBDIR")
-    place = location_for(checked, expanded(Path(chosen)) if chosen else None, name)
+    location = location_for(checked, expanded(Path(chosen)) if chosen else None, name)
     order = RunRequest(
         spider=name,
-        place=place,
+        location=location,
         arguments=arguments,
         settings=given,
         paused=paused,
         proxies=parse_proxies(proxies),
     )
-    return Job(place, order)
+    return Job(location, order)
 
 
 def open_job(job: str | os.PathLike[str], *, store: str | None = None) -> Job:
@@ -96,10 +96,10 @@ def open_job(job: str | os.PathLike[str], *, store: str | None = None) -> Job:
 
     With a ``store``, ``job`` is the name of a job that workers share there.
     """
-    place = location_of(job, store)
+    location = location_of(job, store)
     if store:
-        read(place, lambda found: found.is_running())  # It raises if there is no such job.
-    return Job(place)
+        read(location, lambda found: found.is_running())  # It raises if there is no such job.
+    return Job(location)
 
 
 def _checked(arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> JobOptions:

@@ -40,10 +40,10 @@ def _run(channel: Connection, order: RunRequest) -> RunResult:
         logging.getLogger("crawler_project.frontier.opening").setLevel(logging.ERROR)
     control = CommandHandler(channel, order)
     if order.spider:
-        settings = order.settings | {"JOBDIR": str(order.place.folder)}
+        settings = order.settings | {"JOBDIR": str(order.location.folder)}
         status = launch(order.spider, order.arguments, settings, control.attach)
     else:
-        status = relaunch(order.place, order.arguments, order.settings, control.attach)
+        status = relaunch(order.location, order.arguments, order.settings, control.attach)
     job = JobRun.find(control.crawler)
     if job is None:
         raise TiercrawlError("the job was stopped before it had started")

@@ -81,7 +81,7 @@ class TabPool:
                     tab = self._take(site if reuse else None) or await self._open_tab(order)
                 return await self._render_in(tab, order, site)
             except PageError as error:
-                error.passing = error.reason in _PASSING
+                error.transient = error.reason in _PASSING
                 raise
             finally:
                 self._lent -= Counter([site])

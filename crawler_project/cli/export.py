@@ -33,5 +33,5 @@ def command(
     outputs = [parse_output(text) for text in output or ["-:jsonl"]]
     if template:
         outputs = [one.model_copy(update={"template": Path(template)}) for one in outputs]
-    place = location_of(job, store)
-    reading(place, lambda opened: export(opened, outputs, all_rows=bool(rows), changes=changes))
+    location = location_of(job, store)
+    reading(location, lambda opened: export(opened, outputs, all_rows=bool(rows), changes=changes))

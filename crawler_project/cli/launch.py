@@ -33,8 +33,8 @@ def settings_of(flags: dict[str, Any]) -> dict[str, Any]:
 
 def start_again(job: str, flags: dict[str, Any], for_this_run: Mapping[str, Any]) -> int:
     settings = settings_of(flags) | dict(for_this_run)
-    place = location_of(job, flags.pop("store"))
-    return relaunch(place, _outputs_of(flags) | arguments_of(flags), settings)
+    location = location_of(job, flags.pop("store"))
+    return relaunch(location, _outputs_of(flags) | arguments_of(flags), settings)
 
 
 def _outputs_of(flags: dict[str, Any]) -> dict[str, Any]:

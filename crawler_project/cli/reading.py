@@ -11,9 +11,9 @@ from crawler_project.store.interface import StoreReader
 T = TypeVar("T")
 
 
-def reading(place: JobLocation, look: Callable[[StoreReader], Awaitable[T]]) -> T:
+def reading(location: JobLocation, look: Callable[[StoreReader], Awaitable[T]]) -> T:
     async def opened() -> T:
-        async with snapshot(place) as store:
+        async with snapshot(location) as store:
             return await look(store)
 
     return asyncio.run(opened())

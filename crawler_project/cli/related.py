@@ -26,13 +26,13 @@ def command(job: str, store: str | None, url: str, limit: int, as_json: bool) ->
     from crawler_project.search import Suggestion, related
     from crawler_project.store.interface import StoreReader
 
-    place = location_of(job, store)
+    location = location_of(job, store)
 
     async def look(store: StoreReader) -> list[Suggestion]:
         await advise(store)
-        return await related(store, place.folder, url, limit, announce=announce)
+        return await related(store, location.folder, url, limit, announce=announce)
 
-    suggestions = reading(place, look)
+    suggestions = reading(location, look)
     if not suggestions:
         click.echo("No page has anything but menus in common with it.", err=True)
     for one in suggestions:

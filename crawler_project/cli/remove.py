@@ -19,8 +19,8 @@ def command(jobs: tuple[str, ...], store: str | None) -> None:
     from crawler_project.job.location import location_of
     from crawler_project.store.backends import store_at
 
-    for place in [location_of(job, store) for job in jobs]:
-        asyncio.run(store_at(place).remove())
-        forget(folder := place.folder)
+    for location in [location_of(job, store) for job in jobs]:
+        asyncio.run(store_at(location).remove())
+        forget(folder := location.folder)
         kept = f", and left the other files in {folder}" if folder.exists() else ""
         click.echo(f"Removed {folder.name}{kept}", err=True)

@@ -48,13 +48,13 @@ def command(job: str, store: str | None, words: tuple[str, ...], limit: int, as_
     from crawler_project.job.location import location_of
     from crawler_project.search import Hit, search
 
-    place = location_of(job, store)
+    location = location_of(job, store)
 
     async def look(store: "StoreReader") -> list[Hit]:
         await advise(store)
-        return await search(store, place.folder, " ".join(words), limit, announce=announce)
+        return await search(store, location.folder, " ".join(words), limit, announce=announce)
 
-    hits = reading(place, look)
+    hits = reading(location, look)
     if not hits:
         click.echo("No page matches.", err=True)
     for hit in hits:

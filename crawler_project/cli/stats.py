@@ -23,8 +23,8 @@ def command(job: str, store: str | None, as_json: bool) -> None:
     from crawler_project.job.location import location_of
     from crawler_project.operations.status import stats_of
 
-    place = location_of(job, store)
-    stats = json.dumps(reading(place, lambda opened: stats_of(opened, place)), indent=2)
+    location = location_of(job, store)
+    stats = json.dumps(reading(location, lambda opened: stats_of(opened, location)), indent=2)
     if not as_json:
         filled = {name: value for name, value in json.loads(stats).items() if value != {}}
         stats = printable(yaml.safe_dump(filled, sort_keys=False, allow_unicode=True).rstrip())

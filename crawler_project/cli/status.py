@@ -27,14 +27,14 @@ def command(jobs: tuple[str, ...], store: str | None, as_json: bool) -> None:
     from crawler_project.store.backends import shared_jobs
 
     statuses = []
-    places = [location_of(job, store) for job in jobs]
+    locations = [location_of(job, store) for job in jobs]
     if not jobs:
-        places = (
+        locations = (
             [*map(JobLocation, known_jobs())] if store is None else asyncio.run(shared_jobs(store))
         )
-    for place in places:
+    for location in locations:
         try:
-            statuses.append(reading(place, lambda opened, at=place: status_of(opened, at)))  # type: ignore[misc]
+            statuses.append(reading(location, lambda opened, at=location: status_of(opened, at)))  # type: ignore[misc]
         except TiercrawlError as error:
             if jobs:
                 raise

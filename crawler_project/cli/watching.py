@@ -25,7 +25,7 @@ _SHORTEST_SLEEP = 1
 
 
 def keep_fresh(job: str, given: dict[str, Any]) -> int:
-    place = location_of(job, given["store"])
+    location = location_of(job, given["store"])
     words = [word for word in sys.argv[1:] if word != "--watch"]
     chosen = {k: v for k, v in pairs("-a", given["argument"]).items() if k.startswith("refresh")}
     stopped, signals = threading.Event(), [0]
@@ -54,7 +54,7 @@ def keep_fresh(job: str, given: dict[str, Any]) -> int:
         if (status := child.wait()) not in (0, 3) and not stopped.is_set():
             return status if status > 0 else 128 - status
         words = [word for word in words if word != "--all"]
-        at = reading(place, wake_at)
+        at = reading(location, wake_at)
         if sys.stderr.isatty() and not stopped.is_set():
             click.echo(f"Sleeping until {datetime.fromtimestamp(at):%Y-%m-%d %H:%M:%S}", err=True)
         stopped.wait(at - time.time())

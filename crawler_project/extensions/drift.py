@@ -33,7 +33,7 @@ class DriftWarning:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         job = JobRun.of(crawler)
-        if not job.options.extracts or job.passing:
+        if not job.options.extracts or job.is_temporary:
             raise NotConfigured
         return cls(crawler)
 

@@ -49,7 +49,7 @@ class Progress:
         job = JobRun.of(crawler)
         # A project with the add-on has Scrapy's own log handler, which would write across it.
         wanted = crawler.settings.getbool("TIERCRAWL_PROGRESS", bool(job.invocation))
-        if not wanted or job.passing or not sys.stderr.isatty():
+        if not wanted or job.is_temporary or not sys.stderr.isatty():
             raise NotConfigured
         return cls(crawler)
 

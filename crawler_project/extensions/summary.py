@@ -36,7 +36,7 @@ class Summary:
         totals = frontier.totals
         failures = list(map(described, frontier.first_failures))
         if totals and totals.states:
-            if not job.passing:
+            if not job.is_temporary:
                 lines = [*self._counts(totals), *failures, *self._advice(totals)]
                 logger.info("\n  ".join(lines), extra={"facts": {"summary": _facts(totals)}})
             for name, empty in totals.fills.empty.items():
@@ -85,15 +85,15 @@ class Summary:
     def _advice(self, totals: JobTotals) -> Iterator[str]:
         job = self._job
         name = shlex.quote(job.id if job.folder.parent == home() / "jobs" else str(job.folder))
-        if job.place.store:
-            name = f"{job.id} --store {shlex.quote(shown(job.place.store))}"
+        if job.location.store:
+            name = f"{job.id} --store {shlex.quote(shown(job.location.store))}"
         if totals.states[PageState.FAILED]:
             yield f"To see the failures: tiercrawl failures {name}"
         if totals.records and not self._crawler.settings["FEEDS"]:
             yield f"To get the records: tiercrawl export {name} -o pages.csv"
         if job.stop_reason and job.invocation:
             yield f"To resume: tiercrawl resume {name}"
-        elif job.stop_reason and job.place.store:
+        elif job.stop_reason and job.location.store:
             yield "To resume, run the same command"
         elif job.stop_reason:
             yield f"To resume, run the same command with -s JOBDIR={shlex.quote(str(job.folder))}"

@@ -33,7 +33,7 @@ def page_error(error: BaseException) -> PageError:
     if isinstance(error, IgnoreRequest):
         return PageError(Reason.IGNORED, str(error))
     if isinstance(error, ResponseDataLossError):
-        return PageError(Reason.CONNECTION, "the reply was cut short", passing=True)
+        return PageError(Reason.CONNECTION, "the reply was cut short", transient=True)
     if reason := _FROM_OTHER_HANDLERS.get(type(error)):
         return PageError(reason, str(error))
     logger.error("A download failed unexpectedly", exc_info=error)

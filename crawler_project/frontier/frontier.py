@@ -192,7 +192,7 @@ class Frontier:
         settings = self._crawler.settings
         retry, refresh = settings.getbool("TIERCRAWL_RETRY_FAILED"), settings["TIERCRAWL_REVISIT"]
         await begin_run(self._store, self._job, retry_failed=retry, refresh=refresh)
-        if not (self._job.passing or self.is_shared):
+        if not (self._job.is_temporary or self.is_shared):
             register(self._job.folder)
         await self._tracker.dispatcher.open(self._store)
         await self._job.announce(signals.job_opened)

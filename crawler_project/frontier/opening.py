@@ -43,7 +43,7 @@ async def begin_run(
         stored = finished_at = None
     elif changes:
         raise UsageError(
-            f"{job.place.title} was started with other options, "
+            f"{job.location.title} was started with other options, "
             f"and these would change what its records mean: {'; '.join(changes)}. "
             f"Choose another {'name' if options.store else 'JOBDIR'} for a new job"
         )

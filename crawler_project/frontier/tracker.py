@@ -46,7 +46,7 @@ class VisitTracker:
         self._job = job = JobRun.of(crawler)
         self.wake: Callable[[], None] = lambda: None
         """Has the engine ask for requests."""
-        self.store: JobStore = store_at(job.place, job.options.limits)
+        self.store: JobStore = store_at(job.location, job.options.limits)
         self.hosts = HostQueues(self._limits_of)
         self.mapper = (AddonRequestMapper if job.is_addon else RequestMapper)(crawler)
         kind: Callable[..., StoreBuffer] = StoreBuffer
@@ -65,7 +65,7 @@ class VisitTracker:
 
     def _limits_of(self, host: str) -> tuple[float, int]:
         allowed = [self._job.options.politeness]
-        if self._job.is_guest_at(host):
+        if self._job.is_external_host(host):
             allowed.append(PolitenessOptions())
         rate = min(one.rate_per_domain for one in allowed)
         return 1 / rate, min(one.concurrent_per_domain for one in allowed)
@@ -174,7 +174,7 @@ class VisitTracker:
             self._job.fail(TiercrawlError(error.detail))
             visit.put_back()
             self.finish(visit)
-        elif error.passing and attempts < self._attempts_for(request):
+        elif error.transient and attempts < self._attempts_for(request):
             visit.put_back(attempted=True, wait=backoff(attempts))
             self.finish(visit, error)
         else:

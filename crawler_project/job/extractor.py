@@ -28,7 +28,7 @@ class RecordExtractor:
         self._needs_language = any(step.date or step.price or step.types for step in options.clean)
         self._is_idle = not (options.extracts or options.content)
         self.reviews: list[Callable[[Page, ExtractedRecords], Awaitable[ExtractedRecords]]] = []
-        """What extensions do, in turn, with each harvest of a running job."""
+        """What extensions do, in turn, with the records of each page of a running job."""
 
     def fields(self, page: Page) -> dict[str, Any]:
         """For comparing two copies of a page. With ``each``, a field lists every row's value."""
@@ -41,7 +41,7 @@ class RecordExtractor:
         names = dict.fromkeys(name for row in rows for name in row.fields)
         return {name: [row.fields.get(name) for row in rows] for name in names}
 
-    def harvest(self, page: Page, envelope: dict[str, Any]) -> ExtractedRecords:
+    def extract(self, page: Page, envelope: dict[str, Any]) -> ExtractedRecords:
         """The page's records, not yet cleaned. ``envelope`` is what they say of the fetch."""
         if self._is_idle:
             return ExtractedRecords([_record(envelope, {}, {}, {})], {})

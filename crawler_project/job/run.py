@@ -43,9 +43,9 @@ class JobRun:
         self.follows_links = follows_links
         self.spider_name = crawler.spidercls.name
         chosen = crawler.settings.get("JOBDIR")
-        self.place = location_for(options, chosen, self.spider_name)
-        self.folder = self.place.folder
-        self.id = self.place.id
+        self.location = location_for(options, chosen, self.spider_name)
+        self.folder = self.location.folder
+        self.id = self.location.id
         self.shared: dict[object, Any] = {}
         self.canonicalise = UrlCanonicaliser(
             options.crawl.strip_params, options.crawl.merge_trailing_slash
@@ -53,9 +53,9 @@ class JobRun:
         self.links = LinkReader(self.canonicalise)
         self.extractor = RecordExtractor(options, self.links)
         self.invocation: JobInvocation | None = None
-        self.passing = crawler.settings.getbool("TIERCRAWL_PASSING")
+        self.is_temporary = crawler.settings.getbool("TIERCRAWL_PASSING")
         """The job's folder is temporary, as for one page."""
-        self.is_guest_at: Callable[[str], bool] = lambda host: False
+        self.is_external_host: Callable[[str], bool] = lambda host: False
         """Whether a host is not the job's own, and so keeps the default rate at least."""
         self.before_write: Callable[[str], Awaitable[None]] = lambda url: asyncio.sleep(0)
         """Waits until a request for the URL may be written to its connection."""
@@ -81,7 +81,7 @@ class JobRun:
         """Whether the spider belongs to another project, which has the add-on."""
         return self.invocation is None
 
-    def records(self, url: str) -> bool:
+    def gives_records(self, url: str) -> bool:
         """Whether the page gives records. The others are only followed."""
         return not self._recorded or self._recorded.matches(url)
 

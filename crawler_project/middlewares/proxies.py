@@ -39,7 +39,7 @@ class ProxiesMiddleware(JobMiddleware):
                 message = f"no proxy has worked for {patience:g} s; mend the list, and run again"
                 self.job.fail(TiercrawlError(message))
             if self.job.stop_reason:
-                raise UnsentError(Reason.PROXY, "all proxies are down", passing=True)
+                raise UnsentError(Reason.PROXY, "all proxies are down", transient=True)
             await asyncio.sleep(0.2)
         request.meta["proxy"] = request.meta[CHOSEN_PROXY] = proxy
 

@@ -81,7 +81,7 @@ class ScrapyRequestContext:
     def _required(self) -> Sequence[str]:
         options = self._job.options
         required = options.router.validity.require_selectors
-        required = required if required and self._job.records(self.url) else ()
+        required = required if required and self._job.gives_records(self.url) else ()
         return (*required, options.session.check) if options.session.check else required
 
     def missing(self, page: Page) -> Sequence[str]:
@@ -108,7 +108,7 @@ class ScrapyRequestContext:
             everything = not options.extracts or content - {"links"}
             wants_links = everything or content or job.follows_links or options.paginate
             links = [link.url for link in job.links.read(page)] if wants_links else []
-            kept = kept_of(page, links, job.fields_of(page) if job.records(self.url) else {})
+            kept = kept_of(page, links, job.fields_of(page) if job.gives_records(self.url) else {})
             self._kept[page] = kept if everything else replace(kept, text="")
         return self._kept[page]
 

@@ -66,7 +66,7 @@ class GuardedConnector(BaseConnector):
                 sock = await dial(host, port, self._guard, self._upstream)
         except PageError as error:
             if error.reason is Reason.PROXY:
-                raise UnsentError(error.reason, error.detail, passing=True) from None
+                raise UnsentError(error.reason, error.detail, transient=True) from None
             raise UnreachableError(error.reason, error.detail) from None
         try:
             async with asyncio.timeout(CONNECT_SECONDS):

@@ -81,7 +81,7 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
                 answered = True
                 if forwarded and response.status in (401, 407) and _asks_to_sign_in(response):
                     detail = f"{upstream} refused its credentials"
-                    raise UnsentError(Reason.PROXY, detail, passing=True)
+                    raise UnsentError(Reason.PROXY, detail, transient=True)
                 if forwarded and response.status >= 500 and _cannot_connect(response):
                     detail = f"{upstream} cannot reach {response.url.host}"
                     raise UnreachableError(Reason.CONNECTION, detail)
@@ -90,13 +90,13 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
             if not state.connected:
                 raise UnreachableError(Reason.TIMEOUT, f"no connection in {timeout:g} s") from None
             detail = f"no whole reply in {timeout:g} s (http.timeout)"
-            raise PageError(Reason.TIMEOUT, detail, passing=True) from None
+            raise PageError(Reason.TIMEOUT, detail, transient=True) from None
         except aiohttp.ClientResponseError as error:
             raise PageError(Reason.MALFORMED_REPLY, " ".join(error.message.split())) from None
         except (aiohttp.ClientConnectionError, OSError) as error:
             stale = state.reused and not answered and request.method in ("GET", "HEAD")
             kind = UnsentError if stale else PageError
-            raise kind(Reason.CONNECTION, str(error) or repr(error), passing=True) from None
+            raise kind(Reason.CONNECTION, str(error) or repr(error), transient=True) from None
         except ValueError as error:
             raise PageError(Reason.INVALID_URL, str(error)) from None
 

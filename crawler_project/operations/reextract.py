@@ -66,7 +66,7 @@ async def _yields(
         found += len(group)
         for page_id, kept in group:
             page, envelope = restore(kept)
-            harvest = extractor.harvest(page, envelope)
+            harvest = extractor.extract(page, envelope)
             if fallback:
                 # The router's template is not kept, so the rules are found by the page's section.
                 harvest = await fallback.fill(page, None, harvest)

@@ -57,38 +57,38 @@ def launch(
 
 
 def relaunch(
-    place: JobLocation,
+    location: JobLocation,
     arguments: Mapping[str, Any],
     settings: Mapping[str, Any],
     prepare: Prepare = None,
 ) -> int:
     """Run a job again as it was last started, with these changes."""
-    saved = asyncio.run(_invocation(place))
+    saved = asyncio.run(_invocation(location))
     changes = {
         name: anchored(long_key(tuple(name.split("."))), value, Path.cwd())
         for name, value in arguments.items()
     }
     with contextlib.suppress(OSError):
         os.chdir(saved.folder)
-    if place.store or (place.folder / STDIN_COPY).exists():
+    if location.store or (location.folder / STDIN_COPY).exists():
         sys.stdin = Path(os.devnull).open()  # noqa: SIM115
     # A later argument beats an earlier one, also where the two spell one key differently.
     arguments = {k: v for k, v in saved.arguments.items() if k not in changes} | changes
     arguments.setdefault("if_finished", "keep")
     arguments[SAVED_JOB_FILE] = saved.job_file
-    if place.store:
-        arguments |= {"store": place.store, "job": place.name}
-    settings = {**saved.settings, **settings, "JOBDIR": str(place.folder)}
+    if location.store:
+        arguments |= {"store": location.store, "job": location.name}
+    settings = {**saved.settings, **settings, "JOBDIR": str(location.folder)}
     return launch(saved.spider, arguments, settings, prepare)
 
 
-async def _invocation(place: JobLocation) -> JobInvocation:
-    async with snapshot(place) as store:
+async def _invocation(location: JobLocation) -> JobInvocation:
+    async with snapshot(location) as store:
         saved = await store.note(INVOCATION)
     if not saved:
-        how = "" if place.store else ", with the same JOBDIR"
+        how = "" if location.store else ", with the same JOBDIR"
         raise UsageError(
-            f"{place.title} belongs to a spider of another project; "
+            f"{location.title} belongs to a spider of another project; "
             f"run its `scrapy crawl` command again{how}"
         )
     return JobInvocation(*saved)

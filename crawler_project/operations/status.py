@@ -18,13 +18,13 @@ _FAILURES_AT_ONCE = 50_000
 
 
 async def status_of(
-    store: StoreReader, place: JobLocation, totals: JobTotals | None = None
+    store: StoreReader, location: JobLocation, totals: JobTotals | None = None
 ) -> dict[str, Any]:
     totals, finished_at = totals or await store.totals(), await store.note(notes.FINISHED_AT)
     states = totals.states
     ended = "finished" if finished_at else "interrupted"
     return {
-        "id": place.id,
+        "id": location.id,
         "state": "running" if await store.is_running() else ended,
         "spider": (await store.note(notes.MEANING) or {}).get("spider"),
         "records": totals.records,
@@ -33,11 +33,11 @@ async def status_of(
         "queued": totals.queued,
         "started_at": _time(await store.note(notes.STARTED_AT)),
         "finished_at": _time(finished_at),
-        "folder": str(place.folder),
-    } | ({"store": shown(place.store)} if place.store else {})
+        "folder": str(location.folder),
+    } | ({"store": shown(location.store)} if location.store else {})
 
 
-async def stats_of(store: StoreReader, place: JobLocation) -> dict[str, Any]:
+async def stats_of(store: StoreReader, location: JobLocation) -> dict[str, Any]:
     totals, fetch_stats = await store.totals(), await store.fetch_stats(_HOSTS_SHOWN)
     reasons: dict[str, dict[str, int]] = defaultdict(dict)
     for (state, reason), count in totals.reasons.most_common():
@@ -47,7 +47,7 @@ async def stats_of(store: StoreReader, place: JobLocation) -> dict[str, Any]:
         worker._asdict() | {"joined_at": _time(worker.joined_at), "seen_at": _time(worker.seen_at)}
         for worker in await store.workers()
     ]
-    return await status_of(store, place, totals) | {
+    return await status_of(store, location, totals) | {
         **({"workers": workers} if workers else {}),
         "pages": totals.states,
         "tiers": totals.tiers,

@@ -144,7 +144,7 @@ class JobSpider(Spider):
             requests.insert(0, request)
         if politeness.obey_noindex and "noindex" in directives:
             visit.leave_alone(Reason.NOINDEX)
-        elif not job.records(page.url):
+        elif not job.gives_records(page.url):
             result.reason = Reason.FILTERED
         else:
             envelope = envelope_of(response, visit, job, directives)

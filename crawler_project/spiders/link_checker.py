@@ -29,7 +29,7 @@ class LinkChecker:
         spider.add_callbacks(self.link_works, self.link_fails)
         if self._job.options.check:
             spider.crawler.signals.connect(self._skip_body, scrapy_signals.headers_received)
-            self._job.is_guest_at = self._is_external_host
+            self._job.is_external_host = self._is_external_host
 
     def _is_external_host(self, host: str) -> bool:
         return not self._filter.scope.covers_host(host)

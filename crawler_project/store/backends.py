@@ -1,4 +1,4 @@
-"""The store for a job's place. Nothing else knows which kinds there are."""
+"""The store for a job's location. Nothing else knows which kinds there are."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,20 +11,20 @@ from crawler_project.store.interface import JobStore, StoreReader
 from crawler_project.store.sqlite.store import SqliteStore
 
 
-def store_at(place: JobLocation, limits: LimitOptions | None = None) -> JobStore:
-    if place.store is None:
-        return SqliteStore(place.folder)
+def store_at(location: JobLocation, limits: LimitOptions | None = None) -> JobStore:
+    if location.store is None:
+        return SqliteStore(location.folder)
     _need_driver()
     from crawler_project.store.postgres.store import PostgresStore
 
     limits = limits or LimitOptions()
-    return PostgresStore(place.store, place.id, term=limits.lease, patience=limits.outage)
+    return PostgresStore(location.store, location.id, term=limits.lease, patience=limits.outage)
 
 
 @asynccontextmanager
-async def snapshot(place: JobLocation) -> AsyncIterator[StoreReader]:
+async def snapshot(location: JobLocation) -> AsyncIterator[StoreReader]:
     """The job as it is now, to read."""
-    store = store_at(place)
+    store = store_at(location)
     try:
         await store.open_to_read()
         yield store

@@ -168,7 +168,7 @@ def _objection(verdict: Verdict, tier: Tier) -> Escalation | None:
         reason, detail = Reason.CHECK, ": ".join(filter(None, (reason, detail)))
     if verdict.action is Action.ESCALATE:
         return Escalation(tier, reason, detail)
-    raise PageError(reason, detail, passing=verdict.action is Action.RETRY)
+    raise PageError(reason, detail, transient=verdict.action is Action.RETRY)
 
 
 def _not_passed(wall: str | None) -> PageError:

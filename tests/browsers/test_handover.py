@@ -194,6 +194,6 @@ def test_a_file_gives_a_page_or_a_reason(browser, serve, file):
     orders = [order(site.url("/file")), order(site.url(), scripted("location.href = '/file'"))]
     for result in browser.render_all(orders):
         if isinstance(result, PageError):
-            assert (result.reason, result.passing) == (Reason.RENDER_FAILED, False)
+            assert (result.reason, result.transient) == (Reason.RENDER_FAILED, False)
         else:
             assert result.page.body == file.body or result.page.title == "Page"

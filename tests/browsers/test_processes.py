@@ -133,7 +133,7 @@ def test_a_crash_costs_a_retry(started, launch, kind, marks, serve):
         with pytest.raises(PageError) as caught:
             browser.render(site.url(), scripted("fetch('/crash'); setTimeout(() => {}, 3000)"))
         assert (mark, caught.value.reason) == (mark, Reason.BROWSER_CRASH)
-        assert caught.value.passing
+        assert caught.value.transient
         assert shown(browser.render(site.url(), FINE)) == ["fine"]
     assert browser.browser.restarts == (1 if kind == "lightpanda" else 2)
 
@@ -169,7 +169,7 @@ def test_a_hung_page_costs_only_itself(launch, kind, serve):
     hung, fine = browser.render_all(
         [order(site.url(), scripted("for (;;);")), order(site.url(), FINE)]
     )
-    assert (hung.reason, hung.passing) == (Reason.RENDER_TIMEOUT, True)
+    assert (hung.reason, hung.transient) == (Reason.RENDER_TIMEOUT, True)
     assert shown(fine) == ["fine"]
     again = browser.render_all([order(site.url(), FINE)] * 2)
     assert list(map(shown, again)) == [["fine"]] * 2

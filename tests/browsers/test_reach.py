@@ -62,7 +62,7 @@ def test_a_page_reaches_no_private_address_and_a_browser_nothing_else(launch, ki
             order(named(site, "shop.test"), scripted(f"location.href = '{inside.url()}'")),
         ]
     ):
-        assert (failure.reason, failure.passing) == (Reason.PRIVATE_ADDRESS, False)
+        assert (failure.reason, failure.transient) == (Reason.PRIVATE_ADDRESS, False)
     assert inside.hits == []
     assert guard.asked == {"shop.test", *names}
 
@@ -114,7 +114,7 @@ def test_every_request_goes_through_the_proxy(browser, serve, server):
         failures = browser.render_all([order(site.url(), scripted(FETCH), proxy=wrong)])
     failures += browser.render_all([order(site.url(), proxy=proxy.url)])
     for failure in failures:
-        assert (failure.reason, failure.passing) == (Reason.PROXY, True)
+        assert (failure.reason, failure.transient) == (Reason.PROXY, True)
         assert "s3cret" not in str(failure)
     assert site.hits == []
 

@@ -21,7 +21,7 @@ def extractor(**options):
 
 def records(body, **options):
     document = body if isinstance(body, Page) else page(body)
-    return extractor(**options).harvest(document, {"metadata": {}}).records
+    return extractor(**options).extract(document, {"metadata": {}}).records
 
 
 def rows(body, each, **fields):

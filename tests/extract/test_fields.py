@@ -104,7 +104,7 @@ def test_each_item_of_a_feed():
 def test_audits_and_fill_rates_see_every_row():
     reader = extractor(each=".lamp", extract={"name": "a", "colour": "s"})
     assert reader.fields(page(LISTING)) == {"name": ["Arc", "Bud"], "colour": ["red", None]}
-    assert reader.harvest(page(LISTING), {"metadata": {}}).empty == {"colour": 1}
+    assert reader.extract(page(LISTING), {"metadata": {}}).empty == {"colour": 1}
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def job(serve, monkeypatch):
                 RecordExtractor(options, LinkReader(str)),
             )
             harvests = [
-                (one, extractor.harvest(one, {"metadata": {}})) for one in map(page, bodies)
+                (one, extractor.extract(one, {"metadata": {}})) for one in map(page, bodies)
             ]
             done = await asyncio.gather(*(fallback.fill(one, None, got) for one, got in harvests))
             await caller.client.close()

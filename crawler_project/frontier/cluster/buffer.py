@@ -102,7 +102,7 @@ class SharedStoreBuffer(StoreBuffer):
         # A host that is not in use has a request from outside the queue, as a pipeline makes.
         is_held = host.name in self._leases.held and time.monotonic() < self._hosts.held_until
         if host.is_in_use and not is_held:
-            raise UnsentError(Reason.CONNECTION, "the host's lease has run out", passing=True)
+            raise UnsentError(Reason.CONNECTION, "the host's lease has run out", transient=True)
 
     def _gain(self, backlogs: Mapping[str, HostBacklog]) -> None:
         held = self._leases.held

@@ -28,7 +28,7 @@ def judge(evidence: Evidence, extra: Sequence[Check] = ()) -> Verdict:
 def status_error(status: int) -> PageError | None:
     if 200 <= status < 300:
         return None
-    return PageError(Reason.HTTP_STATUS, f"HTTP {status}", passing=status in _PASSING_TROUBLE)
+    return PageError(Reason.HTTP_STATUS, f"HTTP {status}", transient=status in _PASSING_TROUBLE)
 
 
 def _bot_wall(evidence: Evidence) -> Verdict | None:
@@ -40,7 +40,7 @@ def _status(evidence: Evidence) -> Verdict | None:
     error = status_error(evidence.page.status)
     if error is None:
         return None
-    return Verdict(Action.RETRY if error.passing else Action.FAIL, error.reason, error.detail)
+    return Verdict(Action.RETRY if error.transient else Action.FAIL, error.reason, error.detail)
 
 
 def _not_html(evidence: Evidence) -> Verdict | None:
