@@ -108,7 +108,7 @@ class FeedWriter(FeedExporter):
         """Of its first file, if that is local."""
         uri = self._uri(feed)
         with explained(_shown(uri)):
-            return local_path(self._get_storage(uri, self.feeds[feed]))
+            return local_path(self._slot(feed, uri).storage)
 
     async def write(self, store: StoreReader, *, all_rows: bool) -> list[TiercrawlError]:
         """A feed that fails does not stop the others. Returns an error for each that did."""

@@ -1,4 +1,4 @@
-"""The only place that reaches inside Scrapy's engine.
+"""The hook into Scrapy's engine, by which the frontier learns that a request is finished.
 
 No public hook says that a request is finished. ``_handle_downloader_output`` runs once for each
 request that the scheduler gave out, and its Deferred fires after the item pipelines.
@@ -21,6 +21,8 @@ Scrape = Callable[[Download, Request], Deferred[None]]
 
 
 class EngineHook:
+    """Takes over the engine's handling of downloads, and can wake the engine."""
+
     def __init__(
         self,
         engine: ExecutionEngine,

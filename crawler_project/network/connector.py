@@ -5,6 +5,7 @@ import ssl
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 
 from aiohttp import BaseConnector, ClientRequest, ClientTimeout
 from aiohttp.client_proto import ResponseHandler
@@ -21,17 +22,19 @@ _IDLE_SECONDS = 10
 
 @dataclass(slots=True)
 class RequestConnectionState:
-    """One request, as its connection concerns it."""
+    """What the connector is told of the current request, and what it reports back."""
 
     before_writing: Callable[[], Awaitable[None]]
     connected: bool = False
     reused: bool = True
 
 
-exchange: ContextVar[RequestConnectionState] = ContextVar("exchange")
+connection_state: ContextVar[RequestConnectionState] = ContextVar("connection_state")
 
 
 class GuardedConnector(BaseConnector):
+    """Connects only to addresses that the guard allows, directly or through ``upstream``."""
+
     def __init__(
         self, guard: AddressGuard, tls: Callable[[], ssl.SSLContext], upstream: UpstreamProxy | None
     ) -> None:
@@ -45,9 +48,9 @@ class GuardedConnector(BaseConnector):
         self, req: ClientRequest, traces: list[Trace], timeout: ClientTimeout
     ) -> Connection:
         connection = await super().connect(req, traces, timeout)
-        exchange.get().connected = True
+        connection_state.get().connected = True
         try:
-            await exchange.get().before_writing()
+            await connection_state.get().before_writing()
         except BaseException:
             connection.close()
             raise
@@ -56,7 +59,8 @@ class GuardedConnector(BaseConnector):
     async def _create_connection(
         self, req: ClientRequest, traces: list[Trace], timeout: ClientTimeout
     ) -> ResponseHandler:
-        exchange.get().reused = False
+        connection_state.get().reused = False
+        loop = asyncio.get_running_loop()
         host, port = req.url.raw_host or "", req.port or 0
         try:
             if req.proxy and self._upstream:
@@ -70,8 +74,8 @@ class GuardedConnector(BaseConnector):
             raise UnreachableError(error.reason, error.detail) from None
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
-                _, protocol = await self._loop.create_connection(
-                    self._factory,
+                _, protocol = await loop.create_connection(
+                    partial(ResponseHandler, loop),
                     sock=sock,
                     ssl=self._tls() if req.is_ssl() else None,
                     server_hostname=host.rstrip(".") if req.is_ssl() else None,

@@ -22,7 +22,11 @@ from scrapy.utils.ssl import _make_ssl_context
 from crawler_project.errors import PageError, UnreachableError, UnsentError
 from crawler_project.job.run import JobRun
 from crawler_project.meta import VERBATIM
-from crawler_project.network.connector import GuardedConnector, RequestConnectionState, exchange
+from crawler_project.network.connector import (
+    GuardedConnector,
+    RequestConnectionState,
+    connection_state,
+)
 from crawler_project.network.dial import UpstreamProxy
 from crawler_project.network.guard import guard_of
 from crawler_project.reasons import Reason
@@ -35,6 +39,8 @@ MAX_HEADERS = 2000
 
 
 class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
+    """Downloads http and https URLs. Every way in which that fails is a ``PageError``."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._job = JobRun.of(crawler)
@@ -64,7 +70,8 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         if forwarded and login:
             headers.append(("Proxy-Authorization", login))
         timeout = request.meta.get("download_timeout", self._job.options.http.timeout)
-        exchange.set(state := RequestConnectionState(partial(self._job.before_write, request.url)))
+        state = RequestConnectionState(partial(self._job.before_write, request.url))
+        connection_state.set(state)
         answered = False
         try:
             async with (

@@ -1,4 +1,4 @@
-"""The user's proxies: which one a request takes, and which are resting."""
+"""The user's proxies: which one a request takes, and which are out of use for now."""
 
 import asyncio
 import itertools
@@ -78,6 +78,8 @@ class _ProxyHealth:
 
 
 class ProxyPool:
+    """Rotates among the user's proxies, and leaves out those that are failing."""
+
     def __init__(
         self, path: Path | None, rotation: Literal["per_request", "per_domain", "sticky", "random"]
     ) -> None:
@@ -101,7 +103,7 @@ class ProxyPool:
             self._health.setdefault(url, _ProxyHealth())
 
     def pick(self, host: str) -> str | None:
-        """The proxy for a request to ``host``, or ``None`` while all are resting."""
+        """The proxy for a request to ``host``, or ``None`` while all are out of use."""
         healthy = [url for url, health in self._health.items() if health.check is None]
         if not healthy:
             self.down_since = self.down_since or time.monotonic()

@@ -31,7 +31,7 @@ RECYCLE_AFTER = 500
 
 
 class ChromiumProcess:
-    """Once retired it takes no new tabs, and ends when its last page is done."""
+    """One running Chromium. Once retired it takes no new tabs, and ends with its last page."""
 
     def __init__(self, crawler: Crawler, options: BrowserConfig, guard: AddressGuard) -> None:
         self.options = options
@@ -41,14 +41,14 @@ class ChromiumProcess:
         self.lost = False
         self.has_named_contexts = False
         if "PLAYWRIGHT_PROCESS_REQUEST_HEADERS" not in crawler.settings:
-            # The default would replace the headers that a visit has just set.
+            # The default would replace the headers that the page loader has just set.
             self.handler.process_request_headers = None
         # Idle tabs would hold every place for ever. The pool applies PLAYWRIGHT_MAX_CONTEXTS.
         vars(self.handler).pop("context_semaphore", None)
         config = self.handler.config
         config.browser_type_name = "chromium"
         config.target_closed_max_retries = 0
-        # A context needs its gate, so the user's are made on demand like the others.
+        # A context needs its browser proxy, so the user's are made on demand like the others.
         self._context_kwargs, config.startup_context_kwargs = config.startup_context_kwargs, {}
         self._launch_proxy = config.launch_options.get("proxy")
         self._remote = bool(config.cdp_url or config.connect_url)
@@ -86,7 +86,7 @@ class ChromiumProcess:
             raise
 
     async def new_page(self, name: str, order: RenderRequest) -> tuple[Page, BrowserProxy]:
-        """A page in the context of that name, and the gate that the context goes out by."""
+        """A page in the context of that name, and the proxy that the context connects through."""
         if name not in self._browser_proxies:
             self._browser_proxies[name] = BrowserProxy(self._guard, self._relay)
         browser_proxy = self._browser_proxies[name]
@@ -102,6 +102,10 @@ class ChromiumProcess:
         meta = {"playwright_context": name, "playwright_context_kwargs": kwargs}
         page = await self.handler._create_page(Request(order.url, meta=meta), self._crawler.spider)
         return page, browser_proxy
+
+    async def download(self, request: Request) -> None:
+        """Have scrapy-playwright carry out the request's ``playwright_*`` meta."""
+        await self.handler._download_request(request)
 
     def stop_counting_requests(self, page: Page) -> None:
         """With no listener, Playwright does not bring each subrequest over to Python."""
@@ -197,7 +201,7 @@ class ChromiumProcess:
     ) -> dict[str, str | None] | None:
         if not self._remote:
             return {**_through(browser_proxy)}
-        # A browser on another machine cannot reach the gate.
+        # A browser on another machine cannot reach the browser proxy.
         if proxy := self.proxy_for(order):
             upstream = UpstreamProxy.from_url(proxy)
             login = {"username": upstream.username, "password": upstream.password}
@@ -215,7 +219,7 @@ class ChromiumProcess:
     async def _close(self) -> None:
         for browser_proxy in self._browser_proxies.values():
             browser_proxy.close()
-        # The lifeline ends whatever does not go when asked.
+        # The reaper ends whatever does not go when asked.
         with contextlib.suppress(Exception):
             async with asyncio.timeout(CLOSE_SECONDS):
                 if self.has_named_contexts or self._remote:

@@ -237,7 +237,7 @@ class ScriptedTab(_ChromiumTab):
             await visit.prepare()
             request = Request(order.url, meta=meta)
             try:
-                await self._process.handler._download_request(request)
+                await self._process.download(request)
             except PlaywrightError as error:
                 message = error.message.partition("\n")[0]
                 if "net::" in message:

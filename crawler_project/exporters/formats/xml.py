@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from xml.sax.saxutils import XMLGenerator
 
 from scrapy.exporters import XmlItemExporter
 
@@ -12,6 +13,19 @@ _NOT_IN_NAME = re.compile(rf"[^{_LETTERS}0-9.-]|^(?![{_LETTERS}])")
 
 
 class XmlExporter(XmlItemExporter):
-    def _export_xml_field(self, name: str, serialized_value: Any, depth: int) -> None:
-        value = legal(serialized_value) if isinstance(serialized_value, str) else serialized_value
-        super()._export_xml_field(_NOT_IN_NAME.sub("_", name), value, depth)
+    """Replaces the characters that XML forbids in names and in text."""
+
+    def start_exporting(self) -> None:
+        self.xg = _LegalXmlGenerator(self.stream, str(self.encoding))
+        super().start_exporting()
+
+
+class _LegalXmlGenerator(XMLGenerator):
+    def startElement(self, name: str, attrs: Any) -> None:
+        super().startElement(_NOT_IN_NAME.sub("_", name), attrs)
+
+    def endElement(self, name: str) -> None:
+        super().endElement(_NOT_IN_NAME.sub("_", name))
+
+    def characters(self, content: str) -> None:
+        super().characters(legal(content))
