@@ -47,7 +47,7 @@ def measure(pages: int = 500, budget: int | None = None, seed: int = 1) -> Figur
 
     def by_schedule(copies: list[Copy], now: float) -> list[Copy]:
         due = [copy for copy in copies if now - copy.checked_at >= copy.ahead.interval]
-        due.sort(key=lambda copy: -copy.ahead.worth(now - copy.checked_at))
+        due.sort(key=lambda copy: -copy.ahead.revisit_value(now - copy.checked_at))
         spent.append(len(due[:budget]))
         return due[:budget]
 

@@ -100,7 +100,7 @@ async def ceiling(server, total, record_size):
         return QueueEntry(ids[number], urls[number], urls[number].split("/")[2])
 
     async def work(store):
-        held = (await store.coordinator.meet(Heartbeat(appetite=hosts // 2))).granted
+        held = (await store.coordinator.heartbeat(Heartbeat(wanted_hosts=hosts // 2))).granted
         while leases := [
             lease
             for claim in (await store.claim(dict.fromkeys(held, 1))).values()
@@ -114,7 +114,7 @@ async def ceiling(server, total, record_size):
                 edges = PageLinks(followed=random.sample(ids, LINKS))
                 batch.results.append(PageResult(lease, records=[record], edges=edges, **facts))
             await store.commit(batch)
-            await store.coordinator.meet(Heartbeat())
+            await store.coordinator.heartbeat(Heartbeat())
 
     stores = [store_at(place), store_at(place)]
     for store in stores:

@@ -38,7 +38,7 @@ def command(job: str, output: tuple[str, ...], **given: Any) -> None:
     async def remake() -> None:
         store = store_at(location_of(job, url))
         try:
-            await store.open_alone()
+            await store.open_exclusive()
             await reextract(store, options, rules_for_records(arguments))
             await export(store, outputs, all_rows=options.rows == "all", holds_lock=True)
             totals = await store.totals()

@@ -113,7 +113,7 @@ class StoreBuffer:
             take(key, value)
 
     def add_loose(self, record: str) -> None:
-        (self.batch.loose_records if self.held_records is None else self.held_records).append(
+        (self.batch.pageless_records if self.held_records is None else self.held_records).append(
             record
         )
 

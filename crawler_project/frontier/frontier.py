@@ -95,7 +95,7 @@ class Frontier:
         """
         self._buffer.held_records = []
         yield
-        self._buffer.batch.loose_records += self._buffer.held_records
+        self._buffer.batch.pageless_records += self._buffer.held_records
         self._buffer.held_records = None
         self.set_note(notes.SEEDED, True)
         self._tracker.mapper.is_starting = False

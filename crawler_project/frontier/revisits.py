@@ -23,7 +23,7 @@ async def begin_refresh(store: JobStore, options: JobOptions, *, everything: boo
         if page.state is PageState.READ or (page.state is PageState.FAILED and _is_sitemap(page)):
             sitemaps.append(page.id)
         elif everything or age >= ahead.interval:
-            due.append((page.state is PageState.DONE, ahead.worth(age), page.id))
+            due.append((page.state is PageState.DONE, ahead.revisit_value(age), page.id))
     due.sort(reverse=True)
     order = [*sitemaps, *(page for _, _, page in due[:limit])]
     # A revisit takes its page's place among the done, so there must be room for all of those.

@@ -66,7 +66,7 @@ class PageVisit:
         # A server's words may hold lone surrogates, which no store takes.
         self.result.detail = error.detail[:500].encode(errors="replace").decode() or None
 
-    def leave_alone(self, reason: Reason, detail: str = "") -> None:
+    def skip(self, reason: Reason, detail: str = "") -> None:
         self.end_with(PageError(reason, detail))
         self.result.state = PageState.SKIPPED
 

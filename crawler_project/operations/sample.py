@@ -33,7 +33,7 @@ async def _pages(folder: Path) -> dict[str, Page]:
         outcomes = [outcome async for outcome in store.outcomes() if outcome.referrer_id is None]
     pages: dict[int, tuple[str, Page]] = {}
     for outcome in outcomes:
-        holder = outcome.id if outcome.id in kept else outcome.twin_id
+        holder = outcome.id if outcome.id in kept else outcome.original_id
         if holder is None or holder not in kept:
             why = ": ".join(filter(None, (outcome.reason, outcome.detail)))
             raise TiercrawlError(f"the sample {outcome.url} could not be fetched: {why}")

@@ -117,7 +117,7 @@ async def _with_referrers(
             "url": outcome.url,
             "outcome": outcome.state,
             "reason": outcome.reason,
-            "detail": outcome.detail or outcome.twin,
+            "detail": outcome.detail or outcome.original,
             "status_code": outcome.status_code,
             "referrer": outcome.referrer,
             "referrers": sorted(set(filter(None, referrers))),

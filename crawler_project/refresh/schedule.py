@@ -37,7 +37,7 @@ class ChangeForecast:
     importance: float
     interval: float
 
-    def worth(self, age: float) -> float:
+    def revisit_value(self, age: float) -> float:
         """The seconds of freshness that a revisit buys now, more than it would have at once.
 
         A page that changes all the time is worth little, since its copy goes stale again at once.

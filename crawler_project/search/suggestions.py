@@ -60,7 +60,7 @@ async def _pages_at(store: StoreReader, url: str) -> set[int]:
     while page is not None and page not in pages:
         pages.add(page)
         outcome = (await store.outcomes_of([page])).get(page)
-        page = outcome.twin_id if outcome else None
+        page = outcome.original_id if outcome else None
     return pages
 
 

@@ -143,7 +143,7 @@ class JobSpider(Spider):
         if following and (request := self._next_request(response, visit, page, following)):
             requests.insert(0, request)
         if politeness.obey_noindex and "noindex" in directives:
-            visit.leave_alone(Reason.NOINDEX)
+            visit.skip(Reason.NOINDEX)
         elif not job.gives_records(page.url):
             result.reason = Reason.FILTERED
         else:

@@ -78,4 +78,4 @@ class LinkChecker:
         result = visit.result
         refused = result.status_code in _TURNED_AWAY and self._is_external_host(visit.host)
         if refused or result.reason not in BROKEN:
-            visit.leave_alone(Reason.UNVERIFIED, f"{result.reason}: {result.detail}")
+            visit.skip(Reason.UNVERIFIED, f"{result.reason}: {result.detail}")

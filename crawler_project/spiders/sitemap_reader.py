@@ -91,7 +91,7 @@ class SitemapReader:
     def _guess_again(self, visit: PageVisit, first_guesses: Sequence[str]) -> Iterator[Request]:
         url = _site_of(visit)
         if left := visit.request.meta.get(SITEMAP_GUESSES, first_guesses):
-            visit.leave_alone(Reason.BAD_SITEMAP, "looked here for a sitemap, and found none")
+            visit.skip(Reason.BAD_SITEMAP, "looked here for a sitemap, and found none")
             yield from self._guess(url, left)
         else:
             detail = f"{origin_of(url)} has no sitemap in robots.txt or at the usual paths"

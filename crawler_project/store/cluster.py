@@ -34,7 +34,7 @@ class WorkerStatus(NamedTuple):
 
 @dataclass(kw_only=True)
 class Heartbeat:
-    appetite: int = 0
+    wanted_hosts: int = 0
     """How many more hosts the worker could use."""
     learnt: Mapping[str, HostState] = field(default_factory=dict)
     """The topics that have changed, by host."""

@@ -146,7 +146,7 @@ class JobStore(StoreReader, PageQueue, Protocol):
     async def open(self) -> None:
         """Take the job for writing, and see to it that the leases of a run that died come back."""
 
-    async def open_alone(self) -> None:
+    async def open_exclusive(self) -> None:
         """Take a job that exists and is not running, and keep it from starting."""
 
     async def open_to_read(self) -> None:

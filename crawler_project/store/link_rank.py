@@ -28,7 +28,7 @@ async def link_rank(store: StoreReader) -> dict[int, float]:
 
 async def link_graph(store: StoreReader) -> LinkGraph:
     """A link to a duplicate or a redirect leads to its twin. Links to unread pages are left out."""
-    twins = {one.id: one.twin_id async for one in store.outcomes(PageState.DUPLICATE)}
+    twins = {one.id: one.original_id async for one in store.outcomes(PageState.DUPLICATE)}
     read = [outcome.id async for outcome in store.outcomes(PageState.DONE)]
     # A page that waits to be fetched again is not done, and still has its links.
     async for group in store.links():

@@ -200,7 +200,7 @@ class CommitBatch:
     entries: list[QueueEntry] = field(default_factory=list)
     rows: list[InputRow] = field(default_factory=list)
     results: list[PageResult] = field(default_factory=list)
-    loose_records: list[str] = field(default_factory=list)
+    pageless_records: list[str] = field(default_factory=list)
     """Those that no page gave."""
     verdicts: dict[int, Tier] = field(default_factory=dict)
     """The tier that each template needs. Its pages from lower tiers are queued again."""
@@ -266,9 +266,9 @@ class PageOutcome(NamedTuple):
     depth: int
     referrer_id: int | None
     referrer: str | None
-    twin_id: int | None
+    original_id: int | None
     """For a duplicate, the page that holds the record."""
-    twin: str | None
+    original: str | None
     columns: Mapping[str, str]
 
 

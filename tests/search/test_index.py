@@ -154,7 +154,7 @@ def test_a_page_with_several_records_is_one_result(job):
 def test_another_projects_items(job):
     items = [{"quote": "To be \ud800", "url": 7}, {"name": "Arc lamp", "url": f"{SITE}/arc"}]
     job.put(("/list", items, ()))
-    job.commit(CommitBatch(loose_records=['{"greeting": "hello"}']))
+    job.commit(CommitBatch(pageless_records=['{"greeting": "hello"}']))
     assert job.find("to be") == ["/list"]
     assert [(hit.url, hit.title) for hit in job.search("arc")] == [(f"{SITE}/arc", "Arc lamp")]
     assert job.search("hello")[0].snippet == "hello"

@@ -38,7 +38,7 @@ class Driver:
     def lease(self, host="a", count=100):
         """The leases by their page's id."""
         if self.store.coordinator:
-            self.report(appetite=100)
+            self.report(wanted_hosts=100)
         return {lease.id: lease for lease in self.claim({host: count})[host].leases}
 
     def leased(self, *pages):

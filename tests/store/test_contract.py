@@ -105,7 +105,7 @@ def test_equal_content_and_redirects_make_duplicates(store):
         ]
     )
     assert store.pages == [1, 4]
-    twins = {one.id: one.twin_id for one in store.outcomes(PageState.DUPLICATE)}
+    twins = {one.id: one.original_id for one in store.outcomes(PageState.DUPLICATE)}
     assert twins == {2: 1, 3: 1, 5: 4, 6: 4}
     assert store.edges([5]) == [PageLinks(free=[4])]
 
@@ -175,7 +175,7 @@ def test_what_readers_are_told(store):
     edges, fills = PageLinks([2], [3], [-4]), FillCounts(2, {"price": 1})
     first = done(leases[1], edges=edges, fills=fills, escalations=[Reason.AUDIT], **facts)
     failed = PageResult(leases[3], PageState.FAILED, Reason.HTTP_STATUS, status_code=404)
-    store.put(results=[first, done(leases[2], **facts), failed], loose_records=['{"page": 0}'])
+    store.put(results=[first, done(leases[2], **facts), failed], pageless_records=['{"page": 0}'])
 
     assert store.pages == [1, 0]
     assert flat(store.links()) == [(1, (2, 3, -4))]

@@ -60,15 +60,15 @@ def test_many_create_and_migrate_a_job_at_once(drive, shared, sql, monkeypatch):
 def test_a_host_has_one_holder_and_its_knowledge_moves_with_it(join):
     one, two = join(), join()
     one.put(entries=[entry(1), entry(2)])
-    assert one.report(appetite=5).granted == {"a": ({}, None)}
-    assert not two.report(appetite=5, learnt={"a": {"topic": "forged"}}).granted
+    assert one.report(wanted_hosts=5).granted == {"a": ({}, None)}
+    assert not two.report(wanted_hosts=5, learnt={"a": {"topic": "forged"}}).granted
     assert two.claim({"a": 5})["a"].leases == []
     one.claim({"a": 5})
     two.put(entries=[entry(3)])
     assert list(one.report().backlogs) == ["a"]
     two.report(needed=["a"])
     assert one.report().recalled == ["a"]
-    assert not one.report(appetite=5, released=["a"], learnt={"a": {"topic": [1]}}).granted
+    assert not one.report(wanted_hosts=5, released=["a"], learnt={"a": {"topic": [1]}}).granted
     grant = two.report(needed=["a"]).granted["a"]
     assert (grant.knowledge["topic"][0], grant.rested >= 0) == ([1], True)
 
@@ -98,7 +98,7 @@ def test_a_worker_taken_for_dead_commits_no_page_and_joins_again(join, silence):
     results = [done(stale[1]), done(stale[2])]
     frozen.put(results=results, notes={(COOKIES, "a"): ["stale"]})
     assert frozen.claim({"a": 1})["a"].leases == []
-    assert frozen.report(appetite=5).was_expelled
+    assert frozen.report(wanted_hosts=5).was_expelled
     frozen.put(results=results)
     assert (other.pages, other.notes(COOKIES)) == ([], {})
     other.put(results=[done(fresh[1])])
@@ -110,7 +110,7 @@ def test_an_outage_of_the_database_expels_nobody(join, silence):
     lease = two.leased(1)[1]
     silence(one)
     silence(two)
-    one.report(appetite=5)
+    one.report(wanted_hosts=5)
     assert two.put(results=[done(lease)]).done == 1
 
 
@@ -149,7 +149,7 @@ def test_a_commit_without_an_answer_takes_effect_once(join, monkeypatch, was_mad
 
     monkeypatch.setattr(PostgresTransaction, "change", breaking)
     lease = worker.leased(1)[1]
-    worker.put(results=[done(lease)], loose_records=['{"page": 0}'], counts={"audits": 1})
+    worker.put(results=[done(lease)], pageless_records=['{"page": 0}'], counts={"audits": 1})
     assert (lease.epoch, worker.pages, worker.totals().counts["audits"]) == (1, [1, 0], 1)
 
 
@@ -207,7 +207,7 @@ def test_one_worker_at_a_time_begins_a_run(join, silence):
     with pytest.raises(StoreError, match="another worker"):
         one.clear()
     for worker in (two, one):
-        worker.put(notes={notes.SEEDED: True}, loose_records=['{"page": 0}'])
+        worker.put(notes={notes.SEEDED: True}, pageless_records=['{"page": 0}'])
     assert (three.take_turn(), three.pages) == (True, [0])
 
 

@@ -43,7 +43,7 @@ class SiteGraph:
     async def read(cls, store: StoreReader) -> Self:
         db = scratch(_SCHEMA)
         async for one in store.outcomes():
-            page = one.id if one.twin_id is None else one.twin_id
+            page = one.id if one.original_id is None else one.original_id
             db.execute(
                 "INSERT INTO nodes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
                 (one.id, one.url, one.state, one.reason, one.status_code, one.referrer_id, page),

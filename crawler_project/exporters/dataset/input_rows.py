@@ -50,7 +50,7 @@ def _for_line(item: Item, account: InputOutcome) -> Item:
     if outcome.state is PageState.DONE and not account.records:
         fate["reason"] = fate["reason"] or Reason.DROPPED.value
     item = fate | {"line": row.line, "input": row.text} | item
-    if outcome.twin_id is not None:
+    if outcome.original_id is not None:
         item["url"] = outcome.url
     # The record has the cells of the first line that named its page.
     holder: Any = item["metadata"] if is_record(item) else item

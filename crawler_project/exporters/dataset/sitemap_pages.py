@@ -87,7 +87,7 @@ class SitemapPages:
             return
         found = await self._store.outcomes_of([page_id(other)])
         target = found.get(page_id(other))
-        is_twin = target and target.twin and self._key(target.twin) in {key, *redirects}
+        is_twin = target and target.original and self._key(target.original) in {key, *redirects}
         if other in redirects or (target and is_twin and target.reason is Reason.REDIRECT):
             # The canonical URL only leads back here.
             self._note(key, _FETCHED, self._entry(url, record))

@@ -142,7 +142,7 @@ class SharedStoreBuffer(StoreBuffer):
             learnt = leases.learnt(described)
             leases.forget(released)
             beat = Heartbeat(
-                appetite=self._appetite(),
+                wanted_hosts=self._appetite(),
                 learnt=learnt,
                 released=released,
                 needed=[name for name in self._needed if name not in leases.held],

@@ -59,7 +59,7 @@ def commit(
     if pages := sum(result.state is not PageState.QUEUED for result in batch.results):
         db.write(REOPEN)
         db.write("UPDATE workers SET pages = pages + ? WHERE id = ?", pages, worker.id)
-    if batch.results or batch.entries or batch.verdicts or batch.loose_records:
+    if batch.results or batch.entries or batch.verdicts or batch.pageless_records:
         db.write(NEW_VERSION)
     if SEEDED in batch.notes:
         db.write(END_TURN, worker.id)
@@ -82,9 +82,9 @@ def _admitted(db: SqlTransaction, worker: WorkerConnection, batch: CommitBatch) 
             if name.kind not in _OUTDATED_BY_NEXT_WORKER
         }
     # A worker that took over the seeding has committed the same items.
-    is_start = batch.loose_records and SEEDED in batch.notes
+    is_start = batch.pageless_records and SEEDED in batch.notes
     if is_start and db.query("SELECT FROM notes WHERE kind = ? AND key = ?", *SEEDED):
-        batch.loose_records = []
+        batch.pageless_records = []
     return batch
 
 

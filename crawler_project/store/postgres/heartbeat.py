@@ -49,18 +49,18 @@ def heartbeat(
             ARRAY(SELECT ARRAY[hosts, iif(seen_at + ?3 > clock(), appetite, 0)] FROM workers
                 WHERE id != ?1 AND state = 'running' AND appetite IS NOT NULL)
         """,
-        *(me, max(_MOST_COUNTED, beat.appetite), _HUNGER_LASTS),
+        *(me, max(_MOST_COUNTED, beat.wanted_hosts), _HUNGER_LASTS),
     )
     counts, mine, others = (
         counts or {},
-        WorkerLoad(held, beat.appetite),
+        WorkerLoad(held, beat.wanted_hosts),
         [*map(WorkerLoad._make, peers)],
     )
     wanted = to_take(mine, others, free)
     granted = _grant(db, me, wanted) if wanted or beat.needed else {}
     db.write(
         "UPDATE workers SET (hosts, appetite) = (?, ?) WHERE id = ?",
-        *(held + len(granted), beat.appetite, me),
+        *(held + len(granted), beat.wanted_hosts, me),
     )
     is_full = bool(beat.max_pages and counts.get("done", 0) >= beat.max_pages)
     is_bare = not (held or free or granted or any(other.hosts for other in others))
@@ -77,7 +77,7 @@ def heartbeat(
         backlogs=_backlogs(db, me) if held or granted else {},
         surplus=to_give(mine, others, free),
         recalled=recalled,
-        hosts_left=free > wanted and bool(wanted or not beat.appetite),
+        hosts_left=free > wanted and bool(wanted or not beat.wanted_hosts),
         news={(kind, key): json.loads(value) for _, by, kind, key, value in news if by != me},
         counts=counts,
         quiet=quiet,

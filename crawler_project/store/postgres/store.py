@@ -57,7 +57,7 @@ class PostgresStore(SqlStore):
         self._has_joined = self._is_present = True
         self._worker.connection.patience = self._reader.patience = self._patience
 
-    async def open_alone(self) -> None:
+    async def open_exclusive(self) -> None:
         await self._worker.connection.once(self._find)
         await self.open()
         if not await self.take_turn(alone=True):
@@ -106,7 +106,7 @@ class PostgresStore(SqlStore):
     async def remove(self) -> None:
         drop = f"SET client_min_messages = warning; DROP SCHEMA {schema_of(self._name)} CASCADE"
         try:
-            await self.open_alone()
+            await self.open_exclusive()
             await self._worker.connection.once(lambda db: db.write(drop))
             self._is_present = False
         finally:

@@ -90,13 +90,13 @@ class BatchCommit:
             self._read_ahead(batch.results)
         for result in batch.results:
             self._finish(result)
-        if batch.loose_records:
+        if batch.pageless_records:
             [(turn,)] = self._db.query(
                 "INSERT INTO pages (id, url, host, depth, priority, state)"
                 " VALUES (?, '', '', 0, 0, 'read') RETURNING turn",
                 secrets.randbits(63),
             )
-            write_records(self._db, turn, PageRecords(records=batch.loose_records), set())
+            write_records(self._db, turn, PageRecords(records=batch.pageless_records), set())
         write_notes(self._db, batch.notes)
         self._counts.update(batch.counts)
         self._db.write_each(

@@ -149,12 +149,12 @@ class SqlReader(ABC):
             for row in map(InputRow._make, rows):
                 holder = outcomes[row.page]
                 # A redirect's target may itself have turned out to repeat a third page.
-                if holder.twin_id is not None:
-                    holder = (await self.outcomes_of([holder.twin_id]))[holder.twin_id]
+                if holder.original_id is not None:
+                    holder = (await self.outcomes_of([holder.original_id]))[holder.original_id]
                 records = await self._query(
                     "SELECT data FROM records JOIN pages ON turn = page WHERE id = ?"
                     " ORDER BY ordinal",
-                    holder.id if holder.twin_id is None else holder.twin_id,
+                    holder.id if holder.original_id is None else holder.original_id,
                 )
                 yield InputOutcome(row, outcomes[row.page], [data for (data,) in records])
 

@@ -26,7 +26,7 @@ class SqliteStore(SqlStore):
         self._db.open_for_writing()
         await self._transact(lambda db: db.write(AFTER_CRASH))
 
-    async def open_alone(self) -> None:
+    async def open_exclusive(self) -> None:
         await self.open()
 
     async def open_to_read(self) -> None:
