@@ -40,11 +40,11 @@ class ProcessReaper:
         finally:
             os.close(watched)
 
-    def hold(self, process_group: int) -> None:
+    def watch(self, process_group: int) -> None:
         with contextlib.suppress(BrokenPipeError):
             self._pipe.write(b"%d\n" % process_group)
 
-    async def cut(self) -> None:
+    async def close(self) -> None:
         """Return once the processes are killed and the folder is gone."""
         self._pipe.close()
         await asyncio.to_thread(self._watcher.wait)

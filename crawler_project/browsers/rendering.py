@@ -85,7 +85,7 @@ class RenderResult:
 class Browser(Protocol):
     restarts: int
 
-    def obstacle(self, user_agent: str) -> str | None:
+    def why_unusable(self, user_agent: str) -> str | None:
         """Why this browser cannot be used here and how to fix that, or ``None``. Cheap."""
 
     async def render(self, order: RenderRequest) -> RenderResult:

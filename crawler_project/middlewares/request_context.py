@@ -21,7 +21,7 @@ from crawler_project.middlewares.headers import HeadersMiddleware
 from crawler_project.tiers.audit.comparison import (
     AuditedContent,
     adds_nothing,
-    kept_of,
+    audited_content,
     missed,
     missed_markup,
 )
@@ -46,7 +46,7 @@ class ScrapyRequestContext:
     def user_agent(self) -> str:
         return (self._request.headers.get("User-Agent") or b"").decode(errors="replace")
 
-    def order(self, document: Page | None) -> RenderRequest:
+    def render_request(self, document: Page | None) -> RenderRequest:
         request = self._request
         if jar := self._jar:
             self._cookies = jar.for_browser(request)
@@ -108,14 +108,16 @@ class ScrapyRequestContext:
             everything = not options.extracts or content - {"links"}
             wants_links = everything or content or job.follows_links or options.paginate
             links = [link.url for link in job.links.read(page)] if wants_links else []
-            kept = kept_of(page, links, job.fields_of(page) if job.gives_records(self.url) else {})
+            kept = audited_content(
+                page, links, job.fields_of(page) if job.gives_records(self.url) else {}
+            )
             self._kept[page] = kept if everything else replace(kept, text="")
         return self._kept[page]
 
     def navigation(self) -> AbstractAsyncContextManager[None]:
         return Frontier.of(self._crawler).navigation(self.url)
 
-    async def held(self) -> None:
+    async def announce_held(self) -> None:
         if self._job.follows_links and not self._announced:
             self._announced = True
             await self._crawler.signals.send_catch_log_async(

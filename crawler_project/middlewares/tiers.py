@@ -75,8 +75,8 @@ class TiersMiddleware(JobMiddleware):
 
     async def _open(self) -> None:
         verdicts = await self.frontier.store.verdicts()
-        self._auditor.floors = {key: tier for key, tier in verdicts.items() if tier.rank}
-        await self.frontier.follow_notes(VERDICTS, self._provider.hear_verdict)
+        self._auditor.min_tiers = {key: tier for key, tier in verdicts.items() if tier.rank}
+        await self.frontier.follow_notes(VERDICTS, self._provider.apply_verdict)
         await self.frontier.follow_notes(COUNTS, self._recount)
 
     def _recount(self, _: str, gained: dict[str, int]) -> None:

@@ -34,9 +34,9 @@ class TierRenderer:
         )
         return judge(evidence, self._checks)
 
-    def obstacle(self, routing: RoutingState, tier: Tier) -> str | None:
+    def why_unusable(self, routing: RoutingState, tier: Tier) -> str | None:
         """Why the browser cannot be used. Each cause is logged once."""
-        obstacle = self.browsers[tier].obstacle(routing.context.user_agent)
+        obstacle = self.browsers[tier].why_unusable(routing.context.user_agent)
         if obstacle and obstacle not in self._said:
             self._said.add(obstacle)
             logger.warning("Going on without the %s tier: %s", tier, obstacle)
@@ -61,10 +61,10 @@ class TierRenderer:
     ) -> RenderResult | PageError:
         started = time.monotonic()
         try:
-            if obstacle := self.obstacle(routing, tier):
+            if obstacle := self.why_unusable(routing, tier):
                 raise PageError(Reason.BROWSER_MISSING, obstacle)
             order = replace(
-                routing.context.order(page),
+                routing.context.render_request(page),
                 reads_scripts=routing.reads_scripts and tier is Tier.LIGHTPANDA,
                 expected_seconds=last.seconds if (last := routing.last_rendering) else 0,
             )

@@ -97,7 +97,7 @@ class TierRouter:
             if template_state.floor is Tier.CHROMIUM:
                 return below, Escalation(tier, Reason.TEMPLATE)
             can_skip = tier not in routing.renderings and template_state.skips_lightpanda()
-            if can_skip and not self._renderer.obstacle(routing, Tier.CHROMIUM):
+            if can_skip and not self._renderer.why_unusable(routing, Tier.CHROMIUM):
                 return below, Escalation(tier, Reason.MEMORY)
         rendering = await self._renderer.render(routing, tier)
         if isinstance(rendering, PageError):

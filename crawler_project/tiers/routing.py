@@ -19,7 +19,7 @@ class RequestContext(Protocol):
     @property
     def user_agent(self) -> str: ...
 
-    def order(self, document: Page | None) -> RenderRequest: ...
+    def render_request(self, document: Page | None) -> RenderRequest: ...
 
     def missing(self, page: Page) -> Sequence[str]:
         """The required selectors that the page lacks."""
@@ -30,7 +30,7 @@ class RequestContext(Protocol):
     def navigation(self) -> AbstractAsyncContextManager[None]:
         """Holds while a browser asks the site for the document."""
 
-    async def held(self) -> None:
+    async def announce_held(self) -> None:
         """The page looks whole as fetched, and only waits for an audit."""
 
 

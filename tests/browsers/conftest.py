@@ -29,7 +29,7 @@ def run():
 
 def _driver(run, kind, **options):
     browser = make_browser(kind, **options)
-    need(browser.obstacle(AGENT) is None, kind)
+    need(browser.why_unusable(AGENT) is None, kind)
     return Driver(browser, run)
 
 

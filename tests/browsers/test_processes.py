@@ -192,7 +192,7 @@ def test_a_cancelled_page_frees_its_place(launch, kind, serve, run):
 def test_a_missing_or_broken_browser_says_so(browser, kind, run, tmp_path):
     path = tmp_path / "browser"
     missing = make_browser(kind, **{f"{kind}_path": str(path)})
-    assert str(path) in missing.obstacle(AGENT)
+    assert str(path) in missing.why_unusable(AGENT)
     path.write_text("#!/bin/sh\nexit 3\n")
     path.chmod(0o755)
     broken = make_browser(kind, **{f"{kind}_path": str(path)})
@@ -204,7 +204,9 @@ def test_a_missing_or_broken_browser_says_so(browser, kind, run, tmp_path):
 
 
 def test_lightpanda_declines_an_agent_that_it_cannot_send(lightpanda):
-    assert "Mozilla" in LightpandaBrowser(BrowserConfig(), AddressGuard()).obstacle("Mozilla/5.0")
+    assert "Mozilla" in LightpandaBrowser(BrowserConfig(), AddressGuard()).why_unusable(
+        "Mozilla/5.0"
+    )
 
 
 def test_a_container_limits_the_pool(tmp_path):

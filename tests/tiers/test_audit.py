@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.tiers.audit.comparison import kept_of, missed
+from crawler_project.tiers.audit.comparison import audited_content, missed
 from crawler_project.tiers.audit.plan import AuditPlan
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.links import LinkReader
@@ -11,7 +11,9 @@ from tests.tiers.pages import PROSE, framed, page
 
 def kept(markup="", fields=None, **frame):
     document = page(framed(f"<h1>Arc lamp</h1>{PROSE}{markup}", **frame))
-    return kept_of(document, [link.url for link in LinkReader(str).read(document)], fields or {})
+    return audited_content(
+        document, [link.url for link in LinkReader(str).read(document)], fields or {}
+    )
 
 
 @pytest.mark.parametrize(
@@ -121,7 +123,7 @@ def test_a_miss_is_described():
 def test_sifting_keeps_the_content_and_leaves_the_shared_tree_alone():
     document = page('<div class="consent"><h1>Arc</h1><div class="ad"><p class="ad">Buy</p></div>')
     before = document.tree.html
-    assert kept_of(document, [], {}).text == "Arc"
+    assert audited_content(document, [], {}).text == "Arc"
     assert document.tree.html == before
 
 

@@ -79,7 +79,7 @@ class ChromiumBrowser:
     def _executable(self) -> str | None:
         return find_chromium(self._path)
 
-    def obstacle(self, user_agent: str) -> str | None:
+    def why_unusable(self, user_agent: str) -> str | None:
         if self._remote or self._executable:
             return None
         return (
@@ -88,7 +88,7 @@ class ChromiumBrowser:
         )
 
     async def render(self, order: RenderRequest) -> RenderResult:
-        if obstacle := self.obstacle(order.user_agent):
+        if obstacle := self.why_unusable(order.user_agent):
             raise PageError(Reason.BROWSER_MISSING, obstacle)
         return await self._pool.render(order, reuse=not self._is_scripted(order))
 

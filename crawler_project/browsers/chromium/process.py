@@ -186,7 +186,7 @@ class ChromiumProcess:
         # real one a session, so anything else is not ours to kill.
         with contextlib.suppress(OSError):
             if pid > 1 and os.getsid(pid) == pid != os.getsid(0):
-                self._reaper.hold(pid)
+                self._reaper.watch(pid)
 
     def _own_kwargs(self, order: RenderRequest) -> Mapping[str, Any]:
         name = order.meta.get("playwright_context")
@@ -224,7 +224,7 @@ class ChromiumProcess:
             async with asyncio.timeout(CLOSE_SECONDS):
                 if self.has_named_contexts or self._remote:
                     await self.handler._close()
-        await self._reaper.cut()
+        await self._reaper.close()
         with contextlib.suppress(Exception):
             async with asyncio.timeout(CLOSE_SECONDS):
                 await self.handler.browser_provider.close()

@@ -61,7 +61,7 @@ class LightpandaBrowser:
     def _roots(self) -> list[str]:
         return root_files(self._options.ca_file)
 
-    def obstacle(self, user_agent: str) -> str | None:
+    def why_unusable(self, user_agent: str) -> str | None:
         if self._executable is None:
             where = f" at {path}" if (path := self._options.lightpanda_path) else ""
             return (
@@ -73,7 +73,7 @@ class LightpandaBrowser:
         return None
 
     async def render(self, order: RenderRequest) -> RenderResult:
-        if obstacle := self.obstacle(order.user_agent):
+        if obstacle := self.why_unusable(order.user_agent):
             raise PageError(Reason.BROWSER_MISSING, obstacle)
         return await self._pool.render(order)
 
@@ -118,7 +118,7 @@ class _LightpandaProcess:
 
     async def start(self, executable: str, roots: list[str]) -> None:
         process = self._process = self._spawn(executable, roots)
-        self._reaper.hold(process.pid)
+        self._reaper.watch(process.pid)
         while process.poll() is None:
             with contextlib.suppress(aiohttp.ClientConnectorError):
                 socket = await self._client.ws_connect(
@@ -158,7 +158,7 @@ class _LightpandaProcess:
         if self._session and not self._session.alive:
             self._on_loss()
         self._browser_proxy.close()
-        await self._reaper.cut()
+        await self._reaper.close()
         await self._client.close()
         if self._process:
             await asyncio.to_thread(self._process.wait)

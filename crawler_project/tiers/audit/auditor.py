@@ -50,7 +50,7 @@ class TemplateAuditor:
         memory: TierMemory,
         findings: AuditRecorder,
     ) -> None:
-        self.floors: dict[int, Tier] = {}
+        self.min_tiers: dict[int, Tier] = {}
         """The templates that this job has promoted."""
         self.max_waiting = 32
         """Pages that may wait for a verdict. The rest are committed as provisional."""
@@ -67,10 +67,10 @@ class TemplateAuditor:
     ) -> TemplateState:
         assert routing.fetched
         template, host = shape.template, host_of(routing.fetched.url)
-        is_new = template not in self._template_states and template not in self.floors
+        is_new = template not in self._template_states and template not in self.min_tiers
         if is_new and looks_whole and (family := self._families.find(shape.family)):
             if not family.read.is_set():
-                await routing.context.held()
+                await routing.context.announce_held()
                 await family.read.wait()
             template = family.template_for(routing.fetched, template)
         return self.template_state_of(template, host, shape.family)
@@ -79,7 +79,9 @@ class TemplateAuditor:
         if template_state := self._template_states.get(template):
             self._template_states.move_to_end(template)
             return template_state
-        template_state = TemplateState(template, host, family, self.floors.get(template, Tier.HTTP))
+        template_state = TemplateState(
+            template, host, family, self.min_tiers.get(template, Tier.HTTP)
+        )
         template_state.recalled = self._memory.recall(host, template)
         if template_state.recalled is Tier.CHROMIUM:
             template_state.lightpanda_misses = HOPELESS_AFTER
@@ -94,8 +96,8 @@ class TemplateAuditor:
 
     def promote(self, template: int, tier: Tier) -> None:
         """Take up a verdict that another worker has reached."""
-        if self.floors.get(template, Tier.HTTP).rank < tier.rank:
-            self.floors[template] = tier
+        if self.min_tiers.get(template, Tier.HTTP).rank < tier.rank:
+            self.min_tiers[template] = tier
             if template_state := self._template_states.get(template):
                 template_state.floor = tier
 
@@ -145,7 +147,7 @@ class TemplateAuditor:
             placeholders=tier is not Tier.HTTP or has_placeholders(page),
         )
         dearer = (other for other in Tier if other.rank > tier.rank)
-        return wanted and any(not self._renderer.obstacle(routing, other) for other in dearer)
+        return wanted and any(not self._renderer.why_unusable(routing, other) for other in dearer)
 
     async def _await_verdict(self, routing: RoutingState, template_state: TemplateState) -> None:
         """Waiting spares the site a second request if the template is promoted."""
@@ -155,7 +157,7 @@ class TemplateAuditor:
             try:
                 audits = set(pending)
                 if routing.route.tier is Tier.HTTP:
-                    await routing.context.held()
+                    await routing.context.announce_held()
                 await asyncio.wait(audits)
             finally:
                 self._waiting -= 1
@@ -168,7 +170,7 @@ class TemplateAuditor:
         with template_state.auditing(tier):
             async with self._reading_scripts(routing, template_state, page):
                 if tier is Tier.HTTP:
-                    await routing.context.held()
+                    await routing.context.announce_held()
                 counts, miss = await self._examine(routing, template_state, page)
             if counts:
                 plan.learn(miss is not None)
@@ -232,7 +234,7 @@ class TemplateAuditor:
         if miss and tier.above:
             if template_state.floor.rank <= tier.rank:
                 logger.info("%s missed %s on %s", tier, miss, routing.context.url)
-                self.floors[template_state.id] = template_state.floor = tier.above
+                self.min_tiers[template_state.id] = template_state.floor = tier.above
         elif template_state.floor.rank <= tier.rank < (template_state.recalled or tier).rank:
             self._memory.forget_above(template_state.host, template_state.id, tier)
             template_state.recalled, template_state.lightpanda_misses = None, 0
@@ -260,7 +262,7 @@ class TemplateAuditor:
                 mounts.learn(page, missed=False)
             return None
         if mounts.are_doubtful(page) and plan.has_plenty:
-            await routing.context.held()
+            await routing.context.announce_held()
             if miss := await self._try_mounts(plan, routing, template_state, page, mounts):
                 return Escalation(Tier.HTTP, Reason.AUDIT, miss)
         return Escalation(Tier.HTTP, Reason.TEMPLATE) if mounts.are_filled(page) else None

@@ -38,7 +38,7 @@ class AuditedContent:
     title: str | None
 
 
-def kept_of(page: Page, links: Iterable[str], fields: Mapping[str, Any]) -> AuditedContent:
+def audited_content(page: Page, links: Iterable[str], fields: Mapping[str, Any]) -> AuditedContent:
     """What to compare, given the page's absolute ``links`` and its extracted ``fields``."""
     text, noise_links = sift(page)
     ignored = {_target(url) for url in (*noise_links, page.url, *_frames(page))}

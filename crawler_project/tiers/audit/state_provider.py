@@ -42,7 +42,7 @@ class TemplateStateProvider:
             )
             template_state.harmful_gaps = set(map(Reason, known["harmful"]))
 
-    def hear_verdict(self, key: str, _: object) -> None:
+    def apply_verdict(self, key: str, _: object) -> None:
         template, tier = key.split()
         self.auditor.promote(int(template), Tier(tier))
 
