@@ -1,4 +1,4 @@
-"""A record on its way through the steps."""
+"""The record that cleaning steps work on, and the error that drops it."""
 
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Any
 from crawler_project.extract.fields import is_blank
 from crawler_project.extract.problems import FieldProblem, UnreadableError
 
-Holder = MutableMapping[str, Any]
+FieldParent = MutableMapping[str, Any]
 
 
 class DropError(Exception):
@@ -16,30 +16,35 @@ class DropError(Exception):
 
 @dataclass(eq=False, slots=True)
 class RecordDraft:
+    """A record while it is being cleaned. Steps change it in place."""
+
     fields: dict[str, Any]
     page: dict[str, Any] = field(default_factory=dict)
     """The rest of the record, such as ``title`` and ``text``. A step may name these too."""
     language: str | None = None
     problems: list[FieldProblem] = field(default_factory=list)
     keys: list[int] = field(default_factory=list)
-    """What no earlier record may have."""
+    """Hashes from ``unique`` steps. The record is dropped if an earlier one has any of them."""
 
-    def places(self, name: str) -> list[tuple[Holder, str]]:
-        """Where a field is. ``offers.price`` is in each of the mappings under ``offers``."""
+    def locate(self, name: str) -> list[tuple[FieldParent, str]]:
+        """Each mapping that holds the field, with its key there.
+
+        A dotted name such as ``offers.price`` is in each of the mappings under ``offers``.
+        """
         if name in self.fields:
             return [(self.fields, name)]
         if "." in name:
-            return list(_places(self.fields, name.split(".")))
+            return list(_locate(self.fields, name.split(".")))
         return [(self.page, name)] if name in self.page else []
 
     def values(self, name: str) -> list[Any]:
-        return [holder[key] for holder, key in self.places(name)]
+        return [parent[key] for parent, key in self.locate(name)]
 
     def change_text(self, names: Sequence[str], change: Callable[[str], str]) -> None:
         """Change every string, however deep, in the named fields or else in all."""
         for name in names or list(self.fields):
-            for holder, key in self.places(name):
-                holder[key] = with_text_changed(holder[key], change)
+            for parent, key in self.locate(name):
+                parent[key] = with_text_changed(parent[key], change)
 
     def read(self, name: str, step: str, value: Any, reader: Callable[[Any], Any]) -> Any:
         """Read ``value``, or each of its items. What cannot be read stays, and is reported."""
@@ -55,6 +60,7 @@ class RecordDraft:
 
 
 def with_text_changed(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of ``value`` with ``change`` applied to every string in it, however deep."""
     if isinstance(value, str):
         return change(value)
     if isinstance(value, dict):
@@ -64,12 +70,12 @@ def with_text_changed(value: Any, change: Callable[[str], str]) -> Any:
     return value
 
 
-def _places(value: Any, path: Sequence[str]) -> Iterator[tuple[Holder, str]]:
+def _locate(value: Any, path: Sequence[str]) -> Iterator[tuple[FieldParent, str]]:
     if isinstance(value, list):
         for item in value:
-            yield from _places(item, path)
+            yield from _locate(item, path)
     elif isinstance(value, dict) and path[0] in value:
         if path[1:]:
-            yield from _places(value[path[0]], path[1:])
+            yield from _locate(value[path[0]], path[1:])
         else:
             yield value, path[0]

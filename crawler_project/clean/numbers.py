@@ -26,6 +26,7 @@ _REGIONS_WITH_POINT = ("ch", "li", "mx", "us", "pe", "gt", "do", "pr", "pa", "hn
 
 
 def decimal_mark(language: str | None) -> str | None:
+    """The decimal mark that a language tag implies, or ``None`` if it is not known."""
     primary, *rest = re.split("[-_]", (language or "").lower())
     if primary in _DECIMAL_POINT.split():
         return "."

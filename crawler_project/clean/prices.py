@@ -29,6 +29,8 @@ _LONGEST = 500
 
 
 class ParsedPrice(NamedTuple):
+    """A price as a number and a currency."""
+
     amount: float
     currency: str | None
     """An ISO 4217 code, or the page's own sign where that does not tell."""
@@ -41,7 +43,10 @@ def read_price(
     currency: str | None = None,
     decimal: str | None = None,
 ) -> ParsedPrice:
-    """``currency`` is for a price with no sign, or with one that several currencies share."""
+    """Read a price, or raise ``UnreadableError``.
+
+    ``currency`` is for a price with no sign, or with one that several currencies share.
+    """
     if isinstance(value, int | float | Decimal):
         return ParsedPrice(to_float(value, language), currency)
     if not isinstance(value, str) or len(value) > _LONGEST:
@@ -58,9 +63,8 @@ def read_price(
     # Few currencies have three decimals, so in 1.299 and 1,299 the mark is for thousands.
     mark = decimal or ("." if code in _THREE_DECIMALS or "," in digits[0] else ",")
     amount = float(parse_digits(digits[0], mark))
-    minus = (
-        rf"(?:^|[\s(])[-−](?:{re.escape(sign)} ?)?$|{re.escape(sign)}[-−]$" if sign else "^[-−]$"
-    )
+    escaped = re.escape(sign or "")
+    minus = rf"(?:^|[\s(])[-−](?:{escaped} ?)?$|{escaped}[-−]$" if sign else "^[-−]$"
     return ParsedPrice(-amount if re.search(minus, text[: digits.start()]) else amount, code)
 
 

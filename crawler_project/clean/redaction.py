@@ -24,6 +24,7 @@ _PHONE = re.compile(
 
 
 def redact_text(text: str, kinds: Collection[str]) -> str:
+    """Replace the ``emails``, ``ssns`` and ``phones`` that ``kinds`` names with placeholders."""
     if "emails" in kinds and ("@" in text or "%40" in text):
         # logo@2x.png has the shape of an address.
         text = _EMAIL.sub(lambda at: at[0] if at[1].lower() in _IMAGE_TYPES else "[email]", text)

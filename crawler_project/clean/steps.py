@@ -1,4 +1,7 @@
-"""The steps. Each changes a draft, or raises ``DropError``. No ``fields`` means all of them."""
+"""The cleaning steps.
+
+Each changes a draft or raises ``DropError``. Where ``fields`` is optional, none means all.
+"""
 
 import copy
 import hashlib
@@ -63,8 +66,8 @@ def date(
     now = datetime.fromisoformat(fetched_at) if fetched_at else None
     reader = partial(read_date, language=language or draft.language, order=order, now=now)
     for name in fields:
-        for holder, key in draft.places(name):
-            holder[key] = draft.read(name, "date", holder[key], reader)
+        for parent, key in draft.locate(name):
+            parent[key] = draft.read(name, "date", parent[key], reader)
 
 
 def price(
@@ -73,18 +76,19 @@ def price(
     currency: str | None = None,
     decimal: str | None = None,
 ) -> None:
+    """Replace each price by its amount, and put its currency in ``<name>_currency``."""
     reader = partial(read_price, language=draft.language, currency=currency, decimal=decimal)
     for name in fields:
-        for holder, key in draft.places(name):
-            holder[key], found = _apart(draft.read(name, "price", holder[key], reader))
+        for parent, key in draft.locate(name):
+            parent[key], found = _split_prices(draft.read(name, "price", parent[key], reader))
             # A currency that the job extracted by itself is surer than one read from a sign.
-            if is_blank(holder.get(f"{key}_currency")):
-                holder[f"{key}_currency"] = found
+            if is_blank(parent.get(f"{key}_currency")):
+                parent[f"{key}_currency"] = found
 
 
-def _apart(read: Any) -> tuple[Any, Any]:
+def _split_prices(read: Any) -> tuple[Any, Any]:
     if isinstance(read, list):
-        pairs = [_apart(item) for item in read]
+        pairs = [_split_prices(item) for item in read]
         return [amount for amount, _ in pairs], [currency for _, currency in pairs]
     return read if isinstance(read, ParsedPrice) else (read, None)
 
@@ -92,25 +96,29 @@ def _apart(read: Any) -> tuple[Any, Any]:
 def types(draft: RecordDraft, fields: Mapping[str, str]) -> None:
     for name, kind in fields.items():
         reader = partial(CONVERSIONS[kind], language=draft.language)  # type: ignore[call-arg]
-        for holder, key in draft.places(name):
-            holder[key] = draft.read(name, "types", holder[key], reader)
+        for parent, key in draft.locate(name):
+            parent[key] = draft.read(name, "types", parent[key], reader)
 
 
 def clear_unreadable(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
+    """Set to ``None`` the values that an earlier step could not read."""
     for problem in draft.problems:
         if problem.step != "extract" and (not fields or problem.field in fields):
-            for holder, key in draft.places(problem.field):
-                holder[key] = _without(holder[key], problem.original)
+            for parent, key in draft.locate(problem.field):
+                parent[key] = _nulled(parent[key], problem.original)
 
 
-def _without(value: Any, original: Any) -> Any:
+def _nulled(value: Any, original: Any) -> Any:
     if isinstance(value, list):
-        return [_without(item, original) for item in value]
+        return [_nulled(item, original) for item in value]
     return None if value == original else value
 
 
 def unique(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
-    """Only the store knows which keys are taken. A record with a blank key repeats nothing."""
+    """Add a hash of the fields to the draft's keys, for the store to check.
+
+    A record whose fields are all blank is never a duplicate.
+    """
     key = {name: draft.values(name) for name in fields or draft.fields}
     if not is_blank(key):
         text = json.dumps(key, sort_keys=True, default=str)
@@ -125,13 +133,13 @@ def required(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
 
 
 def keep(draft: RecordDraft, fields: Sequence[str]) -> None:
-    """A price keeps its currency."""
+    """Remove every other field. A price keeps its currency."""
     names = (kept for name in fields for kept in (name, f"{name}_currency"))
     draft.fields = {name: draft.fields[name] for name in names if name in draft.fields}
 
 
 def rename(draft: RecordDraft, fields: Mapping[str, str]) -> None:
-    """A price's currency follows it. A field that had the new name gives way."""
+    """Rename fields, and a price's currency with it. A field with the new name is replaced."""
     names = {f"{old}_currency": f"{new}_currency" for old, new in fields.items()} | dict(fields)
     taken = {new for old, new in names.items() if old in draft.fields}
     draft.fields = {
@@ -146,18 +154,18 @@ def rename(draft: RecordDraft, fields: Mapping[str, str]) -> None:
 
 def defaults(draft: RecordDraft, fields: Mapping[str, Any]) -> None:
     for name, value in fields.items():
-        nested = draft.places(name) if "." in name else [(draft.fields, name)]
-        for holder, key in nested:
-            if is_blank(holder.get(key)):
-                holder[key] = copy.deepcopy(value)
+        nested = draft.locate(name) if "." in name else [(draft.fields, name)]
+        for parent, key in nested:
+            if is_blank(parent.get(key)):
+                parent[key] = copy.deepcopy(value)
 
 
 def word_count(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
     """With no ``fields``, one count: of the page's text if the record has it, else of them all."""
     for name in fields:
-        for holder, key in draft.places(name):
-            target = draft.fields if holder is draft.page else holder
-            target[f"{key}_word_count"] = _words(holder[key])
+        for parent, key in draft.locate(name):
+            target = draft.fields if parent is draft.page else parent
+            target[f"{key}_word_count"] = _words(parent[key])
     if not fields:
         content = draft.page.get("text") or draft.page.get("markdown")
         draft.fields["word_count"] = _words(content or draft.fields)

@@ -12,7 +12,10 @@ from crawler_project.web.links import LinkReader
 def content_of(
     document: ParsedDocument, names: Iterable[str], links: LinkReader, problems: list[FieldProblem]
 ) -> dict[str, Any]:
-    """A form that does not suit the page is ``None``."""
+    """Each of the named forms of the page, or ``None`` for one that does not suit it.
+
+    A form that cannot be read is ``None`` too, and is added to ``problems``.
+    """
     content = {}
     for name in names:
         try:

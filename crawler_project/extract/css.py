@@ -9,7 +9,7 @@ from crawler_project.extract.document import ParsedDocument
 from crawler_project.web.page import Page
 
 _EMPTY = LexborHTMLParser("")
-_ATTRIBUTE = re.compile(r"([^,]*\S)::attr\(\s*([\w:-]+)\s*\)")
+_ATTR_SUFFIX = re.compile(r"([^,]*\S)::attr\(\s*([\w:-]+)\s*\)")
 
 
 @lru_cache(maxsize=1024)
@@ -25,6 +25,7 @@ def is_native(selector: str) -> bool:
 
 
 def check_css(selector: str) -> str:
+    """Return the selector, or raise ``ValueError`` with why it is not valid."""
     if not selector.strip():
         raise ValueError("the selector is empty")
     if not is_native(selector):
@@ -46,6 +47,7 @@ def is_css(text: str) -> bool:
 
 
 def matches(page: Page, selector: str) -> bool:
+    """Whether the selector finds an element, an attribute or some text on the page."""
     selector, attr = split_attribute(selector)
     if is_native(selector):
         if attr is None:
@@ -60,5 +62,5 @@ def matches(page: Page, selector: str) -> bool:
 @lru_cache(maxsize=1024)
 def split_attribute(selector: str) -> tuple[str, str | None]:
     """Take off a last ``::attr()``, without which lexbor can often run the selector."""
-    suffix = _ATTRIBUTE.fullmatch(selector)
+    suffix = _ATTR_SUFFIX.fullmatch(selector)
     return (suffix[1], suffix[2]) if suffix else (selector, None)

@@ -1,8 +1,9 @@
-"""The forms of a page that rules read. Each is made when a rule first asks for it."""
+"""The forms of a page that extraction rules read: text, JSON, JSON-LD and parsel's tree."""
 
 import io
 import logging
 import re
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -18,11 +19,13 @@ if TYPE_CHECKING:
 
 _JSON_LD = 'script[type^="application/ld+json" i]'
 _WRAPPING = re.compile(r"\A[^{\[]*(?:\[CDATA\[[^{\[]*)?")
-_STRING_OR_SLIP = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*[}\]])', re.S)
+_STRING_OR_JUNK = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*[}\]])', re.S)
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 
 
 class ParsedDocument:
+    """A page with the forms that rules read. Each is made when a rule first asks for it."""
+
     def __init__(self, page: Page) -> None:
         self.page = page
         self._paired: set[str] = set()
@@ -52,10 +55,8 @@ class ParsedDocument:
         if page.is_json:
             return [parse_json(page.text)]
         if page.is_text and page.text[:64].lstrip().startswith(("{", "[")):
-            try:
+            with suppress(UnreadableError):
                 return [parse_json(page.text)]
-            except UnreadableError:
-                pass
         return []
 
     @cached_property
@@ -96,6 +97,7 @@ class ParsedDocument:
         return self._nodes.get(element)
 
     def _pair(self, tag: str) -> None:
+        """Map the elements of one tag between the two trees, if both have the same number."""
         if tag not in self._paired:
             self._paired.add(tag)
             nodes, elements = self.page.tree.tags(tag), list(self.selector.root.iter(tag))
@@ -105,16 +107,16 @@ class ParsedDocument:
 
 
 def json_ld_in(node: LexborNode) -> list[Any]:
-    """Each block of JSON-LD. One that is past reading is there as its text."""
-    return [_leniently(text) for script in node.css(_JSON_LD) if (text := script.text().strip())]
+    """Each block of JSON-LD. One that cannot be parsed is given as its text."""
+    return [_parse_leniently(text) for one in node.css(_JSON_LD) if (text := one.text().strip())]
 
 
-def _leniently(text: str) -> Any:
+def _parse_leniently(text: str) -> Any:
     """Sites write JSON-LD from templates, which leave comments, CDATA marks and last commas."""
     try:
         return parse_json(text)
     except UnreadableError:
-        mended = _STRING_OR_SLIP.sub(lambda match: match[1] or "", _WRAPPING.sub("", text))
+        mended = _STRING_OR_JUNK.sub(lambda match: match[1] or "", _WRAPPING.sub("", text))
     try:
         return parse_json(mended.rstrip("; \t\r\n").removesuffix("-->").removesuffix("]]>"))
     except UnreadableError:
@@ -136,7 +138,10 @@ def is_pdf(page: Page) -> bool:
 
 
 def pdf_text(body: bytes) -> str:
-    """A blank line parts its pages. A scan has no text."""
+    """The text of a PDF, with a blank line between pages. Raises ``UnreadableError``.
+
+    A scanned document has no text.
+    """
     try:
         from pypdf import PdfReader
     except ImportError:

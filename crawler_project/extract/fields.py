@@ -40,12 +40,14 @@ class FieldRule:
 
 
 class ExtractedRow(NamedTuple):
+    """The fields of one record, and the problems met in reading them."""
+
     fields: dict[str, Any]
     problems: list[FieldProblem]
 
 
 def is_blank(value: Any) -> bool:
-    """Zero and false are values. A list or a mapping of nothing but blanks is not."""
+    """Whether a value is ``None``, white space, or a list or mapping of only those."""
     if isinstance(value, str):
         return not value.strip()
     if isinstance(value, dict | list | tuple):
@@ -63,22 +65,22 @@ def extract_rows(
     """
     if each is None:
         return [_row(WholePageMatch(document), rules)]
-    return [
-        _row(place, rules) if rules else _as_it_is(place) for place in places_of(document, each)
-    ]
+    scopes = record_scopes(document, each)
+    return [_row(scope, rules) if rules else _whole_value_row(scope) for scope in scopes]
 
 
-def value_at(place: QueryMatch, rule: FieldRule) -> Any:
-    """What cannot be read is blank."""
-    return _field(place, "", rule, [])
+def value_at(scope: QueryMatch, rule: FieldRule) -> Any:
+    """What ``rule`` gives within ``scope``. A value that cannot be read is blank."""
+    return _field(scope, "", rule, [])
 
 
 def holds_url(attr: str) -> bool:
+    """Whether an attribute's value is a URL, going by the attribute's name."""
     return bool(_URL_ATTRIBUTE.fullmatch(attr))
 
 
-def places_of(document: ParsedDocument, each: str | None) -> Sequence[QueryMatch]:
-    """Where each of the page's records is."""
+def record_scopes(document: ParsedDocument, each: str | None) -> Sequence[QueryMatch]:
+    """The part of the page that each record is read from: a match of ``each``, or the page."""
     page = WholePageMatch(document)
     if each is None:
         return [page]
@@ -90,51 +92,48 @@ def places_of(document: ParsedDocument, each: str | None) -> Sequence[QueryMatch
         return found
     # `$.items` can only mean `$.items[*]`.
     arrays = (one.value if isinstance(one.value, list) else [one.value] for one in found)
-    return [
-        ValueMatch(page.document, item) for array in arrays for item in array if item is not None
-    ]
+    return [ValueMatch(document, item) for array in arrays for item in array if item is not None]
 
 
-def _as_it_is(place: QueryMatch) -> ExtractedRow:
-    value = place.value
+def _whole_value_row(scope: QueryMatch) -> ExtractedRow:
+    value = scope.value
     return ExtractedRow(dict(value) if isinstance(value, dict) else {"value": value}, [])
 
 
-def _row(place: QueryMatch, rules: Mapping[str, FieldRule]) -> ExtractedRow:
+def _row(scope: QueryMatch, rules: Mapping[str, FieldRule]) -> ExtractedRow:
     problems: list[FieldProblem] = []
-    return ExtractedRow(
-        {name: _field(place, name, rule, problems) for name, rule in rules.items()}, problems
-    )
+    fields = {name: _field(scope, name, rule, problems) for name, rule in rules.items()}
+    return ExtractedRow(fields, problems)
 
 
-def _field(place: QueryMatch, name: str, rule: FieldRule, problems: list[FieldProblem]) -> Any:
-    nothing: Any = [] if rule.multiple else None
+def _field(scope: QueryMatch, name: str, rule: FieldRule, problems: list[FieldProblem]) -> Any:
+    blank: Any = [] if rule.multiple else None
     try:
-        matches, is_url = _find(place, rule)
+        matches, is_url = _find(scope, rule)
         values = (_value(match, name, rule, is_url, problems) for match in matches)
         if not rule.multiple:
             value = next((value for value in values if not is_blank(value)), None)
         else:
-            value = nothing = list(values)
+            value = blank = list(values)
         if not is_blank(value):
             return value
     except UnreadableError as error:
         problems.append(FieldProblem(name, "extract", str(error)))
     for fallback in rule.fallback:
-        if not is_blank(value := _field(place, name, fallback, problems)):
+        if not is_blank(value := _field(scope, name, fallback, problems)):
             return [value] if rule.multiple and not isinstance(value, list) else value
-    return nothing
+    return blank
 
 
-def _find(place: QueryMatch, rule: FieldRule) -> tuple[Sequence[QueryMatch], bool]:
+def _find(scope: QueryMatch, rule: FieldRule) -> tuple[Sequence[QueryMatch], bool]:
     """The rule's matches, and whether they are URLs."""
-    found: Sequence[QueryMatch] = [place]
-    document, attr = place.document, rule.attr
+    found: Sequence[QueryMatch] = [scope]
+    document, attr = scope.document, rule.attr
     if rule.selector:
         selector, suffix = split_attribute(rule.selector)
-        found, attr = place.css(selector), suffix or attr
+        found, attr = scope.css(selector), suffix or attr
     elif rule.xpath:
-        found = place.xpath(rule.xpath)
+        found = scope.xpath(rule.xpath)
     if attr:
         texts = (match.attribute(attr) for match in found)
         found = [ValueMatch(document, text) for text in texts if text is not None]
@@ -151,7 +150,7 @@ def _find(place: QueryMatch, rule: FieldRule) -> tuple[Sequence[QueryMatch], boo
     if not attr and (last := _LAST_ATTRIBUTE.search(rule.xpath or rule.selector or "")):
         attr = last[1]
     if attr and attr.endswith("srcset"):
-        return [ValueMatch(document, _absolute_set(document, match.text)) for match in found], False
+        return [ValueMatch(document, _absolute_srcset(document, one.text)) for one in found], False
     return found, bool(attr and holds_url(attr))
 
 
@@ -186,5 +185,5 @@ def _absolute(document: ParsedDocument, value: Any) -> Any:
         return value
 
 
-def _absolute_set(document: ParsedDocument, srcset: str) -> str:
+def _absolute_srcset(document: ParsedDocument, srcset: str) -> str:
     return _SRCSET_URL.sub(lambda image: _absolute(document, image[1]) + image[2], srcset)

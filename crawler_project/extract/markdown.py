@@ -18,11 +18,11 @@ _NEVER_CONTENT = """script, style, template, noscript, svg, canvas, iframe, obje
     [role=contentinfo], [role=complementary], [role=dialog], [role=alertdialog], [role=menubar],
     a.headerlink, a.hash-link, a.header-anchor, .mw-editsection, td.linenos, span.linenos"""
 _TOO_DEEP = " > ".join(["*"] * 400)
-_FRAME = "header, footer, aside"
+_LANDMARKS = "header, footer, aside"
 _NAMED_CONTENT = """#content, #main, #main-content, #maincontent, .main-content, .post-content,
     .entry-content, .article-body, [itemprop=articleBody]"""
-_BOXES = "div, section, ul, ol, table, form, aside"
-_FURNITURE = re.compile(
+_CONTAINERS = "div, section, ul, ol, table, form, aside"
+_BOILERPLATE_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navigation|navheader|navfooter|menu|breadcrumbs?|sidebar|footer"
     r"|masthead|cookies?|consent|newsletter|share|sharing|social|related|advert\w*|ads?|promo"
     r"|popup|modal|pagination|comments)(?:$|[\s_-])",
@@ -33,6 +33,7 @@ _HIGHLIGHTED = re.compile(r"(?:^|\s)(?:highlight|language|lang)-(?:source-)?([\w
 
 
 def main_markdown(page: Page) -> str:
+    """The page without its menus, banners and footers. Raises ``UnreadableError``."""
     # The converter silently drops what lies too deep, and weighing such boxes takes minutes.
     if page.tree.css_first(_TOO_DEEP):
         return visible_text(page)
@@ -41,7 +42,7 @@ def main_markdown(page: Page) -> str:
         return ""
     _remove(body, body.css(_NEVER_CONTENT))
     main = _marked_content(body)
-    _remove(main or body, _furniture(main or body, marked=main is not None))
+    _remove(main or body, _boilerplate(main or body, marked=main is not None))
     main = main or body
     _tidy(main)
     markup = main.inner_html or ""
@@ -74,21 +75,25 @@ def _marked_content(body: LexborNode) -> LexborNode | None:
     return None
 
 
-def _furniture(root: LexborNode, *, marked: bool) -> list[LexborNode]:
-    """Menus, banners and the like. Whatever holds most of the text is none, by any name."""
+def _boilerplate(root: LexborNode, *, marked: bool) -> list[LexborNode]:
+    """Menus, banners and the like. An element with most of the text is never one of them.
+
+    ``marked`` says that the page itself marks ``root`` as its content.
+    """
     half = _size(root) / 2
-    suspects = [node for node in root.css(_FRAME) if _is_frame(node, marked)]
-    for node in root.css(_BOXES):
+    suspects = [node for node in root.css(_LANDMARKS) if _is_site_landmark(node, marked)]
+    for node in root.css(_CONTAINERS):
         attributes = node.attrs
         # A section's id is made from its heading, which may well be "Cookies".
         is_section = node.tag == "section" or "section" in attributes.sget("class").split()
         names = f"{attributes.sget('class')} {'' if is_section else attributes.sget('id')}"
-        if _FURNITURE.search(names) or (not marked and _is_menu(node)):
+        if _BOILERPLATE_NAME.search(names) or (not marked and _is_menu(node)):
             suspects.append(node)
     return [node for node in suspects if _size(node) <= half and not _holds_content(node)]
 
 
-def _is_frame(node: LexborNode, marked: bool) -> bool:
+def _is_site_landmark(node: LexborNode, marked: bool) -> bool:
+    """Whether a header, footer or aside belongs to the site and not to the text."""
     if node.tag == "aside":
         return not _NOTE.search(f"{node.attrs.sget('class')} {node.attrs.sget('role')}")
     parent = node.parent

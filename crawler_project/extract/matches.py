@@ -1,4 +1,4 @@
-"""What a query finds. Each is also a place where a further query can look."""
+"""The results of CSS, XPath and JSONPath queries, each of which can be queried in turn."""
 
 import json
 import math
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class QueryMatch:
-    """A query that does not suit a kind of match finds nothing in it."""
+    """One result of a query. A further query that does not suit its kind finds nothing."""
 
     __slots__ = ("document",)
 
@@ -32,7 +32,7 @@ class QueryMatch:
         return ()
 
     def jsonpath(self, path: str) -> Sequence["QueryMatch"]:
-        return self._data(find_json(path, parse_json(self.text))) if self.text else ()
+        return self._values(find_json(path, parse_json(self.text))) if self.text else ()
 
     def attribute(self, name: str) -> str | None:
         return None
@@ -53,7 +53,7 @@ class QueryMatch:
     def value(self) -> Any:
         return self.text
 
-    def _data(self, values: Iterable[Any]) -> list["QueryMatch"]:
+    def _values(self, values: Iterable[Any]) -> list["QueryMatch"]:
         return [ValueMatch(self.document, value) for value in values]
 
     def _in_json_ld(self, path: str, blocks: Iterable[Any]) -> list["QueryMatch"]:
@@ -66,7 +66,7 @@ class QueryMatch:
             within = [value for item in items for value in find_json(path, item)]
             # A filter picks items by their type, whether a block has one of them or a graph.
             found += within or (find_json(path, items) if path.startswith("$[?") else [])
-        return self._data(found)
+        return self._values(found)
 
     def _from_lexbor(self, nodes: Iterable[LexborNode]) -> list["QueryMatch"]:
         # lexbor gives a node once for each part of `a, b` that it matches.
@@ -79,9 +79,7 @@ class QueryMatch:
             root = result.root
             if isinstance(root, float):
                 if math.isfinite(root):
-                    found.append(
-                        ValueMatch(self.document, int(root) if root.is_integer() else root)
-                    )
+                    found += self._values([int(root) if root.is_integer() else root])
             elif not hasattr(root, "tag"):
                 value = root if isinstance(root, bool) else str(root).strip()
                 if value != "":
@@ -105,14 +103,14 @@ class ValueMatch(QueryMatch):
     def css(self, selector: str) -> Sequence[QueryMatch]:
         """In an object a plain name is a key. A string is taken for HTML, as APIs often send."""
         if isinstance(self._value, dict):
-            return self._data([self._value[selector]] if selector in self._value else [])
+            return self._values([self._value[selector]] if selector in self._value else [])
         return self._as_page().css(selector) if isinstance(self._value, str) else ()
 
     def xpath(self, path: str) -> Sequence[QueryMatch]:
         return self._as_page().xpath(path) if isinstance(self._value, str) else ()
 
     def jsonpath(self, path: str) -> Sequence[QueryMatch]:
-        return self._data(find_json(path, self._value))
+        return self._values(find_json(path, self._value))
 
     def _as_page(self) -> QueryMatch:
         url, body = self.document.page.base_url, self._value.encode(errors="replace")
@@ -131,6 +129,8 @@ class ValueMatch(QueryMatch):
 
 
 class HtmlElementMatch(QueryMatch):
+    """An element of the page's lexbor tree."""
+
     __slots__ = ("_node",)
 
     def __init__(self, document: ParsedDocument, node: LexborNode) -> None:
@@ -149,7 +149,7 @@ class HtmlElementMatch(QueryMatch):
         if blocks := json_ld_in(self._node):
             return self._in_json_ld(path, blocks)
         text = self._node.text().strip()
-        return self._data(find_json(path, parse_json(text))) if text[:1] in ("{", "[") else ()
+        return self._values(find_json(path, parse_json(text))) if text[:1] in ("{", "[") else ()
 
     def attribute(self, name: str) -> str | None:
         attributes = self._node.attrs
@@ -204,6 +204,8 @@ class XmlElementMatch(QueryMatch):
 
 
 class WholePageMatch(QueryMatch):
+    """The page itself, where every query starts."""
+
     __slots__ = ()
 
     def css(self, selector: str) -> Sequence[QueryMatch]:
@@ -221,7 +223,7 @@ class WholePageMatch(QueryMatch):
 
     def jsonpath(self, path: str) -> Sequence[QueryMatch]:
         if body := self.document.json:
-            return self._data(find_json(path, body[0]))
+            return self._values(find_json(path, body[0]))
         return self._in_json_ld(path, self.document.json_ld)
 
     @property

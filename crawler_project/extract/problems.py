@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 
 class FieldProblem(NamedTuple):
+    """A field whose value could not be read, with the step that failed and why."""
+
     field: str
     step: str
     """``extract``, or the step of cleaning."""
@@ -12,4 +14,4 @@ class FieldProblem(NamedTuple):
 
 
 class UnreadableError(ValueError):
-    """The message is the reason, in a few words. It never quotes the value."""
+    """A value cannot be read. The message says why in a few words, and never quotes it."""

@@ -19,13 +19,14 @@ _XPATH_NAMES = re.compile(r"\$[\w-]+|(?:[\w-]+:)?[A-Za-z][\w-]*(?=\s*\()|[\w-]+:
 
 
 def language_of(query: str) -> Literal["selector", "xpath", "jsonpath"]:
-    """No CSS selector starts as the other two do."""
+    """Which language a query is in, by its start: no CSS selector starts as the others do."""
     if query.startswith("$"):
         return "jsonpath"
     return "xpath" if query.startswith(("/", "./", "../", "(")) else "selector"
 
 
 def check_xpath(path: str) -> str:
+    """Return the path, or raise ``ValueError`` with why it is not valid."""
     from parsel import Selector
 
     page = Selector(text="<p></p>")
@@ -47,6 +48,7 @@ def check_xpath(path: str) -> str:
 
 
 def check_jsonpath(path: str) -> str:
+    """Return the path, or raise ``ValueError`` with why it is not valid."""
     from jsonpath import JSONPathError
 
     try:
@@ -64,7 +66,7 @@ def _jsonpath(path: str) -> "JSONPath":
 
 
 def is_singular(path: str) -> bool:
-    """Whether the path names one place, with no wildcard, slice or filter."""
+    """Whether the path names one value, with no wildcard, slice or filter."""
     return _jsonpath(path).singular_query()
 
 
@@ -92,6 +94,7 @@ def _finite(text: str) -> float | None:
 
 
 def check_regex(pattern: str) -> str:
+    """Return the pattern, or raise ``ValueError`` with why it is not valid."""
     import regex
 
     try:

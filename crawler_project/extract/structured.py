@@ -11,18 +11,15 @@ from crawler_project.web.page import Page
 _OPENGRAPH = ("og", "article", "book", "profile", "product", "music", "video", "fb")
 
 
-def structured_data(
-    document: ParsedDocument, problems: list[FieldProblem]
-) -> dict[str, Any] | None:
-    if not document.page.is_html:
+def structured_data(doc: ParsedDocument, problems: list[FieldProblem]) -> dict[str, Any] | None:
+    """``None`` unless the page is HTML. What cannot be read is added to ``problems``."""
+    if not doc.page.is_html:
         return None
-    for block in document.json_ld:
+    for block in doc.json_ld:
         if isinstance(block, str):
             problems.append(FieldProblem("structured.json_ld", "extract", "not valid JSON", block))
-    return {
-        "json_ld": [item for block in document.json_ld for item in json_ld_items(block)],
-        "microdata": _microdata(document, problems),
-    } | _meta_tags(document.page)
+    json_ld = [item for block in doc.json_ld for item in json_ld_items(block)]
+    return {"json_ld": json_ld, "microdata": _microdata(doc, problems)} | _meta_tags(doc.page)
 
 
 def _microdata(document: ParsedDocument, problems: list[FieldProblem]) -> list[Any]:

@@ -53,6 +53,7 @@ def read_table(node: LexborNode) -> Any:
 
 
 def _grid(table: LexborNode) -> tuple[list[list[_TableCell]], list[list[_TableCell]]]:
+    """The rows of the head and those of the body, with spanning cells repeated."""
     groups: dict[str | None, list[list[_TableCell]]] = {"thead": [], "tbody": [], "tfoot": []}
     size = 0
     for group in _children(table, "thead", "tbody", "tfoot"):

@@ -6,7 +6,7 @@ from typing import Any
 
 from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.extract.document import ParsedDocument
-from crawler_project.extract.fields import FieldRule, places_of, value_at
+from crawler_project.extract.fields import FieldRule, record_scopes, value_at
 from crawler_project.extract.matches import QueryMatch, WholePageMatch
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.infer.candidates import candidates_of, nearest_text
@@ -56,7 +56,7 @@ def infer_job(
         raise TiercrawlError("no field was found; name some with --example NAME=VALUE")
     if examples:
         return plan
-    places = [place for document in documents for place in places_of(document, plan.each)[:50]]
+    places = [place for document in documents for place in record_scopes(document, plan.each)[:50]]
     columns = {name: [value_at(one, rule) for one in places] for name, rule in plan.rules.items()}
     return replace(plan, clean=["trim", *cleaning_for(columns, documents[0].language)])
 
@@ -103,13 +103,13 @@ def _of_json(
     path, items = max(arrays_of(body), key=lambda found: len(str(found[1])), default=(None, []))
     is_most = len(str(items)) > 0.6 * len(str(body)) and len(items) > 1
     each = path if listing or (listing is None and is_most) else None
-    rows = places_of(documents[0], each)[:200]
+    rows = record_scopes(documents[0], each)[:200]
     row = next((one for one in rows if _json_plan(examples, one) is not None), None)
     if row is None and not listing:
         each, row = None, whole
     is_paged = each and any(next_page(document.page, PaginationRule()) for document in documents)
     if not examples:
-        places = [one for document in documents for one in places_of(document, each)[:20]]
+        places = [one for document in documents for one in record_scopes(document, each)[:20]]
         rules = {name: finding.rule for name, finding in named(from_json(places)).items()}
         return InferredJob(rules, each, "auto" if is_paged else None)
     if row is not None and (given := _json_plan(examples, row)) is not None:

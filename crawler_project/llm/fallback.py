@@ -9,7 +9,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from crawler_project.extract.document import ParsedDocument
-from crawler_project.extract.fields import is_blank, places_of
+from crawler_project.extract.fields import is_blank, record_scopes
 from crawler_project.extract.matches import QueryMatch
 from crawler_project.extract.problems import FieldProblem, UnreadableError
 from crawler_project.infer.page_groups import PageGroup, page_group_of
@@ -71,7 +71,7 @@ class FieldFiller:
             return harvest
         page_group, places = (
             page_group_of(page, template),
-            places_of(ParsedDocument(page), self._each),
+            record_scopes(ParsedDocument(page), self._each),
         )
         rows = [
             _IncompleteRow(

@@ -4,11 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_RULES = {
-    "noindex": ("noindex",),
-    "nofollow": ("nofollow",),
-    "none": ("noindex", "nofollow"),
-}
+_RULES = {"noindex": ("noindex",), "nofollow": ("nofollow",), "none": ("noindex", "nofollow")}
 # These are written `name: value`, as an agent's prefix is, and the value may be the word "none".
 _RULE_WITH_VALUE = re.compile(r"(?:max-[\w-]+|unavailable_after)\s*:\s*[^\s,;]*")
 _AGENT_PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:")
@@ -16,6 +12,8 @@ _REFRESH = re.compile(r"\s*(?=[\d.])(\d*)[\d.]*(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\
 
 
 class MetaRefresh(NamedTuple):
+    """A ``Refresh`` header or meta tag: the seconds to wait, and the URL to go to then."""
+
     delay: float
     url: str
 

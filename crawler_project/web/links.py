@@ -1,4 +1,4 @@
-"""The pages that a page links to."""
+"""Finds the links and the assets of a page."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,12 +14,14 @@ from crawler_project.web.urls import is_route, page_id, resolve
 _CACHED_HREFS = 120_000
 _LONGEST_CACHED = 500
 _LINKS = "a, area, frame, iframe, link"
-_SEQUENCE = frozenset({"next", "prev", "previous"})
+_PAGING_RELS = frozenset({"next", "prev", "previous"})
 _PSEUDO_ELEMENT = re.compile(r"::(?:text|attr\([^)]*\))")
-_PADDING = "".join(map(chr, range(0x21)))
+_CONTROL_OR_SPACE = "".join(map(chr, range(0x21)))
 
 
 class Link(NamedTuple):
+    """The target of a link, with the id under which the crawl knows that page."""
+
     url: str
     """As the page wrote it, resolved."""
     id: int
@@ -27,11 +29,14 @@ class Link(NamedTuple):
 
 
 class LinkReader:
-    """Keep one for a whole crawl: it remembers hrefs, and a site's menus repeat on every page."""
+    """Reads the links of pages.
+
+    Keep one for a whole crawl: it caches resolved hrefs, and a site's menus repeat on every page.
+    """
 
     def __init__(self, canonicalise: Callable[[str], str]) -> None:
         self._canonicalise = canonicalise
-        self._recall = lru_cache(_CACHED_HREFS)(self._resolve)
+        self._cached_resolve = lru_cache(_CACHED_HREFS)(self._resolve)
         self._read: WeakKeyDictionary[Page, list[Link]] = WeakKeyDictionary()
 
     def link(self, url: str) -> Link:
@@ -85,10 +90,10 @@ class LinkReader:
             if href is None:
                 continue
             if href[:1] == "/" and "#" not in href and len(href) <= _LONGEST_CACHED:
-                if link := self._recall(root, href, encoding):
+                if link := self._cached_resolve(root, href, encoding):
                     yield link
                 continue
-            href = href.strip(_PADDING)
+            href = href.strip(_CONTROL_OR_SPACE)
             if "#" in href:
                 address, _, fragment = href.partition("#")
                 if not is_route(fragment.lstrip("\t\n\r")):
@@ -100,7 +105,7 @@ class LinkReader:
                 context = base
             else:
                 context = folder
-            read = self._recall if len(href) <= _LONGEST_CACHED else self._resolve
+            read = self._cached_resolve if len(href) <= _LONGEST_CACHED else self._resolve
             if link := read(context, href, encoding):
                 yield link
 
@@ -136,28 +141,28 @@ def _href(node: LexborNode) -> str | None:
     if tag == "a" or tag == "area":
         return attributes.get("href") or attributes.get("xlink:href")
     if tag == "link":
-        in_sequence = _SEQUENCE.intersection(attributes.sget("rel").lower().split())
+        in_sequence = _PAGING_RELS.intersection(attributes.sget("rel").lower().split())
         return attributes.get("href") if in_sequence else None
     return attributes.get("src") or None
 
 
-_LOADED = {"stylesheet", "icon", "apple-touch-icon", "manifest", "preload", "modulepreload"}
-_ATTRIBUTES = ("src", "poster", "data")
-# A candidate's URL may hold commas, but cannot end in one.
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|[^,]*)")
+_ASSET_RELS = {"stylesheet", "icon", "apple-touch-icon", "manifest", "preload", "modulepreload"}
+_ASSET_ATTRIBUTES = ("src", "poster", "data")
+# A URL in a srcset may hold commas, but cannot end in one.
+_SRCSET_URL = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|[^,]*)")
 
 
 def asset_urls(page: Page) -> Iterator[str]:
+    """The URLs of the images, scripts, style sheets and other files that the page loads."""
     elements = "img, script, source, video, audio, track, embed, object, link, input[type=image]"
     for node in page.tree.css(elements) if page.is_html else ():
         attributes = node.attrs
         if node.tag == "link":
-            loaded = _LOADED.intersection(attributes.sget("rel").lower().split())
+            loaded = _ASSET_RELS.intersection(attributes.sget("rel").lower().split())
             written = [attributes.sget("href")] if loaded else []
         else:
-            written = [*map(attributes.sget, _ATTRIBUTES)]
-            written += _CANDIDATE.findall(attributes.sget("srcset"))
-        urls = (
-            resolve(page.base_url, href, page.link_encoding) for href in written if href.strip()
-        )
-        yield from filter(None, urls)
+            written = [*map(attributes.sget, _ASSET_ATTRIBUTES)]
+            written += _SRCSET_URL.findall(attributes.sget("srcset"))
+        for href in filter(str.strip, written):
+            if url := resolve(page.base_url, href, page.link_encoding):
+                yield url

@@ -15,11 +15,11 @@ from crawler_project.web.directives import MetaRefresh, header_rules, parse_refr
 from crawler_project.web.shadow import inline_shadow_roots
 from crawler_project.web.urls import resolve
 
-PROMPT_REFRESH = 5
+MAX_REDIRECT_DELAY = 5
 """Seconds within which a refresh is a redirect. After a longer wait the page is there to read."""
 
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
-_ALWAYS_WANTED = ("a", "area", "base", "frame", "iframe", "link", "meta", "script")
+_INDEXED_TAGS = ("a", "area", "base", "frame", "iframe", "link", "meta", "script")
 _MAY_REFRESH = re.compile(rb"-(?i:equiv\s*=\W*refresh)")
 # shadowrootmode from its rarest letter on, by which the regex engine skims a page.
 _SHADOW_ROOT = re.compile(rb"w(?:rootm|RootM)ode")
@@ -28,7 +28,7 @@ _CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^<]*\brel\s*=\s*"?canonical', re.IGN
 
 
 class LinkRelations(NamedTuple):
-    """What a page says of its other addresses."""
+    """The canonical URL and the translations that a page declares."""
 
     canonical: str | None
     alternates: dict[str, str]
@@ -37,9 +37,10 @@ class LinkRelations(NamedTuple):
 
 @dataclass(eq=False)
 class Page:
-    """``headers`` has lower-case names, and a repeated header's values joined by ", ".
+    """A response or a rendered document, which is decoded and parsed on first use.
 
-    A rendered page has ``rendered`` set and a UTF-8 ``body``, whatever its markup declares.
+    ``headers`` has lower-case names, and a repeated header's values joined by ", ". A rendered page
+    has ``rendered`` set and a UTF-8 ``body``, whatever its markup declares.
     """
 
     url: str
@@ -99,7 +100,11 @@ class Page:
         return tree
 
     def mentions(self, pattern: re.Pattern[bytes]) -> bool:
-        """A test that can spare a parse for now. A tree takes half a megabyte however small."""
+        """False only if the body lacks ``pattern``, which lets the caller avoid parsing it.
+
+        A tree takes half a megabyte however small the page. If one exists already, the body is not
+        searched and the answer is true.
+        """
         return "tree" in vars(self) or pattern.search(self.utf8) is not None
 
     def drop_tree(self) -> None:
@@ -109,9 +114,9 @@ class Page:
 
     @cached_property
     def elements(self) -> Mapping[str | None, list[LexborNode]]:
-        """By tag, those that every page is searched for. One walk of the tree finds them all."""
-        found: dict[str | None, list[LexborNode]] = {tag: [] for tag in _ALWAYS_WANTED}
-        for node in self.tree.css(", ".join(_ALWAYS_WANTED)) if self.is_html else ():
+        """The links, frames, scripts, ``base`` and ``meta`` elements by tag, found in one pass."""
+        found: dict[str | None, list[LexborNode]] = {tag: [] for tag in _INDEXED_TAGS}
+        for node in self.tree.css(", ".join(_INDEXED_TAGS)) if self.is_html else ():
             found[node.tag].append(node)
         return found
 
@@ -158,7 +163,7 @@ class Page:
     def refresh(self) -> str | None:
         """The other URL that the page sends its reader to at once."""
         target = self.refresh_target
-        return target.url if target and target.delay <= PROMPT_REFRESH else None
+        return target.url if target and target.delay <= MAX_REDIRECT_DELAY else None
 
     @cached_property
     def refresh_target(self) -> MetaRefresh | None:
@@ -175,9 +180,7 @@ class Page:
             yield self.url, self.headers["refresh"]
         if not self.is_html or not self.mentions(_MAY_REFRESH):
             return
-        if any(
-            meta.attrs.sget("http-equiv").lower() == "refresh" for meta in self.elements["meta"]
-        ):
+        if "refresh" in (meta.attrs.sget("http-equiv").lower() for meta in self.elements["meta"]):
             # Only a parse with scripting on tells what is inside <noscript>: in the other kind an
             # <img> closes that element early, and lets the tags after it out.
             for node in LexborHTMLParser(self.utf8, scripting=True).css(_REFRESH):

@@ -65,11 +65,8 @@ class RobotsRules:
         ours = groups.get(token, groups.get("*", []))
         rules = Protego.parse("\n".join(["user-agent: *", *ours]))
         restricts = any(rule[:2].lower() == "di" and not rule.endswith(": ") for rule in ours)
-        return cls(
-            (rules,) if restricts else (),
-            rules.crawl_delay("*"),
-            list(dict.fromkeys(filter(None, sitemaps))),
-        )
+        sitemaps = list(dict.fromkeys(filter(None, sitemaps)))
+        return cls((rules,) if restricts else (), rules.crawl_delay("*"), sitemaps)
 
     @classmethod
     def for_all(cls, body: bytes, agents: Iterable[str]) -> Self:

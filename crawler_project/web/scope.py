@@ -1,4 +1,4 @@
-"""Which URLs a crawl is about."""
+"""Decides which URLs belong to a crawl: its scope, its filters, and what it never wants."""
 
 import re
 from collections.abc import Iterable
@@ -26,11 +26,11 @@ _MEDIA = re.compile(
     r")\s*(?:;|$)",
     re.IGNORECASE,
 )
-_respell = UrlCanonicaliser(strip_params=("jsessionid",))
+_canonicalise = UrlCanonicaliser(strip_params=("jsessionid",))
 
 
 class CrawlScope:
-    """The part of the web that the seeds stand for.
+    """The URLs that a crawl may follow, given its seeds.
 
     ``host`` is a seed's host, with and without ``www``, by either scheme, on the same port.
     ``path`` is what lies under a seed's folder there, and ``domain`` is every host under its
@@ -70,7 +70,10 @@ class CrawlScope:
 
 
 class UrlFilter:
-    """Patterns are substrings, or regular expressions after ``re:``. None at all match nothing."""
+    """Matches URLs against substrings, or regular expressions written after ``re:``.
+
+    A filter with no patterns is false, and matches nothing.
+    """
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self._patterns = [_compile(pattern) for pattern in patterns]
@@ -80,12 +83,8 @@ class UrlFilter:
 
     def matches(self, url: str) -> bool:
         """Try ``url`` as it is and unescaped, since people write ``/café`` in a filter."""
-        if any(pattern.search(url) for pattern in self._patterns):
-            return True
-        if "%" not in url:
-            return False
-        readable = unquote(url)
-        return any(pattern.search(readable) for pattern in self._patterns)
+        forms = (url, unquote(url)) if "%" in url else (url,)
+        return any(pattern.search(form) for form in forms for pattern in self._patterns)
 
 
 def is_logout(url: str) -> bool:
@@ -106,7 +105,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 
 def _path(url: str) -> str:
-    return split_origin(_respell(url.partition("#")[0].partition("?")[0]))[1]
+    return split_origin(_canonicalise(url.partition("#")[0].partition("?")[0]))[1]
 
 
 def _folder(path: str) -> str:

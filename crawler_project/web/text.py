@@ -7,9 +7,9 @@ from selectolax.lexbor import LexborNode
 
 from crawler_project.web.page import Page
 
-_UNSEEN, _BLOCK, _PREFORMATTED, _CELL = "unseen", "block", "preformatted", "cell"
+_INVISIBLE, _BLOCK, _PREFORMATTED, _CELL = "invisible", "block", "preformatted", "cell"
 _TAGS = {
-    _UNSEEN: """script style template noscript head title desc metadata iframe noembed
+    _INVISIBLE: """script style template noscript head title desc metadata iframe noembed
         noframes datalist rp audio video canvas annotation annotation-xml -comment""",
     _BLOCK: """address article aside blockquote body br caption center dd details dialog dir
         div dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend
@@ -24,7 +24,7 @@ _HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hi
 
 
 def visible_text(page: Page) -> str:
-    """All of an HTML page's text, the whole of any other textual body, and nothing of the rest.
+    """The text of an HTML page, the whole of any other textual body, or else an empty string.
 
     Style sheets are not consulted: only attributes hide an element.
     """
@@ -61,7 +61,7 @@ def _runs(root: LexborNode) -> Iterator[tuple[str, bool]]:
             run.append(node.text_content or "")
             node = node.next
             continue
-        elif (layout := _LAYOUTS.get(tag)) is _UNSEEN or (hidden and node.mem_id in hidden):
+        elif (layout := _LAYOUTS.get(tag)) is _INVISIBLE or (hidden and node.mem_id in hidden):
             node = node.next
             continue
         else:

@@ -1,4 +1,7 @@
-"""Sites that make up URLs without end. Some show in one URL, and others only along a walk."""
+"""Detects crawler traps: sites that generate URLs without end.
+
+Some traps show in a single URL, and others only along a chain of links.
+"""
 
 import re
 import zlib
@@ -18,13 +21,13 @@ MAX_PARAMS = 100
 MAX_STREAK = 100
 
 Streak = Sequence[int]
-"""The steps of a walk, how many of the last were stale, and recent pages' fingerprints."""
+"""A chain of links: its length, how many of its last steps were stale, and recent fingerprints."""
 
 # Numbered articles that link to each other are fewer steps apart than this even by the million,
 # and so never pay for a fingerprint, which costs as much as all the rest of a page.
-_FREE_STEPS = 12
-# A calendar's walk may alternate between its day, week, month and year views.
-_REMEMBERED = 4
+_UNCHECKED_STEPS = 12
+# A calendar's links may alternate between its day, week, month and year views.
+_RECENT_FINGERPRINTS = 4
 _MONTHS = """
     jan january feb february mar march apr april may jun june jul july aug august sep sept
     september oct october nov november dec december januar februar märz mai juni juli oktober
@@ -50,23 +53,17 @@ _DATE = re.compile(r"(?:\d\d? ){0,2}(?:1[89]|2\d)\d\d(?:[01]\d(?:[0-3]\d)?| \d\d
 _fingerprints: WeakKeyDictionary[Page, int] = WeakKeyDictionary()
 
 
-def url_trap(
-    url: str,
-    *,
-    max_repeats: int = MAX_REPEATS,
-    max_segments: int = MAX_SEGMENTS,
-    max_params: int = MAX_PARAMS,
-) -> str | None:
-    """What in ``url`` shows that links are feeding on themselves, if anything does."""
-    if url.count("/") - 2 <= min(max_repeats, max_segments) and "?" not in url and "%" not in url:
+def url_trap(url: str, *, max_repeats: int = MAX_REPEATS) -> str | None:
+    """Why ``url`` looks like part of a trap, or ``None`` if it does not."""
+    if url.count("/") - 2 <= min(max_repeats, MAX_SEGMENTS) and "?" not in url and "%" not in url:
         return None
     path, _, query = split_origin(url)[1].partition("?")
     segments, params = path.split("/")[1:], query.split("&")
-    if len(segments) > max_segments:
-        return f"the path has more than {max_segments} segments"
-    if len(params) > max_params:
-        return f"the query has more than {max_params} parameters"
-    # Dates, tiles and sharded folders repeat small numbers in good faith.
+    if len(segments) > MAX_SEGMENTS:
+        return f"the path has more than {MAX_SEGMENTS} segments"
+    if len(params) > MAX_PARAMS:
+        return f"the query has more than {MAX_PARAMS} parameters"
+    # Dates, tiles and sharded folders repeat small numbers without being traps.
     named = [segment for segment in segments if len(segment) > 2 or not segment.isdigit()]
     for kind, parts in (("path segment", named), ("parameter", params)):
         if len(parts) - len(set(parts)) >= max_repeats:
@@ -81,23 +78,24 @@ def url_trap(
 def extend_streak(
     streak: Streak | None, parent_url: str, child_url: str, page: Page, links: Iterable[str]
 ) -> Streak | None:
-    """The value for the link from ``page`` to ``child_url`` to carry, given the page's own.
+    """The streak of the link from ``page`` to ``child_url``, given the page's own streak.
 
-    A walk goes from one numbered or dated URL to another like it. A step is stale if the page has
-    the words, pictures and links of one just before it, apart from numbers and dates. ``links``
-    are the URLs that the page links to: all of them, so that the order of the crawl cannot matter.
+    A streak follows links from one numbered or dated URL to another like it, and any other link
+    gets ``None``. A step is stale if the page has the words, pictures and links of one just before
+    it, apart from numbers and dates. ``links`` must be all the URLs that the page links to, so that
+    the order of the crawl cannot matter.
     """
     if not _is_step(parent_url, child_url):
         return None
     steps, stale, *recent = streak or (0, 0)
-    if steps < _FREE_STEPS:
+    if steps < _UNCHECKED_STEPS:
         return [steps + 1, 0]
     if page not in _fingerprints:
         _fingerprints[page] = _fingerprint(page, parent_url, links)
     fingerprint = _fingerprints[page]
     others = [other for other in recent if other != fingerprint]
     stale = stale + 1 if fingerprint in recent else 0
-    return [steps + 1, stale, fingerprint, *others[: _REMEMBERED - 1]]
+    return [steps + 1, stale, fingerprint, *others[: _RECENT_FINGERPRINTS - 1]]
 
 
 def streak_trap(streak: Streak | None, *, max_streak: int = MAX_STREAK) -> str | None:
@@ -108,7 +106,7 @@ def streak_trap(streak: Streak | None, *, max_streak: int = MAX_STREAK) -> str |
 
 
 @lru_cache(maxsize=4096)
-def _outline(url: str) -> tuple[str, str, bool] | None:
+def _url_pattern(url: str) -> tuple[str, str, bool] | None:
     """A numbered URL's path and query with what varies masked, and whether it names a date."""
     rest = split_origin(url)[1]
     if not _DIGITS.search(rest):
@@ -129,14 +127,14 @@ def _mask(word: re.Match[str]) -> str:
 
 
 def _is_step(parent_url: str, child_url: str) -> bool:
-    parent = _outline(parent_url)
-    child = parent and _outline(child_url)
+    parent = _url_pattern(parent_url)
+    child = parent and _url_pattern(child_url)
     return bool(parent and child and (parent[0] == child[0] or (parent[2] and child[2])))
 
 
 def _fingerprint(page: Page, url: str, links: Iterable[str]) -> int:
     words = _words(visible_text(page).lower()) - _CALENDAR_WORDS
-    targets = {link for link in links if _leads_off(url, link)}
+    targets = {link for link in links if _leads_elsewhere(url, link)}
     pictures = {node.attrs.sget("src") for node in page.tree.css("img")} if page.is_html else set()
     return zlib.crc32("\n".join(sorted(words | targets | pictures)).encode())
 
@@ -148,9 +146,9 @@ def _words(text: str) -> set[str]:
     return plain.union(re.findall(r"\w+", _NUMBER.sub(" ", " ".join(tokens - plain))))
 
 
-def _leads_off(url: str, link: str) -> bool:
+def _leads_elsewhere(url: str, link: str) -> bool:
     """Whether ``link`` is more than the next step, or this page sorted, printed or shared."""
-    here, there = _outline(url), _outline(link)
+    here, there = _url_pattern(url), _url_pattern(link)
     if not here or not there:
         return True
     if here[:2] == there[:2] or (here[2] and there[2]):

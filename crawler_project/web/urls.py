@@ -29,7 +29,7 @@ DEFAULT_STRIP_PARAMS = (
 _AUTHORITY = re.compile(r"([^:/?#]+://)(?:[^/?#]*@)?([^/?#]*)")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _NOT_PLAIN = re.compile(r"[^\w./:~-]", re.ASCII).search
-_RESPELLABLE = re.compile(r"%[0-9a-fA-F]{2}|[^\w.~!$&'()*+,;=:@/?-]", re.ASCII)
+_ESCAPE_OR_UNSAFE = re.compile(r"%[0-9a-fA-F]{2}|[^\w.~!$&'()*+,;=:@/?-]", re.ASCII)
 _UNRESERVED = re.compile(r"[\w.~-]", re.ASCII).match
 _PATH_PARAM = re.compile(r";([^;/=]+=[^;/]*)")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -97,8 +97,8 @@ class UrlCanonicaliser:
     def __init__(
         self, strip_params: Sequence[str] = DEFAULT_STRIP_PARAMS, merge_trailing_slash: bool = False
     ) -> None:
-        self._stripped_name = _any_glob([glob for glob in strip_params if "=" not in glob])
-        self._stripped_pair = _any_glob([glob for glob in strip_params if "=" in glob])
+        self._stripped_name = _any_glob([glob for glob in strip_params if "=" not in glob]).match
+        self._stripped_pair = _any_glob([glob for glob in strip_params if "=" in glob]).match
         self._merge_trailing_slash = merge_trailing_slash
 
     def __call__(self, url: str) -> str:
@@ -106,7 +106,7 @@ class UrlCanonicaliser:
             return url
         origin, rest = split_origin(url)
         rest, _, fragment = rest.partition("#")
-        path, _, query = _RESPELLABLE.sub(_respell, rest).partition("?")
+        path, _, query = _ESCAPE_OR_UNSAFE.sub(_normalise_escape, rest).partition("?")
         if ";" in path:
             path = _PATH_PARAM.sub(lambda param: param[0] if self._keeps(param[1]) else "", path)
         if self._merge_trailing_slash:
@@ -120,11 +120,7 @@ class UrlCanonicaliser:
 
     def _keeps(self, pair: str) -> bool:
         name = pair.partition("=")[0]
-        return (
-            bool(pair)
-            and not self._stripped_name.match(name)
-            and not self._stripped_pair.match(pair)
-        )
+        return bool(pair) and not (self._stripped_name(name) or self._stripped_pair(pair))
 
 
 def host_of(url: str) -> str:
@@ -187,7 +183,7 @@ def _any_glob(globs: Sequence[str]) -> re.Pattern[str]:
     return re.compile("|".join(map(fnmatch.translate, globs)) or "(?!)", re.IGNORECASE)
 
 
-def _respell(match: re.Match[str]) -> str:
+def _normalise_escape(match: re.Match[str]) -> str:
     found = match[0]
     if len(found) == 1:
         return quote_from_bytes(found.encode(errors="replace"))
@@ -217,5 +213,9 @@ def _encode_query(href: str, encoding: str) -> str:
 
 
 def asset_id(page: int) -> int:
-    """A page may link what another loads, and checking it must not stand in for crawling it."""
+    """The id for checking a URL as an asset, given its ``page_id``.
+
+    The two differ because one page may link to what another loads, and checking a URL must not
+    count as crawling it.
+    """
     return page_id(f"asset {page}")

@@ -141,7 +141,7 @@ def test_a_users_pipeline_gets_cleaned_records_and_may_drop_them(shell, serve):
         "    async def process_item(self, item):\n"
         "        await asyncio.sleep(0.01 * item['extracted']['name'])\n"
         "        if item['extracted']['name'] > 5:\n"
-        "            raise DropItem('too dear')\n"
+        "            raise DropItem('too costly')\n"
         "        return dict(item)\n"
     )
     site = serve({"/": listing([3, 9, 1, 3, 2]), "/none": listing([])})
@@ -149,7 +149,7 @@ def test_a_users_pipeline_gets_cleaned_records_and_may_drop_them(shell, serve):
     options = ROWS | {"clean": "[{types: {name: int}}, unique]", "tier": "http"}
     run = shell.crawl("batch", *flags, url=f"{site.url()} {site.url('/none')}", **options)
     assert names(run.records) == [1, 2, 3]
-    assert tally(shell).dropped["too dear"] == 1
+    assert tally(shell).dropped["too costly"] == 1
     assert run.outcomes("done") == {"/": None, "/none": "dropped"}
 
 

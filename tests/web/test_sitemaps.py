@@ -119,7 +119,7 @@ def test_what_is_written_reads_back(paths, padding, zipped):
 
 
 @given(st.sampled_from(list(FORMS.values())), st.integers(0, 250), st.binary(max_size=9))
-def test_damage_gives_entries_or_a_reason(body, place, noise):
+def test_damage_gives_entries_or_a_reason(body, at, noise):
     body = body.encode() if isinstance(body, str) else body
     with suppress(PageError):
-        assert all(e.url.startswith("http") for e in read(body[:place] + noise + body[place + 3 :]))
+        assert all(e.url.startswith("http") for e in read(body[:at] + noise + body[at + 3 :]))

@@ -11,7 +11,7 @@ SITE = "https://site.test"
 @pytest.mark.parametrize(
     "path", ["/a/b" * 5, "/?" + "a=1&" * 5, "/?next=%252525252F", "/?a&" + "amp;" * 5 + "b"]
 )
-def test_urls_that_feed_on_themselves(path):
+def test_urls_of_traps(path):
     assert url_trap(SITE + path)
 
 
@@ -44,7 +44,7 @@ def is_cut_short(path, body, pages=300):
     "path",
     [lambda n: f"/list?page={n}", lambda n: f"/cal/{day(n):%Y/%m}", lambda n: f"/{day(n):%B-%Y}"],
 )
-def test_endless_walks(path):
+def test_endless_chains_of_links(path):
     assert is_cut_short(path, lambda n: (f"Page {n}, {day(n):%A %B %Y}: no events", ["/"]))
 
 

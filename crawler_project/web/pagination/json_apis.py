@@ -25,6 +25,7 @@ _CURSORS = {
 _CURSOR_PARAMS = ("cursor", "after", "pagetoken", "nexttoken", "startcursor", "paginationtoken")
 _PAGES = ("page", "pagenumber", "pagenum", "pageno", "pageindex", "currentpage", "paged", "p")
 _OFFSETS = ("offset", "pageoffset", "skip", "start", "startat", "startindex", "from")
+_PAGE_SIZES = ("limit", "size", "rows")
 _PAGE_COUNTS = ("totalpages", "lastpage", "pagecount", "numpages", "nbpages", "pages")
 _ITEM_COUNTS = ("total", "totalcount", "totalresults", "totalitems", "totalelements", "numfound")
 _MORE = ("hasmore", "hasnext", "hasnextpage", "more")
@@ -39,7 +40,7 @@ def by_path(url: str, data: Any, path: str, param: str | None) -> str | None:
     import jsonpath
 
     found = jsonpath.findall(path, data) if isinstance(data, dict | list) else []
-    value = found[0] if found else None
+    value = next(iter(found), None)
     if not _is_token(value) or _says_last(_fields(data)):
         return None
     return _with_param(url, param, value) if param else str(value)
@@ -48,20 +49,18 @@ def by_path(url: str, data: Any, path: str, param: str | None) -> str | None:
 def by_counter(url: str, data: object, param: str) -> str | None:
     """``url`` with ``param`` moved on by one page, or by the page's items if it is an offset."""
     fields = _fields(data)
-    is_offset = _plain(param) in _OFFSETS
+    is_offset = _fold(param) in _OFFSETS
     position = _count(_params(url).get(param))
     if position is None:
-        position = _first_count(fields, (_plain(param),))
+        position = _first_count(fields, (_fold(param),))
     if _says_last(fields):
         return None
     if is_offset:
-        step = len(items_of(data) or ()) or _first_count(
-            _plain_params(url), ("limit", "size", "rows")
-        )
+        step = len(items_of(data) or ()) or _first_count(_fields(_params(url)), _PAGE_SIZES)
         following = (position or 0) + (step or 1)
         end = _first_count(fields, _ITEM_COUNTS)
         # Equal is the end only where items count from 0, and these names usually count from 1.
-        done = end is not None and following >= end + (_plain(param) == "startindex")
+        done = end is not None and following >= end + (_fold(param) == "startindex")
     else:
         following = (1 if position is None else position) + 1
         end = _first_count(fields, _PAGE_COUNTS)
@@ -75,7 +74,7 @@ def by_convention(url: str, data: object) -> str | None:
     if _says_last(fields):
         return None
     params = _params(url)
-    used = {_plain(name): name for name in params}
+    used = {_fold(name): name for name in params}
     counters = [used[name] for name in _PAGES + _OFFSETS if name in used]
     counters = [name for name in counters if params[name].isdecimal()]
     cursor = next((used[name] for name in _CURSOR_PARAMS if name in used), None)
@@ -97,9 +96,7 @@ def by_convention(url: str, data: object) -> str | None:
         return _with_param(url, cursor or next(iter(counters), usual), value)
     if named:
         return None
-    counters += [
-        fields[name][0] for name in ("page", "offset", "skip", "startat") if name in fields
-    ]
+    counters += [fields[key][0] for key in ("page", "offset", "skip", "startat") if key in fields]
     if not counters and fields.keys() & {"currentpage", *_PAGE_COUNTS[:-1]}:
         counters = ["page"]
     return by_counter(url, data, counters[0]) if counters and items_of(data) else None
@@ -115,10 +112,11 @@ def _members(data: object) -> Iterator[tuple[str, Any]]:
 
 
 def _fields(data: object) -> dict[str, tuple[str, Any]]:
+    """The envelope's members by their folded key, each with its key as written and its value."""
     fields: dict[str, tuple[str, Any]] = {}
     for key, value in _members(data):
-        fields.setdefault(_plain(key), (key, value))
-        if _plain(key) == "links" and isinstance(value, list):
+        fields.setdefault(_fold(key), (key, value))
+        if _fold(key) == "links" and isinstance(value, list):
             for link in value:
                 if isinstance(link, dict) and link.get("rel") == "next":
                     fields.setdefault("next", ("next", link))
@@ -126,9 +124,10 @@ def _fields(data: object) -> dict[str, tuple[str, Any]]:
 
 
 def items_of(data: object) -> list[Any] | None:
+    """The list of results in a JSON body, or ``None`` if it has no such list."""
     if isinstance(data, list):
         return data
-    lists = [(_plain(key), value) for key, value in _members(data) if isinstance(value, list)]
+    lists = [(_fold(key), value) for key, value in _members(data) if isinstance(value, list)]
     usual = [value for name, value in lists if name in _ITEMS]
     return max(usual or [v for name, v in lists if name not in _NOT_ITEMS], key=len, default=None)
 
@@ -156,7 +155,7 @@ def _cursor_param(key: str) -> str:
     return {"nextPageToken": "pageToken", "next_page_token": "page_token"}.get(key, key)
 
 
-def _plain(name: str) -> str:
+def _fold(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
@@ -164,15 +163,11 @@ def _params(url: str) -> dict[str, str]:
     return dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
 
 
-def _plain_params(url: str) -> dict[str, tuple[str, Any]]:
-    return _fields(_params(url))
-
-
 def _with_param(url: str, name: str, value: object) -> str:
     """Every other parameter keeps its place and its spelling."""
     address, _, query = url.partition("#")[0].partition("?")
     pairs = list(filter(None, query.split("&")))
     names = [unquote_plus(pair.partition("=")[0]) for pair in pairs]
-    place = names.index(name) if name in names else len(pairs)
-    pairs[place : place + 1] = [f"{quote(name, '[]$')}={quote(str(value), '', errors='replace')}"]
+    index = names.index(name) if name in names else len(pairs)
+    pairs[index : index + 1] = [f"{quote(name, '[]$')}={quote(str(value), '', errors='replace')}"]
     return f"{address}?{'&'.join(pairs)}"

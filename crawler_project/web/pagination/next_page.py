@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
 from crawler_project.web.links import matching
 from crawler_project.web.page import Page
-from crawler_project.web.pagination import json_apis as api_pages
+from crawler_project.web.pagination import json_apis
 from crawler_project.web.text import visible_text
 from crawler_project.web.urls import page_id, resolve
 
@@ -50,7 +51,7 @@ def next_page(page: Page, rule: PaginationRule) -> str | None:
     if not page.body.strip():
         return None
     data = _json(page)
-    if data is not None and api_pages.is_empty(data):
+    if data is not None and json_apis.is_empty(data):
         return None
     here = resolve(page.url, page.url)
     for href in _candidates(page, rule, data):
@@ -63,7 +64,7 @@ def next_page(page: Page, rule: PaginationRule) -> str | None:
 def listing_digest(page: Page) -> int:
     """Equal for pages that list the same things, as when a site repeats its last page."""
     data = _json(page)
-    listed = visible_text(page) if data is None else json.dumps(api_pages.items_of(data) or data)
+    listed = visible_text(page) if data is None else json.dumps(json_apis.items_of(data) or data)
     pictures = page.tree.css("img") if page.is_html else ()
     return page_id("\n".join([listed, *(node.attrs.sget("src") for node in pictures)]))
 
@@ -73,10 +74,10 @@ def _candidates(page: Page, rule: PaginationRule, data: object) -> Iterator[str 
         for match in matching(page, rule.selector) if page.is_html else ():
             yield from map(_href, match.css("[href]"))
     elif rule.jsonpath:
-        yield None if data is None else api_pages.by_path(page.url, data, rule.jsonpath, rule.param)
+        yield None if data is None else json_apis.by_path(page.url, data, rule.jsonpath, rule.param)
     elif rule.param:
         if data is not None or visible_text(page):
-            yield api_pages.by_counter(page.url, data, rule.param)
+            yield json_apis.by_counter(page.url, data, rule.param)
     else:
         for target, params in _LINK_HEADER.findall(page.headers.get("link", "")):
             if (rel := _REL.search(params)) and "next" in (rel[1] or rel[2] or "").lower().split():
@@ -84,13 +85,13 @@ def _candidates(page: Page, rule: PaginationRule, data: object) -> Iterator[str 
         if data is not None:
             # An API that pages by this header has just said that there is no more.
             if not re.search(r'rel="?(?:prev|first|last)', page.headers.get("link", "")):
-                yield api_pages.by_convention(page.url, data)
+                yield json_apis.by_convention(page.url, data)
         elif page.is_html:
             yield from map(_href, _next_links(page))
 
 
 def _next_links(page: Page) -> Iterator[LexborNode]:
-    """The surest first."""
+    """The links that may lead to the next page, the most reliable first."""
     yield from page.tree.css('a[rel~="next" i], link[rel~="next" i]')
     anchors = [(node, _labels(node)) for node in page.tree.css("a[href]")]
     for node, labels in anchors:
@@ -124,8 +125,6 @@ def _href(node: LexborNode) -> str | None:
 def _json(page: Page) -> object:
     """APIs also answer as ``text/plain`` and ``text/html``."""
     if page.is_json or (page.is_text and page.body[:64].lstrip().startswith((b"{", b"["))):
-        try:
+        with suppress(ValueError, RecursionError):
             return json.loads(page.text)
-        except (ValueError, RecursionError):
-            return None
     return None

@@ -38,6 +38,8 @@ _URL_LINE = re.compile(r"\s*(https?://.*)", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class SitemapEntry:
+    """A page that a sitemap or a feed lists, or another sitemap that an index lists."""
+
     url: str
     is_sitemap: bool = False
     lastmod: str | None = None
@@ -65,7 +67,7 @@ def read_sitemap(body: bytes, url: str, *, max_bytes: int) -> Iterator[SitemapEn
         kind = "an HTML page" if _HTML.search(head) else "markup of another kind"
         raise PageError(Reason.BAD_SITEMAP, f"this is {kind}, not a sitemap or a feed")
     else:
-        yield from _listed(chain([head], chunks), url)
+        yield from _text_entries(chain([head], chunks), url)
 
 
 def _inflated(body: bytes, max_bytes: int) -> Iterator[bytes]:
@@ -100,7 +102,7 @@ def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
     yield from map(decoder.decode, chunks)
 
 
-def _listed(chunks: Iterable[str], base: str) -> Iterator[SitemapEntry]:
+def _text_entries(chunks: Iterable[str], base: str) -> Iterator[SitemapEntry]:
     pending, found = "", False
     for chunk in chain(chunks, ["\n"]):
         *lines, pending = re.split(r"[\r\n]+", pending + chunk)
@@ -121,26 +123,24 @@ def _entry(element: SitemapElement, base: str) -> SitemapEntry | None:
     for child in sorted(element.children, key=lambda child: child.namespace != element.namespace):
         attributes = child.attributes
         if child.name != "link" or (href := attributes.get("href")) is None:
-            if text := _plain(child.text):
+            if text := _unescaped(child.text):
                 values.setdefault(child.name, text)
         elif attributes.get("rel", "alternate") == "alternate":
-            values.setdefault("link", href := _plain(href))
+            values.setdefault("link", href := _unescaped(href))
             if (language := attributes.get("hreflang")) and (alternate := _locate(base, href)):
                 alternates[language] = alternate
     kind = element.name
     if kind in ("url", "sitemap"):
-        written = values.get("loc") or _plain(element.text)
+        written = values.get("loc") or _unescaped(element.text)
     else:
         written = values.get("link") or (values["guid"] if "://" in values.get("guid", "") else "")
     if not (url := _locate(base, written)):
         return None
-    changefreq = values.get("changefreq", "").lower() or None
-    return SitemapEntry(
-        url, kind == "sitemap", _lastmod(values), changefreq, _priority(values), alternates
-    )
+    lastmod, changefreq = _lastmod(values), values.get("changefreq", "").lower() or None
+    return SitemapEntry(url, kind == "sitemap", lastmod, changefreq, _priority(values), alternates)
 
 
-def _plain(text: str) -> str:
+def _unescaped(text: str) -> str:
     if "&" not in text:
         return text.strip()
     return _REFERENCE.sub(_character, text).strip()

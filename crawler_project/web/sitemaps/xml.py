@@ -21,7 +21,7 @@ _END = "end-of-input"
 
 @dataclass(slots=True)
 class SitemapElement:
-    """``text`` and ``attributes`` still have their character references, as written."""
+    """An XML element. Character references in ``text`` and ``attributes`` are not expanded."""
 
     name: str
     namespace: str
@@ -55,7 +55,10 @@ def entry_elements(chunks: Iterable[str], root: str) -> Iterator[SitemapElement]
 
 
 class _EntryCollector:
-    """Builds no tree, so memory stays flat and a lost end tag harms one entry at most."""
+    """An lxml parser target that gathers entries.
+
+    It builds no tree, so memory stays flat and a lost end tag harms one entry at most.
+    """
 
     def __init__(self, entry_names: tuple[str, ...]) -> None:
         self.reached_end = False
@@ -72,11 +75,11 @@ class _EntryCollector:
         split = max(tag.rfind("}"), tag.rfind(":")) + 1
         written = {name: value.replace(_AMPERSAND, "&") for name, value in attributes.items()}
         element = SitemapElement(tag[split:], tag[:split], written)
-        is_addon = self._open and element.namespace != self._open[0].namespace
+        is_extension = self._open and element.namespace != self._open[0].namespace
         if element.name == _END:
             self.reached_end = True
             self._finished += self._open[:1]
-        elif element.name in self._entry_names and not is_addon:
+        elif element.name in self._entry_names and not is_extension:
             self._finished += self._open[:1]
             self._open = [element]
         elif self._open:
