@@ -60,3 +60,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 def printable(text: str) -> str:
     """Pages and servers have a hand in the text, so it must not be able to drive the terminal."""
     return _CONTROL.sub("\ufffd", text)
+
+
+def missing_extra(feature: str, extra: str) -> str:
+    """The message for a feature whose optional dependencies are not installed."""
+    return f"{feature} needs an extra: run pip install '.[{extra}]' in tiercrawl's source folder"

@@ -13,7 +13,6 @@ from crawler_project.api.keywords import plain
 from crawler_project.api.messages import CommandKind, RunCommand, RunRequest
 from crawler_project.api.record_stream import POLL_SECONDS, RecordStream
 from crawler_project.api.results import Failure, Status
-from crawler_project.api.snapshots import read, stream
 from crawler_project.errors import UsageError
 from crawler_project.exporters.dataset.records import chunks, loaded
 from crawler_project.items import Record
@@ -21,6 +20,7 @@ from crawler_project.job.location import JobLocation
 from crawler_project.job.readers.merge import read_options
 from crawler_project.network.proxies import parse_proxy
 from crawler_project.operations.export import export, parse_output
+from crawler_project.operations.snapshots import read, stream
 from crawler_project.operations.status import failures_of, stats_of, status_of
 from crawler_project.search import Hit, Suggestion, related, search
 

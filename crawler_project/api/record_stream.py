@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import cast
 
-from crawler_project.api.snapshots import read
 from crawler_project.exporters.dataset.records import chunks, loaded
 from crawler_project.items import Record
 from crawler_project.job.location import JobLocation
+from crawler_project.operations.snapshots import read
 from crawler_project.store.interface import StoreReader
 
 POLL_SECONDS = 0.1

@@ -13,7 +13,6 @@ from crawler_project.api.job import Job, parse_proxies
 from crawler_project.api.keywords import plain
 from crawler_project.api.messages import NothingFetchedError, RunRequest
 from crawler_project.api.results import ScrapeError
-from crawler_project.api.snapshots import read
 from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.items import Record
 from crawler_project.job.location import location_of
@@ -22,6 +21,7 @@ from crawler_project.job.options.model import JobOptions
 from crawler_project.job.readers.merge import read_options
 from crawler_project.job.run import location_for
 from crawler_project.operations.run import spider_for
+from crawler_project.operations.snapshots import read
 from crawler_project.reasons import Reason
 
 SpiderName = Literal["site", "batch", "sitemap", "probe"]

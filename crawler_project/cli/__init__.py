@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from typing import cast
 
 import click
 
@@ -10,22 +11,27 @@ from crawler_project import __version__
 from crawler_project.errors import TiercrawlError, printable
 from crawler_project.operations.garbage_collection import collect_rarely
 
-_COMMANDS = (
-    *("scrape", "batch", "crawl", "probe", "run", "resume", "refresh"),
-    *("status", "stats", "failures", "export", "extract", "search", "related", "remove"),
-    *("infer", "install", "doctor", "demo", "schema", "completion"),
-)
+# In the order of the help. The command NAME is the function NAME_command of its module.
+_MODULES = {
+    **dict.fromkeys(("scrape", "batch", "crawl", "probe", "run", "resume", "refresh"), "crawling"),
+    **dict.fromkeys(("status", "stats", "failures"), "jobs"),
+    **dict.fromkeys(("export", "extract"), "records"),
+    **dict.fromkeys(("search", "related"), "search"),
+    "remove": "jobs",
+    "infer": "infer",
+    **dict.fromkeys(("install", "doctor", "demo", "schema", "completion"), "installation"),
+}
 
 
 class _LazyCommandGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in _MODULES:
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-        return command
+        module = importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}")
+        return cast("click.Command", getattr(module, f"{cmd_name}_command"))
 
 
 @click.group(
@@ -43,6 +49,7 @@ def tiercrawl() -> None:
 
 
 def main() -> None:
+    """Run the command line. An error is shown without a traceback, and sets the exit status."""
     collect_rarely()
     try:
         status = tiercrawl.main(prog_name="tiercrawl", standalone_mode=False)

@@ -1,6 +1,7 @@
 """The flags that commands share, and the spider arguments that they stand for."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -8,6 +9,13 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _TIERS = click.Choice(["auto", "http", "lightpanda", "chromium"])
+
+
+def command(
+    *examples: str, cls: type[click.Command] = click.Command
+) -> Callable[[Callable[..., Any]], click.Command]:
+    """Declare a command whose help ends with these examples."""
+    return click.command(cls=cls, epilog="\n  ".join(["\b\nExamples:", *examples]))
 
 
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -19,11 +27,15 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]
     return decorate
 
 
+argument_option = click.option(
+    "-a", "argument", multiple=True, metavar="KEY=VALUE", help="Any job-file key."
+)
+output_option = partial(click.option, "-o", "--output", multiple=True, metavar="FILE[:FORMAT]")
 for_records = _together(
     click.option("--config", type=click.Path(), help="A job file. Flags beat what it says."),
     click.option("--selector", multiple=True, metavar="NAME=CSS", help="A field to extract."),
     click.option("--content", metavar="KINDS", help="text, markdown, html, links, structured."),
-    click.option("-a", "argument", multiple=True, metavar="KEY=VALUE", help="Any job-file key."),
+    argument_option,
 )
 for_fetching = _together(
     click.option("--force-tier", "--tier", "tier", type=_TIERS, help="Use this tier for all HTML."),
@@ -35,9 +47,7 @@ for_fetching = _together(
     click.option("--log-format", type=click.Choice(["text", "json"]), help="Text on a terminal."),
 )
 for_running = _together(
-    click.option(
-        "-o", "--output", multiple=True, metavar="FILE[:FORMAT]", help="Gets the whole job."
-    ),
+    output_option(help="Gets the whole job."),
     click.option("--max-pages", metavar="N", help="Stop after so many pages."),
     click.option("--concurrency", metavar="N", help="In flight to one host.  [default: 4]"),
     click.option("--metrics-port", type=click.IntRange(1, 65535), help="Serve Prometheus metrics."),
@@ -66,6 +76,7 @@ job_argument = _together(click.argument("job", type=click.Path()), store_option)
 
 
 def pairs(flag: str, texts: Sequence[str]) -> dict[str, str]:
+    """Parse the ``NAME=VALUE`` texts that were given to a flag."""
     split = [text.partition("=") for text in texts]
     if not all(name and equals for name, equals, _ in split):
         raise click.BadParameter("expected NAME=VALUE", param_hint=flag)

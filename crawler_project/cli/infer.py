@@ -1,3 +1,5 @@
+"""The command that writes a job file from sample pages."""
+
 from typing import Any
 
 import click
@@ -5,12 +7,9 @@ import click
 from crawler_project.cli import flags
 
 
-@click.command(
-    "infer",
-    epilog="""\b
-Examples:
-  tiercrawl infer https://shop.example/lamps > lamps.yaml
-  tiercrawl infer https://shop.example/lamps/{1,2,3} --example 'price=£129.00' > lamp.yaml""",
+@flags.command(
+    "tiercrawl infer https://shop.example/lamps > lamps.yaml",
+    "tiercrawl infer https://shop.example/lamps/{1,2,3} --example 'price=£129.00' > lamp.yaml",
 )
 @click.argument("urls", metavar="URL...", nargs=-1, required=True)
 @click.option(
@@ -21,9 +20,9 @@ Examples:
     help="A value that the first page shows. Repeat a name for a list.",
 )
 @click.option("--listing/--no-listing", default=None, help="Whether a page holds many records.")
-@click.option("-a", "argument", multiple=True, metavar="KEY=VALUE", help="Any job-file key.")
+@flags.argument_option
 @flags.for_fetching
-def command(
+def infer_command(
     urls: tuple[str, ...], example: tuple[str, ...], listing: bool | None, **given: Any
 ) -> int:
     """Print a job file for pages like these, with no selector to write."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborNode
 
+from crawler_project.errors import missing_extra
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.extract.queries import parse_json
 from crawler_project.web.page import Page
@@ -145,7 +146,7 @@ def pdf_text(body: bytes) -> str:
     try:
         from pypdf import PdfReader
     except ImportError:
-        raise UnreadableError("to read PDFs, install tiercrawl[pdf]") from None
+        raise UnreadableError(missing_extra("reading PDFs", "pdf")) from None
     # It warns of each flaw that it works around, which is nothing that a user can act on.
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:

@@ -6,7 +6,7 @@ import time
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from crawler_project.errors import UsageError
+from crawler_project.errors import UsageError, missing_extra
 from crawler_project.job.options.llm import LlmOptions
 from crawler_project.llm.questions import ModelQuestion
 from crawler_project.web.retry_after import retry_after
@@ -34,7 +34,7 @@ class ModelClient:
     def __init__(self, options: LlmOptions) -> None:
         """Raises ``UsageError`` for what would make every call fail."""
         if find_spec("any_llm") is None:
-            raise UsageError("llm needs an extra: pip install 'tiercrawl[llm]'")
+            raise UsageError(missing_extra("llm", "llm"))
         self._options = options
         self._provider, _, self._model = options.model.partition(":")
         prefix = self._provider.upper()

@@ -14,13 +14,13 @@ def collect_rarely() -> None:
     atexit.register(gc.freeze)
 
 
-def spare_modules() -> None:
-    """For when the job opens. What is loaded by then stays, and is most of what there is to see."""
+def freeze_loaded_objects() -> None:
+    """Called when the job opens. What is loaded by then stays, so the collector can skip it."""
     gc.freeze()
 
 
-def collect_on_time() -> None:
-    """For each second. A failed page's traceback is a cycle of few objects and many bytes."""
+def collect_periodically() -> None:
+    """Called each second. A failed page's traceback is a cycle of few objects and many bytes."""
     tick = next(_ticks)
     if tick % 5 == 0:
         gc.collect(1 if tick % 30 else 2)

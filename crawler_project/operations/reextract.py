@@ -1,6 +1,7 @@
 """Make a job's records again from the pages that it kept, with no request."""
 
-from collections.abc import AsyncIterator, Mapping
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from scrapy.exceptions import DropItem
@@ -9,20 +10,44 @@ from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.items import restore
 from crawler_project.job.extractor import ExtractedRecords, RecordExtractor
 from crawler_project.job.invocation import REBUILT, JobInvocation
+from crawler_project.job.location import JobLocation
 from crawler_project.job.options.meaning import after_rebuilding
-from crawler_project.job.options.model import JobOptions
+from crawler_project.job.options.model import JobOptions, OutputOptions
+from crawler_project.operations.export import export
 from crawler_project.pipelines.clean import ItemCleaner
 from crawler_project.pipelines.export import add_drop, add_record
 from crawler_project.reasons import Reason
 from crawler_project.store import notes
+from crawler_project.store.backends import store_at
 from crawler_project.store.interface import JobStore
-from crawler_project.store.values import FillCounts, PageRecords, PageState
+from crawler_project.store.values import FillCounts, JobTotals, PageRecords, PageState
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page
 from crawler_project.web.urls import UrlCanonicaliser
 
 if TYPE_CHECKING:
     from crawler_project.llm.fallback import FieldFiller
+
+
+def reextract_job(
+    location: JobLocation,
+    options: JobOptions,
+    rules: Mapping[str, Any],
+    outputs: Sequence[OutputOptions],
+) -> JobTotals:
+    """Lock the job, ``reextract`` it and write its outputs. Returns its new totals."""
+
+    async def run() -> JobTotals:
+        store = store_at(location)
+        try:
+            await store.open_exclusive()
+            await reextract(store, options, rules)
+            await export(store, outputs, all_rows=options.rows == "all", holds_lock=True)
+            return await store.totals()
+        finally:
+            await store.close()
+
+    return asyncio.run(run())
 
 
 async def reextract(
@@ -87,17 +112,15 @@ async def _what_the_model_gave(store: JobStore, options: JobOptions) -> "FieldFi
     from crawler_project.llm.cache import ModelCache
     from crawler_project.llm.fallback import FieldFiller
 
-    return FieldFiller(
-        options, ModelCache(await store.notes(notes.MODEL_CACHE), lambda key, value: None)
-    )
+    cache = ModelCache(await store.notes(notes.MODEL_CACHE), lambda key, value: None)
+    return FieldFiller(options, cache)
 
 
 def _remade(
     page: Page, harvest: ExtractedRecords, cleaner: ItemCleaner, *, counts_fills: bool
 ) -> PageRecords:
-    got = PageRecords(
-        fills=FillCounts(len(harvest.records), harvest.empty) if counts_fills else None
-    )
+    fills = FillCounts(len(harvest.records), harvest.empty) if counts_fills else None
+    got = PageRecords(fills=fills)
     for record in harvest.records:
         try:
             add_record(got, *cleaner.clean(record))

@@ -6,7 +6,8 @@ import os
 import resource
 import signal
 import sys
-from collections.abc import Callable, Mapping
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -24,8 +25,11 @@ from crawler_project.job.options.keys import anchored, long_key
 from crawler_project.job.options.model import JobOptions
 from crawler_project.job.run import JobRun
 from crawler_project.operations import logs
-from crawler_project.operations.garbage_collection import collect_on_time, spare_modules
-from crawler_project.store.backends import snapshot
+from crawler_project.operations.garbage_collection import (
+    collect_periodically,
+    freeze_loaded_objects,
+)
+from crawler_project.operations.snapshots import read_here
 from crawler_project.store.notes import INVOCATION
 from crawler_project.store.values import JobTotals
 
@@ -36,8 +40,16 @@ Prepare = Callable[[Crawler], None] | None
 
 
 def spider_for(options: JobOptions) -> str:
+    """The spider to run when the user names none."""
     crawls = options.seeds or options.crawl.depth or options.crawl.follow or options.check
     return "site" if crawls else "batch"
+
+
+@contextlib.contextmanager
+def temporary_job() -> Iterator[dict[str, Any]]:
+    """Gives the settings of a job that is never listed, and is deleted when the block ends."""
+    with tempfile.TemporaryDirectory(prefix="tiercrawl-") as folder:
+        yield {"JOBDIR": folder, "TIERCRAWL_PASSING": True}
 
 
 def launch(
@@ -63,7 +75,7 @@ def relaunch(
     prepare: Prepare = None,
 ) -> int:
     """Run a job again as it was last started, with these changes."""
-    saved = asyncio.run(_invocation(location))
+    saved = _invocation(location)
     changes = {
         name: anchored(long_key(tuple(name.split("."))), value, Path.cwd())
         for name, value in arguments.items()
@@ -82,10 +94,8 @@ def relaunch(
     return launch(saved.spider, arguments, settings, prepare)
 
 
-async def _invocation(location: JobLocation) -> JobInvocation:
-    async with snapshot(location) as store:
-        saved = await store.note(INVOCATION)
-    if not saved:
+def _invocation(location: JobLocation) -> JobInvocation:
+    if not (saved := read_here(location, lambda store: store.note(INVOCATION))):
         how = "" if location.store else ", with the same JOBDIR"
         raise UsageError(
             f"{location.title} belongs to a spider of another project; "
@@ -95,10 +105,10 @@ async def _invocation(location: JobLocation) -> JobInvocation:
 
 
 def run_job(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[str, Any]) -> int:
-    """Raises ``TiercrawlError`` for bad usage. Any other error has been logged."""
+    """Returns the exit status. Bad usage is raised, and any other error has been logged."""
     _allow_more_files()
-    crawler.signals.connect(spare_modules, signals.job_opened)
-    crawler.signals.connect(collect_on_time, signals.job_ticked)
+    crawler.signals.connect(freeze_loaded_objects, signals.job_opened)
+    crawler.signals.connect(collect_periodically, signals.job_ticked)
     logs.install(crawler.settings, lambda: job.id if (job := JobRun.find(crawler)) else None)
     interruption = _SignalHandler(crawler)
     crawl = process.crawl(crawler, **arguments)
@@ -114,10 +124,10 @@ def run_job(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[s
         return job.error.exit_status
     if interruption.number and job.stop_reason:
         return 128 + interruption.number
-    return _verdict(job, Frontier.of(crawler).totals)
+    return _exit_status(job, Frontier.of(crawler).totals)
 
 
-def _verdict(job: JobRun, totals: JobTotals | None) -> int:
+def _exit_status(job: JobRun, totals: JobTotals | None) -> int:
     if totals is None or not (totals.fetched or job.stop_reason):
         return 1
     return 3 if job.options.fail_on and totals.broken else 0

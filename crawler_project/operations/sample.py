@@ -1,7 +1,5 @@
 """Fetch a few pages through the tiers, in a job that leaves nothing behind."""
 
-import asyncio
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +7,9 @@ from typing import Any
 from crawler_project.errors import TiercrawlError
 from crawler_project.items import restore
 from crawler_project.job.location import JobLocation
-from crawler_project.operations.run import launch
-from crawler_project.store.backends import snapshot
+from crawler_project.operations.run import launch, temporary_job
+from crawler_project.operations.snapshots import read_here
+from crawler_project.store.interface import StoreReader
 from crawler_project.web.page import Page
 
 
@@ -18,25 +17,23 @@ def fetch_samples(
     urls: Sequence[str], arguments: Mapping[str, Any], settings: Mapping[str, Any]
 ) -> tuple[int, dict[str, Page]]:
     """The job's exit status, and the pages by the URLs that were asked for, in that order."""
-    with tempfile.TemporaryDirectory(prefix="tiercrawl-") as folder:
-        # With no fields, an audit compares all of a page's text.
-        own = {"url": list(urls), "keep_pages": True}
-        passing = {"JOBDIR": folder, "TIERCRAWL_PASSING": True}
-        if status := launch("batch", {**arguments, **own}, {**settings, **passing}):
+    # With no fields, an audit compares all of a page's text.
+    arguments = {**arguments, "url": list(urls), "keep_pages": True}
+    with temporary_job() as temporary:
+        if status := launch("batch", arguments, {**settings, **temporary}):
             return status, {}
-        return 0, asyncio.run(_pages(Path(folder)))
+        return 0, read_here(JobLocation(Path(temporary["JOBDIR"])), _pages)
 
 
-async def _pages(folder: Path) -> dict[str, Page]:
-    async with snapshot(JobLocation(folder)) as store:
-        kept = {page_id: page async for group in store.kept_pages() for page_id, page in group}
-        outcomes = [outcome async for outcome in store.outcomes() if outcome.referrer_id is None]
+async def _pages(store: StoreReader) -> dict[str, Page]:
+    kept = {page_id: page async for group in store.kept_pages() for page_id, page in group}
+    outcomes = [outcome async for outcome in store.outcomes() if outcome.referrer_id is None]
     pages: dict[int, tuple[str, Page]] = {}
     for outcome in outcomes:
-        holder = outcome.id if outcome.id in kept else outcome.original_id
-        if holder is None or holder not in kept:
+        kept_id = outcome.id if outcome.id in kept else outcome.original_id
+        if kept_id is None or kept_id not in kept:
             why = ": ".join(filter(None, (outcome.reason, outcome.detail)))
             raise TiercrawlError(f"the sample {outcome.url} could not be fetched: {why}")
-        if holder not in pages:
-            pages[holder] = outcome.url, restore(kept[holder])[0]
+        if kept_id not in pages:
+            pages[kept_id] = outcome.url, restore(kept[kept_id])[0]
     return dict(pages.values())

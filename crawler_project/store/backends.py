@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.util import find_spec
 
-from crawler_project.errors import UsageError
+from crawler_project.errors import UsageError, missing_extra
 from crawler_project.job.location import JobLocation, location_of
 from crawler_project.job.options.model import LimitOptions
 from crawler_project.store.interface import JobStore, StoreReader
@@ -42,4 +42,4 @@ async def shared_jobs(store: str) -> list[JobLocation]:
 
 def _need_driver() -> None:
     if not find_spec("psycopg"):
-        raise UsageError("a shared job needs a driver: pip install 'tiercrawl[postgres]'")
+        raise UsageError(missing_extra("a shared job", "postgres"))

@@ -76,4 +76,4 @@ def test_pdf_without_the_extra_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdf", None)
     [record] = records(page(pdf("a"), "application/pdf"), content="text")
     assert record["text"] is None
-    assert "tiercrawl[pdf]" in record["metadata"]["problems"][0]["reason"]
+    assert "pip install '.[pdf]'" in record["metadata"]["problems"][0]["reason"]

@@ -3,8 +3,8 @@ from urllib.parse import urldefrag
 
 from selectolax.lexbor import LexborHTMLParser
 
-from crawler_project.cli.reading import reading
 from crawler_project.job.location import JobLocation
+from crawler_project.operations.snapshots import read_here
 from crawler_project.search import related, search
 from tests.needs import need
 from tests.nginx import nginx
@@ -26,7 +26,7 @@ def test_a_modules_name_finds_its_page_in_pythons_documentation(shell):
         ]
         return missed, await related(store, folder, modules["gzip"], 5)
 
-    missed, suggestions = reading(JobLocation(folder), look)
+    missed, suggestions = read_here(JobLocation(folder), look)
     print(f"{len(modules) - len(missed)} of {len(modules)}; missed: {missed}")
     assert len(modules) > 200
     assert len(missed) <= 0.1 * len(modules), missed

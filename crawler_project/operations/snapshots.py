@@ -14,28 +14,38 @@ from crawler_project.store.interface import StoreReader
 T = TypeVar("T")
 
 
-def read(location: JobLocation, look: Callable[[StoreReader], Awaitable[T]]) -> T:
-    async def looked() -> T:
+Query = Callable[[StoreReader], Awaitable[T]]
+
+
+def read(location: JobLocation, query: Query[T]) -> T:
+    """Run a query on a snapshot, in the reader thread, so the caller may have an event loop."""
+    return _run(_answer(location, query))
+
+
+def read_here(location: JobLocation, query: Query[T]) -> T:
+    """Like ``read``, but in the calling thread, so that Ctrl-C waits for the query to clean up."""
+    return asyncio.run(_answer(location, query))
+
+
+async def _answer(location: JobLocation, query: Query[T]) -> T:
+    async with snapshot(location) as store:
+        return await query(store)
+
+
+def stream(location: JobLocation, query: Callable[[StoreReader], AsyncIterator[T]]) -> Iterator[T]:
+    """Like ``read``, for a query that yields. All its values come from one snapshot."""
+
+    async def answers() -> AsyncGenerator[T]:
         async with snapshot(location) as store:
-            return await look(store)
-
-    return _run(looked())
-
-
-def stream(location: JobLocation, look: Callable[[StoreReader], AsyncIterator[T]]) -> Iterator[T]:
-    """All that it gives comes from the job as it was when the first was asked for."""
-
-    async def looked() -> AsyncGenerator[T]:
-        async with snapshot(location) as store:
-            async for value in look(store):
+            async for value in query(store):
                 yield value
 
-    async def following() -> T | None:
+    async def next_value() -> T | None:
         return await anext(values, None)
 
     # If the caller stops early, the loop closes the generator, and with it the store.
-    values = looked()
-    while (value := _run(following())) is not None:
+    values = answers()
+    while (value := _run(next_value())) is not None:
         yield value
 
 

@@ -12,11 +12,10 @@ from typing import Any
 import click
 
 from crawler_project.cli.flags import pairs
-from crawler_project.cli.reading import reading
 from crawler_project.frontier import next_due
 from crawler_project.job.location import location_of
-from crawler_project.job.options.model import JobOptions
 from crawler_project.job.readers.merge import read_options
+from crawler_project.operations.snapshots import read_here
 from crawler_project.store.interface import StoreReader
 from crawler_project.store.notes import INTERVALS
 
@@ -24,7 +23,8 @@ from crawler_project.store.notes import INTERVALS
 _SHORTEST_SLEEP = 1
 
 
-def keep_fresh(job: str, given: dict[str, Any]) -> int:
+def refresh_forever(job: str, given: dict[str, Any]) -> int:
+    """Refresh the job whenever a page is due, until a signal or a failed refresh."""
     location = location_of(job, given["store"])
     words = [word for word in sys.argv[1:] if word != "--watch"]
     chosen = {k: v for k, v in pairs("-a", given["argument"]).items() if k.startswith("refresh")}
@@ -39,7 +39,7 @@ def keep_fresh(job: str, given: dict[str, Any]) -> int:
 
     async def wake_at(store: StoreReader) -> float:
         saved = await store.note(INTERVALS)
-        options: JobOptions = read_options({"refresh": saved} | chosen)
+        options = read_options({"refresh": saved} | chosen)
         due = await next_due(store, options) or time.time() + options.refresh.interval
         # Under --max-pages some stay due, and the limit would mean nothing without a pause.
         pause = options.refresh.min_interval if given["max_pages"] else _SHORTEST_SLEEP
@@ -54,7 +54,7 @@ def keep_fresh(job: str, given: dict[str, Any]) -> int:
         if (status := child.wait()) not in (0, 3) and not stopped.is_set():
             return status if status > 0 else 128 - status
         words = [word for word in words if word != "--all"]
-        at = reading(location, wake_at)
+        at = read_here(location, wake_at)
         if sys.stderr.isatty() and not stopped.is_set():
             click.echo(f"Sleeping until {datetime.fromtimestamp(at):%Y-%m-%d %H:%M:%S}", err=True)
         stopped.wait(at - time.time())
