@@ -8,9 +8,14 @@ import sys
 import time
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from tests.fork_server import ForkedProcess
 from tests.needs import ROOT
+
+# No import reads these, so a fork can be given its own.
+_READ_LATE = ("TIERCRAWL_", "SCRAPY_SETTINGS_MODULE", "STAND_IN_NAMES", "PYTEST_CURRENT_TEST")
 
 
 def lines_of(path):
@@ -59,9 +64,15 @@ def path_of(url):
 
 
 class Shell:
-    """Commands in a folder of their own, with a ``TIERCRAWL_HOME`` of their own."""
+    """Commands in a folder of their own, with a ``TIERCRAWL_HOME`` of their own.
 
-    def __init__(self, folder):
+    On Linux a command is forked from an interpreter that has done the imports. It gets a new
+    interpreter if the test has changed a variable in ``env`` that an import might read, or passes
+    options for ``Popen`` other than ``stdin`` and ``cwd``. ``TIERCRAWL_TEST_FORK=0`` gives every
+    command a new one.
+    """
+
+    def __init__(self, folder, env=()):
         self.folder = folder
         self.started = []
         self.env = {
@@ -75,11 +86,31 @@ class Shell:
             # No test needs a public root, and aiohttp would read all of them twice on import.
             "SSL_CERT_FILE": os.devnull,
             "TIERCRAWL_HOME": str(folder / "home"),
+            **dict(env),
         }
+        self._usual_import_env = self._import_env()
+
+    def _import_env(self):
+        return {name: value for name, value in self.env.items() if not name.startswith(_READ_LATE)}
+
+    def _can_fork(self, options):
+        return (
+            sys.platform == "linux"
+            and self.env.get("TIERCRAWL_TEST_FORK") != "0"
+            and self._import_env() == self._usual_import_env
+            and options.keys() <= {"stdin", "cwd"}
+            and options.get("stdin", subprocess.PIPE) == subprocess.PIPE
+        )
 
     def start(self, *command, **options):
+        """Start ``python -m`` with these words."""
+        popen = subprocess.Popen
+        if self._can_fork(options):
+            # A job that is resumed must meet other hashes of strings, as it does in real life.
+            group = len(self.started) % 2
+            popen = partial(ForkedProcess, import_env=self._usual_import_env, hash_group=group)
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE} | options
-        process = subprocess.Popen(
+        process = popen(
             [sys.executable, "-m", *map(str, command)],
             cwd=options.pop("cwd", self.folder),
             env=self.env,

@@ -4,11 +4,11 @@ import itertools
 import json
 import os
 import ssl
-from pathlib import Path
 
 import trustme
 
 from tests.crawling import Shell
+from tests.needs import ROOT
 from tests.sites import Site, html
 
 PUBLIC = "127.8.0.1"
@@ -19,11 +19,10 @@ class World(Shell):
     """A shell whose crawls know no host names but those of its own sites."""
 
     def __init__(self, folder):
-        super().__init__(folder)
+        path = os.pathsep.join(map(str, [ROOT, ROOT / "tests" / "stand_in"]))
+        super().__init__(folder, {"PYTHONPATH": path, "STAND_IN_NAMES": str(folder / "names.json")})
         self.sites = []
         self.names = {}
-        self.env["STAND_IN_NAMES"] = str(folder / "names.json")
-        self.env["PYTHONPATH"] += os.pathsep + str(Path(__file__).parent / "stand_in")
         self.publish(self.names)
 
     def publish(self, names):
