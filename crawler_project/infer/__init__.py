@@ -1,1 +1,1 @@
-"""Rules for extraction, worked out from sample pages, and a watch on when they stop holding."""
+"""Infers extraction rules from sample pages, and detects when rules stop matching."""

@@ -1,4 +1,4 @@
-"""The places where a page shows a value."""
+"""Finds the elements of a page that show a given value."""
 
 import difflib
 import re
@@ -7,36 +7,33 @@ from itertools import islice
 from typing import NamedTuple
 
 from crawler_project.extract.fields import holds_url
-from crawler_project.infer.pages.prices import is_superseded
+from crawler_project.infer.pages.prices import is_old_price
 from crawler_project.infer.pages.samples import RecordSample, SampleElement
 from crawler_project.infer.pages.value_shapes import ValueShape, find_whole, shape_of, tidy
-from crawler_project.infer.selectors.regexes import cuts, pattern_like
+from crawler_project.infer.selectors.regexes import pattern_like, patterns_for
 from crawler_project.infer.selectors.value_reader import ValueReader
 
-_MOST = 16
-_CUTS = 7
-_ATTRIBUTES = {"content": 1.2, "datetime": 0.5, "href": 0.3, "src": 0.3, "class": 2.0}
+_MAX_CANDIDATES = 16
+_MAX_REGEXES = 7
+_ATTRIBUTE_COSTS = {"content": 1.2, "datetime": 0.5, "href": 0.3, "src": 0.3, "class": 2.0}
 
 
 class Candidate(NamedTuple):
+    """An element that shows the value, how to read it there, and a cost: lower is likelier."""
+
     element: SampleElement
-    reading: ValueReader
+    reader: ValueReader
     cost: float
 
 
 def candidates_of(value: str, sample: RecordSample) -> list[Candidate]:
-    """The likeliest first."""
-    candidates = [
-        candidate._replace(cost=candidate.cost + _oddness(candidate.element, sample))
-        for element in sample.elements
-        for candidate in _in_attributes(value, element)
-    ]
+    """The elements that show ``value``, the likeliest first."""
+    found = [one for element in sample.elements for one in _in_attributes(value, element)]
+    found = [one._replace(cost=one.cost + _context_cost(one.element, sample)) for one in found]
     for element in islice(_innermost(value, sample), 200):
-        oddness = _oddness(element, sample)
-        candidates += (
-            Candidate(one, how, cost + oddness) for one, how, cost in _in_text(value, element)
-        )
-    return sorted(candidates, key=lambda candidate: candidate.cost)[:_MOST]
+        extra = _context_cost(element, sample)
+        found += (one._replace(cost=one.cost + extra) for one in _in_text(value, element))
+    return sorted(found, key=lambda one: one.cost)[:_MAX_CANDIDATES]
 
 
 def nearest_text(value: str, texts: list[str]) -> str | None:
@@ -52,7 +49,7 @@ def nearest_text(value: str, texts: list[str]) -> str | None:
 
 
 def _innermost(value: str, sample: RecordSample) -> Iterator[SampleElement]:
-    """Those that have the value in their own text, or spread over several children."""
+    """The elements that have the value in their own text, or spread over several children."""
     tops = [sample.root] if sample.row else [*sample.find("body"), *sample.find("head > title")]
     content = set(sample.elements)
     # Not yet as a whole word: the texts of neighbours in a line run together.
@@ -72,10 +69,9 @@ def _in_text(value: str, element: SampleElement) -> Iterator[Candidate]:
         for level, outer in enumerate(element.ancestors[:2], 1):
             if outer.text == value:
                 # What is around a price may come to hold an old price too.
-                is_price = shape_of(value) is ValueShape.PRICE and (
-                    element.names or outer.tag != "span"
-                )
-                yield Candidate(outer, ValueReader(), level * (1.2 if is_price else 0.3))
+                is_box = element.names or outer.tag != "span"
+                cost = 1.2 if is_box and shape_of(value) is ValueShape.PRICE else 0.3
+                yield Candidate(outer, ValueReader(), level * cost)
         if like := pattern_like(value):
             yield Candidate(element, ValueReader(regex=f"^{like}$"), 1.5)
     if element.own_text == value:
@@ -87,34 +83,33 @@ def _in_text(value: str, element: SampleElement) -> Iterator[Candidate]:
         return
     # The longer the text, the likelier it is to mention the value by chance.
     wordy = min(3.0, (len(element.text) - len(value)) / 80)
-    yield from _cut(value, element, ValueReader(), element.lines, 1.2 + wordy)
+    yield from _by_regex(value, element, ValueReader(), element.lines, 1.2 + wordy)
 
 
 def _in_attributes(value: str, element: SampleElement) -> Iterator[Candidate]:
     for name, text in element.attrs.items():
         if not text or name == "style" or not re.fullmatch(r"[\w:-]+", name):
             continue
-        cost = _ATTRIBUTES.get(name, 1.0 if name.startswith("data-") else 3.0)
-        reading = ValueReader(attr=name)
-        if holds_url(name) and "/" in value and reading.of(element) == value:
-            yield Candidate(element, reading, cost)
+        cost = _ATTRIBUTE_COSTS.get(name, 1.0 if name.startswith("data-") else 3.0)
+        reader = ValueReader(attr=name)
+        if holds_url(name) and "/" in value and reader.read(element) == value:
+            yield Candidate(element, reader, cost)
         elif value == tidy(text):
-            yield Candidate(element, reading._replace(as_written=holds_url(name)), cost)
+            yield Candidate(element, reader._replace(as_written=holds_url(name)), cost)
         elif len(text) < 200 and find_whole(value, tidy(text)) >= 0:
-            yield from list(_cut(value, element, reading, text, cost + 3.5))[:3]
+            yield from islice(_by_regex(value, element, reader, text, cost + 3.5), 3)
 
 
-def _cut(
-    value: str, element: SampleElement, how: ValueReader, text: str, cost: float
+def _by_regex(
+    value: str, element: SampleElement, reader: ValueReader, text: str, cost: float
 ) -> Iterator[Candidate]:
-    tried = (
-        Candidate(element, how._replace(regex=p), cost + more) for p, more in cuts(value, text)
-    )
-    yield from [candidate for candidate in tried if candidate.reading.of(element) == value][:_CUTS]
+    readers = ((reader._replace(regex=regex), more) for regex, more in patterns_for(value, text))
+    found = (Candidate(element, one, cost + more) for one, more in readers)
+    return islice((one for one in found if one.reader.read(element) == value), _MAX_REGEXES)
 
 
-def _oddness(element: SampleElement, sample: RecordSample) -> float:
+def _context_cost(element: SampleElement, sample: RecordSample) -> float:
     """How unlikely it is that someone who copied the value was looking here."""
     heading = None if sample.row else sample.tree.heading
     far = min(1.0, 0.08 * element.distance_to(heading)) if heading else 0
-    return far + 2.0 * (element.is_aside + element.is_hidden + is_superseded(element))
+    return far + 2.0 * (element.is_aside + element.is_hidden + is_old_price(element))

@@ -17,7 +17,7 @@ from crawler_project.infer.listings import (
 )
 from crawler_project.infer.lists import induce_list
 from crawler_project.infer.pages.prices import NOT_STRUCK
-from crawler_project.infer.pages.samples import RecordSample, SampleElement
+from crawler_project.infer.pages.samples import RecordSample, SampleElement, Samples
 from crawler_project.infer.pages.value_shapes import tidy
 from crawler_project.infer.selectors.queries import as_xpath
 
@@ -25,15 +25,16 @@ Examples = Mapping[str, Sequence[str]]
 """Values that the first page shows. Several for one name make that field a list."""
 
 
-def rule_for(name: str, values: Sequence[str], samples: Sequence[RecordSample]) -> FieldRule:
-    return _finding(name, values, samples).rule
+def rule_for(name: str, values: Sequence[str], samples: Samples) -> FieldRule:
+    """The rule for one field. Raises ``UsageError`` if no rule gives the values."""
+    return _induce_field(name, values, samples).rule
 
 
 def rules_for_rows(
-    pages: Sequence[RecordSample], examples: Examples, *, is_sure: bool
+    pages: Samples, examples: Examples, *, is_sure: bool
 ) -> tuple[str, dict[str, FieldRule]] | None:
     """``each`` and the rules under it, if the examples are those of one row among many."""
-    for group, row, inside in _holders(pages[0], examples):
+    for group, row, inside in _rows_with_examples(pages[0], examples):
         is_likely = is_listing(group, pages, has_examples=True)
         if not (is_sure or (is_likely and not stands_out(row, group, pages))):
             continue
@@ -41,7 +42,7 @@ def rules_for_rows(
         others = (one for one in sample_rows(each, pages) if one.row is not row)
         rows = [RecordSample(row.tree, row), *others]
         own = {name: _in_rows(name, examples[name], rows) for name in inside}
-        filled = sum(bool(value) for finding in own.values() for value in finding.values)
+        filled = sum(bool(value) for result in own.values() for value in result.values)
         if is_sure or filled > 0.6 * len(own) * len(rows):
             return each, {
                 name: own[name].rule if name in own else _outside(name, values, rows, group, pages)
@@ -50,18 +51,14 @@ def rules_for_rows(
     return None
 
 
-def _holders(
+def _rows_with_examples(
     page: RecordSample, examples: Examples
 ) -> list[tuple[RowGroup, SampleElement, set[str]]]:
     """Groups with a row that has most of the examples, with that row and those examples."""
     lines = {}
     for name, values in examples.items():
         candidates = candidates_of(tidy(values[0]), page)
-        likely = [
-            candidate.element
-            for candidate in candidates
-            if candidate.cost <= candidates[0].cost + 1.9
-        ]
+        likely = [one.element for one in candidates if one.cost <= candidates[0].cost + 1.9]
         # The page's heading names the page's own subject, whichever row may repeat it.
         if page.tree.heading not in likely:
             lines[name] = {one for element in likely for one in (element, *element.ancestors)}
@@ -72,21 +69,17 @@ def _holders(
         is_ample = group.share > 0.5 and group.richness > 2
         if 2 * len(inside) + is_ample > len(examples):
             found.append((group, row, inside))
-    return sorted(found, key=lambda holder: -len(holder[2]))
+    return sorted(found, key=lambda one: -len(one[2]))
 
 
-def _in_rows(name: str, values: Sequence[str], rows: Sequence[RecordSample]) -> InducedRule:
+def _in_rows(name: str, values: Sequence[str], rows: Samples) -> InducedRule:
     """Of values from several rows, the first is enough."""
     own = [value for value in values if candidates_of(tidy(value), rows[0])]
-    return _finding(name, own or values, rows)
+    return _induce_field(name, own or values, rows)
 
 
 def _outside(
-    name: str,
-    values: Sequence[str],
-    rows: Sequence[RecordSample],
-    group: RowGroup,
-    pages: Sequence[RecordSample],
+    name: str, values: Sequence[str], rows: Samples, group: RowGroup, pages: Samples
 ) -> FieldRule:
     """A value in the line under each row, or one that all of the page's rows share."""
     for step in (1, 2):
@@ -95,13 +88,12 @@ def _outside(
         if first is None or first in group.rows:
             break
         if candidates_of(tidy(values[0]), lines[0]):
-            found = _finding(name, values, lines)
+            found = _induce_field(name, values, lines)
             return _by_xpath(name, found.rule, f"./following-sibling::*[{step}]")
-    found = _finding(name, values, pages)
+    found = _induce_field(name, values, pages)
     if found.element and set(group.rows) & {found.element, *found.element.ancestors}:
-        raise UsageError(
-            f'--example {name}: "{values[0]}" is not in the row that the others are in'
-        )
+        problem = f'"{values[0]}" is not in the row that the others are in'
+        raise UsageError(f"--example {name}: {problem}")
     return _by_xpath(name, found.rule, "")
 
 
@@ -121,7 +113,7 @@ def _by_xpath(name: str, rule: FieldRule, start: str) -> FieldRule:
     return replace(rule, selector=None, xpath=path, fallback=())
 
 
-def _finding(name: str, values: Sequence[str], samples: Sequence[RecordSample]) -> InducedRule:
+def _induce_field(name: str, values: Sequence[str], samples: Samples) -> InducedRule:
     if values[1:]:
         found, problem = induce_list(name, values, samples), "the values are not items of one list"
     else:

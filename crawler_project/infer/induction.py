@@ -1,7 +1,8 @@
-"""From a value on the first sample to a rule that holds on all of them.
+"""Induces a rule that holds on every sample from a value on the first.
 
-Each spot that shows the value is followed to its counterparts in the other samples. The rule is
-then the cheapest query that finds just those, and the spot with the cheapest rule wins.
+Each element that shows the value is matched with its counterparts in the other samples. Its rule is
+the query of lowest cost that finds just those, and the rule of lowest cost wins. A cost estimates
+how likely a rule is to fail on pages that were not sampled.
 """
 
 import math
@@ -12,12 +13,12 @@ from typing import Any, NamedTuple
 from crawler_project.extract.fields import FieldRule, is_blank, value_at
 from crawler_project.extract.queries import language_of
 from crawler_project.infer.candidates import Candidate, candidates_of
-from crawler_project.infer.element_matcher import ElementMatcher, readable
+from crawler_project.infer.element_matcher import ElementMatcher, with_values
 from crawler_project.infer.pages.json_values import json_rules
-from crawler_project.infer.pages.names import words_of
-from crawler_project.infer.pages.prices import NOT_STRUCK, is_price, is_superseded
-from crawler_project.infer.pages.samples import RecordSample, SampleElement
-from crawler_project.infer.pages.value_shapes import tidy, unlikeness
+from crawler_project.infer.pages.names import Hint, words_of
+from crawler_project.infer.pages.prices import NOT_STRUCK, is_old_price, is_price
+from crawler_project.infer.pages.samples import RecordSample, SampledElement, SampleElement, Samples
+from crawler_project.infer.pages.value_shapes import dissimilarity, tidy
 from crawler_project.infer.selectors.queries import (
     CandidateQuery,
     by_own_words,
@@ -27,14 +28,16 @@ from crawler_project.infer.selectors.queries import (
 )
 from crawler_project.infer.selectors.value_reader import ValueReader
 
-_CROWDED = 2.6
-"""Taking the first of several matches is a position in disguise."""
+_AMBIGUOUS = 2.6
+"""The cost of a query with other matches too: taking the first depends on position."""
 _MISSING = 6.0
 _FALLBACK = 2.5
-_BEYOND_HOPE = 4.0
+_MAX_EXTRA_COST = 4.0
 
 
 class InducedRule(NamedTuple):
+    """A rule with its cost, which is lower the likelier it is to hold on other pages."""
+
     rule: FieldRule
     cost: float
     values: tuple[Any, ...]
@@ -42,7 +45,7 @@ class InducedRule(NamedTuple):
     element: SampleElement | None = None
 
 
-def hint_of(name: str) -> frozenset[str]:
+def hint_of(name: str) -> Hint:
     return frozenset(word for word in words_of(name) if len(word) > 2)
 
 
@@ -55,58 +58,57 @@ def comparable(value: Any) -> Any:
     return None if is_blank(value) else tidy(str(value))
 
 
-def induce(name: str, value: str, samples: Sequence[RecordSample]) -> InducedRule | None:
-    """``None`` if the first sample does not have the value."""
+def induce(name: str, value: str, samples: Samples) -> InducedRule | None:
+    """The best rule for a field, or ``None`` if the first sample does not have the value."""
     value, hint = tidy(value), hint_of(name)
-    findings = [
-        finding
-        for rule, cost in json_rules(value, samples[0].place, hint)
-        if (finding := tried(rule, cost, samples)).values[0] == value
-    ]
-    findings = [one._replace(cost=one.cost + _unevenness(one.values)) for one in findings]
+    in_json = (evaluate(*found, samples) for found in json_rules(value, samples[0].scope, hint))
+    results = [one for one in in_json if one.values[0] == value]
+    results = [one._replace(cost=one.cost + _mismatch_cost(one.values)) for one in results]
     for candidate in candidates_of(value, samples[0]):
-        if findings and candidate.cost > min(one.cost for one in findings) + _BEYOND_HOPE:
+        if results and candidate.cost > min(one.cost for one in results) + _MAX_EXTRA_COST:
             break
         if found := from_candidate(candidate, samples, hint):
-            findings.append(found)
-    return min(findings, key=lambda one: one.cost + _dissent(one, findings), default=None)
+            results.append(found)
+    return min(results, key=lambda one: one.cost + _agreement_cost(one, results), default=None)
 
 
-def from_candidate(
-    candidate: Candidate, samples: Sequence[RecordSample], hint: frozenset[str]
-) -> InducedRule | None:
-    element, reading = candidate.element, candidate.reading
-    queries = _queries(element, samples[0], reading, hint)
-    leads = _leads(queries, element, reading, samples[0])
-    likeness = ElementMatcher(element, reading, samples)
-    matched = [likeness.counterpart(sample, leads) for sample in samples[1:]]
+def from_candidate(candidate: Candidate, samples: Samples, hint: Hint) -> InducedRule | None:
+    """The best rule that reads the candidate and its counterparts, if there is one."""
+    element, reader = candidate.element, candidate.reader
+    queries = _queries(element, samples[0], reader, hint)
+    usable = _queries_that_find(queries, element, reader, samples[0])
+    matcher = ElementMatcher(element, reader, samples)
+    matched = [matcher.match(sample, usable) for sample in samples[1:]]
     targets = [element, *(match and match[0] for match in matched)]
     pairs = [(one, sample) for one, sample in zip(targets, samples, strict=True) if one]
     for target, sample in _distinct(pairs)[1:4]:
-        queries += _queries(target, sample, reading, hint)
-    doubt = sum(match[1] if match else _MISSING for match in matched) / max(1, len(matched))
-    for cost, texts in _QueryChoice(targets, samples, reading).covers(cheapest(queries)):
-        rules = [reading.rule(text, in_row=bool(samples[0].row)) for text in texts]
+        queries += _queries(target, sample, reader, hint)
+    penalty = sum(match[1] if match else _MISSING for match in matched) / max(1, len(matched))
+    for cost, texts in _QueryChooser(targets, samples, reader).choices(cheapest(queries)):
+        rules = [reader.rule(text, in_row=bool(samples[0].row)) for text in texts]
         if all(rules):
             first, *others = filter(None, rules)
-            finding = tried(replace(first, fallback=others), candidate.cost + cost + doubt, samples)
-            if finding.values[0] == reading.of(element):
-                return finding._replace(element=element)
+            result = evaluate(
+                replace(first, fallback=others), candidate.cost + cost + penalty, samples
+            )
+            if result.values[0] == reader.read(element):
+                return result._replace(element=element)
     return None
 
 
-def tried(rule: FieldRule, cost: float, samples: Sequence[RecordSample]) -> InducedRule:
+def evaluate(rule: FieldRule, cost: float, samples: Samples) -> InducedRule:
+    """Run a rule on every sample."""
     return InducedRule(
-        rule, cost, tuple(comparable(value_at(sample.place, rule)) for sample in samples)
+        rule, cost, tuple(comparable(value_at(sample.scope, rule)) for sample in samples)
     )
 
 
 def _queries(
-    element: SampleElement, sample: RecordSample, how: ValueReader, hint: frozenset[str]
+    element: SampleElement, sample: RecordSample, reader: ValueReader, hint: Hint
 ) -> list[CandidateQuery]:
-    own = by_own_words(element, sample) if how.part == "tail" else ()
+    own = by_own_words(element, sample) if reader.part == "tail" else ()
     queries = [*own, *queries_for(element, sample, hint)]
-    if how.part != "text" or how.attr or not is_price(element) or is_superseded(element):
+    if reader.part != "text" or reader.attr or not is_price(element) or is_old_price(element):
         return queries
     # Even if no sample does, another page may strike a price out and put the new one after it.
     return [CandidateQuery(cost, text + NOT_STRUCK * _is_css(text)) for cost, text in queries]
@@ -116,41 +118,41 @@ def _is_css(query: str) -> bool:
     return bool(query) and language_of(query) == "selector"
 
 
-def _leads(
-    queries: list[CandidateQuery], element: SampleElement, how: ValueReader, sample: RecordSample
+def _queries_that_find(
+    queries: list[CandidateQuery], element: SampleElement, reader: ValueReader, sample: RecordSample
 ) -> list[CandidateQuery]:
     """Those that find the element, at a higher cost if they find others too."""
-    leads = []
+    usable = []
     for cost, text in (*queries[:-1][:90], queries[-1]):
-        if element in (found := readable(text, how, sample)):
-            leads.append(
-                CandidateQuery(cost + (len(found) > 1) + 2 * (found[0] is not element), text)
-            )
-    return leads
+        if element in (found := with_values(text, reader, sample)):
+            cost = cost + (len(found) > 1) + 2 * (found[0] is not element)
+            usable.append(CandidateQuery(cost, text))
+    return usable
 
 
-def _distinct(
-    pairs: list[tuple[SampleElement, RecordSample]],
-) -> list[tuple[SampleElement, RecordSample]]:
+def _distinct(pairs: list[SampledElement]) -> list[SampledElement]:
     """Elements with the same markup around them would only give the same queries again."""
-    kinds: dict[object, tuple[SampleElement, RecordSample]] = {}
+    kinds: dict[object, SampledElement] = {}
     for element, sample in pairs:
         line = (element, *sample.ancestors_of(element)[:3])
         kinds.setdefault(tuple((one.tag, one.names) for one in line), (element, sample))
     return list(kinds.values())
 
 
-def _unevenness(values: Sequence[Any]) -> float:
+def _mismatch_cost(values: Sequence[Any]) -> float:
     first, *others = values
-    costs = [_MISSING if one is None else 2.5 * unlikeness(first, str(one)) for one in others]
+    costs = [_MISSING if one is None else 2.5 * dissimilarity(first, str(one)) for one in others]
     return sum(costs) / max(1, len(costs))
 
 
-def _dissent(finding: InducedRule, findings: Sequence[InducedRule]) -> float:
-    """A spot that says the same on every sample is a menu, if another spot changes with them."""
-    is_fixed = len(set(finding.values)) == 1
-    agreeing = {one.element for one in findings if one.values == finding.values}
-    is_aside = bool(finding.element and finding.element.is_aside)
+def _agreement_cost(result: InducedRule, results: Sequence[InducedRule]) -> float:
+    """Lower if other elements give the same values, and higher if the values never change.
+
+    Text that is the same on every sample is more likely part of a menu.
+    """
+    is_fixed = len(set(result.values)) == 1
+    agreeing = {one.element for one in results if one.values == result.values}
+    is_aside = bool(result.element and result.element.is_aside)
     return is_fixed * (2.5 + 3 * is_aside) - 0.4 * min(3, len(agreeing))
 
 
@@ -163,19 +165,18 @@ class _QueryTrial(NamedTuple):
     """Those where it finds another element first."""
 
 
-class _QueryChoice:
+class _QueryChooser:
+    """Chooses the queries that find each sample's target element."""
+
     def __init__(
-        self,
-        targets: Sequence[SampleElement | None],
-        samples: Sequence[RecordSample],
-        reading: ValueReader,
+        self, targets: Sequence[SampleElement | None], samples: Samples, reader: ValueReader
     ) -> None:
         self._pairs = list(zip(targets, samples, strict=True))
-        self._reading = reading
+        self._reader = reader
         self._wanted = frozenset(index for index, target in enumerate(targets) if target)
 
-    def covers(self, queries: Sequence[CandidateQuery]) -> Iterator[tuple[float, list[str]]]:
-        """Queries to try in turn, with their cost. The cheapest such list comes first."""
+    def choices(self, queries: Sequence[CandidateQuery]) -> Iterator[tuple[float, list[str]]]:
+        """Each choice with its cost, the lowest first: one query, or a query and its fallback."""
         trials = self._trials(queries)
         found = [(self._total(trial), [trial.query]) for trial in trials if 0 in trial.right]
         # An unmarked label that only one sample has is just some text of that page.
@@ -183,14 +184,10 @@ class _QueryChoice:
         for first in [one for one in trials if one.right and not one.wrong][:20]:
             for second in trials if first.right != self._wanted else ():
                 if second.right - first.right and 0 in (right := first.right | second.right):
-                    both = _QueryTrial(
-                        max(first.cost, second.cost) + _FALLBACK + first.cost / 10,
-                        "",
-                        right,
-                        second.wrong - first.right,
-                    )
+                    cost = max(first.cost, second.cost) + _FALLBACK + first.cost / 10
+                    both = _QueryTrial(cost, "", right, second.wrong - first.right)
                     found.append((self._total(both), [first.query, second.query]))
-        yield from sorted(found, key=lambda cover: cover[0])[:12]
+        yield from sorted(found, key=lambda choice: choice[0])[:12]
 
     def _total(self, trial: _QueryTrial) -> float:
         faults = len(self._wanted - trial.right) + len(trial.wrong)
@@ -203,31 +200,28 @@ class _QueryChoice:
         for query in queries:
             if query.cost > best + 0.5:
                 break
-            trial, intruders = self._trial(query)
+            trial, strays = self._trial(query)
             batch = [trial]
-            if intruders and narrowings < 25:
+            if strays and narrowings < 25:
                 narrowings += 1
                 wanted = [(target, sample) for target, sample in self._pairs if target]
-                batch += (self._trial(one)[0] for one in narrowed(query, wanted, intruders))
+                batch += (self._trial(one)[0] for one in narrowed(query, wanted, strays))
             trials += (one for one in batch if one.right)
             best = min(best, *map(self._total, batch))
         return sorted(trials, key=lambda trial: trial.cost)
 
     def _trial(self, query: CandidateQuery) -> tuple[_QueryTrial, list[SampleElement]]:
-        right, wrong, intruders, reaches = set(), set(), [], False
+        right, wrong, strays, reaches = set(), set(), [], False
         for index, (target, sample) in enumerate(self._pairs):
-            found = readable(query.text, self._reading, sample)
-            value = self._reading.of(target) if target else None
+            found = with_values(query.text, self._reader, sample)
+            value = self._reader.read(target) if target else None
             reaches |= target in found
-            if found and (found[0] is target or (target in found and self._agree(found, value))):
+            if target in found and (found[0] is target or self._reader.read(found[0]) == value):
                 right.add(index)
             elif found:
                 wrong.add(index)
-            intruders += [one for one in found if self._reading.of(one) != value][:3]
-        is_crowded = any(not is_superseded(one) for one in intruders)
-        cost = query.cost + _CROWDED * is_crowded
+            strays += [one for one in found if self._reader.read(one) != value][:3]
+        is_ambiguous = any(not is_old_price(one) for one in strays)
+        cost = query.cost + _AMBIGUOUS * is_ambiguous
         trial = _QueryTrial(cost, query.text, frozenset(right), frozenset(wrong))
-        return trial, intruders if reaches else []
-
-    def _agree(self, found: list[SampleElement], value: str | None) -> bool:
-        return self._reading.of(found[0]) == value
+        return trial, strays if reaches else []

@@ -1,4 +1,4 @@
-"""All that is inferred of a job from its sample pages."""
+"""Infers a job from sample pages: its rules, rows, pagination and cleaning steps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,25 +12,21 @@ from crawler_project.extract.problems import UnreadableError
 from crawler_project.infer.candidates import candidates_of, nearest_text
 from crawler_project.infer.examples import Examples, rule_for, rules_for_rows
 from crawler_project.infer.induction import comparable, hint_of
-from crawler_project.infer.listings import (
-    each_for,
-    groups_of,
-    is_listing,
-    pager_of,
-    sample_rows,
-)
+from crawler_project.infer.listings import each_for, groups_of, is_listing, pager_of, sample_rows
 from crawler_project.infer.lists import json_lists
 from crawler_project.infer.pages.json_values import arrays_of, json_rules, leaves_of
-from crawler_project.infer.pages.samples import RecordSample, SampleTree
+from crawler_project.infer.pages.samples import RecordSample, Samples, SampleTree
 from crawler_project.infer.pages.value_shapes import tidy
 from crawler_project.infer.pages.value_types import cleaning_for
-from crawler_project.infer.proposals import from_json, named, propose
+from crawler_project.infer.proposals import from_json, named_fields, propose
 from crawler_project.web.page import Page
 from crawler_project.web.pagination.next_page import PaginationRule, next_page
 
 
 @dataclass(frozen=True)
 class InferredJob:
+    """The inferred values of the options ``extract``, ``each``, ``paginate`` and ``clean``."""
+
     rules: dict[str, FieldRule]
     each: str | None = None
     paginate: str | None = None
@@ -40,7 +36,10 @@ class InferredJob:
 def infer_job(
     pages: Sequence[Page], examples: Examples, *, listing: bool | None = None
 ) -> InferredJob:
-    """``listing`` overrules the guess of whether a page holds many records."""
+    """Infer rules for the examples or, with none, for every field that can be found.
+
+    ``listing`` overrules the guess of whether a page holds many records.
+    """
     documents = [ParsedDocument(page) for page in pages]
     try:
         are_json = [bool(document.json) for document in documents]
@@ -48,17 +47,16 @@ def infer_job(
         raise TiercrawlError("a sample says that it is JSON, and is not") from None
     for page, is_json in zip(pages, are_json, strict=True):
         if is_json != are_json[0] or not (is_json or page.is_html):
-            raise UsageError(
-                f"{page.url} is {page.content_type}; give samples that are all HTML or all JSON"
-            )
-    plan = (_of_json if are_json[0] else _of_html)(documents, examples, listing)
-    if not plan.rules:
+            advice = "give samples that are all HTML or all JSON"
+            raise UsageError(f"{page.url} is {page.content_type}; {advice}")
+    job = (_of_json if are_json[0] else _of_html)(documents, examples, listing)
+    if not job.rules:
         raise TiercrawlError("no field was found; name some with --example NAME=VALUE")
     if examples:
-        return plan
-    places = [place for document in documents for place in record_scopes(document, plan.each)[:50]]
-    columns = {name: [value_at(one, rule) for one in places] for name, rule in plan.rules.items()}
-    return replace(plan, clean=["trim", *cleaning_for(columns, documents[0].language)])
+        return job
+    scopes = [scope for document in documents for scope in record_scopes(document, job.each)[:50]]
+    columns = {name: [value_at(one, rule) for one in scopes] for name, rule in job.rules.items()}
+    return replace(job, clean=["trim", *cleaning_for(columns, documents[0].language)])
 
 
 def _of_html(
@@ -67,24 +65,20 @@ def _of_html(
     pages = [RecordSample(SampleTree(document)) for document in documents]
     for name, values in examples.items():
         for value in map(tidy, values):
-            if not candidates_of(value, pages[0]) and not json_rules(
-                value, pages[0].place, frozenset()
-            ):
+            if not candidates_of(value, pages[0]) and not json_rules(value, pages[0].scope):
                 texts = [*documents[0].text.split("\n"), *pages[0].short_texts]
                 raise _absent(name, value, documents[0], texts)
-    if listing is not False and (plan := _of_listing(pages, examples, is_sure=bool(listing))):
-        return plan
+    if listing is not False and (job := _of_listing(pages, examples, is_sure=bool(listing))):
+        return job
     if listing:
         where = " that holds the examples" if examples else ""
         raise UsageError(f"{documents[0].page.url} has no repeated element{where}")
     if not examples:
-        return InferredJob({name: finding.rule for name, finding in propose(pages).items()})
+        return InferredJob({name: result.rule for name, result in propose(pages).items()})
     return InferredJob({name: rule_for(name, values, pages) for name, values in examples.items()})
 
 
-def _of_listing(
-    pages: Sequence[RecordSample], examples: Examples, *, is_sure: bool
-) -> InferredJob | None:
+def _of_listing(pages: Samples, examples: Examples, *, is_sure: bool) -> InferredJob | None:
     if examples:
         found = rules_for_rows(pages, examples, is_sure=is_sure)
         return found and InferredJob(found[1], found[0], pager_of(pages))
@@ -104,32 +98,32 @@ def _of_json(
     is_most = len(str(items)) > 0.6 * len(str(body)) and len(items) > 1
     each = path if listing or (listing is None and is_most) else None
     rows = record_scopes(documents[0], each)[:200]
-    row = next((one for one in rows if _json_plan(examples, one) is not None), None)
+    row = next((one for one in rows if _json_rules_for(examples, one) is not None), None)
     if row is None and not listing:
         each, row = None, whole
     is_paged = each and any(next_page(document.page, PaginationRule()) for document in documents)
     if not examples:
-        places = [one for document in documents for one in record_scopes(document, each)[:20]]
-        rules = {name: finding.rule for name, finding in named(from_json(places)).items()}
+        scopes = [one for document in documents for one in record_scopes(document, each)[:20]]
+        rules = {name: result.rule for name, result in named_fields(from_json(scopes)).items()}
         return InferredJob(rules, each, "auto" if is_paged else None)
-    if row is not None and (given := _json_plan(examples, row)) is not None:
+    if row is not None and (given := _json_rules_for(examples, row)) is not None:
         return InferredJob(given, each, "auto" if is_paged else None)
     for name, values in examples.items():
-        if not json_rules(tidy(values[0]), whole, frozenset()):
+        if not json_rules(tidy(values[0]), whole):
             texts = [str(leaf.value) for leaf in leaves_of(whole)]
             raise _absent(name, values[0], documents[0], texts)
     raise UsageError("no one record of the first sample has all of the examples")
 
 
-def _json_plan(examples: Examples, place: QueryMatch) -> dict[str, FieldRule] | None:
+def _json_rules_for(examples: Examples, scope: QueryMatch) -> dict[str, FieldRule] | None:
     rules = {}
     for name, given in examples.items():
         values = [tidy(value) for value in given]
         if values[1:]:
-            lists = json_lists(values[0], place)
-            fit = [rule for rule in lists if set(values) <= set(comparable(value_at(place, rule)))]
+            lists = json_lists(values[0], scope)
+            fit = [rule for rule in lists if set(values) <= set(comparable(value_at(scope, rule)))]
         else:
-            fit = [rule for rule, _ in json_rules(values[0], place, hint_of(name))]
+            fit = [rule for rule, _ in json_rules(values[0], scope, hint_of(name))]
         if not fit:
             return None
         rules[name] = fit[0]

@@ -1,4 +1,4 @@
-"""A plan as the text of a job file."""
+"""Writes an inferred job as the YAML of a job file."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from crawler_project.infer.job import InferredJob
 
 class _JobFileDumper(yaml.SafeDumper):
     def represent_str(self, data: str) -> yaml.ScalarNode:
-        # A page has a hand in these strings, and must not get the job to read the environment.
+        # These strings come partly from a page, which must not make the job read the environment.
         data = re.sub(r"\$(?=\{[A-Za-z_]\w*\})", "$$", data)
         return self.represent_scalar("tag:yaml.org,2002:str", data, '"' * _needs_quotes(data))
 
@@ -28,36 +28,37 @@ def _needs_quotes(text: str) -> bool:
     return "\\" not in text and "'" in text and '"' not in text and not text[:1].isalpha()
 
 
-def written(rule: FieldRule) -> Any:
+def job_file_form(rule: FieldRule) -> Any:
     """The shortest form that a job file has for the rule."""
     blank = FieldRule()
     names = (one.name for one in fields(rule) if one.name != "fallback")
     parts = {name: v for name in names if (v := getattr(rule, name)) != getattr(blank, name)}
     only = next(iter(parts.values())) if len(parts) == 1 else None
     short = only if isinstance(only, str) and language_of(only) in parts else parts
-    return [short, *map(written, rule.fallback)] if rule.fallback else short
+    return [short, *map(job_file_form, rule.fallback)] if rule.fallback else short
 
 
-def job_text(plan: InferredJob, urls: Sequence[str], carried: Mapping[str, Any]) -> str:
-    """``carried`` holds the options that the samples were fetched with."""
+def job_text(job: InferredJob, urls: Sequence[str], carried: Mapping[str, Any]) -> str:
+    """The job file. ``carried`` holds the options that the samples were fetched with."""
     text = _dump({"seeds": list(urls)}, flow=False) + (_dump(dict(carried), False) * bool(carried))
-    if plan.each:
-        text += "# A next page spends no depth, so this follows no other link.\n" * bool(
-            plan.paginate
-        )
+    if job.each:
+        if job.paginate:
+            text += "# A next page spends no depth, so this follows no other link.\n"
         text += _dump({"crawl": {"depth": 0}})
-        text += _dump({"paginate": plan.paginate}, flow=False) if plan.paginate else ""
-        text += _dump({"each": plan.each}, flow=False)
+        text += _dump({"paginate": job.paginate}, flow=False) if job.paginate else ""
+        text += _dump({"each": job.each}, flow=False)
     else:
         text += "# The job follows links through the site. For the samples alone: --depth 0\n"
         if folder := _common_folder(urls):
             text += "# To take records only from pages like the samples:\n"
             text += "# " + _dump({"filters": {"record": [folder]}}, flow=True)[1:-2] + "\n"
     text += "extract:\n"
-    for name, rule in plan.rules.items():
-        lines = _dump({name: written(rule)}, None if isinstance(written(rule), dict) else False)
+    for name, rule in job.rules.items():
+        lines = _dump(
+            {name: job_file_form(rule)}, None if isinstance(job_file_form(rule), dict) else False
+        )
         text += "".join(f"  {line}\n" for line in lines.removesuffix("\n").split("\n"))
-    return text + "clean: " + _dump(plan.clean, flow=True)
+    return text + "clean: " + _dump(job.clean, flow=True)
 
 
 def _common_folder(urls: Sequence[str]) -> str:
@@ -67,11 +68,5 @@ def _common_folder(urls: Sequence[str]) -> str:
 
 
 def _dump(data: Any, flow: bool | None = None) -> str:
-    return yaml.dump(
-        data,
-        Dumper=_JobFileDumper,
-        default_flow_style=flow,
-        sort_keys=False,
-        allow_unicode=True,
-        width=2**20,
-    )
+    style: dict[str, Any] = {"default_flow_style": flow, "allow_unicode": True, "width": 2**20}
+    return str(yaml.dump(data, Dumper=_JobFileDumper, sort_keys=False, **style))

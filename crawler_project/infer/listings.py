@@ -13,18 +13,20 @@ from crawler_project.infer.pages.json_values import subject_of
 from crawler_project.infer.pages.labels import inline_label
 from crawler_project.infer.pages.names import risk_of
 from crawler_project.infer.pages.prices import is_price
-from crawler_project.infer.pages.samples import RecordSample, SampleElement
+from crawler_project.infer.pages.samples import RecordSample, SampleElement, Samples
 from crawler_project.infer.selectors.queries import CandidateQuery, cheapest, narrowed, queries_for
 from crawler_project.infer.selectors.steps import steps_for, tag_of
 from crawler_project.web.pagination.next_page import PaginationRule, next_page
 
 _NEVER_ROWS = frozenset({"td", "th", "dd", "dt", "option", "br", "meta", "link", "tbody", "code"})
 _ORDINAL = re.compile("lead|hero|top|pinned|sticky|large|big")
-_ROWS_OF_A_PAGE = 8
+_ROWS_PER_PAGE = 8
 _CURRENT = (".current", ".active", ".selected", "[aria-current]", "span", "b", "strong")
 
 
 class RowGroup(NamedTuple):
+    """Similar elements that stand side by side, and may be the rows of a listing."""
+
     rows: list[SampleElement]
     share: float
     """Of the page's own text."""
@@ -45,50 +47,46 @@ def groups_of(page: RecordSample, *, anywhere: bool = False) -> list[RowGroup]:
     if body is None:
         return []
     # Cousins count as siblings, since a grid puts its cards in several rows.
-    places: dict[SampleElement | None, int] = {body.parent: 0}
+    paths: dict[SampleElement | None, int] = {body.parent: 0}
     kinds: dict[object, int] = {}
-    families: dict[int, list[SampleElement]] = defaultdict(list)
+    peer_sets: dict[int, list[SampleElement]] = defaultdict(list)
     total = 0
     for element in body.walk():
         parent = element.parent
-        kind = (places[parent], element.tag, parent and _role(parent))
-        places[element] = kinds.setdefault(kind, len(kinds) + 1)
+        kind = (paths[parent], element.tag, parent and _role(parent))
+        paths[element] = kinds.setdefault(kind, len(kinds) + 1)
         total += 0 if element.is_aside else len(element.own_text)
         can_be_row = element.tag not in _NEVER_ROWS and element not in page.tree.around_heading
         if can_be_row and (anywhere or not element.is_aside):
-            families[places[element]].append(element)
+            peer_sets[paths[element]].append(element)
     groups = []
-    for family in families.values():
-        rows = _alike([one for one in family if one.text]) if len(family) > 1 else []
+    for peers in peer_sets.values():
+        rows = _alike([one for one in peers if one.text]) if len(peers) > 1 else []
         if len(rows) > 1 and max(Counter(row.parent for row in rows).values()) > 1:
             size = sum(len(one.own_text) for row in rows for one in row.walk())
-            groups.append(
-                RowGroup(rows, min(1, size / max(1, total)), median(map(_parts, rows[:30])))
-            )
+            share = min(1, size / max(1, total))
+            groups.append(RowGroup(rows, share, median(map(_parts, rows[:30]))))
     return sorted(groups, key=lambda group: -group.weight)
 
 
-def is_listing(
-    group: RowGroup, pages: Sequence[RecordSample], *, has_examples: bool = False
-) -> bool:
+def is_listing(group: RowGroup, pages: Samples, *, has_examples: bool = False) -> bool:
     """Whether the group is what the page is for. ``has_examples`` says that they are in a row."""
     page, rows = pages[0], group.rows
-    if _is_labelled_values(rows, pages) or median(len(row.text) for row in rows) > 1500:
-        return False
-    if _are_sections(rows):
+    is_long = median(len(row.text) for row in rows) > 1500
+    if is_long or _is_labelled_values(rows, pages) or _are_sections(rows):
         return False
     is_linked = median(row.node.css_first("a[href]") is not None for row in rows) >= 1
-    if group.richness < 2 or (rows[0].tag in ("p", "section", "dl") and not _is_even(rows)):
-        return is_linked and group.share > 0.7 and len(rows) > 4 and _is_even(rows)
+    if group.richness < 2 or (rows[0].tag in ("p", "section", "dl") and not _are_uniform(rows)):
+        return is_linked and group.share > 0.7 and len(rows) > 4 and _are_uniform(rows)
     if has_examples:
         return (len(rows) > 2 and group.share > 0.25) or group.share > 0.5
-    if subject_of(page.place) or _has_own_price(page, rows):
+    if subject_of(page.scope) or _has_own_price(page, rows):
         return False
     is_paged = pager_of(pages) is not None
     return (len(rows) > 2 or is_paged) and group.share > (0.4 if is_paged else 0.6)
 
 
-def stands_out(row: SampleElement, group: RowGroup, pages: Sequence[RecordSample]) -> bool:
+def stands_out(row: SampleElement, group: RowGroup, pages: Samples) -> bool:
     """Whether the row is every page's subject, as a question is among its answers."""
     shared = {name for other in group.rows if other is not row for name in other.names}
     marks = [name for name in row.classes if name not in shared and risk_of(name) == 0]
@@ -99,18 +97,15 @@ def stands_out(row: SampleElement, group: RowGroup, pages: Sequence[RecordSample
     )
 
 
-def each_for(group: RowGroup, pages: Sequence[RecordSample]) -> str:
+def each_for(group: RowGroup, pages: Samples) -> str:
     """A selector for the rows, which finds their like on the other pages."""
     first, rows = pages[0], set(group.rows)
-    queries = cheapest(
-        query
-        for row in (group.rows[0], group.rows[-1])
-        for query in queries_for(row, first, frozenset())
-        if language_of(query.text) == "selector"
-    )
-    build = _typical(group.rows)
+    ends = (group.rows[0], group.rows[-1])
+    offered = (query for row in ends for query in queries_for(row, first))
+    queries = cheapest(query for query in offered if language_of(query.text) == "selector")
+    typical = _typical(group.rows)
     parent = group.rows[0].parent
-    if parent and (path := queries_for(parent, first, frozenset())[-1]):
+    if parent and (path := queries_for(parent, first)[-1]):
         queries.append(CandidateQuery(path.cost, f"{path.text} > {tag_of(group.rows[0])}"))
     marks = Counter(steps_for(child)[0].css for row in group.rows for child in row.children[:8])
     held = [mark for mark, count in marks.most_common(4) if count >= len(rows)]
@@ -118,9 +113,7 @@ def each_for(group: RowGroup, pages: Sequence[RecordSample]) -> str:
     for query in queries[:40]:
         if strays := [one for one in first.find(query.text) if one not in rows]:
             queries += narrowed(query, wanted, strays)
-            queries += (
-                CandidateQuery(query.cost + 1, f"{query.text}:has(> {mark})") for mark in held
-            )
+            queries += (CandidateQuery(query.cost + 1, f"{query.text}:has(> {m})") for m in held)
 
     def cost(query: CandidateQuery) -> float:
         found = set(first.find(query.text))
@@ -128,11 +121,11 @@ def each_for(group: RowGroup, pages: Sequence[RecordSample]) -> str:
         faults += 5 * bool(found - rows) + min(10, len(found - rows) / 2)
         for page in pages[1:]:
             others = list(islice(page.find(query.text), 60))
-            strange = any(
-                one.is_aside > group.rows[0].is_aside or _overlap(_build(one), build) < 0.3
+            is_unlike = any(
+                one.is_aside > group.rows[0].is_aside or _overlap(_structure(one), typical) < 0.3
                 for one in others
             )
-            faults += 4 * strange + 5 * (not others)
+            faults += 4 * is_unlike + 5 * (not others)
         return query.cost + faults
 
     best, lowest = queries[0], math.inf
@@ -142,19 +135,20 @@ def each_for(group: RowGroup, pages: Sequence[RecordSample]) -> str:
     return best.text
 
 
-def sample_rows(each: str, pages: Sequence[RecordSample]) -> list[RecordSample]:
+def sample_rows(each: str, pages: Samples) -> list[RecordSample]:
+    """A few varied rows of the first pages, each as a sample."""
     rows = []
     for page in pages[:4]:
         found = list(page.find(each))
         # Odd rows, such as those on sale, are the ones that test a rule.
         kinds = {tuple((one.tag, one.names) for one in row.walk()): row for row in found[::-1]}
         chosen = dict.fromkeys([*found[:3], *reversed(kinds.values()), *found])
-        rows += [RecordSample(page.tree, row) for row in list(chosen)[:_ROWS_OF_A_PAGE]]
+        rows += [RecordSample(page.tree, row) for row in list(chosen)[:_ROWS_PER_PAGE]]
     return rows
 
 
-def pager_of(pages: Sequence[RecordSample]) -> str | None:
-    """What the job's ``paginate`` should be."""
+def pager_of(pages: Samples) -> str | None:
+    """The value for the job's ``paginate``, or ``None`` if the pages have no next page."""
     fetched = [page.tree.document.page for page in pages]
     if any(next_page(page, PaginationRule()) for page in fetched):
         return "auto"
@@ -168,8 +162,7 @@ def pager_of(pages: Sequence[RecordSample]) -> str | None:
                     return f"{steps_for(link.parent)[0].css} > {mark} + {tag_of(link)}"
         for link in page.find('a[href][class*="more" i], [class*="more" i] > a[href]'):
             if re.search(r"(?:page|offset|start|after|cursor)[=/]", link.attrs["href"]):
-                holder = link if "more" in link.words else link.parent or link
-                return steps_for(holder)[0].css
+                return steps_for(link if "more" in link.words else link.parent or link)[0].css
     return None
 
 
@@ -177,7 +170,7 @@ def _role(element: SampleElement) -> str | None:
     return next((name for name in element.classes if risk_of(name) == 0), None)
 
 
-def _build(row: SampleElement) -> set[str]:
+def _structure(row: SampleElement) -> set[str]:
     """The tags and names in a row's first levels."""
     parts = {f".{name}" for name in row.names if risk_of(name) < 2}
     level = [("", row)]
@@ -188,15 +181,15 @@ def _build(row: SampleElement) -> set[str]:
 
 
 def _typical(rows: Sequence[SampleElement]) -> set[str]:
-    builds = [_build(row) for row in rows[:40]]
-    return max(builds, key=lambda build: sum(_overlap(build, other) for other in builds))
+    structures = [_structure(row) for row in rows[:40]]
+    return max(structures, key=lambda one: sum(_overlap(one, other) for other in structures))
 
 
-def _alike(family: list[SampleElement]) -> list[SampleElement]:
-    if len(family) < 2:
+def _alike(peers: list[SampleElement]) -> list[SampleElement]:
+    if len(peers) < 2:
         return []
-    typical = _typical(family)
-    return [one for one in family if _overlap(_build(one), typical) >= 0.4]
+    typical = _typical(peers)
+    return [one for one in peers if _overlap(_structure(one), typical) >= 0.4]
 
 
 def _overlap(one: set[str], other: set[str]) -> float:
@@ -207,10 +200,10 @@ def _parts(row: SampleElement) -> int:
     return sum(bool(one.own_text) or one.tag == "img" for one in islice(row.walk(), 60))
 
 
-def _is_even(rows: Sequence[SampleElement]) -> bool:
+def _are_uniform(rows: Sequence[SampleElement]) -> bool:
     """Records have the same parts. The paragraphs and sections of an article do not."""
-    builds = Counter(frozenset(_build(row)) for row in rows)
-    return builds.most_common(1)[0][1] >= 0.7 * len(rows)
+    structures = Counter(frozenset(_structure(row)) for row in rows)
+    return structures.most_common(1)[0][1] >= 0.7 * len(rows)
 
 
 def _are_sections(rows: Sequence[SampleElement]) -> bool:
@@ -222,7 +215,7 @@ def _are_sections(rows: Sequence[SampleElement]) -> bool:
     return plain > len(rows) / 2 and max(sizes) > 4 * min(sizes) and max(sizes) > 400
 
 
-def _is_labelled_values(rows: Sequence[SampleElement], pages: Sequence[RecordSample]) -> bool:
+def _is_labelled_values(rows: Sequence[SampleElement], pages: Samples) -> bool:
     """As the rows of a table of specifications are, which together make one record."""
     if median(map(_parts, rows[:30])) > 2:
         return False

@@ -1,4 +1,4 @@
-"""What a plan gives on each sample, as a table for the terminal."""
+"""Shows what an inferred job extracts from each sample, as a table in the terminal."""
 
 from collections.abc import Sequence
 
@@ -13,26 +13,26 @@ from crawler_project.infer.induction import comparable
 from crawler_project.infer.job import InferredJob
 from crawler_project.web.page import Page
 
-_LONGEST = 100
+_MAX_LENGTH = 100
 
 
-def print_preview(plan: InferredJob, pages: Sequence[Page]) -> None:
+def print_preview(job: InferredJob, pages: Sequence[Page]) -> None:
     console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
     if not console.is_terminal:
-        console.width = (_LONGEST + 20) * (len(pages) + 1)
-    results = [extract_rows(ParsedDocument(page), plan.rules, plan.each) for page in pages]
+        console.width = (_MAX_LENGTH + 20) * (len(pages) + 1)
+    results = [extract_rows(ParsedDocument(page), job.rules, job.each) for page in pages]
     table = Table("field", box=None, pad_edge=False)
     for number, (page, rows) in enumerate(zip(pages, results, strict=True), 1):
-        count = f" ({len(rows)} rows; the first is shown)" if plan.each else ""
+        count = f" ({len(rows)} rows; the first is shown)" if job.each else ""
         console.print(printable(f"{number}: {page.url}{count}"))
         table.add_column(str(number), overflow="fold")
     warnings = []
-    for name in plan.rules:
+    for name in job.rules:
         columns = [[comparable(row.fields[name]) for row in rows] for rows in results]
         table.add_row(Text(printable(name)), *map(_cell, columns))
         if empty := [str(n) for n, values in enumerate(columns, 1) if not any(values)]:
             warnings.append(f"warning: {name} gives nothing on sample {', '.join(empty)}")
-    if len(pages) == 1 and not plan.each:
+    if len(pages) == 1 and not job.each:
         warnings.append("warning: one sample cannot show what varies; three are better")
     console.print(table, soft_wrap=False)
     for warning in warnings:
@@ -42,6 +42,6 @@ def print_preview(plan: InferredJob, pages: Sequence[Page]) -> None:
 def _cell(values: Sequence[object]) -> Text:
     first = values[0] if values else None
     text = "; ".join(map(str, first)) if isinstance(first, tuple) else str(first or "")
-    text = text[: _LONGEST - 1] + "…" if len(text) > _LONGEST else text or "-"
+    text = text[: _MAX_LENGTH - 1] + "…" if len(text) > _MAX_LENGTH else text or "-"
     filled = sum(map(bool, values))
     return Text(printable(text + f" ({filled} of {len(values)})" * (0 < filled < len(values))))

@@ -18,7 +18,7 @@ _MAX_TOKENS = 2048
 
 
 class ModelError(Exception):
-    """The message is a reason that is fit for a record."""
+    """A model gave no answer. The message is the reason, and is safe to put in a record."""
 
     def __init__(
         self, reason: str, status: int | None = None, wait: float | None = None, detail: str = ""
@@ -31,6 +31,8 @@ class ModelError(Exception):
 
 
 class ModelClient:
+    """Sends questions to the model that the job names."""
+
     def __init__(self, options: LlmOptions) -> None:
         """Raises ``UsageError`` for what would make every call fail."""
         if find_spec("any_llm") is None:
@@ -45,9 +47,9 @@ class ModelClient:
         self._loading = asyncio.Lock()
 
     async def load(self) -> None:
-        """The library takes seconds to import, which a job whose selectors hold never spends.
+        """Import the library and create its client, or raise ``ModelError``.
 
-        Raises ``ModelError``.
+        The import takes seconds, so it waits until a selector has missed.
         """
         async with self._loading:
             try:
@@ -59,7 +61,7 @@ class ModelClient:
     def _create(self) -> "AnyLLM":
         from any_llm import AnyLLM
 
-        # Retries are the caller's, so that each counts against the cap.
+        # CallLimiter makes the retries, so that each counts against the cap.
         return AnyLLM.create(
             self._provider,
             api_key=self._key or "none",
@@ -86,9 +88,7 @@ class ModelClient:
             return str(reply.choices[0].message.content or "") if reply.choices else ""
         except TimeoutError:
             raise ModelError("the model timed out") from None
-        except (
-            Exception
-        ) as error:  # A reply of the wrong shape raises whatever the library trips on.
+        except Exception as error:  # A reply of the wrong shape can raise anything.
             raise self._translated(error) from None
 
     def _translated(self, error: Exception) -> ModelError:

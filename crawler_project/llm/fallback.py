@@ -1,4 +1,4 @@
-"""Fill a page's empty fields: by a learned rule, else a kept answer, else by asking."""
+"""Fills a page's empty fields: by a learned rule, else a cached answer, else by asking."""
 
 import asyncio
 import logging
@@ -17,27 +17,27 @@ from crawler_project.job.extractor import ExtractedRecords
 from crawler_project.job.options.model import JobOptions
 from crawler_project.llm.cache import ModelCache
 from crawler_project.llm.client import ModelError
-from crawler_project.llm.learning import apply, lesson_from
+from crawler_project.llm.learning import apply_rule, learn_rule
 from crawler_project.llm.limiter import CallLimiter
-from crawler_project.llm.questions import ModelQuestion, WantedField, accepted, wanted_by
+from crawler_project.llm.questions import ModelQuestion, WantedField, accepted, wanted_fields
 from crawler_project.web.page import Page
 from crawler_project.web.urls import host_of
 
 logger = logging.getLogger(__name__)
 
-_QUESTIONS_OF_A_PAGE = 3
+_QUESTIONS_PER_PAGE = 3
 
 
 @dataclass(eq=False)
 class _IncompleteRow:
     record: dict[str, Any]
-    place: QueryMatch
-    page_group: PageGroup
+    scope: QueryMatch
+    group: PageGroup
     missing: list[WantedField]
 
-    def fill(self, field: WantedField, value: Any, mark: dict[str, Any]) -> None:
+    def fill(self, field: WantedField, value: Any, origin: dict[str, Any]) -> None:
         self.record["extracted"][field.name] = value
-        self.record["metadata"].setdefault("llm", {})[field.name] = mark
+        self.record["metadata"].setdefault("llm", {})[field.name] = origin
         self.missing.remove(field)
 
     def give_up(self, fields: Sequence[WantedField], reason: str) -> None:
@@ -48,57 +48,50 @@ class _IncompleteRow:
 
 
 class FieldFiller:
+    """Fills the described fields that selectors left empty, and learns rules from the answers."""
+
     def __init__(
-        self, options: JobOptions, memory: ModelCache, caller: CallLimiter | None = None
+        self, options: JobOptions, cache: ModelCache, limiter: CallLimiter | None = None
     ) -> None:
-        """With no ``caller``, only what the job already knows is used."""
+        """With no ``limiter``, only cached answers and learned rules are used."""
         assert options.llm
         self._llm = options.llm
         self._each = options.each
-        self._wanted = wanted_by(options)
-        self._memory = memory
-        self._caller = caller
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._wanted = wanted_fields(options)
+        self._cache = cache
+        self._limiter = limiter
+        self._host_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self.filled: Counter[str] = Counter()
         """Values of this run, by their source."""
 
     async def fill(
-        self, page: Page, template: int | None, harvest: ExtractedRecords
+        self, page: Page, template: int | None, extracted: ExtractedRecords
     ) -> ExtractedRecords:
-        """Changes the records. No failure of the model's is raised."""
-        wanted = [field for field in self._wanted if field.name in harvest.empty]
+        """Fill the records in place. A failure of the model's becomes a problem in the record."""
+        wanted = [field for field in self._wanted if field.name in extracted.empty]
         if not wanted:
-            return harvest
-        page_group, places = (
-            page_group_of(page, template),
-            record_scopes(ParsedDocument(page), self._each),
-        )
-        rows = [
-            _IncompleteRow(
-                record,
-                place,
-                page_group,
-                [f for f in wanted if is_blank(record["extracted"][f.name])],
-            )
-            for record, place in zip(harvest.records, places, strict=True)
-        ]
-        for row in rows:
-            self._by_rules(row)
+            return extracted
+        group, rows = page_group_of(page, template), []
+        scopes = record_scopes(ParsedDocument(page), self._each)
+        for record, scope in zip(extracted.records, scopes, strict=True):
+            missing = [field for field in wanted if is_blank(record["extracted"][field.name])]
+            rows.append(row := _IncompleteRow(record, scope, group, missing))
+            self._fill_by_rules(row)
         if lacking := [row for row in rows if row.missing]:
-            await self._in_turn(host_of(page.url), lacking)
+            await self._fill_locked(host_of(page.url), lacking)
         filled = Counter(name for row in rows for name in row.record["metadata"].get("llm", ()))
-        return harvest._replace(empty=dict(Counter(harvest.empty) - filled))
+        return extracted._replace(empty=dict(Counter(extracted.empty) - filled))
 
-    async def _in_turn(self, host: str, rows: list[_IncompleteRow]) -> None:
+    async def _fill_locked(self, host: str, rows: list[_IncompleteRow]) -> None:
         """A host's pages wait for one answer, since its rule will most likely serve them too."""
-        turn = self._turns.setdefault(host, asyncio.Lock())
-        is_failing = self._caller and self._caller.is_failing
+        lock = self._host_locks.setdefault(host, asyncio.Lock())
+        is_failing = self._limiter and self._limiter.is_failing
         try:
-            if self._caller and not is_failing:
-                self._caller.check()
-                await self._caller.client.load()
+            if self._limiter and not is_failing:
+                self._limiter.check()
+                await self._limiter.client.load()
             async with asyncio.timeout(0 if is_failing else 2 * self._llm.timeout):
-                await turn.acquire()
+                await lock.acquire()
         except (TimeoutError, ModelError) as error:
             for row in rows:
                 await self._complete(row, str(error) or "not asked, since the model is busy")
@@ -106,55 +99,55 @@ class FieldFiller:
         try:
             asked = 0
             for row in rows:
-                refusal = None if asked < _QUESTIONS_OF_A_PAGE else "not asked, for so many rows"
+                refusal = None if asked < _QUESTIONS_PER_PAGE else "not asked, for so many rows"
                 asked += await self._complete(row, refusal)
         finally:
-            turn.release()
+            lock.release()
 
     async def _complete(self, row: _IncompleteRow, refusal: str | None) -> bool:
         """Whether the model was asked. A ``refusal`` is why it may not be."""
-        self._by_rules(row)
+        self._fill_by_rules(row)
         try:
-            text = row.place.text[: self._llm.max_chars] if row.missing else ""
+            text = row.scope.text[: self._llm.max_chars] if row.missing else ""
         except UnreadableError:
             return False
         if not text.strip():
             return False
-        memory, model = self._memory, self._llm.model
+        cache, model = self._cache, self._llm.model
         question = ModelQuestion(list(row.missing), text)
-        if (answers := memory.answers_to(model, question)) is not None:
-            await self._take(row, question, answers, is_new=False)
+        if (answers := cache.answers_to(model, question)) is not None:
+            await self._use_answers(row, question, answers, is_new=False)
             return False
-        if not self._caller:
+        if not self._limiter:
             return False
-        worth = () if refusal else [memory.is_worth_asking(row.page_group, f) for f in row.missing]
+        worth = () if refusal else [cache.is_worth_asking(row.group, f) for f in row.missing]
         if not refusal and not any(worth):
             refusal = "not asked, since the model found none on pages like this"
         if refusal:
             row.give_up(row.missing, refusal)
             return False
         try:
-            answers = await self._caller.ask(question)
+            answers = await self._limiter.ask(question)
         except ModelError as error:
             row.give_up(row.missing, str(error))
         else:
-            memory.keep_answers(model, question, answers)
-            await self._take(row, question, answers, is_new=True)
+            cache.keep_answers(model, question, answers)
+            await self._use_answers(row, question, answers, is_new=True)
         return True
 
-    async def _take(
+    async def _use_answers(
         self, row: _IncompleteRow, question: ModelQuestion, answers: dict[str, Any], *, is_new: bool
     ) -> None:
         for field in question.fields:
             try:
                 if is_blank(answer := answers[field.name]):
                     raise UnreadableError("the model found none")
-                value = accepted(answer, field, question.text, row.place.document.language)
+                value = accepted(answer, field, question.text, row.scope.document.language)
             except UnreadableError as error:
                 row.give_up([field], str(error))
                 value = None
             if is_new:
-                self._memory.note_outcome(row.page_group, field, is_filled=bool(value))
+                self._cache.note_outcome(row.group, field, is_filled=bool(value))
             if value:
                 row.fill(field, value, {"source": "model", "model": self._llm.model})
                 self.filled["model"] += 1
@@ -162,20 +155,25 @@ class FieldFiller:
                     await self._learn(row, field, value)
 
     async def _learn(self, row: _IncompleteRow, field: WantedField, value: str | list[str]) -> None:
-        known = self._memory.lessons(row.page_group, field)
-        if lesson := next((one for one in known if apply(one, field, row.place) == value), None):
-            lesson = lesson._replace(is_trusted=True)
+        known = self._cache.rules(row.group, field)
+        if learned := next(
+            (one for one in known if apply_rule(one, field, row.scope) == value), None
+        ):
+            learned = learned._replace(is_trusted=True)
         else:
-            lesson = await asyncio.to_thread(lesson_from, value, field, row.place)
-        if lesson:
-            self._memory.learn(row.page_group, field, lesson)
-            logger.info("Learned a rule for %s: %s", field.name, lesson.rule)
+            learned = await asyncio.to_thread(learn_rule, value, field, row.scope)
+        if learned:
+            self._cache.learn(row.group, field, learned)
+            logger.info("Learned a rule for %s: %s", field.name, learned.rule)
 
-    def _by_rules(self, row: _IncompleteRow) -> None:
+    def _fill_by_rules(self, row: _IncompleteRow) -> None:
         for field in list(row.missing):
-            for lesson in self._memory.lessons(row.page_group, field):
-                if lesson.is_trusted and (value := apply(lesson, field, row.place)) is not None:
-                    mark = {"source": "rule", "model": self._llm.model, "rule": lesson.rule}
-                    row.fill(field, value, mark)
+            for learned in self._cache.rules(row.group, field):
+                if (
+                    learned.is_trusted
+                    and (value := apply_rule(learned, field, row.scope)) is not None
+                ):
+                    origin = {"source": "rule", "model": self._llm.model, "rule": learned.rule}
+                    row.fill(field, value, origin)
                     self.filled["rule"] += 1
                     break

@@ -7,7 +7,7 @@ from typing import Any
 from crawler_project.extract.fields import FieldRule, is_blank, value_at
 from crawler_project.extract.matches import HtmlElementMatch, QueryMatch, WholePageMatch
 from crawler_project.infer.induction import comparable, hint_of, induce
-from crawler_project.infer.job_file import written
+from crawler_project.infer.job_file import job_file_form
 from crawler_project.infer.lists import induce_list, json_lists
 from crawler_project.infer.pages.json_values import json_rules
 from crawler_project.infer.pages.samples import RecordSample, SampleTree
@@ -16,44 +16,40 @@ from crawler_project.job.options.extraction import FieldOptions
 from crawler_project.llm.cache import LearnedRule
 from crawler_project.llm.questions import WantedField, fits
 
-_SAFE = 4.5
-"""A dearer rule goes by position, so it is trusted only once it agrees with a second answer."""
+_MAX_TRUSTED_COST = 4.5
+"""A costlier rule goes by position, so it is trusted only after a second answer agrees."""
 
 
-def lesson_from(
-    value: str | list[str], field: WantedField, place: QueryMatch
-) -> LearnedRule | None:
+def learn_rule(value: str | list[str], field: WantedField, scope: QueryMatch) -> LearnedRule | None:
+    """A rule that gives ``value`` within ``scope``, or ``None`` if none is found."""
     first = value if isinstance(value, str) else value[0]
-    document = place.document
-    if (
-        document.page.is_html
-        and isinstance(place, HtmlElementMatch | WholePageMatch)
-        and not document.json
-    ):
+    document = scope.document
+    is_markup = document.page.is_html and isinstance(scope, HtmlElementMatch | WholePageMatch)
+    if is_markup and not document.json:
         tree = SampleTree(document)
-        samples = [RecordSample(tree, None if place.node is None else tree.element(place.node))]
+        samples = [RecordSample(tree, None if scope.node is None else tree.element(scope.node))]
         if isinstance(value, str):
             found = induce(field.name, value, samples)
         else:
             found = induce_list(field.name, value, samples)
         rules = [(found.rule, found.cost)] if found else []
     elif isinstance(value, str):
-        rules = json_rules(value, place, hint_of(field.name))
+        rules = json_rules(value, scope, hint_of(field.name))
     else:
-        rules = [(rule, 0) for rule in json_lists(first, place)]
+        rules = [(rule, 0) for rule in json_lists(first, scope)]
     for rule, cost in rules:
-        if comparable(value_at(place, rule)) == comparable(value):
-            return LearnedRule(written(rule), shape_of(first), cost <= _SAFE)
+        if comparable(value_at(scope, rule)) == comparable(value):
+            return LearnedRule(job_file_form(rule), shape_of(first), cost <= _MAX_TRUSTED_COST)
     return None
 
 
-def apply(lesson: LearnedRule, field: WantedField, place: QueryMatch) -> Any:
-    """``None`` unless the rule gives what the model's answer would have had to be."""
-    value = comparable(value_at(place, _rule(json.dumps(lesson.rule))))
+def apply_rule(learned: LearnedRule, field: WantedField, scope: QueryMatch) -> Any:
+    """The rule's value, or ``None`` unless it has the field's type and the learned shape."""
+    value = comparable(value_at(scope, _rule(json.dumps(learned.rule))))
     items = list(filter(None, value)) if isinstance(value, tuple) else [value]
-    if is_blank(items) or not all(fits(one, field.kind, place.document.language) for one in items):
+    if is_blank(items) or not all(fits(one, field.kind, scope.document.language) for one in items):
         return None
-    if lesson.shape != ValueShape.TEXT and shape_of(items[0]) != lesson.shape:
+    if learned.shape != ValueShape.TEXT and shape_of(items[0]) != learned.shape:
         return None
     return items if field.multiple else items[0]
 

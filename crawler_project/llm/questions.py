@@ -1,4 +1,4 @@
-"""What a model is asked, and which of its answers are believed."""
+"""What a model is asked, and which of its answers are accepted."""
 
 import hashlib
 import json
@@ -25,13 +25,15 @@ _MOST_ITEMS = 200
 
 
 class WantedField(NamedTuple):
+    """A field that has a description, so that a model can be asked for it."""
+
     name: str
     description: str
     kind: str
     multiple: bool
 
 
-def wanted_by(options: JobOptions) -> list[WantedField]:
+def wanted_fields(options: JobOptions) -> list[WantedField]:
     """The described fields. One with no ``type`` has the type that cleaning gives it."""
     kinds: dict[str, str] = {}
     for step in reversed(options.clean):
@@ -46,6 +48,8 @@ def wanted_by(options: JobOptions) -> list[WantedField]:
 
 
 class ModelQuestion(NamedTuple):
+    """A request for some fields from the text of one page or row."""
+
     fields: Sequence[WantedField]
     text: str
 
@@ -71,15 +75,12 @@ class ModelQuestion(NamedTuple):
     def schema(self) -> dict[str, Any]:
         text = {"type": "string"}
         texts = {"type": "array", "items": text}
-        return {
-            "type": "object",
-            "properties": {
-                field.name: {"anyOf": [texts if field.multiple else text, {"type": "null"}]}
-                for field in self.fields
-            },
-            "required": [field.name for field in self.fields],
-            "additionalProperties": False,
+        properties = {
+            field.name: {"anyOf": [texts if field.multiple else text, {"type": "null"}]}
+            for field in self.fields
         }
+        strict = {"required": list(properties), "additionalProperties": False}
+        return {"type": "object", "properties": properties, **strict}
 
     def answers_in(self, reply: str) -> dict[str, Any] | None:
         """The reply's JSON object, which models like to wrap in prose or a code block."""
@@ -103,6 +104,7 @@ def accepted(answer: Any, field: WantedField, text: str, language: str | None) -
 
 
 def fits(value: Any, kind: str, language: str | None) -> bool:
+    """Whether cleaning could read the value as that type."""
     try:
         read_as(kind, value, language)
     except UnreadableError as error:

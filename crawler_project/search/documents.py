@@ -11,13 +11,13 @@ from crawler_project.web.page import Page
 from crawler_project.web.text import visible_text
 
 _TEXT_FORMS = {"text", "markdown", "html"}
-_ADDRESS = re.compile(r"https?://\S+")
+_URL = re.compile(r"https?://\S+")
 _MARKDOWN_LINK = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\((?:[^()\n]|\([^()\n]*\))*\)")
 _MARKDOWN_MARK = re.compile(r"^#{1,6} |\*\*|`+|\\(?=[^\w\s]|_)", re.MULTILINE)
 
 
 class SearchDocument(NamedTuple):
-    """One search result."""
+    """The searchable text of one URL, which is one result of a search."""
 
     url: str
     title: str
@@ -34,14 +34,14 @@ async def keeps_text(store: StoreReader) -> bool:
 
 def is_record(item: Mapping[str, Any]) -> bool:
     """Whether one of our spiders made it. Another project's items have any shape."""
-    return "content_hash" in item and "canonical_url" in item and _is_address(item.get("url"))
+    return "content_hash" in item and "canonical_url" in item and _is_url(item.get("url"))
 
 
 def documents_of(items: Iterable[Mapping[str, Any]], page_url: str) -> list[SearchDocument]:
     """A page's records make one document. An item with a ``url`` of its own makes another."""
     by_url: dict[str, list[Mapping[str, Any]]] = {}
     for item in items:
-        url = item["url"] if _is_address(item.get("url")) else page_url
+        url = item["url"] if _is_url(item.get("url")) else page_url
         by_url.setdefault(url, []).append(item)
     return [_document(url, group) for url, group in by_url.items()]
 
@@ -83,9 +83,9 @@ def _values(nested: Any) -> Iterator[str]:
             waiting += reversed(value.values())
         elif isinstance(value, list):
             waiting += reversed(value)
-        elif value not in (None, "") and not isinstance(value, bool) and not _is_address(value):
+        elif value not in (None, "") and not isinstance(value, bool) and not _is_url(value):
             yield str(value)
 
 
-def _is_address(value: Any) -> bool:
-    return isinstance(value, str) and _ADDRESS.fullmatch(value) is not None
+def _is_url(value: Any) -> bool:
+    return isinstance(value, str) and _URL.fullmatch(value) is not None

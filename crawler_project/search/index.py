@@ -15,6 +15,7 @@ FORMAT = f"1, Unicode {unicodedata.unidata_version}"
 """Raise it when the tables or the folding change: words are deleted by folding the text again."""
 
 Table = Literal["words", "leaders", "titles"]
+"""The full-text tables: all documents, the best-linked ones, and the titles alone."""
 
 _WORDS = f"""content='', tokenize="{TOKENIZER}" """
 _SCHEMA = f"""
@@ -47,6 +48,8 @@ _IDS = "(SELECT value FROM json_each(?))"
 
 
 class DocumentSummary(NamedTuple):
+    """What ranking needs of a document, without its text."""
+
     url: str
     title: str
     weight: float
@@ -54,7 +57,7 @@ class DocumentSummary(NamedTuple):
 
 
 class LinkNeighbours(NamedTuple):
-    """A page's neighbours, by their places in the link graph."""
+    """The pages that link to a page and that it links to, by position in the link graph."""
 
     page: int
     sources: Sequence[int]
@@ -62,7 +65,7 @@ class LinkNeighbours(NamedTuple):
 
 
 class SearchIndex:
-    """Changes last from ``commit`` on."""
+    """A full-text index and link graph in SQLite. Changes are kept only after ``commit``."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -78,16 +81,15 @@ class SearchIndex:
         self._db.commit()
 
     def versions(self) -> dict[int, str]:
-        """Of each page's records, as they were indexed."""
+        """The version of each page's records when they were indexed."""
         return dict(self._db.execute("SELECT id, version FROM pages"))
 
     def add(self, page: int, version: str, documents: Iterable[SearchDocument]) -> None:
         self._db.execute("INSERT INTO pages VALUES (?, ?)", (page, version))
         for document in documents:
-            number = self._db.execute(
-                "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?)",
-                (page, document.url, document.title, len(document.text)),
-            ).lastrowid
+            row = (page, document.url, document.title, len(document.text))
+            sql = "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?)"
+            number = self._db.execute(sql, row).lastrowid
             assert number is not None
             packed = zlib.compress(json.dumps(document, ensure_ascii=False).encode(), 1)
             self._db.execute("INSERT INTO texts VALUES (?, ?)", (number, packed))
@@ -111,6 +113,7 @@ class SearchIndex:
         self._db.executemany("REPLACE INTO weights VALUES (?, ?)", weights.items())
 
     def set_leaders(self, numbers: set[int]) -> None:
+        """Make these documents the contents of the table of the best-linked ones."""
         before = self._leaders()
         for number in sorted(before ^ numbers):
             command = "delete" if number in before else None
@@ -118,13 +121,11 @@ class SearchIndex:
 
     def set_links(self, graph: Iterable[LinkNeighbours]) -> None:
         self._db.execute("DELETE FROM links")
-        self._db.executemany(
-            "INSERT INTO links VALUES (?, ?, ?, ?)",
-            (
-                (place, page, array("I", sources).tobytes(), array("I", targets).tobytes())
-                for place, (page, sources, targets) in enumerate(graph)
-            ),
+        rows = (
+            (position, page, array("I", sources).tobytes(), array("I", targets).tobytes())
+            for position, (page, sources, targets) in enumerate(graph)
         )
+        self._db.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", rows)
 
     def size(self, table: Table) -> int:
         """How many documents it has."""
@@ -144,15 +145,13 @@ class SearchIndex:
         weighted: bool = True,
     ) -> dict[int, float]:
         """The BM25 relevance of the best matches, and of any among ``also``."""
-        rows = self._db.execute(
-            f"""
+        sql = f"""
             SELECT id, -bm25({table}, {_COLUMN_WEIGHTS}) AS relevance
             FROM {table} CROSS JOIN weights ON id = {table}.rowid WHERE {table} MATCH ?
             ORDER BY id IN {_IDS} DESC, relevance * iif(?, weight, 1) DESC, id LIMIT ?
-            """,
-            (expression, _json(also), weighted, min(limit + len(also), 2**62)),
-        )
-        return dict(rows)
+        """
+        most = min(limit + len(also), 2**62)
+        return dict(self._db.execute(sql, (expression, _json(also), weighted, most)))
 
     def document(self, number: int) -> SearchDocument:
         row = self._db.execute("SELECT packed FROM texts WHERE id = ?", (number,)).fetchone()
@@ -160,10 +159,10 @@ class SearchIndex:
             raise sqlite3.DatabaseError("a document has lost its text")
         return SearchDocument(*json.loads(zlib.decompress(row[0])))
 
-    def headings(self, numbers: Collection[int]) -> dict[int, DocumentSummary]:
+    def summaries(self, numbers: Collection[int]) -> dict[int, DocumentSummary]:
         sql = "SELECT id, url, title, weight FROM documents JOIN weights USING (id)"
         rows = self._db.execute(f"{sql} WHERE id IN {_IDS}", (_json(numbers),))
-        return {number: DocumentSummary(*heading) for number, *heading in rows}
+        return {number: DocumentSummary(*summary) for number, *summary in rows}
 
     def documents_of(self, pages: Collection[int]) -> dict[int, int]:
         """The page of each document that those pages have."""
@@ -177,15 +176,15 @@ class SearchIndex:
     def documents_at(self, url: str) -> dict[int, int]:
         return dict(self._db.execute("SELECT id, page FROM documents WHERE url = ?", (url,)))
 
-    def place_of(self, page: int) -> int | None:
+    def position_of(self, page: int) -> int | None:
         row = self._db.execute("SELECT place FROM links WHERE page = ?", (page,)).fetchone()
         return row[0] if row else None
 
-    def links(self, places: Collection[int]) -> dict[int, LinkNeighbours]:
-        rows = self._db.execute(f"SELECT * FROM links WHERE place IN {_IDS}", (_json(places),))
+    def links(self, positions: Collection[int]) -> dict[int, LinkNeighbours]:
+        rows = self._db.execute(f"SELECT * FROM links WHERE place IN {_IDS}", (_json(positions),))
         return {
-            place: LinkNeighbours(page, array("I", sources), array("I", targets))
-            for place, page, sources, targets in rows
+            position: LinkNeighbours(page, array("I", sources), array("I", targets))
+            for position, page, sources, targets in rows
         }
 
     def _leaders(self) -> set[int]:
@@ -195,11 +194,8 @@ class SearchIndex:
         self, table: Table, number: int, document: SearchDocument, command: str | None = None
     ) -> None:
         texts = [fold(getattr(document, name)) for name in _COLUMNS[table].split(", ")]
-        self._db.execute(
-            f"INSERT INTO {table} ({table}, rowid, {_COLUMNS[table]})"
-            f" VALUES (?, ?{', ?' * len(texts)})",
-            (command, number, *texts),
-        )
+        into = f"INSERT INTO {table} ({table}, rowid, {_COLUMNS[table]})"
+        self._db.execute(f"{into} VALUES (?, ?{', ?' * len(texts)})", (command, number, *texts))
 
 
 def _json(numbers: Iterable[int]) -> str:

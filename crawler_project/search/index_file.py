@@ -1,4 +1,4 @@
-"""The index's file. All of it can be made again, so whatever is wrong with it, it is replaced."""
+"""Opens the index's file. It can be rebuilt from the store, so an unusable one is replaced."""
 
 import json
 import os
@@ -26,42 +26,44 @@ _DISK_TROUBLE = ("SQLITE_FULL", "SQLITE_IOERR")
 async def with_index(
     store: StoreReader,
     folder: Path,
-    look: Callable[[SearchIndex], Awaitable[T]],
+    lookup: Callable[[SearchIndex], Awaitable[T]],
     announce: Announce | None,
 ) -> T:
-    """Call ``look`` with an index that is up to date. Damage may show only once it is looking."""
+    """Call ``lookup`` with an up-to-date index, and again on a rebuilt one if it meets damage."""
 
-    async def through(db: sqlite3.Connection) -> T:
+    async def lookup_in(db: sqlite3.Connection) -> T:
         with closing(db):
             index = SearchIndex(db)
             await update(index, store, announce)
-            return await look(index)
+            return await lookup(index)
 
     path = folder / INDEX_FILE
     try:
         if not _is_writable(path):
-            return await _without_writing(path, through)
+            return await _without_writing(path, lookup_in)
         async with AsyncFileLock(folder / INDEX_LOCK):
             try:
-                return await through(_open(path))
+                return await lookup_in(_open(path))
             except _UNUSABLE as error:
                 if getattr(error, "sqlite_errorname", "").startswith(_DISK_TROUBLE):
                     raise
             remove_index(folder)
-            return await through(_open(path))
+            return await lookup_in(_open(path))
     except (OSError, sqlite3.Error) as error:
         raise StoreError(f"cannot use the search index {path}: {error}") from error
 
 
-async def _without_writing(path: Path, through: Callable[[sqlite3.Connection], Awaitable[T]]) -> T:
+async def _without_writing(
+    path: Path, lookup_in: Callable[[sqlite3.Connection], Awaitable[T]]
+) -> T:
     """The file if it is current, or else a temporary copy, or else a temporary index."""
     with suppress(*_UNUSABLE):
-        return await through(_open_to_read(path))
+        return await lookup_in(_open_to_read(path))
     with suppress(*_UNUSABLE), closing(sqlite3.connect("")) as copy:
         with closing(_open_to_read(path)) as original:
             original.backup(copy)
-        return await through(copy)
-    return await through(sqlite3.connect(""))
+        return await lookup_in(copy)
+    return await lookup_in(sqlite3.connect(""))
 
 
 def _is_writable(path: Path) -> bool:

@@ -21,7 +21,7 @@ def phrases_of(words: str, *, loosely: bool = False) -> list[Phrase]:
     phrases: list[Phrase] = []
     for quoted, bare in _PART.findall(tidy(words)):
         tokens = tokens_of(quoted or bare.lstrip(SIGNS))
-        phrases += _pieces(tokens) if loosely and bare else [tuple(tokens)]
+        phrases += _loose_phrases(tokens) if loosely and bare else [tuple(tokens)]
     return list(dict.fromkeys(filter(None, phrases)))
 
 
@@ -44,7 +44,7 @@ def terms_of(tokens: Iterable[str]) -> Iterator[Phrase]:
             yield from ((token,) for token in run if token not in SIGNS)
 
 
-def _pieces(tokens: list[str]) -> list[Phrase]:
+def _loose_phrases(tokens: list[str]) -> list[Phrase]:
     """Most Chinese words have two characters. A pair that overlaps two words would miss."""
     pieces: list[Phrase] = []
     for unspaced, group in groupby(tokens, is_unspaced):

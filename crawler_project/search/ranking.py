@@ -15,10 +15,10 @@ from crawler_project.search.words import fold, tidy, tokens_of
 from crawler_project.store.interface import StoreReader
 
 MOST_SCORED = 30_000
-"""Matches times words. BM25 takes about a microsecond for each."""
-_MOST_TITLES = 10_000
+"""The most matches times words that a search scores. BM25 takes about a microsecond for each."""
+_MAX_TITLES = 10_000
 _CANDIDATES = 200
-_ENOUGH_LEADERS = 20
+_MIN_LEADERS = 20
 _PUNCTUATION = "\"'()[],.:;!?"
 
 
@@ -33,12 +33,12 @@ async def search(
     """The pages that have all the words. ``store`` is open to read, and ``folder`` is its job's."""
     check_limit(limit)
 
-    async def look(index: SearchIndex) -> list[Hit]:
+    async def lookup(index: SearchIndex) -> list[Hit]:
         exact, loose = phrases_of(words), phrases_of(words, loosely=True)
         hits = _hits(index, words, exact, limit)
         return hits if hits or loose == exact else _hits(index, words, loose, limit)
 
-    return await with_index(store, Path(folder), look, announce)
+    return await with_index(store, Path(folder), lookup, announce)
 
 
 def title_factor(title: str, words: str, phrases: Sequence[Phrase]) -> float:
@@ -63,12 +63,12 @@ def _hits(index: SearchIndex, words: str, phrases: Sequence[Phrase], limit: int)
     if not phrases:
         return []
     relevance = _candidates(index, phrases, limit)
-    headings = index.headings(relevance)
+    summaries = index.summaries(relevance)
     scores = {
-        number: relevance[number] * heading.weight * title_factor(heading.title, words, phrases)
-        for number, heading in headings.items()
+        number: relevance[number] * summary.weight * title_factor(summary.title, words, phrases)
+        for number, summary in summaries.items()
     }
-    best = sorted(scores, key=lambda number: (-scores[number], headings[number].url))[:limit]
+    best = sorted(scores, key=lambda number: (-scores[number], summaries[number].url))[:limit]
     hits = []
     for number in best:
         document = index.document(number)
@@ -84,17 +84,17 @@ def _candidates(index: SearchIndex, phrases: Sequence[Phrase], limit: int) -> di
     expression, wanted = all_of(phrases), max(_CANDIDATES, limit)
     titled: Collection[int] = ()
     # What so many titles say is the site's name.
-    if index.count("titles", expression, _MOST_TITLES) < _MOST_TITLES:
+    if index.count("titles", expression, _MAX_TITLES) < _MAX_TITLES:
         titled = index.best("titles", expression, wanted)
     relevance = index.best(_table_for(index, phrases, limit), expression, wanted, also=titled)
-    # A titled page that is no leader was not scored, and is taken to be as good as those that were.
+    # A title match that is not among the best-linked has no score, so use the median.
     usual = statistics.median(relevance.values() or [1])
     return dict.fromkeys(titled, usual) | relevance
 
 
 def _table_for(index: SearchIndex, phrases: Sequence[Phrase], limit: int) -> Table:
-    """The leaders stand in for the whole job if scoring it would be slow and they have enough."""
-    enough = max(limit, _ENOUGH_LEADERS)
+    """The table to score: the best-linked documents, if all would be slow and those suffice."""
+    enough = max(limit, _MIN_LEADERS)
     if enough > index.size("leaders") or index.count("leaders", all_of(phrases), enough) < enough:
         return "words"
     tokens = [(token,) for phrase in phrases for token in phrase]

@@ -1,4 +1,4 @@
-"""What a look-up gives."""
+"""The results of ``search`` and ``related``."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ from crawler_project.errors import UsageError
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A page that matches a search."""
+
     url: str
     title: str | None
     snippet: str
@@ -19,6 +21,8 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
+    """A page that is related to a given one."""
+
     url: str
     title: str | None
     score: float

@@ -8,16 +8,18 @@ from typing import NamedTuple
 from crawler_project.search.documents import SearchDocument
 from crawler_project.search.index import SearchIndex
 from crawler_project.search.query import Phrase, all_of, any_of, terms_of
-from crawler_project.search.weights import is_everywhere
+from crawler_project.search.weights import is_site_wide
 from crawler_project.search.words import tokens_of
 
-_TERMS_WEIGHED = 400
+_MAX_TERMS = 400
 _KEY_TERMS = 25
 _MENU_SAMPLE = 20
 _LARGEST_GROUP = 2000
 
 
 class WordSimilarity(NamedTuple):
+    """The documents whose words are most like those of a given one."""
+
     scores: dict[int, float]
     """By document, from 0 to 1."""
     terms: list[Phrase]
@@ -25,13 +27,14 @@ class WordSimilarity(NamedTuple):
 
 
 def by_words(index: SearchIndex, number: int, limit: int) -> WordSimilarity:
+    """The documents most like this one, by its key terms outside of menus."""
     document = index.document(number)
     lines = _lines(document)
     first = _by_lines(index, number, lines, _MENU_SAMPLE)
     # A section's menu is rare in the job, and shows as lines that the nearest pages all repeat.
     nearest = [set(_lines(index.document(other))) for other in first.scores]
     repeats = Counter(line for other in nearest for line in other.intersection(lines))
-    own = [line for line in lines if not is_everywhere(repeats[line], len(nearest))]
+    own = [line for line in lines if not is_site_wide(repeats[line], len(nearest))]
     return _by_lines(index, number, [document.title, *own], limit)
 
 
@@ -40,23 +43,23 @@ def by_links(index: SearchIndex, page: int, limit: int) -> dict[int, float]:
 
     Each of those ties a group of pages together, and counts for less the larger the group is.
     """
-    if (place := index.place_of(page)) is None:
+    if (position := index.position_of(page)) is None:
         return {}
-    own, size = index.links([place])[place], index.size("words")
+    own, size = index.links([position])[position], index.size("words")
     neighbours = index.links({*own.sources, *own.targets})
     groups = [(target, neighbours[target].sources) for target in own.targets]
     groups += [(source, neighbours[source].targets) for source in own.sources]
     ties: dict[int, float] = {}
     for neighbour, group in groups:
-        if len(group) > _LARGEST_GROUP or is_everywhere(len(group), size):
+        if len(group) > _LARGEST_GROUP or is_site_wide(len(group), size):
             continue
         for other in (neighbour, *group):
             ties[other] = ties.get(other, 0) + 1 / len(group)
-    ties.pop(place, None)
+    ties.pop(position, None)
     nearest = sorted(ties, key=ties.__getitem__, reverse=True)[:limit]
     scores = {}
     for other, links in index.links(nearest).items():
-        if is_everywhere(len(links.sources), size):
+        if is_site_wide(len(links.sources), size):
             continue
         # An index page has a tie to everything.
         breadth = (len(links.sources) + len(links.targets)) / len(groups)
@@ -83,9 +86,9 @@ def _key_terms(index: SearchIndex, lines: Sequence[str]) -> list[Phrase]:
     """By TF-IDF, of those that some other document has."""
     counts = Counter(term for line in lines for term in terms_of(tokens_of(line)))
     size = index.size("words")
-    merits = {}
-    for term, count in counts.most_common(_TERMS_WEIGHED):
+    scores = {}
+    for term, count in counts.most_common(_MAX_TERMS):
         documents = index.count("words", all_of([term]), size // 2 + 3)
-        if documents > 1 and not is_everywhere(documents, size):
-            merits[term] = (1 + math.log(count)) * math.log(1 + size / documents)
-    return sorted(merits, key=merits.__getitem__, reverse=True)[:_KEY_TERMS]
+        if documents > 1 and not is_site_wide(documents, size):
+            scores[term] = (1 + math.log(count)) * math.log(1 + size / documents)
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:_KEY_TERMS]

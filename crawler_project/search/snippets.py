@@ -10,15 +10,17 @@ from crawler_project.search.query import Phrase
 from crawler_project.search.words import BETWEEN_TOKENS, IN_TOKEN, fold
 
 LENGTH = 200
-_LEAD = 50
+_CONTEXT = 50
 _LONGEST_WORD = 20
-_MATCHES_WEIGHED = 30
+_MAX_MATCHES = 30
 _BLOCK = 512
 
 Span = tuple[int, int]
 
 
 class Snippet(NamedTuple):
+    """A passage of text, with the start and end of each match in it."""
+
     text: str
     highlights: tuple[Span, ...]
 
@@ -76,25 +78,25 @@ def _best_start(text: str, patterns: Sequence[re.Pattern[str]]) -> tuple[int, in
     matches = sorted(
         (match.start(), number)
         for number, pattern in enumerate(patterns)
-        for match in islice(pattern.finditer(text), _MATCHES_WEIGHED)
+        for match in islice(pattern.finditer(text), _MAX_MATCHES)
     )
 
-    def merit(index: int) -> tuple[int, int, int]:
+    def score(index: int) -> tuple[int, int, int]:
         start = matches[index][0]
-        end = bisect_left(matches, (start + LENGTH - _LEAD, 0))
+        end = bisect_left(matches, (start + LENGTH - _CONTEXT, 0))
         # A sentence says more than a line of a menu.
-        before = text[max(0, start - _LEAD) : start].rpartition("\n")[2]
-        after = text[start : start + _LEAD].partition("\n")[0]
-        is_prose = len(before) + len(after) >= _LEAD
+        before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
+        after = text[start : start + _CONTEXT].partition("\n")[0]
+        is_prose = len(before) + len(after) >= _CONTEXT
         return len({number for _, number in matches[index:end]}), is_prose, -start
 
-    shown, _, start = max(map(merit, range(len(matches))), default=(0, 0, 0))
+    shown, _, start = max(map(score, range(len(matches))), default=(0, 0, 0))
     return shown, -start
 
 
 def _passage(text: str, match: int) -> str:
     """From the start of the match's line if that is near, and cut between words."""
-    start = max(0, match - _LEAD)
+    start = max(0, match - _CONTEXT)
     start = max(start, text.rfind("\n", start, match) + 1)
     cuts_line = start > 0 and text[start - 1] != "\n"
     if cuts_line:

@@ -37,19 +37,18 @@ async def related(
     except ValueError as error:
         raise UsageError(f"{url}: {error}") from None
 
-    async def look(index: SearchIndex) -> list[Suggestion]:
+    async def lookup(index: SearchIndex) -> list[Suggestion]:
         found = index.documents_at(address) or index.documents_of(await _pages_at(store, address))
         if not found:
-            raise UsageError(
-                f"the job has no record for {address}; `tiercrawl search` finds a page's URL"
-            )
+            advice = "`tiercrawl search` finds a page's URL"
+            raise UsageError(f"the job has no record for {address}; {advice}")
         return _suggestions(index, *min(found.items()), limit)
 
-    return await with_index(store, Path(folder), look, announce)
+    return await with_index(store, Path(folder), lookup, announce)
 
 
 async def _pages_at(store: StoreReader, url: str) -> set[int]:
-    """The page that the crawl took the URL for, and the twins that it led to."""
+    """The page that the crawl took the URL for, and the pages that it is a duplicate of."""
     meaning = await store.note(MEANING) or {}
     canonicalise = UrlCanonicaliser(
         meaning.get("crawl.strip_params", DEFAULT_STRIP_PARAMS),

@@ -1,4 +1,4 @@
-"""Make the index say what the store says, for the least work."""
+"""Brings the index up to date with the store, indexing only the pages that changed."""
 
 import asyncio
 import heapq
@@ -8,13 +8,13 @@ from typing import Any
 
 from crawler_project.search.documents import documents_of, is_record
 from crawler_project.search.index import FORMAT, LinkNeighbours, SearchIndex
-from crawler_project.search.weights import is_everywhere, weight_of
+from crawler_project.search.weights import is_site_wide, weight_of
 from crawler_project.store.interface import StoreReader
 from crawler_project.store.link_rank import LinkGraph, link_graph, page_rank
 from crawler_project.store.notes import FINISHED_AT, STARTED_AT
 
 LEADERS = 5000
-_GROUP = 200
+_BATCH = 200
 _UNRANKED_SHARE = 0.1
 
 Announce = Callable[[int], object]
@@ -22,7 +22,7 @@ Announce = Callable[[int], object]
 
 
 class OutdatedIndexError(Exception):
-    """Nothing in the index is worth keeping."""
+    """The index is of another format or job, or mostly stale, and must be rebuilt."""
 
 
 async def update(index: SearchIndex, store: StoreReader, announce: Announce | None = None) -> None:
@@ -46,10 +46,10 @@ async def update(index: SearchIndex, store: StoreReader, announce: Announce | No
     index.commit(started_at=started, state=None, unranked=unranked)
     if announce and missing:
         announce(len(missing))
-    for pages in _groups(stale):
+    for pages in _batches(stale):
         index.remove(pages)
         await _save(index)
-    for pages in _groups(missing):
+    for pages in _batches(missing):
         await _add(index, store, {page: wanted[page] for page in pages})
         await _save(index)
     # Ranking reads every link, and a running job has a few new pages at each search.
@@ -73,8 +73,8 @@ async def _add(index: SearchIndex, store: StoreReader, versions: Mapping[int, st
     items: dict[int, list[dict[str, Any]]] = {page: [] for page in versions}
     for page, record in await store.records_of(versions):
         items[page].append(json.loads(record))
-    foreign = [page for page, its in items.items() if not all(map(is_record, its))]
-    outcomes = await store.outcomes_of(foreign)
+    custom = [page for page, records in items.items() if not all(map(is_record, records))]
+    outcomes = await store.outcomes_of(custom)
     for page, version in versions.items():
         url = outcomes[page].url if page in outcomes else ""
         index.add(page, version, documents_of(items[page], url))
@@ -84,15 +84,15 @@ def _rank(index: SearchIndex, graph: LinkGraph) -> None:
     targets: list[list[int]] = [[] for _ in graph.pages]
     own_links = [0] * len(graph.pages)
     for target, sources in enumerate(graph.sources):
-        is_own = not is_everywhere(len(sources), len(graph.pages))
+        is_own = not is_site_wide(len(sources), len(graph.pages))
         for source in sources:
             targets[source].append(target)
             own_links[source] += is_own
     index.set_links(map(LinkNeighbours, graph.pages, graph.sources, targets))
     ranks = page_rank(graph.sources)
-    template_state = dict(zip(graph.pages, zip(ranks, own_links, strict=True), strict=True))
+    link_stats = dict(zip(graph.pages, zip(ranks, own_links, strict=True), strict=True))
     weights = {
-        number: weight_of(*template_state.get(page, (1, 0)), length)
+        number: weight_of(*link_stats.get(page, (1, 0)), length)
         for number, page, length in index.lengths()
     }
     index.set_weights(weights)
@@ -106,5 +106,5 @@ async def _save(index: SearchIndex) -> None:
     await asyncio.sleep(0)
 
 
-def _groups(pages: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (pages[start : start + _GROUP] for start in range(0, len(pages), _GROUP))
+def _batches(pages: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (pages[start : start + _BATCH] for start in range(0, len(pages), _BATCH))

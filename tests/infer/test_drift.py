@@ -15,7 +15,7 @@ def drifts(pages):
     return [drift for found in seen for drift in found]
 
 
-def test_a_field_that_stops_is_told_once():
+def test_a_field_that_stops_is_reported_once():
     [drift] = drifts([(PRODUCT, n < 20) for n in range(200)])
     assert drift == ("price", 20, 20, 5, ["/22", "/23", "/24"])
 
@@ -34,7 +34,7 @@ def test_an_optional_field_is_no_drift():
     assert not drifts([(PRODUCT, pick.random() < 0.5) for _ in range(10_000)])
 
 
-def test_kin_without_scripts():
+def test_page_groups_without_scripts():
     def kin(path, body):
         return page_group_of(
             Page(f"http://a.test{path}", 200, {"content-type": "text/html"}, body), None

@@ -15,8 +15,8 @@ from tests.extract.pages import page, rows
 
 def job(bodies, listing=None, **examples):
     given = {name: v if isinstance(v, list) else [v] for name, v in examples.items()}
-    plan = infer_job([page(body) for body in bodies], given, listing=listing)
-    return yaml.safe_load(job_text(plan, ["https://shop.test/lamps/7"], {}))
+    job = infer_job([page(body) for body in bodies], given, listing=listing)
+    return yaml.safe_load(job_text(job, ["https://shop.test/lamps/7"], {}))
 
 
 def run(made, body):

@@ -37,20 +37,18 @@ def job(serve, monkeypatch):
         llm |= {"model": f"{provider}:m", "base_url": base_url(provider, server)}
         options = JobOptions.model_validate({"each": each, "extract": {"price": field}, "llm": llm})
         saved = {} if saved is None else saved
-        memory = ModelCache(json.loads(json.dumps(saved)), saved.__setitem__)
+        cache = ModelCache(json.loads(json.dumps(saved)), saved.__setitem__)
 
         async def fill():
-            caller = CallLimiter(ModelClient(options.llm), memory, options.llm.max_calls)
+            limiter = CallLimiter(ModelClient(options.llm), cache, options.llm.max_calls)
             fallback, extractor = (
-                FieldFiller(options, memory, caller),
+                FieldFiller(options, cache, limiter),
                 RecordExtractor(options, LinkReader(str)),
             )
-            harvests = [
-                (one, extractor.extract(one, {"metadata": {}})) for one in map(page, bodies)
-            ]
-            done = await asyncio.gather(*(fallback.fill(one, None, got) for one, got in harvests))
-            await caller.client.close()
-            return [record for harvest in done for record in harvest.records]
+            pending = [(one, extractor.extract(one, {"metadata": {}})) for one in map(page, bodies)]
+            done = await asyncio.gather(*(fallback.fill(one, None, got) for one, got in pending))
+            await limiter.client.close()
+            return [record for one in done for record in one.records]
 
         return asyncio.run(fill()), server.hits
 

@@ -24,7 +24,7 @@ def test_an_empty_job_has_no_ranks(job):
     assert job.reading(link_rank) == {}
 
 
-def test_links_count_for_the_last_twin_and_not_for_unread_pages(job):
+def test_links_count_for_the_page_that_duplicates_lead_to_and_not_for_unread_pages(job):
     a, b, old, copy, lone = (page_id(f"{SITE}/{name}") for name in ("a", "b", "old", "copy", "z"))
     job.put(
         page("/a", links=["/old", "/unread", "/a"]),

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -11,16 +12,18 @@ from crawler_project.extract.fields import FieldRule
 from crawler_project.extract.matches import QueryMatch, ValueMatch, WholePageMatch
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.extract.queries import parse_json
-from crawler_project.infer.pages.names import words_of
+from crawler_project.infer.pages.names import Hint, words_of
 from crawler_project.infer.pages.value_shapes import tidy
 
-_DEEPEST = 10
-_MOST = 20_000
+_MAX_DEPTH = 10
+_MAX_LEAVES = 20_000
 _LABELS = ("name", "label", "key", "propertyID")
 _ABOUT_THE_SITE = frozenset({"WebSite", "WebPage", "BreadcrumbList", "Organization", "ItemList"})
 
 
 class JsonLeaf(NamedTuple):
+    """A scalar in JSON, with the rule and the keys that lead to it."""
+
     rule: FieldRule
     keys: tuple[str, ...]
     value: Any
@@ -29,45 +32,43 @@ class JsonLeaf(NamedTuple):
     """Whether the path takes one item of an array by its position."""
 
 
-def leaves_of(place: QueryMatch) -> Iterator[JsonLeaf]:
-    """Every scalar that a rule at this place can reach."""
-    if isinstance(place, ValueMatch):
-        yield from _leaves(place.value, "$", None, 1.0)
-    elif isinstance(place, WholePageMatch):
-        document = place.document
+def leaves_of(scope: QueryMatch) -> Iterator[JsonLeaf]:
+    """Every scalar that a rule can reach within ``scope``."""
+    if isinstance(scope, ValueMatch):
+        yield from _leaves(scope.value, "$", None, 1.0)
+    elif isinstance(scope, WholePageMatch):
+        document = scope.document
         if document.json:
             yield from _leaves(document.json[0], "$", None, 1.0)
         elif document.page.is_html:
-            yield from _embedded(place)
-            for kind, item in described_things(place):
+            yield from _embedded(scope)
+            for kind, item in described_things(scope):
                 path = f"$[?@['@type']=={_string(kind)}]" if kind else "$"
                 yield from _leaves(item, path, None, 2.2 + (kind in _ABOUT_THE_SITE))
 
 
-def described_things(place: QueryMatch) -> list[tuple[str | None, dict[str, Any]]]:
+def described_things(scope: QueryMatch) -> list[tuple[str | None, dict[str, Any]]]:
     """The page's JSON-LD items with their types, the page's own subject first."""
-    items = [item for block in place.document.json_ld for item in json_ld_items(block)]
-    things = [
-        (kind if isinstance(kind := item.get("@type"), str) else None, item)
-        for item in items
-        if isinstance(item, dict)
-    ]
+    items = [item for block in scope.document.json_ld for item in json_ld_items(block)]
+    typed = ((item.get("@type"), item) for item in items if isinstance(item, dict))
+    things = [(kind if isinstance(kind, str) else None, item) for kind, item in typed]
     return sorted(things, key=lambda thing: thing[0] in _ABOUT_THE_SITE)
 
 
-def subject_of(place: QueryMatch) -> str | None:
+def subject_of(scope: QueryMatch) -> str | None:
     """The type of the one thing that the page says it is about."""
-    kinds = [kind for kind, _ in described_things(place) if kind not in _ABOUT_THE_SITE]
+    kinds = [kind for kind, _ in described_things(scope) if kind not in _ABOUT_THE_SITE]
     is_one = kinds and kinds.count(kinds[0]) == 1 and not str(kinds[0]).endswith("Page")
     return kinds[0] if is_one else None
 
 
 def json_rules(
-    value: str, place: QueryMatch, hint: frozenset[str]
+    value: str, scope: QueryMatch, hint: Hint = frozenset()
 ) -> list[tuple[FieldRule, float]]:
+    """The best JSONPath rules that give ``value``, each with its cost."""
     found = [
         (leaf.rule, leaf.cost - 0.5 * bool(hint.intersection(words_of(" ".join(leaf.keys)))))
-        for leaf in islice(leaves_of(place), _MOST)
+        for leaf in islice(leaves_of(scope), _MAX_LEAVES)
         if value == (tidy(leaf.value) if isinstance(leaf.value, str) else json.dumps(leaf.value))
     ]
     return sorted(found, key=lambda pair: pair[1])[:6]
@@ -77,44 +78,39 @@ def arrays_of(data: Any, path: str = "$", depth: int = 0) -> Iterator[tuple[str,
     """Each array of objects that keys alone lead to, with the path to its items."""
     if isinstance(data, list) and data and all(isinstance(item, dict) for item in data):
         yield f"{path}[*]", data
-    elif isinstance(data, dict) and depth < _DEEPEST:
+    elif isinstance(data, dict) and depth < _MAX_DEPTH:
         for key, value in data.items():
             yield from arrays_of(value, path + _member(key), depth + 1)
 
 
-def _embedded(place: QueryMatch) -> Iterator[JsonLeaf]:
-    for node in place.document.page.tree.css('script[type="application/json"]')[:10]:
+def _embedded(scope: QueryMatch) -> Iterator[JsonLeaf]:
+    for node in scope.document.page.tree.css('script[type="application/json"]')[:10]:
         name = node.attrs.sget("id")
         plain = re.fullmatch(r"[A-Za-z_][\w-]*", name)
         selector = f"script#{name}" if plain else 'script[type="application/json"]'
-        try:
+        with suppress(UnreadableError):
             yield from _leaves(parse_json(node.text()), "$", selector, 3.5)
-        except UnreadableError:
-            continue
 
 
 def _leaves(data: Any, root: str, selector: str | None, cost: float) -> Iterator[JsonLeaf]:
     stack: list[tuple[Any, str, tuple[str, ...], float, bool]] = [(data, root, (), cost, False)]
     while stack:
         value, path, keys, cost, is_listed = stack.pop()
-        if isinstance(value, dict) and len(keys) < _DEEPEST:
+        if isinstance(value, dict) and len(keys) < _MAX_DEPTH:
             for key, item in reversed(value.items()):
                 stack.append((item, path + _member(key), (*keys, key), cost + 0.05, is_listed))
         elif isinstance(value, list):
             for index, item in reversed(list(enumerate(value[:100]))):
                 if label := _label_in(item):
-                    test = f"[?@.{label}=={_string(item[label])}].value"
-                    stack.append(
-                        (item["value"], path + test, (*keys, item[label]), cost, is_listed)
-                    )
+                    inner = f"{path}[?@.{label}=={_string(item[label])}].value"
+                    stack.append((item["value"], inner, (*keys, item[label]), cost, is_listed))
                 else:
                     more = 0.5 if len(value) == 1 else 2.0 + bool(index)
                     listed = is_listed or len(value) > 1
                     stack.append((item, f"{path}[{index}]", keys, cost + more, listed))
         elif value is not None and not isinstance(value, dict):
-            yield JsonLeaf(
-                FieldRule(selector=selector, jsonpath=path), keys, value, cost, is_listed
-            )
+            rule = FieldRule(selector=selector, jsonpath=path)
+            yield JsonLeaf(rule, keys, value, cost, is_listed)
 
 
 def _label_in(item: Any) -> str | None:

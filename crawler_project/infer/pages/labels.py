@@ -1,7 +1,7 @@
 """The words beside a value that say what it is, and XPaths that go by them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from crawler_project.infer.pages.samples import RecordSample, SampleElement
 from crawler_project.infer.pages.value_shapes import ValueShape, shape_of, tidy
 
-_LONGEST = 50
+_MAX_LENGTH = 50
 _TAGS = frozenset({"dt", "th", "label"})
 _WORDS = frozenset({"label", "lbl", "key", "term", "caption"})
 _INLINE = re.compile(r"([^\W\d][^:：]{0,30})[:：]\s")
@@ -17,6 +17,8 @@ _NAME = re.compile(r"[a-z][a-z\d-]*")
 
 
 class ValueLabel(NamedTuple):
+    """Text beside a value that says what it is, such as "Weight:"."""
+
     text: str
     is_sure: bool
     """Whether it is marked as a label. Otherwise it may be another field's value."""
@@ -29,30 +31,31 @@ class ValueLabel(NamedTuple):
 
 
 def label_of(element: SampleElement, sample: RecordSample) -> ValueLabel | None:
+    """The label of the value in ``element``: a column heading, or the text next to it."""
     start = ".//" if sample.row else "//"
-    holders = [element, *sample.ancestors_of(element)][:4]
-    for depth, holder in enumerate(holders):
-        if holder is sample.root or holder.tag == "body":
+    outers = [element, *sample.ancestors_of(element)][:4]
+    for depth, outer in enumerate(outers):
+        if outer is sample.root or outer.tag == "body":
             break
-        down = path_down(holders[:depth])
-        if not sample.row and (heading := _column_heading(holder)):
+        down = path_down(outers[:depth])
+        if not sample.row and (heading := _column_heading(outer)):
             own = f"th[normalize-space()={literal(spaced(heading.node))}]"
             cell = f"*[count(ancestor::table[1]//{own}/preceding-sibling::*) + 1]"
             return ValueLabel(heading.text, True, [f"//table[.//{own}]//tr[td]/{cell}{down}"])
-        for node, axis in _neighbours(holder):
+        if neighbour := _neighbour(outer):
+            node, axis = neighbour
             text = tidy(node.text())
             heading = element.tree.heading
             if heading and node.mem_id == heading.node.mem_id:
                 return None
-            if len(text) > _LONGEST or shape_of(text) is not ValueShape.TEXT:
+            if len(text) > _MAX_LENGTH or shape_of(text) is not ValueShape.TEXT:
                 return None
-            to_value = f"/{axis}-sibling::{_name(holder)}[1]{down}"
+            to_value = f"/{axis}-sibling::{_name(outer)}[1]{down}"
             tests = text_tests(node, "text()" if node.is_text_node else _name(node))
             paths = [f"{start}{test}{to_value}" for test in tests]
-            is_paired = holder.tag == "td" or sum(bool(one.text) for one in holder.siblings) <= 2
-            return ValueLabel(
-                text, _is_marked(node, text, holder), paths, is_paired, down.count("[")
-            )
+            is_paired = outer.tag == "td" or sum(bool(one.text) for one in outer.siblings) <= 2
+            is_sure = _is_marked(node, text, outer)
+            return ValueLabel(text, is_sure, paths, is_paired, down.count("["))
     return None
 
 
@@ -62,7 +65,7 @@ def path_down(line: Sequence[SampleElement]) -> str:
 
 
 def inline_label(element: SampleElement) -> str | None:
-    """As in ``Weight: 2 kg``."""
+    """The label at the start of the element's own text, as in ``Weight: 2 kg``."""
     found = _INLINE.match(element.text)
     return found[1] if found else None
 
@@ -83,6 +86,7 @@ def spaced(node: LexborNode) -> str:
 
 
 def literal(text: str) -> str:
+    """The text as an XPath string literal."""
     text = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", text)  # libxml2 refuses these.
     if "'" not in text:
         return f"'{text}'"
@@ -91,25 +95,25 @@ def literal(text: str) -> str:
     return "concat('" + text.replace("'", "', \"'\", '") + "')"
 
 
-def _neighbours(holder: SampleElement) -> Iterator[tuple[LexborNode, str]]:
-    """The text before the holder or, where it leads a pair as in "12 followers", after it."""
-    node = holder.node.prev
+def _neighbour(outer: SampleElement) -> tuple[LexborNode, str] | None:
+    """The text before the element or, where it leads a pair as in "12 followers", after it."""
+    node = outer.node.prev
     while node is not None:
         if (node.is_text_node or node.is_element_node) and re.search(r"\w", node.text()):
-            yield node, "following"
-            return
+            return node, "following"
         node = node.prev
-    worded = [one for one in holder.siblings if one.text]
-    if len(worded) == 2 and worded[0] is holder and re.search(r"\d", holder.text[:3]):
-        yield worded[1].node, "preceding"
+    worded = [one for one in outer.siblings if one.text]
+    if len(worded) == 2 and worded[0] is outer and re.search(r"\d", outer.text[:3]):
+        return worded[1].node, "preceding"
+    return None
 
 
-def _is_marked(node: LexborNode, text: str, holder: SampleElement) -> bool:
+def _is_marked(node: LexborNode, text: str, outer: SampleElement) -> bool:
     if text.endswith((":", "：")):
         return True
     if node.is_text_node:
         return False
-    label = holder.tree.element(node)
+    label = outer.tree.element(node)
     return label.tag in _TAGS or bool(label.words & _WORDS)
 
 

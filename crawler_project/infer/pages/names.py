@@ -23,6 +23,9 @@ _STATES = frozenset(
     high""".split()  # noqa: SIM905
 )
 
+Hint = frozenset[str]
+"""The words of a field's name. Markup and keys that share one are preferred."""
+
 GENERATED = 7.0
 """The risk of a name that the site's next build will change."""
 
@@ -34,6 +37,7 @@ def words_of(name: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8192)
 def is_generated(name: str) -> bool:
+    """Whether a build tool made the name, as with ``css-1x2y3z``."""
     is_module = _MODULE.fullmatch(name) and not re.search("__[a-z_-]+$", name)
     return bool(_TOOL.match(name) or is_module) or any(map(_is_hash, re.split(r"[-_\s]+", name)))
 
@@ -57,7 +61,7 @@ def stem_of(name: str) -> str | None:
 
 @lru_cache(maxsize=8192)
 def risk_of(name: str) -> float:
-    """Zero for a name that says what its element is."""
+    """How likely a name is to differ on other pages. Zero if it says what its element is."""
     if is_generated(name):
         return GENERATED
     if _STATES.intersection(words_of(name)):
@@ -67,7 +71,7 @@ def risk_of(name: str) -> float:
     return 2.0 if re.search(r"\d", name) else 0.0
 
 
-def lasting(name: str) -> str | None:
+def stable_part(name: str) -> str | None:
     """The part of a name that other pages will share, if any is."""
     return stem_of(name) or (None if is_generated(name) else name)
 

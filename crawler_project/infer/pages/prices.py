@@ -14,14 +14,15 @@ _REDUCED = frozenset({"sale", "special", "now", "new", "reduced", "discounted", 
 
 
 def is_price(element: SampleElement) -> bool:
-    """A card with a short name and a price is not one."""
+    """Whether the element is a price alone. A card with a short name and a price is not."""
     if shape_of(element.text) is not ValueShape.PRICE:
         return False
     parts = (child.text for child in element.children if not prices_in(child.text))
     return not any(re.search(r"[^\W\d]{3}", part) and not part.isupper() for part in parts)
 
 
-def is_superseded(element: SampleElement) -> bool:
+def is_old_price(element: SampleElement) -> bool:
+    """Whether the element is a price that is struck out, or stands beside a reduced one."""
     if not is_price(element):
         return False
     wrappers = _wrappers(element)
@@ -38,10 +39,10 @@ def price_to_pay(element: SampleElement) -> SampleElement:
     if prices_in(element.text) > 1 and len(element.text) < 120:
         box: SampleElement | None = element
     else:
-        box = _wrappers(element)[-1].parent if is_superseded(element) else None
+        box = _wrappers(element)[-1].parent if is_old_price(element) else None
     prices = [one for one in box.walk() if is_price(one)] if box else []
     inner = [one for one in prices if not any(map(is_price, one.children))]
-    current = [one for one in inner if not is_superseded(one)]
+    current = [one for one in inner if not is_old_price(one)]
     return current[0] if 0 < len(current) < len(inner) else element
 
 

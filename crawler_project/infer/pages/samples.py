@@ -1,7 +1,7 @@
-"""Sample pages, or their rows, as trees whose elements remember what was asked of them."""
+"""Sample pages and their rows, as trees of elements with cached properties."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from selectolax.lexbor import LexborNode
@@ -10,7 +10,7 @@ from crawler_project.extract.css import is_native
 from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.matches import HtmlElementMatch, QueryMatch, WholePageMatch
 from crawler_project.extract.queries import language_of
-from crawler_project.infer.pages.names import lasting, words_of
+from crawler_project.infer.pages.names import stable_part, words_of
 from crawler_project.infer.pages.value_shapes import tidy
 from crawler_project.web.text import node_text
 
@@ -19,18 +19,24 @@ NAMING = ("itemprop", "property", "name", "data-testid", "data-test", "data-qa",
 
 _NOT_CONTENT = frozenset({"script", "style", "template", "noscript", "svg", "iframe"})
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
-_CHROME = frozenset({"nav", "navigation", "navbar", "menu", "sidebar", "footer", "contentinfo"})
-_BESIDE = re.compile(
+_NAVIGATION_WORDS = frozenset(
+    {"nav", "navigation", "navbar", "menu", "sidebar", "footer", "contentinfo"}
+)
+_ASIDE_WORD = re.compile(
     r"related|similar|recommend\w*|upsells?|also|promo\w*|banner|advert\w*|ads?|cookies?|newsletter"
     r"|carousel|trending|popular|recent\w*|comments|reviews|cart|basket|minicart|pager|pagination"
     r"|viewed|notices?|nav(?:header|footer)|announcements?"
 )
-_DEEPEST = 512
+_MAX_DEPTH = 512
 """As deep as a browser nests elements."""
 
 
 class SampleElement:
-    """One object for each node, so that it can be compared: lexbor compares nodes by markup."""
+    """An element of a sample page.
+
+    There is one object for each node, so that elements compare by identity. lexbor compares nodes
+    by their markup.
+    """
 
     def __init__(self, tree: "SampleTree", node: LexborNode) -> None:
         self.tree = tree
@@ -51,7 +57,7 @@ class SampleElement:
         """The nearest first."""
         found: list[SampleElement] = []
         element = self.parent
-        while element is not None and len(found) < _DEEPEST:
+        while element is not None and len(found) < _MAX_DEPTH:
             found.append(element)
             element = element.parent
         return found
@@ -99,7 +105,7 @@ class SampleElement:
     def names(self) -> frozenset[str]:
         """What the element is called, without the parts that a tool made up."""
         given = (*self.classes, *(self.attrs.get(name) for name in ("id", "role", *NAMING)))
-        return frozenset(filter(None, map(lasting, filter(None, given))))
+        return frozenset(filter(None, map(stable_part, filter(None, given))))
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -115,15 +121,16 @@ class SampleElement:
     @cached_property
     def is_aside(self) -> bool:
         """Whether it is in a menu, a banner, a box of other items or the like."""
-        return any(one.sets_aside for one in (self, *self.ancestors))
+        return any(one.starts_aside for one in (self, *self.ancestors))
 
     @cached_property
-    def sets_aside(self) -> bool:
+    def starts_aside(self) -> bool:
+        """Whether it is itself a menu, a banner, a box of other items or the like."""
         if self.tag in ("html", "body", "main") or self in self.tree.around_heading:
             return False
         if self.tag in ("header", "footer"):
             return not any(one.tag in ("article", "main", "li") for one in self.ancestors)
-        named = self.words & _CHROME or any(map(_BESIDE.fullmatch, self.words))
+        named = self.words & _NAVIGATION_WORDS or any(map(_ASIDE_WORD.fullmatch, self.words))
         return self.tag in ("nav", "aside") or bool(named)
 
     def distance_to(self, other: "SampleElement") -> int:
@@ -131,6 +138,8 @@ class SampleElement:
 
 
 class SampleTree:
+    """The elements of one sample page."""
+
     def __init__(self, document: ParsedDocument) -> None:
         self.document = document
         self._elements: dict[int, SampleElement] = {}
@@ -155,7 +164,7 @@ class SampleTree:
 
 
 class RecordSample:
-    """Where one record is: a page, or a row of it."""
+    """The part of a sample page that holds one record: the whole page, or a row of it."""
 
     def __init__(self, tree: SampleTree, row: SampleElement | None = None) -> None:
         self.tree = tree
@@ -166,7 +175,7 @@ class RecordSample:
         self._found: dict[str, list[LexborNode]] = {}
 
     @property
-    def place(self) -> QueryMatch:
+    def scope(self) -> QueryMatch:
         document = self.tree.document
         return HtmlElementMatch(document, self.row.node) if self.row else WholePageMatch(document)
 
@@ -180,7 +189,7 @@ class RecordSample:
 
     @cached_property
     def own_texts(self) -> set[str]:
-        """Without those of menus, which name every brand and category on every page."""
+        """The elements' own texts, without those of menus, which every page repeats."""
         return {one.own_text for one in self.elements if self.row or not one.is_aside}
 
     def ancestors_of(self, element: SampleElement) -> list[SampleElement]:
@@ -198,6 +207,11 @@ class RecordSample:
         if not query:
             return [self.root.node]
         if language_of(query) == "xpath":
-            found = self.place.xpath(query)
+            found = self.scope.xpath(query)
             return [match.node for match in found if isinstance(match, HtmlElementMatch)]
         return self.root.node.css(query) if is_native(query) else []
+
+
+Samples = Sequence[RecordSample]
+"""The first is the one that the example values were taken from."""
+SampledElement = tuple[SampleElement, RecordSample]

@@ -16,6 +16,8 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff"))
 
 
 class ValueShape(StrEnum):
+    """The kind of value that a text looks like."""
+
     PRICE = auto()
     NUMBER = auto()
     DATE = auto()
@@ -42,7 +44,7 @@ def prices_in(text: str) -> int:
     return len(_MONEY.findall(text[:200]))
 
 
-def unlikeness(one: str, other: str) -> float:
+def dissimilarity(one: str, other: str) -> float:
     """From 0, for values that could be of one field, to 1."""
     if shape_of(one) is not shape_of(other):
         return 1.0

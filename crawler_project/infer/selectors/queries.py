@@ -5,45 +5,51 @@ from typing import NamedTuple
 
 from crawler_project.extract.queries import language_of
 from crawler_project.infer.pages.labels import label_of, path_down, text_tests
-from crawler_project.infer.pages.names import words_of
+from crawler_project.infer.pages.names import Hint, words_of
 from crawler_project.infer.pages.prices import is_price
-from crawler_project.infer.pages.samples import RecordSample, SampleElement
+from crawler_project.infer.pages.samples import RecordSample, SampledElement, SampleElement
 from crawler_project.infer.selectors.steps import (
-    ANONYMOUS,
+    BARE_TAG,
     SelectorStep,
     by_neighbours,
-    placed,
+    by_position,
     steps_for,
     tag_of,
 )
 
 _LEVELS = 7
-_MOST = 250
+_MAX_QUERIES = 250
 
 
 class CandidateQuery(NamedTuple):
+    """A selector or an XPath, with a cost that is lower the likelier it is to last."""
+
     cost: float
     text: str
     """CSS or XPath. Empty for the row itself."""
 
 
 def queries_for(
-    element: SampleElement, sample: RecordSample, hint: frozenset[str]
+    element: SampleElement, sample: RecordSample, hint: Hint = frozenset()
 ) -> list[CandidateQuery]:
-    """The cheapest first. The last is the whole path, which finds nothing else."""
+    """Queries that may find the element, by rising cost. The last is its whole path."""
     if element is sample.row:
         return [CandidateQuery(1.0, "")]
     found = cheapest([*_by_label(element, sample, hint), *_by_markup(element, sample, hint)])
     line = [element, *sample.ancestors_of(element)]
-    path = [placed(one) for one in line[:-1]][::-1]
+    path = [by_position(one) for one in line[:-1]][::-1]
     risk = sum(step.risk for step in path)
     if sample.row:  # No CSS that lexbor runs can start at the row.
-        return [*found[:_MOST], CandidateQuery(ANONYMOUS + risk / 2, "." + path_down(line[:-1]))]
+        return [
+            *found[:_MAX_QUERIES],
+            CandidateQuery(BARE_TAG + risk / 2, "." + path_down(line[:-1])),
+        ]
     whole = " > ".join([tag_of(line[-1]), *(step.css for step in path)])
-    return [*found[:_MOST], CandidateQuery(2 * ANONYMOUS + risk, whole)]
+    return [*found[:_MAX_QUERIES], CandidateQuery(2 * BARE_TAG + risk, whole)]
 
 
 def cheapest(queries: Iterable[CandidateQuery]) -> list[CandidateQuery]:
+    """Each distinct query at its lowest cost, the lowest first."""
     costs: dict[str, float] = {}
     for cost, text in sorted(queries, key=lambda query: (query.cost, len(query.text), query.text)):
         costs.setdefault(text, cost)
@@ -58,9 +64,7 @@ def by_own_words(element: SampleElement, sample: RecordSample) -> Iterator[Candi
 
 
 def narrowed(
-    query: CandidateQuery,
-    wanted: Sequence[tuple[SampleElement, RecordSample]],
-    intruders: Sequence[SampleElement],
+    query: CandidateQuery, wanted: Sequence[SampledElement], strays: Sequence[SampleElement]
 ) -> Iterator[CandidateQuery]:
     """The query, changed so that it may pass over other elements that it finds."""
     if not query.text or language_of(query.text) != "selector":
@@ -68,18 +72,18 @@ def narrowed(
     element, sample = wanted[0]
     for outer in sample.ancestors_of(element)[1:12]:
         step = steps_for(outer)[0]
-        if step.cost < ANONYMOUS:
+        if step.cost < BARE_TAG:
             yield CandidateQuery(query.cost + 0.3 + step.risk, f"{step.css} {query.text}")
     around = {one for target, _ in wanted for one in (target, *target.ancestors)}
     theirs = {step.css for one in around for step in steps_for(one)}
     marks: dict[str, float] = {}
-    for intruder in intruders[:6]:
+    for stray in strays[:6]:
         options = [
-            (step.cost, step.css if one is intruder else f"{step.css} *")
-            for one in (intruder, *intruder.ancestors[:6])
+            (step.cost, step.css if one is stray else f"{step.css} *")
+            for one in (stray, *stray.ancestors[:6])
             if one not in around
             for step in steps_for(one)
-            if step.css not in theirs and step.cost <= ANONYMOUS
+            if step.css not in theirs and step.cost <= BARE_TAG
         ]
         if options:
             cost, mark = min(options)
@@ -100,9 +104,7 @@ def as_xpath(query: str, *, relative: bool) -> str | None:
         return None
 
 
-def _by_label(
-    element: SampleElement, sample: RecordSample, hint: frozenset[str]
-) -> Iterator[CandidateQuery]:
+def _by_label(element: SampleElement, sample: RecordSample, hint: Hint) -> Iterator[CandidateQuery]:
     if label := label_of(element, sample):
         is_named = bool(hint.intersection(words_of(label.text)))
         cost = 0.9 if label.is_sure else 2.4 if label.is_paired else 3.4
@@ -114,11 +116,11 @@ def _by_label(
 
 
 def _by_markup(
-    element: SampleElement, sample: RecordSample, hint: frozenset[str]
+    element: SampleElement, sample: RecordSample, hint: Hint
 ) -> Iterator[CandidateQuery]:
     steps = steps_for(element, hint)
     own = [*steps[:7], *(step for step in steps[7:] if step.css == element.tag)]
-    # A row is a small place, in which a tag says enough.
+    # A row has few elements, so a tag alone says more there.
     relief = 0.6 if sample.row else 1.0
     for step in (*own, *by_neighbours(element)):
         yield CandidateQuery(step.vagueness * relief + step.risk, step.css)
@@ -137,9 +139,8 @@ def _by_markup(
             tails += ((" > ", step, gap) for step in _paths(line, own))
         for anchor in anchors:
             for joint, tail, gap in tails:
-                yield CandidateQuery(
-                    _joined(anchor, tail, gap, joint), anchor.css + joint + tail.css
-                )
+                css = anchor.css + joint + tail.css
+                yield CandidateQuery(_combined_cost(anchor, tail, gap, joint), css)
         line.append(outer)
 
 
@@ -147,27 +148,23 @@ def _paths(line: list[SampleElement], own: list[SelectorStep]) -> set[SelectorSt
     """From the last of the line down to its first, child by child."""
     between = line[:0:-1]
     routes = [
-        [SelectorStep(tag_of(one), ANONYMOUS) for one in between],
-        [placed(one) for one in between],
-        [placed(one, from_end=True) for one in between],
+        [SelectorStep(tag_of(one), BARE_TAG) for one in between],
+        [by_position(one) for one in between],
+        [by_position(one, from_end=True) for one in between],
     ]
-    ends = [*own[:3], SelectorStep(tag_of(line[0]), ANONYMOUS)]
-    ends += [placed(line[0]), placed(line[0], from_end=True)]
+    ends = [*own[:3], SelectorStep(tag_of(line[0]), BARE_TAG)]
+    ends += [by_position(line[0]), by_position(line[0], from_end=True)]
+    paths = [(*route, end) for route in routes for end in ends]
     return {
-        SelectorStep(
-            " > ".join(step.css for step in (*route, end)),
-            end.vagueness,
-            sum(step.risk for step in (*route, end)),
-        )
-        for route in routes
-        for end in ends
+        SelectorStep(" > ".join(s.css for s in path), path[-1].vagueness, sum(s.risk for s in path))
+        for path in paths
     }
 
 
-def _joined(anchor: SelectorStep, tail: SelectorStep, gap: float, joint: str) -> float:
+def _combined_cost(anchor: SelectorStep, tail: SelectorStep, gap: float, joint: str) -> float:
     """Two good names are better than one, since a banner that no sample has may share either."""
     sharp, vague = sorted((anchor.vagueness, tail.vagueness))
-    if tail.vagueness >= ANONYMOUS:
+    if tail.vagueness >= BARE_TAG:
         slack = 0.7 * gap + 0.1 * (joint == " ")
     else:
         slack = 0.03 * gap + (0.1 + 0.3 * gap) * (joint != " ")

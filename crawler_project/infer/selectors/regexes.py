@@ -10,7 +10,7 @@ _TOKEN = re.compile(rf"{_NUMBER}|[^\W\d]+|\s+|.")
 _SEPARATOR = re.compile(r"[|·•/,;—–-]")
 
 
-def cuts(value: str, text: str) -> list[tuple[str, float]]:
+def patterns_for(value: str, text: str) -> list[tuple[str, float]]:
     """Patterns that may give the value, each with its cost. The caller tries them."""
     line = next((one for one in map(tidy, text.split("\n")) if find_whole(value, one) >= 0), None)
     if line is None:

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from crawler_project.infer.pages.names import is_generated, risk_of, stem_of, words_of
+from crawler_project.infer.pages.names import Hint, is_generated, risk_of, stem_of, words_of
 from crawler_project.infer.pages.samples import NAMING, SampleElement
 
-ANONYMOUS = 5.0
+BARE_TAG = 5.0
+"""The vagueness of a tag such as ``div``, which says nothing of its element."""
 POSITION = 3.0
+"""The risk of going by position."""
 
 _TAGS = {"h1": 1.0, "main": 1.8, "article": 2.2, "title": 2.5, "body": 4.5} | dict.fromkeys(
     """h2 h3 h4 h5 h6 time address blockquote cite figure figcaption caption img table dl pre
@@ -22,11 +24,13 @@ _IDENTIFIER = re.compile(r"[^\W\d][\w-]*")
 
 
 class SelectorStep(NamedTuple):
+    """A piece of CSS that selects one element, with the two parts of its cost."""
+
     css: str
     vagueness: float
-    """Another step in the selector makes up for this."""
+    """How little it narrows the matches. Another step in the selector can make up for this."""
     risk: float = 0
-    """Nothing makes up for this."""
+    """How likely it is to fail on another page. No other step makes up for this."""
 
     @property
     def cost(self) -> float:
@@ -37,10 +41,10 @@ def tag_of(element: SampleElement) -> str:
     return element.tag if _IDENTIFIER.fullmatch(element.tag) else "*"
 
 
-def steps_for(element: SampleElement, hint: frozenset[str] = frozenset()) -> list[SelectorStep]:
-    """The best first. ``hint`` has the words of the field's name."""
+def steps_for(element: SampleElement, hint: Hint = frozenset()) -> list[SelectorStep]:
+    """The steps that select the element, the best first."""
     tag = tag_of(element)
-    custom = 2.0 if "-" in tag else ANONYMOUS
+    custom = 2.0 if "-" in tag else BARE_TAG
     steps = [SelectorStep(tag, _TAGS.get(tag, custom))]
     for step in (*_by_attribute(element), *_by_class(element)):
         is_hinted = hint.intersection(words_of(step.css))
@@ -48,19 +52,18 @@ def steps_for(element: SampleElement, hint: frozenset[str] = frozenset()) -> lis
     return sorted(steps, key=lambda step: step.cost)
 
 
-def placed(element: SampleElement, *, from_end: bool = False) -> SelectorStep:
+def by_position(element: SampleElement, *, from_end: bool = False) -> SelectorStep:
     """By its position among the siblings of its tag, if it has any."""
     tag = tag_of(element)
     alike = [one for one in element.siblings if one.tag == element.tag]
     if len(alike) == 1:
-        return SelectorStep(tag, ANONYMOUS)
+        return SelectorStep(tag, BARE_TAG)
     number = (alike[::-1] if from_end else alike).index(element) + 1
     if number == 1:
-        return SelectorStep(
-            f"{tag}:{'last' if from_end else 'first'}-of-type", ANONYMOUS, POSITION - 0.6
-        )
+        end = "last" if from_end else "first"
+        return SelectorStep(f"{tag}:{end}-of-type", BARE_TAG, POSITION - 0.6)
     kind = "nth-last-of-type" if from_end else "nth-of-type"
-    return SelectorStep(f"{tag}:{kind}({number})", ANONYMOUS, POSITION + 0.3 * from_end)
+    return SelectorStep(f"{tag}:{kind}({number})", BARE_TAG, POSITION + 0.3 * from_end)
 
 
 def by_neighbours(element: SampleElement) -> Iterator[SelectorStep]:
@@ -69,11 +72,9 @@ def by_neighbours(element: SampleElement) -> Iterator[SelectorStep]:
     index = siblings.index(element)
     chain = tag
     for hops, earlier in enumerate(siblings[:index][::-1][:4]):
-        for step in _landmarks(earlier):
-            yield SelectorStep(
-                f"{step.css} + {chain}", step.vagueness, step.risk + 1.6 + 0.7 * hops
-            )
-            yield SelectorStep(f"{step.css} ~ {tag}", step.vagueness, step.risk + 1.5 + 0.1 * hops)
+        for css, vagueness, risk in _landmarks(earlier):
+            yield SelectorStep(f"{css} + {chain}", vagueness, risk + 1.6 + 0.7 * hops)
+            yield SelectorStep(f"{css} ~ {tag}", vagueness, risk + 1.5 + 0.1 * hops)
         chain = f"{tag_of(earlier)} + {chain}"
     for later in siblings[index + 1 : index + 2]:
         for step in _landmarks(later):
@@ -87,7 +88,7 @@ def by_neighbours(element: SampleElement) -> Iterator[SelectorStep]:
 
 def _landmarks(element: SampleElement) -> Iterator[SelectorStep]:
     best, *others = steps_for(element)
-    if best.cost < ANONYMOUS and not element.sets_aside:
+    if best.cost < BARE_TAG and not element.starts_aside:
         # Of "icon icon-phone", only the samples can tell which is the one that counts.
         yield from (step for step in (best, *others[:2]) if step.cost == best.cost)
     elif element.tag in ("a", "p", "ul", "hr", "svg", "i"):

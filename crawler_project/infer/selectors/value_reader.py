@@ -1,5 +1,6 @@
 """The part of an element that is a value, and the rule that reads it."""
 
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from ada_url import join_url
@@ -14,13 +15,15 @@ from crawler_project.infer.selectors.queries import as_xpath
 
 
 class ValueReader(NamedTuple):
+    """How to read a value from an element: which text or attribute, and by which regex."""
+
     part: Literal["text", "own_text", "tail"] = "text"
     attr: str | None = None
     regex: str | None = None
     as_written: bool = False
     """A URL is left relative."""
 
-    def of(self, element: SampleElement) -> str:
+    def read(self, element: SampleElement) -> str:
         if self.attr:
             text = element.attrs.get(self.attr, "")
         else:
@@ -35,7 +38,7 @@ class ValueReader(NamedTuple):
         return tidy(text) if self.attr else text
 
     def rule(self, query: str, *, in_row: bool, multiple: bool = False) -> FieldRule | None:
-        """``None`` if no rule can say this."""
+        """The rule that reads this from the matches of ``query``, or ``None`` if none can."""
         if self.part == "text" and language_of(query) == "selector":
             selector, xpath = query or None, None
         elif self.part == "own_text" and query and is_css(f"{query}::text"):
@@ -45,11 +48,6 @@ class ValueReader(NamedTuple):
             selector, xpath = None, path + ends.get(self.part, "")
         else:
             return None
-        return FieldRule(
-            selector=selector,
-            xpath=xpath,
-            attr=self.attr,
-            regex=self.regex,
-            absolute=False if self.as_written else None,
-            multiple=multiple,
-        )
+        absolute = False if self.as_written else None
+        rule = FieldRule(selector=selector, xpath=xpath, attr=self.attr, regex=self.regex)
+        return replace(rule, absolute=absolute, multiple=multiple)
