@@ -17,20 +17,16 @@ _LONGEST = 200
 
 
 def read_date(
-    value: Any,
-    *,
-    language: str | None = None,
-    order: str | None = None,
-    now: datetime | None = None,
+    raw: Any, *, language: str | None = None, order: str | None = None, now: datetime | None = None
 ) -> str:
     """A date, with its time and zone if it gives them.
 
     ``order`` is ``dmy``, ``mdy`` or ``ymd``. "Yesterday" counts from ``now``, which is in UTC.
     """
-    if isinstance(value, date):
-        return value.isoformat()
-    text = " ".join(str(value).split())
-    if not isinstance(value, str | int | float) or len(text) > _LONGEST:
+    if isinstance(raw, date):
+        return raw.isoformat()
+    text = " ".join(str(raw).split())
+    if not isinstance(raw, str | int | float) or len(text) > _LONGEST:
         raise UnreadableError("not a date")
     if _ISO.fullmatch(text) or re.fullmatch(r"(?:19|20)\d{6}", text):
         with suppress(ValueError):

@@ -53,10 +53,8 @@ def redact(draft: RecordDraft, fields: Sequence[str], kinds: Collection[str]) ->
     draft.change_text(fields, change)
     for name in () if fields else draft.page.keys() & CONTENT:
         draft.page[name] = with_text_changed(draft.page[name], change)
-    draft.problems[:] = [
-        problem._replace(original=with_text_changed(problem.original, change))
-        for problem in draft.problems
-    ]
+    for index, one in enumerate(draft.problems):
+        draft.problems[index] = one._replace(original=with_text_changed(one.original, change))
 
 
 def date(
@@ -142,11 +140,8 @@ def rename(draft: RecordDraft, fields: Mapping[str, str]) -> None:
     """Rename fields, and a price's currency with it. A field with the new name is replaced."""
     names = {f"{old}_currency": f"{new}_currency" for old, new in fields.items()} | dict(fields)
     taken = {new for old, new in names.items() if old in draft.fields}
-    draft.fields = {
-        names.get(name, name): value
-        for name, value in draft.fields.items()
-        if name in names or name not in taken
-    }
+    kept = [name for name in draft.fields if name in names or name not in taken]
+    draft.fields = {names.get(name, name): draft.fields[name] for name in kept}
     for index, problem in enumerate(draft.problems):
         head, dot, rest = problem.field.partition(".")
         draft.problems[index] = problem._replace(field=f"{names.get(head, head)}{dot}{rest}")

@@ -10,7 +10,7 @@ from crawler_project.web.links import LinkReader
 
 
 def content_of(
-    document: ParsedDocument, names: Iterable[str], links: LinkReader, problems: list[FieldProblem]
+    doc: ParsedDocument, names: Iterable[str], links: LinkReader, problems: list[FieldProblem]
 ) -> dict[str, Any]:
     """Each of the named forms of the page, or ``None`` for one that does not suit it.
 
@@ -19,25 +19,23 @@ def content_of(
     content = {}
     for name in names:
         try:
-            content[name] = _form(document, name, links, problems)
+            content[name] = _form(doc, name, links, problems)
         except UnreadableError as error:
             content[name] = None
             problems.append(FieldProblem(name, "extract", str(error)))
     return content
 
 
-def _form(
-    document: ParsedDocument, name: str, links: LinkReader, problems: list[FieldProblem]
-) -> Any:
-    page = document.page
+def _form(doc: ParsedDocument, name: str, links: LinkReader, problems: list[FieldProblem]) -> Any:
+    page = doc.page
     if name == "links":
         return [link.url for link in links.read(page)]
     if name == "structured":
-        return structured_data(document, problems)
+        return structured_data(doc, problems)
     if name == "html":
         return page.text if page.is_text else None
     if name == "markdown" and page.is_html:
         from crawler_project.extract.markdown import main_markdown
 
         return main_markdown(page)
-    return document.text if page.is_text or is_pdf(page) else None
+    return doc.text if page.is_text or is_pdf(page) else None

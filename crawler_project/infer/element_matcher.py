@@ -77,10 +77,8 @@ class ElementMatcher:
         if label and label == self._label and (is_sure or element.tag == example.tag):
             return penalty / 2
         if self._label and label != self._label:
-            is_similar = _stems(label or "") & _stems(self._label)
-            penalty += (
-                1.0 if is_similar or not (self._is_sure or label) else 3.0 + 2 * self._is_sure
-            )
+            is_minor = _stems(label or "") & _stems(self._label) or not (self._is_sure or label)
+            penalty += 1.0 if is_minor else 3.0 + 2 * self._is_sure
         if _name_words(example) and not _name_words(example) & element.words:
             penalty += 2.5
         signature = _signature(element, label)
@@ -98,11 +96,8 @@ class ElementMatcher:
         first, example = self._samples[0], self._example
         near = first.ancestors_of(example)[:3]
         others = islice(near[-1].walk(), 500) if near else ()
-        return {
-            _signature(one, self._label_of(one, first)[0]): one
-            for one in others
-            if one is not example and one.text and one.text != example.text
-        }
+        fields = (one for one in others if one.text and one.text != example.text)
+        return {_signature(one, self._label_of(one, first)[0]): one for one in fields}
 
     def _label_of(self, element: SampleElement, sample: RecordSample) -> tuple[str | None, bool]:
         """The element's label, and whether it is marked as one.

@@ -1,5 +1,6 @@
 """Rules for the values that a user gave, on a page of one record or in a row of a listing."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -7,19 +8,15 @@ from crawler_project.errors import UsageError
 from crawler_project.extract.fields import FieldRule
 from crawler_project.infer.candidates import candidates_of
 from crawler_project.infer.induction import InducedRule, induce
-from crawler_project.infer.listings import (
-    RowGroup,
-    each_for,
-    groups_of,
-    is_listing,
-    sample_rows,
-    stands_out,
-)
+from crawler_project.infer.listings import RowGroup, each_for, groups_of, is_listing, sample_rows
 from crawler_project.infer.lists import induce_list
+from crawler_project.infer.pages.names import risk_of
 from crawler_project.infer.pages.prices import NOT_STRUCK
 from crawler_project.infer.pages.samples import RecordSample, SampleElement, Samples
 from crawler_project.infer.pages.value_shapes import tidy
 from crawler_project.infer.selectors.queries import as_xpath
+
+_ORDINAL = re.compile("lead|hero|top|pinned|sticky|large|big")
 
 Examples = Mapping[str, Sequence[str]]
 """Values that the first page shows. Several for one name make that field a list."""
@@ -36,7 +33,7 @@ def rules_for_rows(
     """``each`` and the rules under it, if the examples are those of one row among many."""
     for group, row, inside in _rows_with_examples(pages[0], examples):
         is_likely = is_listing(group, pages, has_examples=True)
-        if not (is_sure or (is_likely and not stands_out(row, group, pages))):
+        if not (is_sure or (is_likely and not _stands_out(row, group, pages))):
             continue
         each = each_for(group, pages)
         others = (one for one in sample_rows(each, pages) if one.row is not row)
@@ -122,3 +119,14 @@ def _induce_field(name: str, values: Sequence[str], samples: Samples) -> Induced
     if found is None:
         raise UsageError(f"--example {name}: {problem}")
     return found
+
+
+def _stands_out(row: SampleElement, group: RowGroup, pages: Samples) -> bool:
+    """Whether the row is every page's subject, as a question is among its answers."""
+    shared = {name for other in group.rows if other is not row for name in other.names}
+    marks = [name for name in row.classes if name not in shared and risk_of(name) == 0]
+    return len(pages) > 1 and any(
+        all(sum(mark in one.classes for one in page.elements) == 1 for page in pages)
+        for mark in marks
+        if not _ORDINAL.search(mark)
+    )

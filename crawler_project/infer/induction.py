@@ -11,21 +11,14 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from crawler_project.extract.fields import FieldRule, is_blank, value_at
-from crawler_project.extract.queries import language_of
 from crawler_project.infer.candidates import Candidate, candidates_of
 from crawler_project.infer.element_matcher import ElementMatcher, with_values
 from crawler_project.infer.pages.json_values import json_rules
-from crawler_project.infer.pages.names import Hint, words_of
-from crawler_project.infer.pages.prices import NOT_STRUCK, is_old_price, is_price
+from crawler_project.infer.pages.names import Hint, hint_of
+from crawler_project.infer.pages.prices import is_old_price
 from crawler_project.infer.pages.samples import RecordSample, SampledElement, SampleElement, Samples
 from crawler_project.infer.pages.value_shapes import dissimilarity, tidy
-from crawler_project.infer.selectors.queries import (
-    CandidateQuery,
-    by_own_words,
-    cheapest,
-    narrowed,
-    queries_for,
-)
+from crawler_project.infer.selectors.queries import CandidateQuery, cheapest, is_selector, narrowed
 from crawler_project.infer.selectors.value_reader import ValueReader
 
 _AMBIGUOUS = 2.6
@@ -43,10 +36,6 @@ class InducedRule(NamedTuple):
     values: tuple[Any, ...]
     """What it gives on each sample."""
     element: SampleElement | None = None
-
-
-def hint_of(name: str) -> Hint:
-    return frozenset(word for word in words_of(name) if len(word) > 2)
 
 
 def comparable(value: Any) -> Any:
@@ -75,22 +64,21 @@ def induce(name: str, value: str, samples: Samples) -> InducedRule | None:
 def from_candidate(candidate: Candidate, samples: Samples, hint: Hint) -> InducedRule | None:
     """The best rule that reads the candidate and its counterparts, if there is one."""
     element, reader = candidate.element, candidate.reader
-    queries = _queries(element, samples[0], reader, hint)
+    queries = reader.queries(element, samples[0], hint)
     usable = _queries_that_find(queries, element, reader, samples[0])
     matcher = ElementMatcher(element, reader, samples)
     matched = [matcher.match(sample, usable) for sample in samples[1:]]
     targets = [element, *(match and match[0] for match in matched)]
     pairs = [(one, sample) for one, sample in zip(targets, samples, strict=True) if one]
     for target, sample in _distinct(pairs)[1:4]:
-        queries += _queries(target, sample, reader, hint)
+        queries += reader.queries(target, sample, hint)
     penalty = sum(match[1] if match else _MISSING for match in matched) / max(1, len(matched))
     for cost, texts in _QueryChooser(targets, samples, reader).choices(cheapest(queries)):
         rules = [reader.rule(text, in_row=bool(samples[0].row)) for text in texts]
         if all(rules):
-            first, *others = filter(None, rules)
-            result = evaluate(
-                replace(first, fallback=others), candidate.cost + cost + penalty, samples
-            )
+            first, *rest = filter(None, rules)
+            total = candidate.cost + cost + penalty
+            result = evaluate(replace(first, fallback=rest), total, samples)
             if result.values[0] == reader.read(element):
                 return result._replace(element=element)
     return None
@@ -98,24 +86,7 @@ def from_candidate(candidate: Candidate, samples: Samples, hint: Hint) -> Induce
 
 def evaluate(rule: FieldRule, cost: float, samples: Samples) -> InducedRule:
     """Run a rule on every sample."""
-    return InducedRule(
-        rule, cost, tuple(comparable(value_at(sample.scope, rule)) for sample in samples)
-    )
-
-
-def _queries(
-    element: SampleElement, sample: RecordSample, reader: ValueReader, hint: Hint
-) -> list[CandidateQuery]:
-    own = by_own_words(element, sample) if reader.part == "tail" else ()
-    queries = [*own, *queries_for(element, sample, hint)]
-    if reader.part != "text" or reader.attr or not is_price(element) or is_old_price(element):
-        return queries
-    # Even if no sample does, another page may strike a price out and put the new one after it.
-    return [CandidateQuery(cost, text + NOT_STRUCK * _is_css(text)) for cost, text in queries]
-
-
-def _is_css(query: str) -> bool:
-    return bool(query) and language_of(query) == "selector"
+    return InducedRule(rule, cost, tuple(comparable(value_at(one.scope, rule)) for one in samples))
 
 
 def _queries_that_find(
@@ -180,7 +151,7 @@ class _QueryChooser:
         trials = self._trials(queries)
         found = [(self._total(trial), [trial.query]) for trial in trials if 0 in trial.right]
         # An unmarked label that only one sample has is just some text of that page.
-        trials = [t for t in trials if len(t.right) > 1 or t.cost < 2 or _is_css(t.query)]
+        trials = [t for t in trials if len(t.right) > 1 or t.cost < 2 or is_selector(t.query)]
         for first in [one for one in trials if one.right and not one.wrong][:20]:
             for second in trials if first.right != self._wanted else ():
                 if second.right - first.right and 0 in (right := first.right | second.right):

@@ -11,10 +11,11 @@ from crawler_project.extract.matches import QueryMatch, WholePageMatch
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.infer.candidates import candidates_of, nearest_text
 from crawler_project.infer.examples import Examples, rule_for, rules_for_rows
-from crawler_project.infer.induction import comparable, hint_of
+from crawler_project.infer.induction import comparable
 from crawler_project.infer.listings import each_for, groups_of, is_listing, pager_of, sample_rows
 from crawler_project.infer.lists import json_lists
 from crawler_project.infer.pages.json_values import arrays_of, json_rules, leaves_of
+from crawler_project.infer.pages.names import hint_of
 from crawler_project.infer.pages.samples import RecordSample, Samples, SampleTree
 from crawler_project.infer.pages.value_shapes import tidy
 from crawler_project.infer.pages.value_types import cleaning_for
@@ -40,39 +41,39 @@ def infer_job(
 
     ``listing`` overrules the guess of whether a page holds many records.
     """
-    documents = [ParsedDocument(page) for page in pages]
+    docs = [ParsedDocument(page) for page in pages]
     try:
-        are_json = [bool(document.json) for document in documents]
+        are_json = [bool(document.json) for document in docs]
     except UnreadableError:
         raise TiercrawlError("a sample says that it is JSON, and is not") from None
     for page, is_json in zip(pages, are_json, strict=True):
         if is_json != are_json[0] or not (is_json or page.is_html):
             advice = "give samples that are all HTML or all JSON"
             raise UsageError(f"{page.url} is {page.content_type}; {advice}")
-    job = (_of_json if are_json[0] else _of_html)(documents, examples, listing)
+    job = (_of_json if are_json[0] else _of_html)(docs, examples, listing)
     if not job.rules:
         raise TiercrawlError("no field was found; name some with --example NAME=VALUE")
     if examples:
         return job
-    scopes = [scope for document in documents for scope in record_scopes(document, job.each)[:50]]
+    scopes = [scope for document in docs for scope in record_scopes(document, job.each)[:50]]
     columns = {name: [value_at(one, rule) for one in scopes] for name, rule in job.rules.items()}
-    return replace(job, clean=["trim", *cleaning_for(columns, documents[0].language)])
+    return replace(job, clean=["trim", *cleaning_for(columns, docs[0].language)])
 
 
 def _of_html(
-    documents: Sequence[ParsedDocument], examples: Examples, listing: bool | None
+    docs: Sequence[ParsedDocument], examples: Examples, listing: bool | None
 ) -> InferredJob:
-    pages = [RecordSample(SampleTree(document)) for document in documents]
+    pages = [RecordSample(SampleTree(document)) for document in docs]
     for name, values in examples.items():
         for value in map(tidy, values):
             if not candidates_of(value, pages[0]) and not json_rules(value, pages[0].scope):
-                texts = [*documents[0].text.split("\n"), *pages[0].short_texts]
-                raise _absent(name, value, documents[0], texts)
+                texts = [*docs[0].text.split("\n"), *pages[0].short_texts]
+                raise _absent(name, value, docs[0], texts)
     if listing is not False and (job := _of_listing(pages, examples, is_sure=bool(listing))):
         return job
     if listing:
         where = " that holds the examples" if examples else ""
-        raise UsageError(f"{documents[0].page.url} has no repeated element{where}")
+        raise UsageError(f"{docs[0].page.url} has no repeated element{where}")
     if not examples:
         return InferredJob({name: result.rule for name, result in propose(pages).items()})
     return InferredJob({name: rule_for(name, values, pages) for name, values in examples.items()})
@@ -91,19 +92,19 @@ def _of_listing(pages: Samples, examples: Examples, *, is_sure: bool) -> Inferre
 
 
 def _of_json(
-    documents: Sequence[ParsedDocument], examples: Examples, listing: bool | None
+    docs: Sequence[ParsedDocument], examples: Examples, listing: bool | None
 ) -> InferredJob:
-    body, whole = documents[0].json[0], WholePageMatch(documents[0])
+    body, whole = docs[0].json[0], WholePageMatch(docs[0])
     path, items = max(arrays_of(body), key=lambda found: len(str(found[1])), default=(None, []))
     is_most = len(str(items)) > 0.6 * len(str(body)) and len(items) > 1
     each = path if listing or (listing is None and is_most) else None
-    rows = record_scopes(documents[0], each)[:200]
+    rows = record_scopes(docs[0], each)[:200]
     row = next((one for one in rows if _json_rules_for(examples, one) is not None), None)
     if row is None and not listing:
         each, row = None, whole
-    is_paged = each and any(next_page(document.page, PaginationRule()) for document in documents)
+    is_paged = each and any(next_page(document.page, PaginationRule()) for document in docs)
     if not examples:
-        scopes = [one for document in documents for one in record_scopes(document, each)[:20]]
+        scopes = [one for document in docs for one in record_scopes(document, each)[:20]]
         rules = {name: result.rule for name, result in named_fields(from_json(scopes)).items()}
         return InferredJob(rules, each, "auto" if is_paged else None)
     if row is not None and (given := _json_rules_for(examples, row)) is not None:
@@ -111,7 +112,7 @@ def _of_json(
     for name, values in examples.items():
         if not json_rules(tidy(values[0]), whole):
             texts = [str(leaf.value) for leaf in leaves_of(whole)]
-            raise _absent(name, values[0], documents[0], texts)
+            raise _absent(name, values[0], docs[0], texts)
     raise UsageError("no one record of the first sample has all of the examples")
 
 

@@ -54,9 +54,8 @@ def job_text(job: InferredJob, urls: Sequence[str], carried: Mapping[str, Any]) 
             text += "# " + _dump({"filters": {"record": [folder]}}, flow=True)[1:-2] + "\n"
     text += "extract:\n"
     for name, rule in job.rules.items():
-        lines = _dump(
-            {name: job_file_form(rule)}, None if isinstance(job_file_form(rule), dict) else False
-        )
+        form = job_file_form(rule)
+        lines = _dump({name: form}, None if isinstance(form, dict) else False)
         text += "".join(f"  {line}\n" for line in lines.removesuffix("\n").split("\n"))
     return text + "clean: " + _dump(job.clean, flow=True)
 

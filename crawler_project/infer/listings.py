@@ -19,7 +19,6 @@ from crawler_project.infer.selectors.steps import steps_for, tag_of
 from crawler_project.web.pagination.next_page import PaginationRule, next_page
 
 _NEVER_ROWS = frozenset({"td", "th", "dd", "dt", "option", "br", "meta", "link", "tbody", "code"})
-_ORDINAL = re.compile("lead|hero|top|pinned|sticky|large|big")
 _ROWS_PER_PAGE = 8
 _CURRENT = (".current", ".active", ".selected", "[aria-current]", "span", "b", "strong")
 
@@ -86,17 +85,6 @@ def is_listing(group: RowGroup, pages: Samples, *, has_examples: bool = False) -
     return (len(rows) > 2 or is_paged) and group.share > (0.4 if is_paged else 0.6)
 
 
-def stands_out(row: SampleElement, group: RowGroup, pages: Samples) -> bool:
-    """Whether the row is every page's subject, as a question is among its answers."""
-    shared = {name for other in group.rows if other is not row for name in other.names}
-    marks = [name for name in row.classes if name not in shared and risk_of(name) == 0]
-    return len(pages) > 1 and any(
-        all(sum(mark in one.classes for one in page.elements) == 1 for page in pages)
-        for mark in marks
-        if not _ORDINAL.search(mark)
-    )
-
-
 def each_for(group: RowGroup, pages: Samples) -> str:
     """A selector for the rows, which finds their like on the other pages."""
     first, rows = pages[0], set(group.rows)
@@ -121,10 +109,8 @@ def each_for(group: RowGroup, pages: Samples) -> str:
         faults += 5 * bool(found - rows) + min(10, len(found - rows) / 2)
         for page in pages[1:]:
             others = list(islice(page.find(query.text), 60))
-            is_unlike = any(
-                one.is_aside > group.rows[0].is_aside or _overlap(_structure(one), typical) < 0.3
-                for one in others
-            )
+            is_unlike = any(one.is_aside > group.rows[0].is_aside for one in others)
+            is_unlike |= any(_overlap(_structure(one), typical) < 0.3 for one in others)
             faults += 4 * is_unlike + 5 * (not others)
         return query.cost + faults
 

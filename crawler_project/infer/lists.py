@@ -6,9 +6,9 @@ from dataclasses import replace
 from crawler_project.extract.fields import FieldRule
 from crawler_project.extract.matches import QueryMatch
 from crawler_project.infer.candidates import Candidate, candidates_of
-from crawler_project.infer.induction import InducedRule, evaluate, hint_of
+from crawler_project.infer.induction import InducedRule, evaluate
 from crawler_project.infer.pages.json_values import json_rules
-from crawler_project.infer.pages.names import Hint
+from crawler_project.infer.pages.names import Hint, hint_of
 from crawler_project.infer.pages.samples import Samples
 from crawler_project.infer.pages.value_shapes import tidy
 from crawler_project.infer.selectors.queries import CandidateQuery, cheapest, queries_for

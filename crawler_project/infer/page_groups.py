@@ -28,9 +28,8 @@ def page_group_of(page: Page, template: int | None) -> PageGroup:
     steps = [step for step in url.path.split("/") if step and not step.startswith("index.")]
     first = re.sub(r"\d+", "0", steps[0])[:40] if steps[1:] else ""
     section = f"{url.netloc}/{first}{'/*' * (len(steps) - bool(first))}"
-    return PageGroup(
-        f"{url.netloc} {_layout_hash(page) if template is None else template}", section
-    )
+    layout = _layout_hash(page) if template is None else template
+    return PageGroup(f"{url.netloc} {layout}", section)
 
 
 def _layout_hash(page: Page) -> str:

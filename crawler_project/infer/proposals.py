@@ -7,17 +7,11 @@ from itertools import islice
 from crawler_project.extract.fields import FieldRule, value_at
 from crawler_project.extract.matches import QueryMatch
 from crawler_project.infer.candidates import Candidate, candidates_of
-from crawler_project.infer.induction import (
-    InducedRule,
-    comparable,
-    evaluate,
-    from_candidate,
-    hint_of,
-)
+from crawler_project.infer.induction import InducedRule, comparable, evaluate, from_candidate
 from crawler_project.infer.lists import lists_from
 from crawler_project.infer.pages.json_values import described_things, leaves_of, subject_of
 from crawler_project.infer.pages.labels import inline_label, label_of
-from crawler_project.infer.pages.names import field_name, risk_of
+from crawler_project.infer.pages.names import field_name, hint_of, risk_of
 from crawler_project.infer.pages.prices import is_old_price, is_price
 from crawler_project.infer.pages.samples import NAMING, RecordSample, SampleElement, Samples
 from crawler_project.infer.pages.value_shapes import ValueShape, shape_of
@@ -126,21 +120,18 @@ def _from_markup(samples: Samples) -> Iterator[tuple[str, InducedRule]]:
             if result is None or result.cost > _MAX_COST:
                 continue
             result = evaluate(result.rule, result.cost, samples)
-            if _is_reliable(result, is_row=bool(samples[0].row)) and not (
-                lead and result.values[0]
-            ):
+            if _is_reliable(result, samples) and not (lead and result.values[0]):
                 for index, values in enumerate(result.values):
                     covered |= {(index, one) for one in (values if is_list else [values])}
                 yield name, result
 
 
-def _is_reliable(result: InducedRule, *, is_row: bool) -> bool:
+def _is_reliable(result: InducedRule, samples: Samples) -> bool:
     """With no example to confirm it, a field must be filled on enough of the samples."""
     given = [one for one in result.values if one]
     if not given or (result.rule.fallback and shape_of(str(given[0])) is not ValueShape.PRICE):
         return False
-    total = len(result.values)
-    return len(given) >= (min(2, total) if is_row else total / 2)
+    return len(given) >= (min(2, len(samples)) if samples[0].row else len(samples) / 2)
 
 
 def _candidates(samples: Samples) -> Iterator[tuple[Candidate, bool]]:

@@ -80,10 +80,7 @@ class ModelClient:
         try:
             async with asyncio.timeout(self._options.timeout):
                 reply: Any = await self._llm.acompletion(
-                    model=self._model,
-                    messages=messages,
-                    response_format=form,
-                    max_tokens=_MAX_TOKENS,
+                    self._model, messages, response_format=form, max_tokens=_MAX_TOKENS
                 )
             return str(reply.choices[0].message.content or "") if reply.choices else ""
         except TimeoutError:

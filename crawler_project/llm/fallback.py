@@ -156,9 +156,8 @@ class FieldFiller:
 
     async def _learn(self, row: _IncompleteRow, field: WantedField, value: str | list[str]) -> None:
         known = self._cache.rules(row.group, field)
-        if learned := next(
-            (one for one in known if apply_rule(one, field, row.scope) == value), None
-        ):
+        agreeing = (one for one in known if apply_rule(one, field, row.scope) == value)
+        if learned := next(agreeing, None):
             learned = learned._replace(is_trusted=True)
         else:
             learned = await asyncio.to_thread(learn_rule, value, field, row.scope)
@@ -169,10 +168,8 @@ class FieldFiller:
     def _fill_by_rules(self, row: _IncompleteRow) -> None:
         for field in list(row.missing):
             for learned in self._cache.rules(row.group, field):
-                if (
-                    learned.is_trusted
-                    and (value := apply_rule(learned, field, row.scope)) is not None
-                ):
+                value = apply_rule(learned, field, row.scope) if learned.is_trusted else None
+                if value is not None:
                     origin = {"source": "rule", "model": self._llm.model, "rule": learned.rule}
                     row.fill(field, value, origin)
                     self.filled["rule"] += 1

@@ -6,10 +6,11 @@ from typing import Any
 
 from crawler_project.extract.fields import FieldRule, is_blank, value_at
 from crawler_project.extract.matches import HtmlElementMatch, QueryMatch, WholePageMatch
-from crawler_project.infer.induction import comparable, hint_of, induce
+from crawler_project.infer.induction import comparable, induce
 from crawler_project.infer.job_file import job_file_form
 from crawler_project.infer.lists import induce_list, json_lists
 from crawler_project.infer.pages.json_values import json_rules
+from crawler_project.infer.pages.names import hint_of
 from crawler_project.infer.pages.samples import RecordSample, SampleTree
 from crawler_project.infer.pages.value_shapes import ValueShape, shape_of
 from crawler_project.job.options.extraction import FieldOptions

@@ -14,6 +14,7 @@ from crawler_project.search.words import TOKENIZER, fold
 FORMAT = f"1, Unicode {unicodedata.unidata_version}"
 """Raise it when the tables or the folding change: words are deleted by folding the text again."""
 
+Ids = Collection[int]
 Table = Literal["words", "leaders", "titles"]
 """The full-text tables: all documents, the best-linked ones, and the titles alone."""
 
@@ -97,7 +98,7 @@ class SearchIndex:
             self._write("words", number, document)
             self._write("titles", number, document)
 
-    def remove(self, pages: Collection[int]) -> None:
+    def remove(self, pages: Ids) -> None:
         leaders = self._leaders()
         for number in self.documents_of(pages):
             document = self.document(number)
@@ -131,18 +132,12 @@ class SearchIndex:
         """How many documents it has."""
         return int(self._db.execute(f"SELECT count(*) FROM {table}_docsize").fetchone()[0])
 
-    def count(self, table: Table, expression: str, most: int = -1) -> int:
+    def count(self, table: Table, match: str, most: int = -1) -> int:
         sql = f"SELECT count(*) FROM (SELECT 1 FROM {table} WHERE {table} MATCH ? LIMIT ?)"
-        return int(self._db.execute(sql, (expression, most)).fetchone()[0])
+        return int(self._db.execute(sql, (match, most)).fetchone()[0])
 
     def best(
-        self,
-        table: Table,
-        expression: str,
-        limit: int,
-        *,
-        also: Collection[int] = (),
-        weighted: bool = True,
+        self, table: Table, match: str, limit: int, *, also: Ids = (), weighted: bool = True
     ) -> dict[int, float]:
         """The BM25 relevance of the best matches, and of any among ``also``."""
         sql = f"""
@@ -151,7 +146,7 @@ class SearchIndex:
             ORDER BY id IN {_IDS} DESC, relevance * iif(?, weight, 1) DESC, id LIMIT ?
         """
         most = min(limit + len(also), 2**62)
-        return dict(self._db.execute(sql, (expression, _json(also), weighted, most)))
+        return dict(self._db.execute(sql, (match, _json(also), weighted, most)))
 
     def document(self, number: int) -> SearchDocument:
         row = self._db.execute("SELECT packed FROM texts WHERE id = ?", (number,)).fetchone()
@@ -159,12 +154,12 @@ class SearchIndex:
             raise sqlite3.DatabaseError("a document has lost its text")
         return SearchDocument(*json.loads(zlib.decompress(row[0])))
 
-    def summaries(self, numbers: Collection[int]) -> dict[int, DocumentSummary]:
+    def summaries(self, numbers: Ids) -> dict[int, DocumentSummary]:
         sql = "SELECT id, url, title, weight FROM documents JOIN weights USING (id)"
         rows = self._db.execute(f"{sql} WHERE id IN {_IDS}", (_json(numbers),))
         return {number: DocumentSummary(*summary) for number, *summary in rows}
 
-    def documents_of(self, pages: Collection[int]) -> dict[int, int]:
+    def documents_of(self, pages: Ids) -> dict[int, int]:
         """The page of each document that those pages have."""
         sql = f"SELECT id, page FROM documents WHERE page IN {_IDS} ORDER BY id"
         return dict(self._db.execute(sql, (_json(pages),)))
@@ -180,7 +175,7 @@ class SearchIndex:
         row = self._db.execute("SELECT place FROM links WHERE page = ?", (page,)).fetchone()
         return row[0] if row else None
 
-    def links(self, positions: Collection[int]) -> dict[int, LinkNeighbours]:
+    def links(self, positions: Ids) -> dict[int, LinkNeighbours]:
         rows = self._db.execute(f"SELECT * FROM links WHERE place IN {_IDS}", (_json(positions),))
         return {
             position: LinkNeighbours(page, array("I", sources), array("I", targets))

@@ -18,20 +18,18 @@ from crawler_project.search.updating import Announce, OutdatedIndexError, update
 from crawler_project.store.interface import StoreReader
 
 T = TypeVar("T")
+Lookup = Callable[[SearchIndex], Awaitable[T]]
 
 _UNUSABLE = (OutdatedIndexError, sqlite3.DatabaseError, zlib.error, json.JSONDecodeError)
 _DISK_TROUBLE = ("SQLITE_FULL", "SQLITE_IOERR")
 
 
 async def with_index(
-    store: StoreReader,
-    folder: Path,
-    lookup: Callable[[SearchIndex], Awaitable[T]],
-    announce: Announce | None,
+    store: StoreReader, folder: Path, lookup: Lookup[T], announce: Announce | None
 ) -> T:
     """Call ``lookup`` with an up-to-date index, and again on a rebuilt one if it meets damage."""
 
-    async def lookup_in(db: sqlite3.Connection) -> T:
+    async def use(db: sqlite3.Connection) -> T:
         with closing(db):
             index = SearchIndex(db)
             await update(index, store, announce)
@@ -40,30 +38,28 @@ async def with_index(
     path = folder / INDEX_FILE
     try:
         if not _is_writable(path):
-            return await _without_writing(path, lookup_in)
+            return await _without_writing(path, use)
         async with AsyncFileLock(folder / INDEX_LOCK):
             try:
-                return await lookup_in(_open(path))
+                return await use(_open(path))
             except _UNUSABLE as error:
                 if getattr(error, "sqlite_errorname", "").startswith(_DISK_TROUBLE):
                     raise
             remove_index(folder)
-            return await lookup_in(_open(path))
+            return await use(_open(path))
     except (OSError, sqlite3.Error) as error:
         raise StoreError(f"cannot use the search index {path}: {error}") from error
 
 
-async def _without_writing(
-    path: Path, lookup_in: Callable[[sqlite3.Connection], Awaitable[T]]
-) -> T:
+async def _without_writing(path: Path, use: Callable[[sqlite3.Connection], Awaitable[T]]) -> T:
     """The file if it is current, or else a temporary copy, or else a temporary index."""
     with suppress(*_UNUSABLE):
-        return await lookup_in(_open_to_read(path))
+        return await use(_open_to_read(path))
     with suppress(*_UNUSABLE), closing(sqlite3.connect("")) as copy:
         with closing(_open_to_read(path)) as original:
             original.backup(copy)
-        return await lookup_in(copy)
-    return await lookup_in(sqlite3.connect(""))
+        return await use(copy)
+    return await use(sqlite3.connect(""))
 
 
 def _is_writable(path: Path) -> bool:

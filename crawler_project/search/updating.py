@@ -90,11 +90,8 @@ def _rank(index: SearchIndex, graph: LinkGraph) -> None:
             own_links[source] += is_own
     index.set_links(map(LinkNeighbours, graph.pages, graph.sources, targets))
     ranks = page_rank(graph.sources)
-    link_stats = dict(zip(graph.pages, zip(ranks, own_links, strict=True), strict=True))
-    weights = {
-        number: weight_of(*link_stats.get(page, (1, 0)), length)
-        for number, page, length in index.lengths()
-    }
+    stats = dict(zip(graph.pages, zip(ranks, own_links, strict=True), strict=True))
+    weights = {doc: weight_of(*stats.get(page, (1, 0)), n) for doc, page, n in index.lengths()}
     index.set_weights(weights)
     is_large = len(weights) > 2 * LEADERS
     index.set_leaders(set(heapq.nlargest(LEADERS * is_large, weights, key=weights.__getitem__)))

@@ -94,13 +94,7 @@ def _lines(body: bytes) -> list[str]:
     if body[MAX_BYTES : MAX_BYTES + 1] not in b"\r\n" and body[MAX_BYTES - 1] not in b"\r\n":
         # Half a rule would forbid more than the whole one.
         del lines[-1]
+    # Rules pasted from a web page have no-break spaces after their colons.
+    lines = [line.replace(b":" + _NO_BREAK_SPACE, b": ") for line in lines]
     # Rules are compared as octets, so escaping them is right in every encoding.
-    return [
-        _NON_ASCII.sub(lambda byte: b"%%%02X" % ord(byte[0]), _plain_spaces(line)).decode()
-        for line in lines
-    ]
-
-
-def _plain_spaces(line: bytes) -> bytes:
-    """Rules pasted from a web page have no-break spaces after their colons."""
-    return line.replace(b":" + _NO_BREAK_SPACE, b": ")
+    return [_NON_ASCII.sub(lambda byte: b"%%%02X" % ord(byte[0]), line).decode() for line in lines]

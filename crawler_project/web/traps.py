@@ -114,9 +114,8 @@ def _url_pattern(url: str) -> tuple[str, str, bool] | None:
     rest = unquote(rest).lower()
     numbers = " ".join(_DIGITS.findall(rest))
     # A bare year is as likely the 2,026th page of a listing.
-    dated = bool(_DATE.fullmatch(numbers)) and (
-        len(numbers) > 4 or not _MONTH_NAMES.isdisjoint(re.findall(r"\w+", rest))
-    )
+    dated = bool(_DATE.fullmatch(numbers))
+    dated = dated and (len(numbers) > 4 or not _MONTH_NAMES.isdisjoint(re.findall(r"\w+", rest)))
     path, _, query = _URL_WORD.sub(_mask, rest).partition("?")
     return path, query, dated
 

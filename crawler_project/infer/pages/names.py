@@ -78,3 +78,7 @@ def stable_part(name: str) -> str | None:
 
 def field_name(text: str) -> str:
     return "_".join(words_of(text)[:4])
+
+
+def hint_of(name: str) -> Hint:
+    return frozenset(word for word in words_of(name) if len(word) > 2)

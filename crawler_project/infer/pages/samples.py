@@ -113,10 +113,8 @@ class SampleElement:
 
     @cached_property
     def is_hidden(self) -> bool:
-        return any(
-            "hidden" in one.attrs or _HIDING.search(one.attrs.get("style", ""))
-            for one in (self, *self.ancestors)
-        )
+        line = (one.attrs for one in (self, *self.ancestors))
+        return any("hidden" in attrs or _HIDING.search(attrs.get("style", "")) for attrs in line)
 
     @cached_property
     def is_aside(self) -> bool:

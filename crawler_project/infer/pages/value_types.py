@@ -29,11 +29,8 @@ def read_as(kind: str, value: Any, language: str | None) -> Any:
 def cleaning_for(columns: Mapping[str, Sequence[Any]], language: str | None) -> list[Any]:
     """Steps for ``clean``. A field gets a type only if every sample can be read as one."""
     kinds = {name: _kind_of(name, values, language) for name, values in columns.items()}
-    steps: list[Any] = [
-        {step: names}
-        for step in ("price", "date")
-        if (names := [name for name, kind in kinds.items() if kind == step])
-    ]
+    named = {step: [name for name in kinds if kinds[name] == step] for step in ("price", "date")}
+    steps: list[Any] = [{step: names} for step, names in named.items() if names]
     numbers = {name: kind for name, kind in kinds.items() if kind in ("int", "float")}
     return [*steps, {"types": numbers}] if numbers else steps
 

@@ -4,18 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from crawler_project.extract.queries import language_of
-from crawler_project.infer.pages.labels import label_of, path_down, text_tests
+from crawler_project.infer.pages.labels import label_of, path_down
 from crawler_project.infer.pages.names import Hint, words_of
 from crawler_project.infer.pages.prices import is_price
 from crawler_project.infer.pages.samples import RecordSample, SampledElement, SampleElement
-from crawler_project.infer.selectors.steps import (
-    BARE_TAG,
-    SelectorStep,
-    by_neighbours,
-    by_position,
-    steps_for,
-    tag_of,
-)
+from crawler_project.infer.selectors import steps
+from crawler_project.infer.selectors.steps import BARE_TAG, SelectorStep, steps_for, tag_of
 
 _LEVELS = 7
 _MAX_QUERIES = 250
@@ -35,17 +29,15 @@ def queries_for(
     """Queries that may find the element, by rising cost. The last is its whole path."""
     if element is sample.row:
         return [CandidateQuery(1.0, "")]
-    found = cheapest([*_by_label(element, sample, hint), *_by_markup(element, sample, hint)])
+    found = cheapest([*_by_label(element, sample, hint), *_by_css(element, sample, hint)])
+    del found[_MAX_QUERIES:]
     line = [element, *sample.ancestors_of(element)]
-    path = [by_position(one) for one in line[:-1]][::-1]
+    path = [steps.by_position(one) for one in line[:-1]][::-1]
     risk = sum(step.risk for step in path)
     if sample.row:  # No CSS that lexbor runs can start at the row.
-        return [
-            *found[:_MAX_QUERIES],
-            CandidateQuery(BARE_TAG + risk / 2, "." + path_down(line[:-1])),
-        ]
+        return [*found, CandidateQuery(BARE_TAG + risk / 2, "." + path_down(line[:-1]))]
     whole = " > ".join([tag_of(line[-1]), *(step.css for step in path)])
-    return [*found[:_MAX_QUERIES], CandidateQuery(2 * BARE_TAG + risk, whole)]
+    return [*found, CandidateQuery(2 * BARE_TAG + risk, whole)]
 
 
 def cheapest(queries: Iterable[CandidateQuery]) -> list[CandidateQuery]:
@@ -56,18 +48,16 @@ def cheapest(queries: Iterable[CandidateQuery]) -> list[CandidateQuery]:
     return [CandidateQuery(cost, text) for text, cost in costs.items()]
 
 
-def by_own_words(element: SampleElement, sample: RecordSample) -> Iterator[CandidateQuery]:
-    """For an element that is itself the label of the text after it."""
-    if 0 < len(element.text) <= 50:
-        for rank, test in enumerate(text_tests(element.node, tag_of(element))):
-            yield CandidateQuery(0.5 + rank, f"{'.//' if sample.row else '//'}{test}")
+def is_selector(query: str) -> bool:
+    """Whether the query is CSS, and neither an XPath nor the empty query for the row itself."""
+    return bool(query) and language_of(query) == "selector"
 
 
 def narrowed(
     query: CandidateQuery, wanted: Sequence[SampledElement], strays: Sequence[SampleElement]
 ) -> Iterator[CandidateQuery]:
     """The query, changed so that it may pass over other elements that it finds."""
-    if not query.text or language_of(query.text) != "selector":
+    if not is_selector(query.text):
         return
     element, sample = wanted[0]
     for outer in sample.ancestors_of(element)[1:12]:
@@ -115,14 +105,12 @@ def _by_label(element: SampleElement, sample: RecordSample, hint: Hint) -> Itera
             yield CandidateQuery(cost + 0.8 * rank + 1.5 * label.positions, path)
 
 
-def _by_markup(
-    element: SampleElement, sample: RecordSample, hint: Hint
-) -> Iterator[CandidateQuery]:
-    steps = steps_for(element, hint)
-    own = [*steps[:7], *(step for step in steps[7:] if step.css == element.tag)]
+def _by_css(element: SampleElement, sample: RecordSample, hint: Hint) -> Iterator[CandidateQuery]:
+    ranked = steps_for(element, hint)
+    own = [*ranked[:7], *(step for step in ranked[7:] if step.css == element.tag)]
     # A row has few elements, so a tag alone says more there.
     relief = 0.6 if sample.row else 1.0
-    for step in (*own, *by_neighbours(element)):
+    for step in (*own, *steps.by_neighbours(element)):
         yield CandidateQuery(step.vagueness * relief + step.risk, step.css)
     line = [element]
     for level, outer in enumerate(sample.ancestors_of(element)):
@@ -131,7 +119,7 @@ def _by_markup(
         if outer is sample.row:
             anchors = [SelectorStep(tag_of(outer), 2.5)]
         else:
-            anchors = [*steps_for(outer, hint)[:4], *by_neighbours(outer)]
+            anchors = [*steps_for(outer, hint)[:4], *steps.by_neighbours(outer)]
         tails = [(" ", step, float(level)) for step in own]
         if level < _LEVELS:
             # A sale wraps a price in another element.
@@ -149,11 +137,11 @@ def _paths(line: list[SampleElement], own: list[SelectorStep]) -> set[SelectorSt
     between = line[:0:-1]
     routes = [
         [SelectorStep(tag_of(one), BARE_TAG) for one in between],
-        [by_position(one) for one in between],
-        [by_position(one, from_end=True) for one in between],
+        [steps.by_position(one) for one in between],
+        [steps.by_position(one, from_end=True) for one in between],
     ]
     ends = [*own[:3], SelectorStep(tag_of(line[0]), BARE_TAG)]
-    ends += [by_position(line[0]), by_position(line[0], from_end=True)]
+    ends += [steps.by_position(line[0]), steps.by_position(line[0], from_end=True)]
     paths = [(*route, end) for route in routes for end in ends]
     return {
         SelectorStep(" > ".join(s.css for s in path), path[-1].vagueness, sum(s.risk for s in path))

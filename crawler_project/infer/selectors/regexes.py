@@ -86,10 +86,8 @@ def _cost(context: list[str]) -> float:
 
 
 def _pattern(tokens: list[str]) -> str:
-    return "".join(
-        r"\s+" if token.isspace() else _NUMBER if token[0].isdigit() else _escaped(token)
-        for token in tokens
-    )
+    parts = (r"\s+" if t.isspace() else _NUMBER if t[0].isdigit() else _escaped(t) for t in tokens)
+    return "".join(parts)
 
 
 def _escaped(token: str) -> str:

@@ -1,5 +1,6 @@
 """The part of an element that is a value, and the rule that reads it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -9,9 +10,18 @@ from crawler_project.extract.css import is_css
 from crawler_project.extract.fields import FieldRule, holds_url
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.extract.queries import find_text, language_of
-from crawler_project.infer.pages.samples import SampleElement
+from crawler_project.infer.pages.labels import text_tests
+from crawler_project.infer.pages.names import Hint
+from crawler_project.infer.pages.prices import NOT_STRUCK, is_old_price, is_price
+from crawler_project.infer.pages.samples import RecordSample, SampleElement
 from crawler_project.infer.pages.value_shapes import tidy
-from crawler_project.infer.selectors.queries import as_xpath
+from crawler_project.infer.selectors.queries import (
+    CandidateQuery,
+    as_xpath,
+    is_selector,
+    queries_for,
+)
+from crawler_project.infer.selectors.steps import tag_of
 
 
 class ValueReader(NamedTuple):
@@ -37,6 +47,17 @@ class ValueReader(NamedTuple):
             return ""
         return tidy(text) if self.attr else text
 
+    def queries(
+        self, element: SampleElement, sample: RecordSample, hint: Hint
+    ) -> list[CandidateQuery]:
+        """The queries for the element that suit this way of reading it."""
+        own = _by_own_words(element, sample) if self.part == "tail" else ()
+        found = [*own, *queries_for(element, sample, hint)]
+        if self.part != "text" or self.attr or not is_price(element) or is_old_price(element):
+            return found
+        # Even if no sample does, another page may strike a price out and put the new one after it.
+        return [CandidateQuery(cost, text + NOT_STRUCK * is_selector(text)) for cost, text in found]
+
     def rule(self, query: str, *, in_row: bool, multiple: bool = False) -> FieldRule | None:
         """The rule that reads this from the matches of ``query``, or ``None`` if none can."""
         if self.part == "text" and language_of(query) == "selector":
@@ -51,3 +72,10 @@ class ValueReader(NamedTuple):
         absolute = False if self.as_written else None
         rule = FieldRule(selector=selector, xpath=xpath, attr=self.attr, regex=self.regex)
         return replace(rule, absolute=absolute, multiple=multiple)
+
+
+def _by_own_words(element: SampleElement, sample: RecordSample) -> Iterator[CandidateQuery]:
+    """For an element that is itself the label of the text after it."""
+    if 0 < len(element.text) <= 50:
+        for rank, test in enumerate(text_tests(element.node, tag_of(element))):
+            yield CandidateQuery(0.5 + rank, f"{'.//' if sample.row else '//'}{test}")
