@@ -2,22 +2,29 @@ PYTHON ?= python3
 unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 OUTPUT ?= pages.jsonl
+WORKERS ?= 4
 
 # Through the environment a URL stays text, whatever it holds.
 override URL := $(value URL)
 export URL
 
-.PHONY: run test pytest lint needs bench requirements
+.PHONY: run quick test pytest pytest-quick lint needs bench requirements
 
 run: .venv/installed
 	@if [ -z "$$URL" ]; then $(BIN)/tiercrawl demo; \
 	else $(BIN)/tiercrawl crawl "$$URL" -o $(OUTPUT) $(ARGS); fi
 
+quick: .venv/installed-dev
+	$(MAKE) -j2 lint pytest-quick
+
+pytest-quick: .venv/installed-dev
+	$(BIN)/pytest -q -m 'not slow' $(ARGS)
+
 test: .venv/installed-dev
 	$(MAKE) -j2 lint pytest
 
 pytest: needs
-	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

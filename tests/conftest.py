@@ -1,10 +1,12 @@
+import gc
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import settings
 
 from tests.crawling import Shell
-from tests.needs import ROOT
+from tests.needs import NO_SUITE, ROOT
 from tests.sites import Site
 from tests.world import World
 
@@ -12,6 +14,40 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # Playwright's driver starts dozens of times, and would spend a third of each start compiling.
 os.environ.setdefault("NODE_COMPILE_CACHE", str(ROOT / ".pytest_cache" / "node"))
+
+# Fixtures and functions through which a test comes to a server, a browser or another process.
+_SLOW_FIXTURES = {"serve", "shell", "world", "shared_world", "server", "run"}
+_SLOW_NAMES = {"need", "nginx", "postgres", "scrapyd", "serving", "Site", "Shell", "subprocess"}
+
+
+def _is_slow(item):
+    names = item.function.__code__.co_names
+    return not (_SLOW_FIXTURES.isdisjoint(item.fixturenames) and _SLOW_NAMES.isdisjoint(names))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the slow tests. Their files go first, so that short ones even out the workers' ends."""
+    slow = list(filter(_is_slow, items))
+    for item in slow:
+        item.add_marker("slow")
+    counts = Counter(item.path for item in slow)
+    items.sort(key=lambda item: -counts[item.path])
+
+
+def pytest_collection_finish():
+    # Or the collector would walk every imported module, over and over.
+    gc.freeze()
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", ())
+    if count := sum(NO_SUITE in report.longreprtext for report in skipped):
+        terminalreporter.write_line(
+            f"Skipped for want of the conformance suites: {count}. To run these tests, "
+            "set TIERCRAWL_SUITES to the folder that docs/standards.md describes.",
+            yellow=True,
+        )
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+NO_SUITE = "no conformance suite"
 
 
 def need(found, what):
@@ -21,5 +22,5 @@ def suite(name):
     """A third-party conformance suite. They have their own licences, so they are not in here."""
     path = Path(os.environ.get("TIERCRAWL_SUITES", ROOT.parent / "shared" / "suites")) / name
     if not path.exists():
-        pytest.skip(f"no conformance suite at {path}; set TIERCRAWL_SUITES")
+        pytest.skip(f"{NO_SUITE} at {path}; set TIERCRAWL_SUITES")
     return path

@@ -64,15 +64,17 @@ def test_what_a_sitemap_said_is_kept_if_it_is_valid(tmp_path):
     ]
 
 
-def test_120000_records_give_an_index_and_three_parts(tmp_path):
-    fill(tmp_path, *(record(f"/{n}") for n in range(120_000)))
+def test_too_many_urls_for_one_file_give_an_index_and_parts(tmp_path, monkeypatch):
+    assert parts.MAX_URLS == 50_000
+    monkeypatch.setattr(parts, "MAX_URLS", 2500)
+    fill(tmp_path, *(record(f"/{n}") for n in range(6000)))
     write(tmp_path, "sitemap.xml:sitemap")
     names = [f"sitemap-{number}.xml" for number in (1, 2, 3)]
     index = valid_sitemap(tmp_path / "sitemap.xml", "siteindex.xsd")
     assert locs(index) == [f"{SITE}/{name}" for name in names]
     listed = [locs(valid_sitemap(tmp_path / name)) for name in names]
-    assert list(map(len, listed)) == [50_000, 50_000, 20_000]
-    assert len({url for part in listed for url in part}) == 120_000
+    assert list(map(len, listed)) == [2500, 2500, 1000]
+    assert len({url for part in listed for url in part}) == 6000
 
 
 def test_size_splits_too_and_parts_are_gzipped_like_their_index(tmp_path, monkeypatch):

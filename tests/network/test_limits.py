@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import psutil
 
+from crawler_project.web.traps import MAX_STREAK
 from tests.sites import Reply, html, redirect
 from tests.world import any_page
 
@@ -110,12 +111,16 @@ def test_traps_end_with_a_reason(world):
     assert set(ends.values()) == {"trap"}
 
 
-def test_a_listing_of_5000_pages_is_no_trap(world):
+def test_a_long_listing_is_no_trap(world):
+    # Four pages to a step, this is half as long again as a trap. Some numbers look like years.
+    last = 2050
+    first = last - 6 * MAX_STREAK
+
     def listing(hit):
         number = int(hit.path.rpartition("=")[2])
-        following = [f"/lamps?page={n}" for n in range(number + 1, number + 5) if n <= 5000]
+        following = [f"/lamps?page={n}" for n in range(number + 1, number + 5) if n <= last]
         return html(f"Page {number}", links=[f"/item/{number}", *following])
 
     site = world.serve({"*": listing})
-    run = world.crawl("site", url=site.url("/lamps?page=1"), filters__exclude="/item/")
-    assert len(run.records) == 5000
+    run = world.crawl("site", url=site.url(f"/lamps?page={first}"), filters__exclude="/item/")
+    assert len(run.records) == last - first + 1

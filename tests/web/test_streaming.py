@@ -27,12 +27,12 @@ def count_and_megabytes(reader, path):
     return map(int, subprocess.check_output(command, cwd=ROOT).split())
 
 
-def test_a_million_lines(tmp_path):
+def test_a_long_list_takes_under_20_bytes_a_line(tmp_path):
     with (tmp_path / "list").open("w") as file:
-        file.writelines(f"https://site.test/{number}\n" for number in range(10**6))
+        file.writelines(f"https://site.test/{number}\n" for number in range(200_000))
     count, megabytes = count_and_megabytes("read_list(path)", tmp_path / "list")
-    assert count == 10**6
-    assert megabytes < 20
+    assert count == 200_000
+    assert megabytes < 3
 
 
 @pytest.mark.parametrize(("junk", "entries"), [(0, 100_000), (500_000, 1000)])
