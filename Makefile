@@ -8,7 +8,7 @@ WORKERS ?= 4
 override URL := $(value URL)
 export URL
 
-.PHONY: run quick test pytest pytest-quick lint needs bench requirements
+.PHONY: run quick test pytest pytest-quick lint needs bench docs requirements
 
 run: .venv/installed
 	@if [ -z "$$URL" ]; then $(BIN)/tiercrawl demo; \
@@ -38,6 +38,9 @@ needs: .venv/installed-dev
 bench: needs
 	$(BIN)/pip install -q --disable-pip-version-check 'crawlee[parsel]==1.11.0'
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+docs: .venv/installed
+	$(BIN)/python docs/generate_options.py
 
 # Needs uv.
 requirements:

@@ -16,17 +16,6 @@ from crawler_project.store.values import CommitBatch, PageState
 
 logger = logging.getLogger(__name__)
 
-_LIMITED_BY = {
-    "body_size": Reason.TOO_LARGE,
-    "sitemap_size": Reason.TOO_LARGE,
-    "media_size": Reason.MEDIA,
-    "redirects": Reason.REDIRECT_LOOP,
-    "url_length": Reason.URL_TOO_LONG,
-    "path_repeats": Reason.TRAP,
-    "barren_pages": Reason.TRAP,
-    "sitemap_nesting": Reason.SITEMAP_NESTING,
-}
-
 
 async def begin_run(
     store: JobStore, job: JobRun, *, retry_failed: bool, refresh: str | None
@@ -61,7 +50,7 @@ async def begin_run(
             "Set if_finished=refresh to bring it up to date, or restart to crawl again.",
             age,
         )
-    raised = {why for key, why in _LIMITED_BY.items() if limits[key] > before.get(key, limits[key])}
+    raised = options.limits.raised_since(before)
     if before["depth"] is not None and options.crawl.depth is None:
         raised.add(Reason.DEPTH)
     if raised:

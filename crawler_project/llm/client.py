@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from crawler_project.errors import UsageError, missing_extra
-from crawler_project.job.options.llm import LlmOptions
+from crawler_project.job.options.model import LlmOptions
 from crawler_project.llm.questions import ModelQuestion
 from crawler_project.web.retry_after import retry_after
 

@@ -77,8 +77,7 @@ def relaunch(
     """Run a job again as it was last started, with these changes."""
     saved = _invocation(location)
     changes = {
-        name: anchored(long_key(tuple(name.split("."))), value, Path.cwd())
-        for name, value in arguments.items()
+        name: anchored(long_key(name), value, Path.cwd()) for name, value in arguments.items()
     }
     with contextlib.suppress(OSError):
         os.chdir(saved.folder)

@@ -44,7 +44,10 @@ TypeName = Annotated[
 
 
 class StepOptions(OptionSection):
+    """The options of a cleaning step. A list of fields can stand for the mapping."""
+
     fields: Several[str] = ()
+    """The fields to work on, such as `name` or `offers.price`. With none, all of them."""
 
     @model_validator(mode="before")
     @classmethod
@@ -53,7 +56,10 @@ class StepOptions(OptionSection):
 
 
 class RedactStepOptions(StepOptions):
+    """Replaces personal data with `[email]`, `[phone]` and `[ssn]`."""
+
     kinds: Several[Redacted] = get_args(Redacted)
+    """What to replace."""
 
     @model_validator(mode="before")
     @classmethod
@@ -64,23 +70,37 @@ class RedactStepOptions(StepOptions):
 
 
 class DateStepOptions(StepOptions):
+    """Turns dates into ISO 8601."""
+
     fields: Names = ("date",)
+    """The fields that hold dates."""
     order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None,
         BeforeValidator(lambda text: text and str(text).lower()),
     ] = None
+    """The order of day, month and year, where a date can be read in several ways."""
     language: Annotated[str, AfterValidator(_language)] | None = None
+    """The language of the dates, such as `de` or `en-GB`. Unless set, the page's."""
 
 
 class PriceStepOptions(StepOptions):
+    """Turns a price into a number, and adds `NAME_currency`."""
+
     fields: Names = ("price",)
+    """The fields that hold prices."""
     currency: Annotated[str, Field(pattern="^[A-Z]{3}$")] | None = None
+    """The ISO 4217 code for a sign that several currencies share, such as `$`."""
     decimal: Literal[".", ","] | None = None
+    """The decimal mark, where a price can be read in two ways."""
 
 
 class CallStepOptions(OptionSection):
+    """Calls a function of yours with the fields. Its dotted path can stand for the step's name."""
+
     function: Annotated[str, AfterValidator(_function)]
+    """The function's dotted path."""
     arguments: dict[str, Any] = Field(default_factory=dict)
+    """Its keyword arguments."""
 
     @model_validator(mode="after")
     def _takes_its_arguments(self) -> Self:
@@ -92,21 +112,31 @@ class CallStepOptions(OptionSection):
 
 
 class CleaningStep(OptionSection):
-    """One of these is set."""
+    """One step under `clean`, of which exactly one key is set."""
 
     trim: StepOptions | None = None
+    """Collapses white space, and removes zero-width spaces."""
     strip_html: StepOptions | None = None
+    """Turns markup and entities into text."""
     redact: RedactStepOptions | None = None
     date: DateStepOptions | None = None
     price: PriceStepOptions | None = None
     types: dict[str, TypeName] | None = None
+    """Converts fields to these types, as in `{watts: int}`."""
     clear_unreadable: StepOptions | None = None
+    """Makes `null` of what earlier steps could not read."""
     unique: StepOptions | None = None
+    """Drops a record whose values of these fields an earlier record has, across resumes too."""
     required: StepOptions | None = None
+    """Drops a record in which one of these fields is blank."""
     keep: Names | None = None
+    """Keeps only these fields, and their currencies."""
     rename: dict[str, str] | None = None
+    """Renames fields, as in `{old: new}`."""
     defaults: dict[str, Any] | None = None
+    """Gives values to blank or absent fields, as in `{name: value}`."""
     word_count: StepOptions | None = None
+    """Adds `NAME_word_count`. With no fields, it adds one `word_count` for the record."""
     call: CallStepOptions | None = None
 
     @model_validator(mode="before")
@@ -136,6 +166,7 @@ class CleaningStep(OptionSection):
         return () if self.call else given.fields if isinstance(given, StepOptions) else given
 
     def prepared(self) -> Callable[[RecordDraft], None]:
+        """The step as a function of a record's draft, with its options bound."""
         if self.call:
             function = pkgutil.resolve_name(self.call.function)
             return partial(steps.call, function=function, arguments=self.call.arguments)

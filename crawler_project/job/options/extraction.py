@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from crawler_project.extract.css import check_css
 from crawler_project.extract.fields import FieldRule
 from crawler_project.extract.queries import check_jsonpath, check_regex, check_xpath, language_of
+from crawler_project.job.options.traits import ReadAs
 from crawler_project.job.options.values import Css, OptionSection, Several
 
 _CHECKS = {"selector": check_css, "xpath": check_xpath, "jsonpath": check_jsonpath}
@@ -15,24 +16,49 @@ _MATCHES_NOTHING = ":not(*)"
 
 Query = Annotated[str, AfterValidator(lambda query: _CHECKS[language_of(query)](query))]
 """A CSS selector, an XPath or a JSONPath, told apart by how it starts."""
+Regex = Annotated[str, Field(min_length=1), AfterValidator(check_regex), ReadAs.TEXT]
 JsonPath = Annotated[str, AfterValidator(check_jsonpath)]
 
 
 class FieldOptions(OptionSection):
+    """The rule that finds one field's value."""
+
     selector: Css | None = None
+    """A CSS selector, which may end in `::text` or `::attr(name)`. An element gives its visible
+    text.
+    """
     xpath: Annotated[str, AfterValidator(check_xpath)] | None = None
+    """An XPath 1.0 query, in place of `selector`."""
     attr: str | None = None
+    """Take this attribute of each match."""
     jsonpath: JsonPath | None = None
+    """A JSONPath into a JSON body or the page's JSON-LD. After a selector, into the JSON in that
+    element or attribute.
+    """
     text: bool = True
-    regex: Annotated[str, Field(min_length=1), AfterValidator(check_regex)] | None = None
+    """`false` takes the markup of each match in place of its text."""
+    regex: Regex | None = None
+    """Searches the matches so far, or else the page's visible text. It gives its group if it has
+    one, and a mapping if several are named.
+    """
     table: bool = False
+    """Read the table at or in each match as data."""
     list: bool = False
+    """Read the list at or in each match as data."""
     fields: dict[str, "FieldOptions"] = Field(default_factory=dict)
+    """Further rules by name, which look inside each match."""
     absolute: bool | None = None
+    """Whether to resolve the value as a URL. Unless set, attributes such as `href` and `src` are
+    resolved.
+    """
     multiple: bool = False
+    """Give a list of all matches, and not the first one that is not blank."""
     fallback: Several["FieldOptions"] = ()
+    """Rules to try in turn if the value is blank."""
     description: Annotated[str, Field(min_length=1)] | None = None
+    """What to ask [a model](models.md) for, if the job has one and the value is still blank."""
     type: Literal["str", "int", "float", "bool", "price", "date"] | None = None
+    """What the model's answer must be."""
 
     @model_validator(mode="before")
     @classmethod
@@ -62,6 +88,7 @@ class FieldOptions(OptionSection):
         return bool(query or self.fallback or not self.description)
 
     def rule(self) -> FieldRule:
+        """These options in the form that extraction runs."""
         if not self.has_query:
             return FieldRule(selector=_MATCHES_NOTHING, multiple=self.multiple)
         parts = {name: getattr(self, name) for name in FieldRule.__dataclass_fields__}

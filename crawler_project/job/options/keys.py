@@ -1,36 +1,61 @@
-"""Options as they were given, each with the place that gave it."""
+"""The keys of options, and what the model declares about each."""
 
 import os.path
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args, get_origin
+
+from crawler_project.job.options.model import JobOptions
+from crawler_project.job.options.traits import ReadAs, ShortName
 
 Key = tuple[str, ...]
 
-SHORT_KEYS = {
-    "url": "seeds",
-    "depth": "crawl.depth",
-    "max_pages": "crawl.max_pages",
-    "scope": "crawl.scope",
-    "follow": "crawl.follow",
-    "tier": "router.tier_preference",
-    "require": "router.validity.require_selectors",
-    "rate": "politeness.rate_per_domain",
-    "concurrency": "politeness.concurrent_per_domain",
-}
-_PATH_KEYS = {"urls", "template", "http.ca_file", "session.cookies", "proxy.list"}
-_PROGRAM_KEYS = {"browsers.chromium_path", "browsers.lightpanda_path"}
-
 
 class GivenOption(NamedTuple):
+    """A value as one source gave it, before the sources are merged and checked."""
+
     key: Key
     value: Any
-    place: str
+    source: str
     """What an error should point at, such as ``job.yaml:12``."""
 
 
-def long_key(key: Key) -> Key:
-    return (*SHORT_KEYS.get(key[0], key[0]).split("."), *key[1:])
+@lru_cache(maxsize=1024)
+def declared(key: Key) -> tuple[Any, ...]:
+    """The types and marks in the annotation of the option at ``key``. An unknown key has none."""
+    if not key:
+        return (JobOptions,)
+    kinds = []
+    for parent in declared(key[:-1]):
+        if get_origin(parent) is dict:
+            kinds.append(get_args(parent)[1])
+        elif field := getattr(parent, "model_fields", {}).get(key[-1]):
+            kinds += [field.annotation, *field.metadata]
+    for kind in kinds:  # The list grows, so that nested annotations are taken apart too.
+        kinds += () if get_origin(kind) is dict else get_args(kind)
+    return tuple(kinds)
+
+
+def names_under(key: Key) -> list[str]:
+    """The names of the options in the section at ``key``."""
+    return [name for kind in declared(key) for name in getattr(kind, "model_fields", ())]
+
+
+def all_keys(section: Key = ()) -> Iterator[Key]:
+    """The keys in ``section`` at any depth, short of those that have a user's own name in them."""
+    for name in names_under(section):
+        yield (*section, name)
+        yield from all_keys((*section, name))
+
+
+SHORT_KEYS = {m.name: key for key in all_keys() for m in declared(key) if isinstance(m, ShortName)}
+
+
+def long_key(name: str) -> Key:
+    """The key for a dotted name, which may start with a short name."""
+    first, *rest = name.split(".")
+    return (*SHORT_KEYS.get(first, (first,)), *rest)
 
 
 def leaves(key: Key, value: Any) -> Iterator[tuple[Key, Any]]:
@@ -44,19 +69,16 @@ def leaves(key: Key, value: Any) -> Iterator[tuple[Key, Any]]:
 
 def anchored(key: Key, value: Any, folder: Path) -> Any:
     """Make an option's paths absolute, so that they mean the same from any folder."""
-    dotted = ".".join(key)
-    if key[0] == "output":
-        if isinstance(value, list):
-            return [anchored(key, output, folder) for output in value]
-        if isinstance(value, dict):
-            return {name: anchored((*key, name), inner, folder) for name, inner in value.items()}
-        is_path = dotted in ("output", "output.path", "output.template")
-        is_path &= "://" not in str(value) and not str(value).startswith("-:")
+    if isinstance(value, list):
+        return [anchored(key, item, folder) for item in value]
+    if isinstance(value, dict):
+        return {name: anchored((*key, name), inner, folder) for name, inner in value.items()}
+    marks, text = declared(key), str(value) if isinstance(value, str | Path) else ""
+    if ReadAs.OUTPUT in marks:
+        is_path = "://" not in text and not text.startswith("-:")
     else:
-        is_path = dotted in _PATH_KEYS or (dotted in _PROGRAM_KEYS and "/" in str(value))
-    if is_path and isinstance(value, str | Path) and str(value) not in ("", "-"):
-        return str(folder.absolute() / expanded(value))
-    return value
+        is_path = "/" in text if ReadAs.PROGRAM in marks else Path in marks
+    return str(folder.absolute() / expanded(text)) if is_path and text not in ("", "-") else value
 
 
 def expanded(path: str | Path) -> Path:

@@ -3,39 +3,35 @@
 from collections.abc import Mapping
 from typing import Any
 
-from crawler_project.job.options.keys import leaves
+from crawler_project.job.options.keys import Key, declared, leaves, names_under
 from crawler_project.job.options.model import JobOptions
+from crawler_project.job.options.traits import OnResume
 from crawler_project.web.urls import parse_seed, without_credentials
 
-_FIXED: dict[str, Any] = {
-    "urls": True,
-    "url_column": True,
-    "crawl": {"scope", "follow", "sitemaps", "dedupe", "strip_params", "merge_trailing_slash"},
-    "filters": True,
-    "paginate": True,
-    "check": True,
-    "each": True,
-    "extract": True,
-    "clean": True,
-    "politeness": {"obey_nofollow", "obey_noindex"},
-    "router": {"tier_preference": True, "validity": {"require_selectors"}},
-    "browsers": {"load_more"},
-}
-
-FOR_RECORDS = ("content", "each", "extract", "clean")
+FOR_RECORDS = [name for name in names_under(()) if OnResume.REEXTRACT in declared((name,))]
 """These can change after all, if the records are made again from kept pages."""
 
 
+def _fixed(key: Key) -> Any:
+    """What is marked at or under ``key``, in the form of pydantic's ``include``."""
+    if any(mark in declared(key) for mark in OnResume):
+        return True
+    return {name: inner for name in names_under(key) if (inner := _fixed((*key, name)))}
+
+
 def meaning_of(spider: str, options: JobOptions) -> dict[str, Any]:
-    """Defaults are left out, so that a release with new options still opens old jobs."""
-    fixed = options.model_dump(mode="json", include=_FIXED, exclude_defaults=True)
+    """The fixed options by their dotted keys, as the job stores them.
+
+    Defaults are left out, so that a release with new options still opens old jobs.
+    """
+    fixed = options.model_dump(mode="json", include=_fixed(()), exclude_defaults=True)
     if options.store and options.urls:
         fixed["urls"] = options.urls.name  # Each machine has its copy in a folder of its own.
-    return {
+    return {".".join(key): value for key, value in leaves((), fixed) if _counts(key, value)} | {
         "spider": spider,
         "seeds": sorted({without_credentials(parse_seed(seed)) for seed in options.seeds}),
         "content": sorted(set(options.content)),
-    } | {".".join(key): value for key, value in leaves((), fixed) if _counts(key, value)}
+    }
 
 
 def after_rebuilding(meaning: Mapping[str, Any], options: JobOptions) -> dict[str, Any]:
@@ -45,11 +41,13 @@ def after_rebuilding(meaning: Mapping[str, Any], options: JobOptions) -> dict[st
     return kept | {key: value for key, value in new.items() if key.split(".")[0] in FOR_RECORDS}
 
 
-def _counts(key: tuple[str, ...], value: Any) -> bool:
+def _counts(key: Key, value: Any) -> bool:
+    """An empty mapping is a section with only defaults, unless it is a rule or `paginate: auto`."""
     return value != {} or key == ("paginate",) or (key[:1] == ("extract",) and len(key) > 1)
 
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
+    """A phrase for each option that differs between two results of ``meaning_of``."""
     return [
         f"{key} was {before.get(key, 'not set')} and is now {now.get(key, 'not set')}"
         for key in sorted({*before, *now})

@@ -1,7 +1,11 @@
-"""The one model behind spider arguments, flags and job files."""
+"""The one model behind spider arguments, flags and job files.
 
+The docstring of a field is its description in the schema and in docs/options.md: run `make docs`.
+"""
+
+import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -18,7 +22,7 @@ from pydantic import (
 from crawler_project.job.location import check_name, check_store
 from crawler_project.job.options.cleaning import CleaningStep, check_names
 from crawler_project.job.options.extraction import FieldOptions, JsonPath, Query, check_queries
-from crawler_project.job.options.llm import LlmOptions
+from crawler_project.job.options.traits import SECRET, OnResume, ReadAs, ShortName, SkipReason
 from crawler_project.job.options.values import (
     Count,
     Css,
@@ -32,9 +36,12 @@ from crawler_project.job.options.values import (
     Size,
     UrlPattern,
 )
+from crawler_project.reasons import Reason
 from crawler_project.web.urls import DEFAULT_STRIP_PARAMS, parse_seed
 
+T = TypeVar("T")
 MB = 1024 * 1024
+FIXED, REEXTRACT = OnResume.FIXED, OnResume.REEXTRACT
 
 Content = Literal["text", "markdown", "html", "links", "structured"]
 
@@ -69,19 +76,55 @@ def _joined(value: Any) -> Any:
     return ":".join(map(str, value)) if isinstance(value, list) else value
 
 
+def _model(name: str) -> str:
+    if not re.fullmatch(r"(?:anthropic|openai):\S+", name):
+        raise ValueError("expected anthropic:MODEL, or openai:MODEL for any server with that API")
+    return name
+
+
+def _base_url(url: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/@]+(?:/\S*)?", url):
+        raise ValueError("expected a URL such as http://localhost:8080/v1, with no password")
+    return url
+
+
+_OR_OFF = BeforeValidator(_unless_off)
 Seeds = Annotated[tuple[Annotated[str, AfterValidator(_seed)], ...], BeforeValidator(_words)]
+Login = Annotated[SecretStr, BeforeValidator(_joined), AfterValidator(_credentials)]
+StoreUrl = Annotated[str, AfterValidator(check_store)]
+Headers = dict[HeaderName, Annotated[HeaderText, ReadAs.TEXT]]
+FieldRules = Annotated[dict[str, FieldOptions], ReadAs.SELECTOR]
+Scope = Literal["host", "path", "domain", "any"]
+TierChoice = Literal["auto", "http", "lightpanda", "chromium"]
+NameList = Annotated[tuple[T, ...], BeforeValidator(_names)]
+"""A list, or one text with commas or spaces between the names."""
 
 
 class CrawlOptions(OptionSection):
-    depth: Count | None = None
-    max_pages: Positive | None = None
-    scope: Literal["host", "path", "domain", "any"] = "host"
+    """Which links are followed, how far, and which URLs count as the same page."""
+
+    depth: Annotated[Count | None, ShortName("depth")] = None
+    """The most links from a seed, by the shortest way. A seed has depth 0."""
+    max_pages: Annotated[Positive | None, ShortName("max_pages")] = None
+    """The most pages to fetch. The rest stay queued for a run with a higher limit."""
+    scope: Annotated[Scope, ShortName("scope"), FIXED] = "host"
+    """Where links may lead: a seed's `host`, with or without `www`; the `path` under its folder;
+    its registered `domain`; or `any` site.
+    """
     same_domain: bool | None = None
-    follow: Several[Css] = ()
-    sitemaps: Literal["auto"] | Seeds = ()
-    dedupe: bool | None = None
-    strip_params: Several[str] = tuple(DEFAULT_STRIP_PARAMS)
-    merge_trailing_slash: bool = False
+    """Sets `scope`: `true` is `host` and `false` is `any`. The scope is fixed."""
+    follow: Annotated[Several[Css], ShortName("follow"), FIXED] = ()
+    """Follow only the links that match one of these selectors, or are inside a match."""
+    sitemaps: Annotated[Literal["auto"] | Seeds, FIXED] = ()
+    """Sitemaps whose URLs are crawled too. `auto` looks in robots.txt and at the usual paths."""
+    dedupe: Annotated[bool | None, FIXED] = None
+    """Give no record for a page whose body equals another's. Unless set, only the `site` spider
+    does so.
+    """
+    strip_params: Annotated[Several[str], FIXED] = tuple(DEFAULT_STRIP_PARAMS)
+    """Query parameters that are ignored when URLs are compared."""
+    merge_trailing_slash: Annotated[bool, FIXED] = False
+    """Take `/a` and `/a/` for the same page."""
 
     @model_validator(mode="before")
     @classmethod
@@ -93,15 +136,27 @@ class CrawlOptions(OptionSection):
 
 
 class FilterOptions(OptionSection):
+    """Patterns for URLs. Each is a substring, or a regular expression after `re:`."""
+
     include: Several[UrlPattern] = ()
+    """Follow only the links that match."""
     exclude: Several[UrlPattern] = ()
+    """Never follow a link, a redirect or a next page that matches."""
     record: Several[UrlPattern] = ()
+    """Only the pages that match give records. The others are still followed."""
 
 
 class PaginateOptions(OptionSection):
+    """How to find a listing's next page, which spends no depth. `auto`, a selector or a JSONPath
+    can stand for the mapping.
+    """
+
     selector: Css | None = None
+    """The link to the next page."""
     jsonpath: JsonPath | None = None
+    """Where a JSON body has the next page's URL, or with `param` its cursor."""
     param: str | None = None
+    """The query parameter that takes the cursor. Without `jsonpath`, it is counted up."""
 
     @model_validator(mode="before")
     @classmethod
@@ -114,15 +169,28 @@ class PaginateOptions(OptionSection):
 
 
 class OutputOptions(OptionSection):
-    path: str
+    """The files that the job writes. A path alone can stand for an output."""
+
+    path: Annotated[str, ReadAs.OUTPUT]
+    """A file, a folder or a feed URI. `-` is standard output."""
     format: str | None = None
-    fields: dict[str, str] | Annotated[tuple[str, ...], BeforeValidator(_names)] | None = None
+    """One of the [formats](outputs.md). Unless set, the path's ending decides."""
+    fields: dict[str, str] | NameList[str] | None = None
+    """The columns or dotted paths to write, or a mapping of them to headings."""
     template: FilePath | None = None
+    """The Jinja2 file for the `template` format."""
     gzip: bool | None = None
+    """Whether to compress. Unless set, a path that ends in `.gz` is compressed."""
     encoding: str | None = None
+    """The encoding of `csv`, `edges`, `tree`, `template` and Scrapy's formats. `utf-8` gives CSV
+    without a BOM.
+    """
     batch_item_count: Positive | None = None
+    """Records in each file. The path needs `%(batch_id)d` or `%(batch_time)s`."""
     base_url: Annotated[str, AfterValidator(parse_seed)] | None = None
+    """Where the parts of a sitemap will be served. Unless set, the root of the first listed URL."""
     title: str | None = None
+    """The title of an RSS channel."""
 
     @model_validator(mode="before")
     @classmethod
@@ -131,25 +199,46 @@ class OutputOptions(OptionSection):
 
 
 class PolitenessOptions(OptionSection):
-    rate_per_domain: Rate = 1
-    concurrent_per_domain: Positive = 4
+    """How hard a site is asked, and which of its wishes are obeyed."""
+
+    rate_per_domain: Annotated[Rate, ShortName("rate")] = 1
+    """Requests to one host, such as `2/s` or `30/m`, or `off`."""
+    concurrent_per_domain: Annotated[Positive, ShortName("concurrency")] = 4
+    """Requests in flight to one host."""
     global_concurrent: Positive = 200
+    """Requests in flight in all."""
     obey_robots: bool = True
-    obey_nofollow: bool = False
-    obey_noindex: bool = False
+    """Obey robots.txt. Turning this off logs a warning."""
+    obey_nofollow: Annotated[bool, FIXED] = False
+    """Leave the links that `rel`, a meta tag or `X-Robots-Tag` marks `nofollow`."""
+    obey_noindex: Annotated[bool, FIXED] = False
+    """Give no record for a page that is marked `noindex`, but follow its links."""
     robots_ttl: Seconds = 86400
+    """How long a robots.txt is kept."""
 
 
 class ValidityOptions(OptionSection):
+    """What a page must have to count as whole."""
+
     min_body_bytes: Count = 1024
-    require_selectors: Several[Css] = ()
+    """A smaller page that has scripts and next to no text goes to a browser."""
+    require_selectors: Annotated[Several[Css], ShortName("require"), FIXED] = ()
+    """Selectors that a whole page matches. A page that lacks one goes to the next tier."""
     checks: Several[ImportString[Any]] = ()
+    """The import paths of your own [validity checks](tiers.md)."""
 
 
 class AuditOptions(OptionSection):
+    """Audits render a sample of pages, to see whether a browser finds more. `on` or `off` can stand
+    for the mapping.
+    """
+
     enabled: bool = True
+    """Without audits, only the validity checks and the tier memory choose a tier."""
     first: Positive = 3
+    """Pages of each template that are audited at the start."""
     budget: Count = 200
+    """Audits that a run starts with."""
 
     @model_validator(mode="before")
     @classmethod
@@ -158,45 +247,84 @@ class AuditOptions(OptionSection):
 
 
 class RouterOptions(OptionSection):
-    tier_preference: Literal["auto", "http", "lightpanda", "chromium"] = "auto"
+    """How each page's tier is chosen."""
+
+    tier_preference: Annotated[TierChoice, ShortName("tier"), FIXED] = "auto"
+    """The tier for every page. `auto` takes the cheapest one that gives the whole page."""
     validity: ValidityOptions = Field(default_factory=ValidityOptions)
     audit: AuditOptions = Field(default_factory=AuditOptions)
     memory: bool = True
+    """Use and add to what earlier jobs learned about the tiers that sites need."""
 
 
 class BrowserOptions(OptionSection):
-    lightpanda_path: Path | None = None
-    chromium_path: Path | None = None
+    """The two browsers, and how long they work on a page."""
+
+    lightpanda_path: Annotated[Path | None, ReadAs.PROGRAM] = None
+    """Lightpanda's executable. Unless set, it is [looked for](browsers.md)."""
+    chromium_path: Annotated[Path | None, ReadAs.PROGRAM] = None
+    """Chromium's executable. Unless set, it is [looked for](browsers.md)."""
     lightpanda_pages: Positive | None = None
+    """Pages that Lightpanda renders at once. Unless set, 6 for each core and at most 32."""
     chromium_pages: Positive | None = None
+    """Pages that Chromium renders at once. Unless set, 3 for each core and at most 12."""
     recycle_after: Positive | None = None
+    """Pages that a process renders before it is replaced. Unless set, 100 for Lightpanda and 500
+    for Chromium.
+    """
     timeout: Seconds = 30
+    """The time after which a page counts as hung."""
     max_wait: Seconds = 10
+    """The time after which a page that is still changing is taken as it is."""
     max_scrolls: Count = 20
-    load_more: Css | None = None
+    """Scrolls or clicks on one page. 0 turns both off."""
+    load_more: Annotated[Css | None, FIXED] = None
+    """A button to click for more content, or `auto` for one that is worded like "Load more"."""
 
 
 class HttpOptions(OptionSection):
-    headers: dict[HeaderName, HeaderText] = Field(default_factory=dict, repr=False)
-    auth: Annotated[SecretStr, BeforeValidator(_joined), AfterValidator(_credentials)] | None = None
+    """What requests say, and how their connections are made."""
+
+    headers: Annotated[Headers, SECRET] = Field(default_factory=dict)
+    """Extra headers, which only the seeds' hosts get. A `Cookie` joins those that the site sets."""
+    auth: Annotated[Login | None, SECRET] = None
+    """`user:password` for basic authentication, which only the seeds' hosts get."""
     user_agent: Several[HeaderText] = ()
+    """One user agent, or several to rotate. Unless set, `tiercrawl/VERSION`."""
     contact: HeaderText | None = None
+    """A URL or address for site owners, which makes the agent `tiercrawl/VERSION (+CONTACT)`."""
     timeout: Seconds = 60
+    """The time for a whole response."""
     attempts: Positive = 3
+    """Tries of a page whose failure may be temporary."""
     verify_tls: bool = True
+    """Check certificates. `false` accepts any."""
     ca_file: FilePath | None = None
+    """The PEM file of a private certificate authority, trusted besides the usual ones."""
     allow_private: bool = False
+    """Let pages lead the crawler to private and loopback addresses."""
 
 
 class SessionOptions(OptionSection):
+    """Crawling as a user who is signed in."""
+
     cookies: FilePath | None = None
+    """A `cookies.txt` file, as browser extensions and curl save it."""
     check: Css | None = None
+    """What every signed-in page matches. A page without it stays queued, and the job stops."""
 
 
 class ProxyOptions(OptionSection):
+    """The proxies that all requests go through."""
+
     enabled: bool = True
+    """`false` leaves the list unused."""
     list: FilePath | None = None
+    """A file with one proxy on each line. It is read again when it changes."""
     rotation: Literal["per_request", "per_domain", "sticky", "random"] = "per_request"
+    """Which proxy a request takes: the next in turn, the same for each host, one until it fails, or
+    any.
+    """
 
     @model_validator(mode="after")
     def _needs_list(self) -> "ProxyOptions":
@@ -212,48 +340,131 @@ class ProxyOptions(OptionSection):
 
 
 class LimitOptions(OptionSection):
-    body_size: Size = 64 * MB
-    media_size: Size = 1 * MB
-    redirects: Count = 20
-    url_length: Positive = 8192
+    """Bounds on what one page or site can cost. A URL that meets one is given a reason."""
+
+    body_size: Annotated[Size, SkipReason(Reason.TOO_LARGE)] = 64 * MB
+    """The size of a body, before and after decompression."""
+    media_size: Annotated[Size, SkipReason(Reason.MEDIA)] = 1 * MB
+    """The size of a picture, recording, font, archive or program."""
+    redirects: Annotated[Count, SkipReason(Reason.REDIRECT_LOOP)] = 20
+    """Redirects and prompt refreshes in one chain."""
+    url_length: Annotated[Positive, SkipReason(Reason.URL_TOO_LONG)] = 8192
+    """Characters in a URL."""
     links_per_page: Positive = 100_000
-    sitemap_size: Size = 256 * MB
-    sitemap_nesting: Count = 8
-    path_repeats: Positive = 4
-    barren_pages: Positive = 100
+    """Links that are followed from one page."""
+    sitemap_size: Annotated[Size, SkipReason(Reason.TOO_LARGE)] = 256 * MB
+    """The size of a sitemap after decompression."""
+    sitemap_nesting: Annotated[Count, SkipReason(Reason.SITEMAP_NESTING)] = 8
+    """Levels below the first sitemap index."""
+    path_repeats: Annotated[Positive, SkipReason(Reason.TRAP)] = 4
+    """Repeats of one path segment or query parameter in a URL."""
+    barren_pages: Annotated[Positive, SkipReason(Reason.TRAP)] = 100
+    """Pages in a row that differ only in numbers and dates, as in an empty calendar."""
     retry_after: Seconds = 3600
+    """The longest `Retry-After` or `Crawl-delay` to wait for."""
     outage: Seconds = 600
+    """How long to wait for the network, the proxies or a shared job's database before the job
+    stops.
+    """
     lease: Annotated[Seconds, Field(ge=1, le=86400)] = 30
+    """How long a worker of a shared job may be silent before the others take its hosts and pages.
+    """
+
+    def raised_since(self, before: dict[str, Any]) -> set[Reason]:
+        """The reasons of the URLs that the limits ``before`` stopped, and these may let through."""
+        raised = (name for name, value in self if value > before.get(name, value))
+        marks = (mark for name in raised for mark in LimitOptions.model_fields[name].metadata)
+        return {mark.reason for mark in marks if isinstance(mark, SkipReason)}
+
+
+class LlmOptions(OptionSection):
+    """The language model that is asked for fields which have a `description` and came out blank.
+    Its name can stand for the mapping.
+    """
+
+    model: Annotated[str, AfterValidator(_model)]
+    """`anthropic:MODEL`, or `openai:MODEL` for OpenAI and any server with its API."""
+    base_url: Annotated[str, AfterValidator(_base_url)] | None = None
+    """The server's URL. Unless set, the provider's."""
+    max_calls: Count = 50
+    """Calls in the job's whole life, failed ones too."""
+    timeout: Seconds = 30
+    """The time for one call."""
+    max_chars: Positive = 12_000
+    """Characters of a page's text that are sent, from its start."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, data: Any) -> Any:
+        return {"model": data} if isinstance(data, str) else data
 
 
 class RefreshOptions(OptionSection):
+    """How often a refresh visits each page again."""
+
     interval: Seconds = 86400
+    """A page's first interval, where no sitemap says anything."""
     min_interval: Seconds = 60
+    """The shortest interval, for a page that changes often."""
     max_interval: Seconds = 90 * 86400
+    """The longest interval, for a page that never changes."""
 
 
 class JobOptions(OptionSection):
-    name: str | None = None
-    store: Annotated[str, AfterValidator(check_store)] | None = Field(default=None, repr=False)
+    """Every option of a job."""
+
+    name: Annotated[str | None, ReadAs.TEXT] = None
+    """The start of the job's id. Unless set, the spider's name."""
+    store: Annotated[StoreUrl | None, SECRET] = None
+    """The PostgreSQL URL of a job that [workers share](cluster.md). Unless set, the job is kept in
+    SQLite in its folder.
+    """
     job: Annotated[str, AfterValidator(check_name)] | None = None
-    seeds: Seeds = Field(default=(), repr=False)
-    urls: Path | None = None
-    url_column: str | None = None
+    """The name of a shared job: up to 50 ASCII letters, digits, `_`, `.` and `-`."""
+    seeds: Annotated[Seeds, ShortName("url"), ReadAs.URLS, FIXED, SECRET] = ()
+    """The URLs to start from. One without a scheme is tried with HTTPS first."""
+    urls: Annotated[Path | None, ReadAs.TEXT, FIXED] = None
+    """A [list of URLs](lists.md) in a file, or `-` for standard input."""
+    url_column: Annotated[str | None, ReadAs.TEXT, FIXED] = None
+    """The list's column of URLs, by its heading or its number from 1. Unless set, it is detected.
+    """
     if_finished: Literal["keep", "refresh", "restart"] = "keep"
-    check: Annotated[tuple[Literal["external", "assets"], ...], BeforeValidator(_names)] = ()
+    """What to do with a job that has finished: `keep` only writes its outputs, `refresh` visits
+    every page again, and `restart` begins afresh.
+    """
+    check: Annotated[NameList[Literal["external", "assets"]], FIXED] = ()
+    """Request these links once to see that they work, without crawling them."""
     fail_on: Literal["broken"] | None = None
+    """Exit with status 3 if the job found a broken link."""
     crawl: CrawlOptions = Field(default_factory=CrawlOptions)
-    filters: FilterOptions = Field(default_factory=FilterOptions)
-    paginate: Annotated[PaginateOptions | None, BeforeValidator(_unless_off)] = None
-    content: Annotated[tuple[Content, ...], BeforeValidator(_names)] = ()
-    each: Query | None = None
-    extract: dict[str, FieldOptions] = Field(default_factory=dict)
-    clean: Several[CleaningStep] = ()
-    llm: Annotated[LlmOptions | None, BeforeValidator(_unless_off)] = None
+    filters: Annotated[FilterOptions, FIXED] = Field(default_factory=FilterOptions)
+    paginate: Annotated[PaginateOptions | None, _OR_OFF, ReadAs.SELECTOR, FIXED] = None
+    content: Annotated[NameList[Content], REEXTRACT] = ()
+    """The forms of each page's content that its record holds."""
+    each: Annotated[Query | None, ReadAs.TEXT, REEXTRACT] = None
+    """A selector, XPath or JSONPath. Each match gives a record, and the rules of `extract` look
+    inside it.
+    """
+    extract: Annotated[FieldRules, REEXTRACT] = Field(default_factory=dict)
+    """The record's fields by name, each with its [rule](extraction.md). A query can stand for a
+    rule, and a list of rules is tried in order.
+    """
+    clean: Annotated[Several[CleaningStep], REEXTRACT] = ()
+    """The [steps](cleaning.md) that run in order on each record's fields. A step is one of the keys
+    below, alone or with its fields or its options.
+    """
+    llm: Annotated[LlmOptions | None, _OR_OFF] = None
     keep_pages: bool | None = None
-    output: Several[OutputOptions] = ()
+    """Keep each page's body, so that `tiercrawl extract` can make the records again. Unless set,
+    pages are kept if the job extracts fields.
+    """
+    output: Annotated[Several[OutputOptions], ReadAs.OUTPUT] = ()
     rows: Literal["records", "all"] = "records"
+    """`all` writes a row for each line of the URL list, in its order, repeated and failed lines
+    too.
+    """
     template: FilePath | None = None
+    """The Jinja2 file for a `template` output that names none, such as one given with `-O`."""
     politeness: PolitenessOptions = Field(default_factory=PolitenessOptions)
     router: RouterOptions = Field(default_factory=RouterOptions)
     browsers: BrowserOptions = Field(default_factory=BrowserOptions)
@@ -265,7 +476,7 @@ class JobOptions(OptionSection):
 
     @field_validator("extract")
     @classmethod
-    def _has_queries(cls, fields: dict[str, FieldOptions], earlier: ValidationInfo) -> Any:
+    def _has_queries(cls, fields: FieldRules, earlier: ValidationInfo) -> Any:
         if earlier.data.get("each", "refused") is None:
             check_queries(fields)
         return fields

@@ -1,17 +1,40 @@
 """The JSON Schema of job files: the options model, with the short forms that its readers accept."""
 
+import ast
+import inspect
+from itertools import pairwise
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from crawler_project.job.options.keys import SHORT_KEYS, long_key
+from crawler_project.job.options.keys import SHORT_KEYS
 from crawler_project.job.options.model import JobOptions
+from crawler_project.job.options.values import OptionSection
 
 _FROM_ENVIRONMENT = {"type": "string", "pattern": r"\$\{"}
 _SCALAR = {"type": ["string", "number", "boolean"]}
 
 
+def descriptions(section: type) -> dict[str, str]:
+    """The docstrings of a section's fields, by name.
+
+    Pydantic can collect these, but would parse the source at every start.
+    """
+    return {
+        ast.unparse(field.target): " ".join(ast.literal_eval(below.value).split())
+        for kind in reversed(section.__mro__[: section.__mro__.index(OptionSection)])
+        for field, below in pairwise(ast.parse(inspect.getsource(kind)).body[0].body)  # type: ignore[attr-defined]
+        if isinstance(field, ast.AnnAssign) and isinstance(below, ast.Expr)
+    }
+
+
 class _JobSchemaGenerator(GenerateJsonSchema):
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        section = super().model_schema(schema)
+        for name, text in descriptions(schema["cls"]).items():
+            section["properties"][name]["description"] = text
+        return section
+
     def function_before_schema(self, schema: Any) -> dict[str, Any]:
         """Such a validator is what lets ``2/s`` stand for a number, or a selector for a mapping."""
         inner = super().function_before_schema(schema)
@@ -36,9 +59,10 @@ class _JobSchemaGenerator(GenerateJsonSchema):
 
 
 def job_schema() -> dict[str, Any]:
+    """The schema by which an editor checks and explains a job file."""
     schema = JobOptions.model_json_schema(schema_generator=_JobSchemaGenerator)
-    for short in SHORT_KEYS:
-        schema["properties"][short] = {"description": f"Short for {'.'.join(long_key((short,)))}"}
+    for short, key in SHORT_KEYS.items():
+        schema["properties"][short] = {"description": f"Short for {'.'.join(key)}"}
     dotted: dict[str, Any] = {rf"^({'|'.join(JobOptions.model_fields)})\.": {}}
     return {
         "$schema": _JobSchemaGenerator.schema_dialect,

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from crawler_project.extract.css import check_css
+from crawler_project.job.options.traits import ReadAs
 from crawler_project.web.scope import UrlFilter
 
 T = TypeVar("T")
@@ -22,6 +23,8 @@ _BYTES = {"": 1, "b": 1} | {
 
 
 class OptionSection(BaseModel):
+    """A mapping of options, which cannot be changed and refuses unknown keys."""
+
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
     )
@@ -68,7 +71,7 @@ Seconds = Annotated[float, BeforeValidator(lambda value: _quantity(value, _SECON
 Size = Annotated[int, BeforeValidator(lambda value: int(_quantity(value, _BYTES, "64MB")))]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Positive = Annotated[int, Field(ge=1, lt=2**63)]
-Css = Annotated[str, AfterValidator(check_css)]
+Css = Annotated[str, AfterValidator(check_css), ReadAs.SELECTOR]
 UrlPattern = Annotated[str, AfterValidator(_pattern)]
 HeaderName = Annotated[str, AfterValidator(_header_name)]
 HeaderText = Annotated[str, AfterValidator(_header_text)]

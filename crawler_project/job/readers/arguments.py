@@ -9,13 +9,10 @@ import yaml
 
 from crawler_project.errors import UsageError
 from crawler_project.extract.css import is_css
-from crawler_project.job.options.keys import GivenOption, Key, anchored, leaves, long_key
+from crawler_project.job.options.keys import GivenOption, Key, anchored, declared, leaves, long_key
+from crawler_project.job.options.traits import ReadAs
 from crawler_project.job.readers.job_file import JobFileLoader, problem_of
 
-_SELECTOR_KEYS = re.compile(
-    r"extract\..*|paginate.*|crawl\.follow|session\.check|.*\.(require_selectors|load_more)"
-)
-_TEXT_KEYS = re.compile(r"http\.headers\..*|extract\..*\.regex|each|name|url_column|urls")
 _IPV6_HOST = re.compile(r"\[[\da-f]*:[\da-f]*:[\da-f:.]*\]", re.IGNORECASE)
 
 
@@ -26,29 +23,30 @@ def from_arguments(arguments: Mapping[str, Any]) -> Iterator[GivenOption]:
             yield from from_value(name, value, f"argument {name}")
 
 
-def from_value(name: str, value: Any, place: str) -> Iterator[GivenOption]:
+def from_value(name: str, value: Any, source: str) -> Iterator[GivenOption]:
+    """The options in one dotted name and its value, which may be a list or a mapping in YAML."""
     if value is None:
         return
-    key = long_key(tuple(name.split(".")))
+    key = long_key(name)
     if isinstance(value, str) and _is_yaml(key, value.strip()):
-        value = _parsed(place, value)
+        value = _parsed(source, value)
     for leaf, inner in leaves(key, value):
-        yield GivenOption(leaf, anchored(leaf, inner, Path.cwd()), place)
+        yield GivenOption(leaf, anchored(leaf, inner, Path.cwd()), source)
 
 
 def _is_yaml(key: Key, text: str) -> bool:
-    dotted = ".".join(key)
-    if not text.startswith(("[", "{")) or _TEXT_KEYS.fullmatch(dotted):
+    if not text.startswith(("[", "{")) or ReadAs.TEXT in declared(key):
         return False
-    if key == ("seeds",) and _IPV6_HOST.match(text):
+    if ReadAs.URLS in declared(key) and _IPV6_HOST.match(text):
         return False
     # [data-code] is both a selector and a YAML list.
-    return not (_SELECTOR_KEYS.fullmatch(dotted) and is_css(text))
+    takes_css = any(ReadAs.SELECTOR in declared(key[: end + 1]) for end in range(len(key)))
+    return not (takes_css and is_css(text))
 
 
-def _parsed(place: str, text: str) -> Any:
+def _parsed(source: str, text: str) -> Any:
     try:
         return yaml.load(text, JobFileLoader)
     except (yaml.YAMLError, RecursionError) as error:
         problem = problem_of(error) if isinstance(error, yaml.MarkedYAMLError) else "unreadable"
-        raise UsageError(f"{place}: not a YAML list or mapping: {problem}") from None
+        raise UsageError(f"{source}: not a YAML list or mapping: {problem}") from None

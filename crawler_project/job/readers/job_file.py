@@ -129,25 +129,23 @@ class _JobFileReader:
 
     def _walk(self, key: Key, node: yaml.MappingNode) -> Iterator[GivenOption]:
         for name, value in self._pairs(node):
-            inner = long_key((*key, *name.value.split("."))) if not key else (*key, name.value)
+            inner = (*key, name.value) if key else long_key(name.value)
             if isinstance(value, yaml.MappingNode) and value.value:
-                yield GivenOption(inner, {}, self._place(name))
+                yield GivenOption(inner, {}, self._at(name))
                 yield from self._walk(inner, value)
             elif (plain := self._plain(value)) is not None:
-                yield GivenOption(
-                    inner, anchored(inner, plain, self._path.parent), self._place(name)
-                )
+                yield GivenOption(inner, anchored(inner, plain, self._path.parent), self._at(name))
 
     def _pairs(self, node: yaml.MappingNode) -> list[tuple[yaml.Node, yaml.Node]]:
         names = set()
         for name, value in node.value:
             if not isinstance(name, yaml.ScalarNode):
-                raise UsageError(f"{self._place(name)}: a key must be a word")
+                raise UsageError(f"{self._at(name)}: a key must be a word")
             # YAML reads {depth:4} as one key without a value, which would be passed over.
             if value.value == "" and re.search("[:=]", name.value):
-                raise UsageError(f"{self._place(name)}: write `key: value`, with the space")
+                raise UsageError(f"{self._at(name)}: write `key: value`, with the space")
             if name.value in names:
-                raise UsageError(f'{self._place(name)}: "{name.value}" is given twice')
+                raise UsageError(f'{self._at(name)}: "{name.value}" is given twice')
             names.add(name.value)
         merged = yaml.MappingNode(node.tag, list(node.value), node.start_mark)
         self._loader.flatten_mapping(merged)
@@ -168,8 +166,8 @@ class _JobFileReader:
         if escaped:
             return match[0][1:]
         if name not in os.environ:
-            raise UsageError(f"{self._place(node)}: the environment variable {name} is not set")
+            raise UsageError(f"{self._at(node)}: the environment variable {name} is not set")
         return os.environ[name]
 
-    def _place(self, node: yaml.Node) -> str:
+    def _at(self, node: yaml.Node) -> str:
         return f"{self._path}:{node.start_mark.line + 1}"

@@ -2,17 +2,17 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, get_args
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from scrapy.settings import BaseSettings
 
 from crawler_project.errors import UsageError
 from crawler_project.extract.queries import language_of
 from crawler_project.job.invocation import REBUILT, SAVED_JOB_FILE
-from crawler_project.job.options.extraction import FieldOptions
+from crawler_project.job.options import keys
 from crawler_project.job.options.keys import SHORT_KEYS, GivenOption, Key, expanded
 from crawler_project.job.options.meaning import FOR_RECORDS
 from crawler_project.job.options.model import JobOptions
@@ -26,7 +26,7 @@ _NOT_A_KEY = re.compile(r"(?:literal|tuple|function-\w+)\[.*|\[key\]")
 
 
 def read_options(arguments: Mapping[str, Any], settings: BaseSettings | None = None) -> JobOptions:
-    """An argument beats the job file, which beats a setting."""
+    """Merge and check the options. An argument beats the job file, which beats a setting."""
     given = _gathered(arguments, settings)
     try:
         return JobOptions.model_validate(_merged(given))
@@ -56,11 +56,11 @@ def _gathered(arguments: Mapping[str, Any], settings: BaseSettings | None) -> li
 
 def _overlaid(weaker: list[GivenOption], stronger: list[GivenOption]) -> list[GivenOption]:
     """Drop what ``stronger`` says under another spelling. Merging settles the rest."""
-    replaced = {_meaning(one.key) for one in stronger if one.value != {}}
-    return [one for one in weaker if _meaning(one.key) not in replaced] + stronger
+    replaced = {_usual_spelling(one.key) for one in stronger if one.value != {}}
+    return [one for one in weaker if _usual_spelling(one.key) not in replaced] + stronger
 
 
-def _meaning(key: Key) -> Key:
+def _usual_spelling(key: Key) -> Key:
     if key[:2] == ("http", "headers"):
         return tuple(map(str.lower, key))
     return ("crawl", "scope") if key == ("crawl", "same_domain") else key
@@ -86,12 +86,12 @@ def _explained(error: ErrorDetails, given: Sequence[GivenOption]) -> tuple[Key, 
     """The message never repeats the value, which may be a secret."""
     location = error["loc"]
     key = tuple(part for part in location if isinstance(part, str) and not _NOT_A_KEY.match(part))
-    source = max(reversed(given), key=lambda one: _nearness(one.key, key))
+    nearest = max(reversed(given), key=lambda one: _nearness(one.key, key))
     # A missing space, as in {Authorization:Bearer abc}, makes the value a part of the key.
-    key = tuple(re.sub(r"(?s)([:=\s]).+", r"\1...", part) for part in key) or source.key
-    place = re.sub(r"(?s)^(argument [^:=\s]*[:=\s]).+", r"\1...", source.place)
+    key = tuple(re.sub(r"(?s)([:=\s]).+", r"\1...", part) for part in key) or nearest.key
+    source = re.sub(r"(?s)^(argument [^:=\s]*[:=\s]).+", r"\1...", nearest.source)
     if error["type"] == "extra_forbidden":
-        return key, f'{place}: unknown key "{".".join(key)}"{_suggestion(key)}'
+        return key, f'{source}: unknown key "{".".join(key)}"{_suggestion(key)}'
     problem = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
     if error["type"] == "path_not_file":
         problem = f"no such file: {error['input']}"
@@ -100,9 +100,9 @@ def _explained(error: ErrorDetails, given: Sequence[GivenOption]) -> tuple[Key, 
     elif error["type"] == "missing":
         problem = "is missing"
     items = [part for part in location if isinstance(part, int)]
-    if items and (items[0] or isinstance(source.value, list)):
+    if items and (items[0] or isinstance(nearest.value, list)):
         problem = f"item {items[0] + 1}: {problem}"
-    return key, f"{place}: {'.'.join(key)}: {problem}"
+    return key, f"{source}: {'.'.join(key)}: {problem}"
 
 
 def _nearness(given: Key, wrong: Key) -> tuple[int, int]:
@@ -113,29 +113,10 @@ def _nearness(given: Key, wrong: Key) -> tuple[int, int]:
 
 
 def _suggestion(key: Key) -> str:
-    known = list(_keys(JobOptions, key))
-    siblings = [other[-1] for other in known if other[:-1] == key[:-1]]
-    if len(key) == 1:
-        siblings += [*SHORT_KEYS, "config"]
+    siblings = [*keys.names_under(key[:-1]), *([] if key[1:] else [*SHORT_KEYS, "config"])]
     if close := difflib.get_close_matches(key[-1], siblings, n=1):
         return f'; did you mean "{".".join((*key[:-1], close[0]))}"?'
-    elsewhere = {other[-1]: ".".join(other) for other in known}
+    elsewhere = {other[-1]: ".".join(other) for other in keys.all_keys()}
     if close := difflib.get_close_matches(key[-1], elsewhere, n=1, cutoff=0.8):
         return f'; did you mean "{elsewhere[close[0]]}"?'
     return ""
-
-
-def _keys(kind: Any, wrong: Key, prefix: Key = ()) -> Iterator[Key]:
-    """Every key under ``kind``. The user's own names, as under ``extract``, come from ``wrong``."""
-    if getattr(kind, "__origin__", None) is dict:
-        if wrong[: len(prefix)] == prefix and len(wrong) > len(prefix):
-            yield from _keys(get_args(kind)[1], wrong, wrong[: len(prefix) + 1])
-    elif arguments := get_args(kind):
-        for argument in arguments:
-            yield from _keys(argument, wrong, prefix)
-    elif isinstance(kind, type) and issubclass(kind, BaseModel):
-        for name, field in kind.model_fields.items():
-            yield (*prefix, name)
-            # A rule holds rules without end, so only the way to ``wrong`` is followed into them.
-            if kind is not FieldOptions or wrong[: len(prefix) + 1] == (*prefix, name):
-                yield from _keys(field.annotation, wrong, (*prefix, name))

@@ -40,7 +40,7 @@ def from_settings(settings: BaseSettings) -> Iterator[GivenOption]:
             except (TypeError, ValueError):
                 value = settings[name]  # The model says what is wrong with it.
             if value is not None:
-                yield GivenOption(long_key(tuple(key.split("."))), value, f"setting {name}")
+                yield GivenOption(long_key(key), value, f"setting {name}")
     own = {f"TIERCRAWL_{key.upper()}": key for key in (*JobOptions.model_fields, *SHORT_KEYS)}
     for name, key in (own | _PROGRAMS).items():
         value = settings.get(name, os.environ.get(name) if name in _PROGRAMS else None)
