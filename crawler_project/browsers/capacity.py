@@ -12,6 +12,7 @@ _CGROUP = Path("/sys/fs/cgroup")
 
 
 def pool_size(*, pages_per_core: int, page_megabytes: int, most: int) -> int:
+    """As many pages as the cores and the memory allow, from 1 to ``most``."""
     by_memory = int(memory() * MEMORY_SHARE) // (page_megabytes << 20)
     return max(1, min(cores() * pages_per_core, by_memory, most))
 

@@ -20,7 +20,7 @@ class CdpCommandError(Exception):
 
 
 class CdpSession(Protocol):
-    """The line to one page."""
+    """A DevTools connection to one page."""
 
     async def send(self, method: str, /, **params: Any) -> Message:
         """Raises ``CdpCommandError``, or ``PageError`` when the browser is gone."""

@@ -1,21 +1,25 @@
-"""Warm tabs, lent to one order at a time."""
+"""A pool of open tabs, each of which renders one page at a time, and the queue for them."""
 
 import asyncio
 import contextlib
+import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 from crawler_project.browsers.rendering import RenderRequest, RenderResult
-from crawler_project.browsers.semaphore import PrioritySemaphore
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.web.urls import registered_domain
 
-_SETBACK_SECONDS = 2.5
-_PASSING = {
+HEAD_START = 3
+"""A page moves up the queue by this many times its expected duration, so slow ones start early."""
+
+_NEW_TAB_DELAY = 2.5
+_TRANSIENT = {
     Reason.BROWSER_CRASH,
     Reason.RENDER_TIMEOUT,
     Reason.CONNECTION,
@@ -25,18 +29,23 @@ _PASSING = {
 
 
 class BrowserTab(Protocol):
+    """One tab of either browser, as the pool sees it."""
+
     @property
     def usable(self) -> bool:
-        """Whether it may take another order."""
+        """Whether it may take another request."""
 
-    async def render(self, order: RenderRequest) -> RenderResult: ...
+    async def render(self, request: RenderRequest) -> RenderResult: ...
 
     async def close(self) -> None: ...
 
 
-def site_of(order: RenderRequest) -> str:
-    """Orders share a tab, and so a cache, only if this is the same."""
-    return registered_domain(urlsplit(order.url).hostname or "")
+TabOpener = Callable[[RenderRequest], Awaitable[BrowserTab]]
+
+
+def site_of(request: RenderRequest) -> str:
+    """Requests share a tab, and so a cache, only if this is the same."""
+    return registered_domain(urlsplit(request.url).hostname or "")
 
 
 @contextlib.contextmanager
@@ -52,52 +61,46 @@ def page_errors(reason: Reason) -> Iterator[None]:
 
 
 class TabPool:
-    """Renders ``size`` orders at once, and keeps ``spare`` more tabs for sites that take turns."""
+    """Renders ``size`` pages at once, and keeps ``spare`` more tabs open for other sites."""
 
-    def __init__(
-        self,
-        open_tab: Callable[[RenderRequest], Awaitable[BrowserTab]],
-        size: int,
-        timeout: float,
-        spare: int = 0,
-    ) -> None:
+    def __init__(self, open_tab: TabOpener, size: int, timeout: float, spare: int = 0) -> None:
         self._open_tab = open_tab
-        self._most_tabs = size + spare
+        self._max_tabs = size + spare
         self._timeout = timeout
-        self._turns = PrioritySemaphore(size)
+        self._slots = PrioritySemaphore(size)
         self._idle: dict[BrowserTab, str] = {}
         self._busy: set[BrowserTab] = set()
-        self._lent: Counter[str] = Counter()
-        self._chores: set[asyncio.Task[None]] = set()
+        self._in_use: Counter[str] = Counter()
+        self._closing: set[asyncio.Task[None]] = set()
         self._closed = False
 
-    async def render(self, order: RenderRequest, *, reuse: bool = True) -> RenderResult:
+    async def render(self, request: RenderRequest, *, reuse: bool = True) -> RenderResult:
         with page_errors(Reason.INVALID_URL):
-            site = site_of(order)
-        async with self._turns.take(order.expected_seconds, partial(self._setback, site)):
-            self._lent[site] += 1
+            site = site_of(request)
+        async with self._slots.take(request.expected_seconds, partial(self._queue_delay, site)):
+            self._in_use[site] += 1
             try:
                 with page_errors(Reason.BROWSER_CRASH):
-                    tab = self._take(site if reuse else None) or await self._open_tab(order)
-                return await self._render_in(tab, order, site)
+                    tab = self._take(site if reuse else None) or await self._open_tab(request)
+                return await self._render_in(tab, request, site)
             except PageError as error:
-                error.transient = error.reason in _PASSING
+                error.transient = error.reason in _TRANSIENT
                 raise
             finally:
-                self._lent -= Counter([site])
+                self._in_use -= Counter([site])
 
     async def close(self) -> None:
         self._closed = True
         for tab in [*self._idle, *self._busy]:
             self._discard(tab)
-        await asyncio.gather(*self._chores)
+        await asyncio.gather(*self._closing)
 
-    async def _render_in(self, tab: BrowserTab, order: RenderRequest, site: str) -> RenderResult:
+    async def _render_in(self, tab: BrowserTab, request: RenderRequest, site: str) -> RenderResult:
         self._busy.add(tab)
         try:
             self._check_open()
             with page_errors(Reason.RENDER_FAILED):
-                rendering = await self._in_time(tab.render(order))
+                rendering = await self._in_time(tab.render(request))
         except BaseException:
             self._discard(tab)
             raise
@@ -116,14 +119,14 @@ class TabPool:
             detail = f"the page did not answer in {self._timeout:g} s"
             raise PageError(Reason.RENDER_TIMEOUT, detail) from None
 
-    def _setback(self, site: str) -> float:
-        """A new tab costs as much as a page. Last come those whose site will soon have one free."""
+    def _queue_delay(self, site: str) -> float:
+        """Put off a page that needs a new tab, the more so if its site will soon have one free."""
         if site in self._idle.values():
             return 0
-        return 2 * _SETBACK_SECONDS if self._lent[site] else _SETBACK_SECONDS
+        return 2 * _NEW_TAB_DELAY if self._in_use[site] else _NEW_TAB_DELAY
 
     def _take(self, site: str | None) -> BrowserTab | None:
-        """The site's warmest tab. Failing that, make room for a new one."""
+        """The site's most recently used tab. Failing that, make room for a new one."""
         self._check_open()
         for tab, owner in reversed(list(self._idle.items())):
             if not tab.usable:
@@ -131,7 +134,7 @@ class TabPool:
             elif owner == site:
                 del self._idle[tab]
                 return tab
-        if self._idle and len(self._idle) + self._lent.total() > self._most_tabs:
+        if self._idle and len(self._idle) + self._in_use.total() > self._max_tabs:
             self._discard(next(iter(self._idle)))
         return None
 
@@ -143,6 +146,38 @@ class TabPool:
         if tab in self._busy or tab in self._idle:
             self._busy.discard(tab)
             self._idle.pop(tab, None)
-            chore = asyncio.create_task(tab.close())
-            self._chores.add(chore)
-            chore.add_done_callback(self._chores.discard)
+            closing = asyncio.create_task(tab.close())
+            self._closing.add(closing)
+            closing.add_done_callback(self._closing.discard)
+
+
+class PrioritySemaphore:
+    """A semaphore that serves by adjusted time of arrival, so that nobody waits for ever."""
+
+    def __init__(self, size: int) -> None:
+        self._free = size
+        self._waiters: dict[asyncio.Future[None], Callable[[], float]] = {}
+
+    @asynccontextmanager
+    async def take(
+        self, expected_seconds: float, delay: Callable[[], float] = lambda: 0
+    ) -> AsyncIterator[None]:
+        """Hold a slot. Those that arrive up to ``delay()`` seconds later may go first."""
+        turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        arrival = time.monotonic() - HEAD_START * expected_seconds
+        self._waiters[turn] = lambda: arrival + delay()
+        self._grant()
+        try:
+            await turn
+            yield
+        finally:
+            self._free += not turn.cancelled()
+            self._grant()
+
+    def _grant(self) -> None:
+        while self._free and self._waiters:
+            turn = min(self._waiters, key=lambda waiting: self._waiters[waiting]())
+            del self._waiters[turn]
+            if not turn.cancelled():
+                self._free -= 1
+                turn.set_result(None)

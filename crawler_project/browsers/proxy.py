@@ -5,10 +5,10 @@ websocket opens it, and leaves no HTTP to parse. It also keeps a proxy's passwor
 """
 
 import asyncio
-import contextlib
 import socket
 import ssl
 from collections.abc import Coroutine
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Any
@@ -24,19 +24,19 @@ _NO_AUTHENTICATION = b"\x05\x00"
 _GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _TLS_HANDSHAKE = b"\x16"
 _CHUNK = 256 * 1024
-_BROKEN_OFF = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
+_DISCONNECTS = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
 
 
 @dataclass(frozen=True)
 class TlsRelay:
-    """Makes the gate verify certificates itself, for a browser that cannot be given a CA."""
+    """Makes the proxy verify certificates itself, for a browser that cannot be given a CA."""
 
     to_browser: ssl.SSLContext
     to_site: ssl.SSLContext
 
 
 class BrowserProxy:
-    """Refuses every connection until ``admit`` is called."""
+    """A browser's SOCKS5 proxy. It refuses every connection until ``admit`` is called."""
 
     def __init__(self, guard: AddressGuard, relay: TlsRelay | None = None) -> None:
         self.failures: dict[tuple[str, int], PageError] = {}
@@ -72,7 +72,7 @@ class BrowserProxy:
             connection.cancel()
 
     def _accept(self) -> None:
-        with contextlib.suppress(OSError):
+        with suppress(OSError):
             browser, _ = self._listener.accept()
             browser.setblocking(False)
             connection = asyncio.create_task(self._serve(browser))
@@ -80,15 +80,15 @@ class BrowserProxy:
             connection.add_done_callback(self._connections.discard)
 
     async def _serve(self, browser: socket.socket) -> None:
-        with contextlib.suppress(*_BROKEN_OFF), contextlib.ExitStack() as ends:
-            ends.enter_context(browser)
-            host, port = await self._greet(browser)
+        with suppress(*_DISCONNECTS), ExitStack() as stack:
+            stack.enter_context(browser)
+            host, port = await self._handshake(browser)
             try:
-                await self._carry(browser, host, port, ends)
+                await self._forward(browser, host, port, stack)
             except PageError as error:
                 self.failures[host, port] = error
 
-    async def _greet(self, browser: socket.socket) -> tuple[str, int]:
+    async def _handshake(self, browser: socket.socket) -> tuple[str, int]:
         # Each message is a few bytes that the client writes at once and then waits on.
         if not self._admitting or (await self._loop.sock_recv(browser, 512))[:1] != b"\x05":
             raise EOFError
@@ -101,14 +101,14 @@ class BrowserProxy:
         await self._loop.sock_sendall(browser, _GRANTED)
         return host, int.from_bytes(request[-2:])
 
-    async def _carry(
-        self, browser: socket.socket, host: str, port: int, ends: contextlib.ExitStack
+    async def _forward(
+        self, browser: socket.socket, host: str, port: int, stack: ExitStack
     ) -> None:
         upstream = self._upstream
         secure = await self._first_byte(browser) == _TLS_HANDSHAKE
         relay = self._relay if secure else None
         near = await self._accepted(browser, relay.to_browser if relay else None)
-        ends.callback(near[1].close)
+        stack.callback(near[1].close)
 
         head = b""
         if upstream and upstream.scheme == "http" and not secure:
@@ -117,9 +117,9 @@ class BrowserProxy:
             if b"\r\nupgrade: websocket" not in head.lower():
                 await self._guard.screen(host, port)
                 far = await asyncio.open_connection(sock=await upstream.connect())
-                ends.callback(far[1].close)
+                stack.callback(far[1].close)
                 far[1].write(_for_proxy(head, host, port, upstream))
-                await _first_of(_pump(near[0], far[1]), _answer(far[0], near[1], upstream))
+                await _first_of(_copy(near[0], far[1]), _answer(far[0], near[1], upstream))
                 return
 
         site = await dial(host, port, self._guard, upstream)
@@ -129,9 +129,9 @@ class BrowserProxy:
             )
         except ssl.SSLError as error:
             raise PageError(Reason.TLS, f"{host}: {error}") from error
-        ends.callback(far[1].close)
+        stack.callback(far[1].close)
         far[1].write(head)
-        await _first_of(_pump(near[0], far[1]), _pump(far[0], near[1]))
+        await _first_of(_copy(near[0], far[1]), _copy(far[0], near[1]))
 
     async def _first_byte(self, browser: socket.socket) -> bytes:
         readable = asyncio.Event()
@@ -179,13 +179,13 @@ async def _answer(
         raise PageError(Reason.PROXY, f"{upstream} did not accept the credentials")
     if status:
         browser.write(head + b"Connection: close\r\n\r\n")
-        await _pump(proxy, browser)
+        await _copy(proxy, browser)
 
 
-async def _pump(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
-    while (data := await source.read(_CHUNK)) and not sink.is_closing():
-        sink.write(data)
-        await sink.drain()
+async def _copy(source: asyncio.StreamReader, target: asyncio.StreamWriter) -> None:
+    while (data := await source.read(_CHUNK)) and not target.is_closing():
+        target.write(data)
+        await target.drain()
 
 
 async def _first_of(*directions: Coroutine[Any, Any, None]) -> None:

@@ -19,7 +19,7 @@ _LONGEST_PARENT = 30
 
 
 class ProcessReaper:
-    """A private folder, and a watcher that clears it and kills the browser when let go."""
+    """A private folder, and a watcher that kills the browser and removes it when we end."""
 
     def __init__(self) -> None:
         parent = tempfile.gettempdir()
@@ -41,6 +41,7 @@ class ProcessReaper:
             os.close(watched)
 
     def watch(self, process_group: int) -> None:
+        """Have the process group killed at ``close``, or when the crawler dies."""
         with contextlib.suppress(BrokenPipeError):
             self._pipe.write(b"%d\n" % process_group)
 

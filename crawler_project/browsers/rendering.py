@@ -1,4 +1,4 @@
-"""What a browser is asked, and what it answers."""
+"""The interface of a browser: its configuration, its request and its result."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,6 +32,8 @@ class BrowserConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class BrowserCookie:
+    """A cookie on its way between the job's jar and a browser."""
+
     name: str
     value: str
     domain: str
@@ -64,6 +66,8 @@ class RenderRequest:
 
 @dataclass(frozen=True, kw_only=True)
 class RenderResult:
+    """A rendered page, with what the browser noticed while it loaded."""
+
     page: Page
     """The settled DOM, with shadow roots as ``<template shadowrootmode>``, at its final URL."""
     cookies: Sequence[BrowserCookie] = ()
@@ -77,18 +81,20 @@ class RenderResult:
     seconds: float = 0
     """In the tab, without the wait for one."""
     scripts: Sequence[str] | None = None
-    """The source of each script file, if the order asked for that and all could be read."""
+    """The source of each script file, if the request asked for that and all could be read."""
     meta: Mapping[str, Any] = field(default_factory=dict)
     """What scrapy-playwright adds to a request's meta, such as ``playwright_page``."""
 
 
 class Browser(Protocol):
+    """What the router needs of Lightpanda and Chromium."""
+
     restarts: int
 
     def why_unusable(self, user_agent: str) -> str | None:
         """Why this browser cannot be used here and how to fix that, or ``None``. Cheap."""
 
-    async def render(self, order: RenderRequest) -> RenderResult:
+    async def render(self, request: RenderRequest) -> RenderResult:
         """Start if need be, wait for a free page, and render. Raises only ``PageError``."""
 
     async def close(self) -> None: ...

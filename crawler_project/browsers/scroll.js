@@ -4,7 +4,7 @@ function scroller(page, { hasLayout, maxScrolls }) {
   const { hook, sleep, everywhere, renewPatience, deferIntervals, growthCount } = page;
   const LOAD_MORE = /^(load|show|view|see) (\d+ )?more\b|^more (results|items|posts|products)\b/i;
   const FRAME = 16;
-  const MOST_STOPS = 12;
+  const MAX_STOPS = 12;
 
   const nextFrame = requestAnimationFrame.bind(window);
   const frame = () => Promise.race([new Promise((drawn) => nextFrame(drawn)), sleep(250)]);
@@ -89,7 +89,7 @@ function scroller(page, { hasLayout, maxScrolls }) {
     // Sections that fill when seen may lie anywhere above the bottom.
     let stops = 0;
     for (const target of targets.filter((target) => !seen.has(target))) {
-      if (stops === MOST_STOPS) break;
+      if (stops === MAX_STOPS) break;
       seen.add(target);
       const { top, bottom } = target.getBoundingClientRect();
       if (top >= 0 && bottom <= innerHeight) continue;

@@ -31,13 +31,13 @@ function tracker() {
   }
 
   // What lies behind this document in a reused tab's history is another page of the job.
-  function travel(steps, call) {
+  function goInHistory(steps, call) {
     const entries = window.navigation?.entries();
     const here = window.navigation?.currentEntry?.index;
     if (!entries || !steps || entries[here + steps]?.sameDocument) call();
   }
-  hook(History.prototype, "back", (_, call) => travel(-1, call));
-  hook(History.prototype, "go", ([steps], call) => travel(Number(steps), call));
+  hook(History.prototype, "back", (_, call) => goInHistory(-1, call));
+  hook(History.prototype, "go", ([steps], call) => goInHistory(Number(steps), call));
 
   // The DOM
 
@@ -280,15 +280,15 @@ function tracker() {
     type: document.contentType,
     charset: document.characterSet,
     html: serialize().toWellFormed(),
-    restless: timers.size + awaited.size > 0,
+    stillActive: timers.size + awaited.size > 0,
   });
 
   // Whether what a reader sees says that something is missing.
-  function isWanting() {
+  function looksIncomplete() {
     const text = document.body?.innerText ?? "";
     return hasSpinner() || TROUBLE.test(text) || text.split("\n").some((line) => LOADING.test(line));
   }
 
   const growthCount = () => (measure(), growths);
-  return { hook, sleep, everywhere, renewPatience, deferIntervals, growthCount, settle, snapshot, isWanting };
+  return { hook, sleep, everywhere, renewPatience, deferIntervals, growthCount, settle, snapshot, looksIncomplete };
 }

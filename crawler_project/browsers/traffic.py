@@ -6,25 +6,25 @@ imports, and a body that is still arriving.
 
 import asyncio
 import contextlib
-import time
 from collections import Counter
 from dataclasses import dataclass
+from time import monotonic
 
 from crawler_project.browsers.cdp import Message
 
-YOUNG_SECONDS = 5
+LONG_POLL_SECONDS = 5
 """A request that is open for longer is taken for a long poll."""
 PATIENCE_SECONDS = 1.5
 """How long after the page last grew a repeated request is still expected to bring something."""
 
 _BRINGS_CONTENT = {"Document", "Fetch", "Script", "XHR"}
-_PASSING_TROUBLE = {429, 500, 502, 503, 504}
+_TRANSIENT_STATUSES = {429, 500, 502, 503, 504}
 # A poller that stamps each URL with the time repeats only its path.
 _SAME_PATH_REPEATS = 3
 
 
 @dataclass(frozen=True)
-class _PendingRequest:
+class _OpenRequest:
     started: float
     repeated: bool
     navigation: bool
@@ -32,7 +32,9 @@ class _PendingRequest:
 
 
 class RequestTracker:
-    def __init__(self) -> None:
+    """Follows the main frame's requests, through the DevTools ``Network`` events."""
+
+    def __init__(self, frame: str) -> None:
         self.documents: dict[str, Message] = {}
         """The main frame's replies, by loader."""
         self.destination = ""
@@ -40,19 +42,22 @@ class RequestTracker:
         self.navigation_error = ""
         self.failures: dict[str, str] = {}
         """By URL, what went wrong with requests for data that have not succeeded since."""
-        self.refusals: dict[str, str] = {}
+        self.rejections: dict[str, str] = {}
         """The same for other error statuses."""
         self.scripts: dict[str, float] = {}
         """The size of each script file as it was sent, by the id of its request."""
         self.script_at = 0.0
         """When a script file last arrived that the page had not asked for before."""
+        self._frame = frame
         self._loader = ""
-        self._open: dict[str, _PendingRequest] = {}
+        self._open: dict[str, _OpenRequest] = {}
         self._asked: Counter[object] = Counter()
         self._last_closed: dict[bool, float] = {False: 0, True: 0}
         self._closed = asyncio.Event()
 
     def sent(self, event: Message) -> None:
+        if event.get("frameId") != self._frame:
+            return
         # Chromium reports the end of a worker's script, which has no loader, only to the worker.
         if event.get("type") not in _BRINGS_CONTENT or not event.get("loaderId"):
             return
@@ -64,20 +69,20 @@ class RequestTracker:
         repeated = self._asked[exact] > 0 or self._asked[path] >= _SAME_PATH_REPEATS
         data_url = url if event["type"] in ("Fetch", "XHR") else None
         self._asked.update((exact, path))
-        self._open[event["requestId"]] = _PendingRequest(
-            time.monotonic(), repeated, navigation, data_url
-        )
+        self._open[event["requestId"]] = _OpenRequest(monotonic(), repeated, navigation, data_url)
 
     def answered(self, event: Message) -> None:
+        if event.get("frameId") != self._frame:
+            return
         if event.get("type") == "Document":
             self.documents[event["loaderId"]] = event["response"]
         elif event.get("type") == "Script":
             self.scripts[event["requestId"]] = 0
         elif (request := self._open.get(event["requestId"])) and request.data_url:
             self.failures.pop(request.data_url, None)
-            self.refusals.pop(request.data_url, None)
+            self.rejections.pop(request.data_url, None)
             if (status := event["response"]["status"]) >= 400:
-                kind = self.failures if status in _PASSING_TROUBLE else self.refusals
+                kind = self.failures if status in _TRANSIENT_STATUSES else self.rejections
                 kind[request.data_url] = f"HTTP {status}"
 
     def ended(self, event: Message) -> None:
@@ -88,9 +93,9 @@ class RequestTracker:
                 self.navigation_error = event.get("errorText", "")
             if request.data_url and event.get("errorText") and not event.get("canceled"):
                 self.failures.setdefault(request.data_url, event["errorText"])
-            self._last_closed[request.repeated] = time.monotonic()
+            self._last_closed[request.repeated] = monotonic()
             if not (request.navigation or request.data_url or request.repeated):
-                self.script_at = time.monotonic()
+                self.script_at = monotonic()
             self._closed.set()
 
     @property
@@ -100,7 +105,7 @@ class RequestTracker:
         return {request.data_url: "no answer" for request in waiting if request.data_url}
 
     def new_document(self, loader: str) -> None:
-        """The last document's requests may never be reported as ended."""
+        """Forget the last document's requests, which may never be reported as ended."""
         self._open = {key: request for key, request in self._open.items() if key == loader}
         self._loader = loader
         self._asked.clear()
@@ -111,13 +116,13 @@ class RequestTracker:
 
         While the page says that more is ``expected``, a slow request is not taken for a long poll.
         """
-        now = time.monotonic()
+        now = monotonic()
         patient = now - grew_at < PATIENCE_SECONDS
         return any(
             insist
             or request.navigation
             or (expected and not request.repeated)
-            or (now - request.started < YOUNG_SECONDS and (patient or not request.repeated))
+            or (now - request.started < LONG_POLL_SECONDS and (patient or not request.repeated))
             for key, request in self._open.items()
             # The tracker sees the document load, and after window.stop() no event tells its end.
             if key != self._loader
@@ -125,13 +130,13 @@ class RequestTracker:
 
     def just_delivered(self, grew_at: float, within: float) -> bool:
         """Whether a reply came so lately that the page may not have acted on it yet."""
-        now = time.monotonic()
+        now = monotonic()
         patient = now - grew_at < PATIENCE_SECONDS
-        return now - self._last_closed[False] < within or (
-            patient and now - self._last_closed[True] < within
-        )
+        first, repeated = now - self._last_closed[False], now - self._last_closed[True]
+        return first < within or (patient and repeated < within)
 
     async def next_end(self, seconds: float) -> None:
+        """Wait until a request ends or the document is replaced, for at most ``seconds``."""
         self._closed.clear()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):

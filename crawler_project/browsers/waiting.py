@@ -1,4 +1,4 @@
-"""When a page is finished: the tracker's view from inside, joined with the traffic."""
+"""Decides when a page has finished loading, from the injected tracker and the page's requests."""
 
 import asyncio
 import json
@@ -19,11 +19,11 @@ COMPILE_SECONDS = 0.5
 WAITING_SHARE = 0.8
 """Of the timeout. The rest is for reading a page that is slow but not hung."""
 
-Challenged = Callable[[], str | None]
+ChallengeCheck = Callable[[], str | None]
 """Passed and not kept, since a cycle would hold the page in memory."""
 
 
-async def ask(session: CdpSession, function: str, **arguments: Any) -> Any:
+async def call_page(session: CdpSession, function: str, **arguments: Any) -> Any:
     """Call the tracker. Raises ``CdpCommandError`` if the document is replaced, or has none."""
     reply = await session.send(
         "Runtime.evaluate",
@@ -44,25 +44,25 @@ class PageWaiter:
         self,
         session: CdpSession,
         traffic: RequestTracker,
-        options: BrowserConfig,
+        config: BrowserConfig,
         selectors: Sequence[str],
     ) -> None:
         self.scrolls = 0
         self.cut_short: Reason | None = None
         self._session = session
         self._traffic = traffic
-        self._options = options
+        self._config = config
         self._selectors = list(selectors)
-        self._end = time.monotonic() + options.timeout * WAITING_SHARE
+        self._end = time.monotonic() + config.timeout * WAITING_SHARE
         self._growths = 0
 
-    async def run(self, challenged: Challenged) -> None:
+    async def run(self, challenged: ChallengeCheck) -> None:
         if not await self._settle(0, challenged):
             return
         self._selectors = []
-        while self._options.max_scrolls:
+        while self._config.max_scrolls:
             try:
-                action = await ask(self._session, "advance", loadMore=self._options.load_more)
+                action = await call_page(self._session, "advance", loadMore=self._config.load_more)
             except CdpCommandError:
                 await self._settle(0, challenged)
                 return
@@ -75,19 +75,19 @@ class PageWaiter:
             if not await self._settle(REACTION_SECONDS, challenged) or self._growths == before:
                 return
             self.scrolls += 1
-            if self.scrolls >= self._options.max_scrolls or time.monotonic() >= self._end:
+            if self.scrolls >= self._config.max_scrolls or time.monotonic() >= self._end:
                 self.cut_short = Reason.LOAD_MORE if action == "click" else Reason.INFINITE_SCROLL
                 return
 
-    async def _settle(self, pause: float, challenged: Challenged) -> bool:
+    async def _settle(self, pause: float, challenged: ChallengeCheck) -> bool:
         """Whether the page came to rest in time."""
         traffic = self._traffic
-        deadline = min(time.monotonic() + self._options.max_wait, self._end)
+        deadline = min(time.monotonic() + self._config.max_wait, self._end)
         unfinished = True
         while (left := deadline - time.monotonic()) > 0:
             challenge = challenged()
             try:
-                state = await ask(
+                state = await call_page(
                     self._session,
                     "settle",
                     budget=left * 1000,

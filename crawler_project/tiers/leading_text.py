@@ -1,36 +1,31 @@
 """The first of a page's text, at a cost that does not grow with the page."""
 
-from weakref import WeakKeyDictionary
-
 from selectolax.lexbor import LexborNode
 
+from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.web.page import Page
 
-ENOUGH = 800
-"""Characters of text that no shell and no wall's own page reaches."""
+ENOUGH_CHARS = 800
+"""More text than any app shell or bot wall has."""
 
 UNSEEN = frozenset(
     {"script", "style", "noscript", "svg", "iframe", "canvas", "template", "-comment"}
 )
-FRAME = UNSEEN | {"header", "nav", "footer", "aside"}
-
-_openings: WeakKeyDictionary[Page, str] = WeakKeyDictionary()
+BOILERPLATE = UNSEEN | {"header", "nav", "footer", "aside"}
 
 
-def opening(page: Page) -> str:
-    """A glimpse of the body without its header, navigation, sidebars and footer."""
-    text = _openings.get(page)
-    if text is None:
-        text = _openings[page] = leading_text(page.tree.body, FRAME)
-    return text
+@once_per_page
+def main_text(page: Page) -> str:
+    """The leading text of the body, without its header, navigation, sidebars and footer."""
+    return leading_text(page.tree.body, BOILERPLATE)
 
 
 def leading_text(root: LexborNode | None, skip: frozenset[str] = UNSEEN) -> str:
-    """The text under ``root`` and outside the ``skip`` tags, until there is ``ENOUGH``."""
+    """The text under ``root`` and outside the ``skip`` tags, up to about ``ENOUGH_CHARS``."""
     parts: list[str] = []
     size = 0
     pending = [root.first_child] if root else []
-    while pending and size <= ENOUGH:
+    while pending and size <= ENOUGH_CHARS:
         if (node := pending.pop()) is None:
             continue
         pending.append(node.next)

@@ -6,14 +6,26 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from crawler_project.tiers.history import LIFETIME, TierHistory, TierScore
 from crawler_project.tiers.tier import Tier
 
 logger = logging.getLogger(__name__)
 
 HOSTILE_FOR = 6 * 3600
+HALF_LIFE = 7 * 86400
+LIFETIME = 30 * 86400
+"""How long a tier is recalled after a cheaper one last missed, however often it succeeds.
+
+A browser succeeds on static pages too, so its successes cannot show that it is still needed.
+"""
+
+_FADED = 0.25
+# Most pages are never audited, so a success is weaker evidence than a miss.
+_MISS_WEIGHT = 4
+
 
 _VERSION = 1
 _SCHEMA = (
@@ -30,15 +42,59 @@ _BUSY_SECONDS = 5
 _MAX_PENDING = 5_000
 _MAX_CACHED = 50_000
 
+
+class TierScore(NamedTuple):
+    """A tier's successes and misses on one template, as they stood at ``counted_at``."""
+
+    successes: float
+    misses: float
+    counted_at: float
+    proven_at: float
+
+    def faded(self, now: float) -> "TierScore":
+        left = 0.5 ** (max(0, now - self.counted_at) / HALF_LIFE)
+        return TierScore(self.successes * left, self.misses * left, now, self.proven_at)
+
+
+@dataclass
+class TierHistory:
+    """How each tier has done on one template, with old evidence fading."""
+
+    scores: dict[Tier, TierScore] = field(default_factory=dict)
+
+    def best(self, now: float) -> Tier | None:
+        """The lowest tier whose recent successes outweigh its misses."""
+        for tier in Tier:
+            if score := self.scores.get(tier):
+                successes, misses, _, proven_at = score.faded(now)
+                if successes > max(_FADED, misses * _MISS_WEIGHT) and now - proven_at < LIFETIME:
+                    return tier
+        return None
+
+    def note(self, tier: Tier, ok: bool, now: float) -> None:
+        score = self.scores.get(tier, TierScore(0, 0, now, now)).faded(now)
+        if ok:
+            self.scores[tier] = score._replace(successes=score.successes + 1)
+            return
+        # The successes before a miss were of another site, or were misses that nobody saw.
+        self.scores[tier] = TierScore(0, score.misses + 1, now, now)
+        if (above := tier.above) and above in self.scores:
+            self.scores[above] = self.scores[above]._replace(proven_at=now)
+
+    def forget_above(self, tier: Tier, now: float) -> None:
+        self.scores = {old: score for old, score in self.scores.items() if old.rank < tier.rank}
+        self.scores[tier] = TierScore(1, 0, now, now)
+
+
 _Key = tuple[str, int]
 _Change = Callable[[TierHistory], None]
 
 
 class TierMemory:
-    """Shared by jobs that run at once. No method raises because of the file.
+    """A SQLite file that jobs share, even at once. No method raises because of the file.
 
-    Changes show in this object at once, and reach the file at ``flush``, where they are replayed
-    on whatever other jobs wrote meanwhile.
+    Changes show in this object at once, and reach the file at ``flush``, where they are applied
+    to whatever other jobs wrote meanwhile.
     """
 
     def __init__(self, path: Path | None, clock: Callable[[], float] = time.time) -> None:
@@ -66,8 +122,9 @@ class TierMemory:
         self._change((host, template), lambda history: history.forget_above(tier, now))
 
     def is_hostile(self, host: str) -> bool:
+        """Whether any job has lately found that Chromium does not pass the host's bot wall."""
         until = self._hostile.get(host, 0)
-        with self._tolerating():
+        with self._ignoring_errors():
             if db := self._connection():
                 row = db.execute("SELECT until FROM hostile WHERE host = ?", (host,)).fetchone()
                 until = max(until, row[0] if row else 0)
@@ -80,21 +137,22 @@ class TierMemory:
     def mark_hostile(self, host: str) -> None:
         """Remember for some hours that a real browser did not get past the host's wall."""
         until = self._hostile[host] = self._clock() + HOSTILE_FOR
-        with self._tolerating():
+        with self._ignoring_errors():
             if db := self._connection():
                 db.execute("REPLACE INTO hostile VALUES (?, ?)", (host, until))
 
     def flush(self) -> None:
+        """Write the changes since the last flush to the file."""
         changes = defaultdict(list)
         for key, change in self._pending:
             changes[key].append(change)
         self._pending.clear()
-        with self._tolerating():
+        with self._ignoring_errors():
             if changes and (db := self._connection()):
                 with _transaction(db):
-                    for key, replay in changes.items():
+                    for key, updates in changes.items():
                         history = _read(db, key)
-                        for change in replay:
+                        for change in updates:
                             change(history)
                         _write(db, key, history)
 
@@ -114,7 +172,7 @@ class TierMemory:
                 self.flush()
                 self._histories.clear()
             self._histories[key] = TierHistory()
-            with self._tolerating():
+            with self._ignoring_errors():
                 if db := self._connection():
                     self._histories[key] = _read(db, key)
         return self._histories[key]
@@ -132,7 +190,7 @@ class TierMemory:
             self._db = None
 
     @contextmanager
-    def _tolerating(self) -> Iterator[None]:
+    def _ignoring_errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError, ValueError) as error:
@@ -181,17 +239,12 @@ def _switch_to_wal(db: sqlite3.Connection) -> None:
 
 
 def _read(db: sqlite3.Connection, key: _Key) -> TierHistory:
-    rows = db.execute(
-        "SELECT tier, successes, misses, counted_at, proven_at FROM tallies"
-        " WHERE host = ? AND template = ?",
-        key,
-    )
+    columns = "tier, successes, misses, counted_at, proven_at"
+    rows = db.execute(f"SELECT {columns} FROM tallies WHERE host = ? AND template = ?", key)
     return TierHistory({Tier(tier): TierScore(*counts) for tier, *counts in rows})
 
 
 def _write(db: sqlite3.Connection, key: _Key, history: TierHistory) -> None:
     db.execute("DELETE FROM tallies WHERE host = ? AND template = ?", key)
-    db.executemany(
-        "INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [(*key, tier.value, *tally) for tier, tally in history.tallies.items()],
-    )
+    rows = [(*key, tier.value, *score) for tier, score in history.scores.items()]
+    db.executemany("INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?)", rows)

@@ -1,4 +1,4 @@
-"""The two browsers, each used at most once for a page, and the judging of what they give."""
+"""Renders a page at most once in each browser, and runs the validity checks on the result."""
 
 import asyncio
 import logging
@@ -19,31 +19,32 @@ logger = logging.getLogger(__name__)
 
 
 class TierRenderer:
+    """The router's and the auditor's access to the browsers and the validity checks."""
+
     def __init__(
         self, browsers: Mapping[Tier, Browser], min_body_bytes: int, checks: Sequence[Check]
     ) -> None:
         self.browsers = browsers
         self._min_body_bytes = min_body_bytes
         self._checks = checks
-        self._said: set[str] = set()
+        self._logged: set[str] = set()
 
     def judge(self, routing: RoutingState, page: Page, tier: Tier) -> Verdict:
-        missing = routing.context.missing(page)
-        evidence = Evidence(
-            page=page, tier=tier, min_body_bytes=self._min_body_bytes, missing=missing
-        )
+        """The verdict of the validity checks on a page that ``tier`` gave."""
+        missing, size = routing.context.missing(page), self._min_body_bytes
+        evidence = Evidence(page=page, tier=tier, min_body_bytes=size, missing=missing)
         return judge(evidence, self._checks)
 
     def why_unusable(self, routing: RoutingState, tier: Tier) -> str | None:
         """Why the browser cannot be used. Each cause is logged once."""
-        obstacle = self.browsers[tier].why_unusable(routing.context.user_agent)
-        if obstacle and obstacle not in self._said:
-            self._said.add(obstacle)
-            logger.warning("Going on without the %s tier: %s", tier, obstacle)
-        return obstacle
+        problem = self.browsers[tier].why_unusable(routing.context.user_agent)
+        if problem and problem not in self._logged:
+            self._logged.add(problem)
+            logger.warning("Going on without the %s tier: %s", tier, problem)
+        return problem
 
     async def render(self, routing: RoutingState, tier: Tier) -> RenderResult | PageError:
-        """The fetched page in a browser."""
+        """The fetched page as the browser renders it, or the error. Either is kept for reuse."""
         if tier not in routing.renderings:
             outcome = await self._attempt(routing, tier, routing.fetched)
             if isinstance(outcome, PageError) and outcome.reason is Reason.BROWSER_CRASH:
@@ -61,14 +62,14 @@ class TierRenderer:
     ) -> RenderResult | PageError:
         started = time.monotonic()
         try:
-            if obstacle := self.why_unusable(routing, tier):
-                raise PageError(Reason.BROWSER_MISSING, obstacle)
-            order = replace(
+            if problem := self.why_unusable(routing, tier):
+                raise PageError(Reason.BROWSER_MISSING, problem)
+            request = replace(
                 routing.context.render_request(page),
                 reads_scripts=routing.reads_scripts and tier is Tier.LIGHTPANDA,
                 expected_seconds=last.seconds if (last := routing.last_rendering) else 0,
             )
-            routing.renderings[tier] = await self.browsers[tier].render(order)
+            routing.renderings[tier] = await self.browsers[tier].render(request)
             routing.route.seconds[tier] = time.monotonic() - started
         except PageError as error:
             routing.renderings[tier] = error

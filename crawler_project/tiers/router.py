@@ -29,7 +29,10 @@ _NO_EVIDENCE = {Reason.BROWSER_MISSING, Reason.BOT_WALL, Reason.MEMORY, Reason.T
 
 
 class TierRouter:
-    """Both methods return the whole page and fill in ``routing.route``, or raise ``PageError``."""
+    """Gets each page from the lowest tier that gives all of it.
+
+    ``choose`` and ``force`` return the page and fill in ``routing.route``, or raise ``PageError``.
+    """
 
     def __init__(
         self, renderer: TierRenderer, auditor: TemplateAuditor, memory: TierMemory
@@ -37,31 +40,30 @@ class TierRouter:
         self._renderer = renderer
         self._auditor = auditor
         self._memory = memory
-        self._walls: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._wall_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def choose(self, routing: RoutingState) -> Page:
+        """Escalate the fetched page until it passes the validity checks and the auditor."""
         page, route = routing.fetched, routing.route
         if page is None:
             return await self._navigate(routing, Escalation(Tier.HTTP, Reason.MALFORMED_REPLY))
-        objection = _objection(self._renderer.judge(routing, page, Tier.HTTP), Tier.HTTP)
-        shape = None if objection and objection.reason is Reason.BOT_WALL else fingerprint_of(page)
-        template_state = None
-        if shape:
-            template_state = await self._auditor.template_state(
-                routing, shape, looks_whole=not objection
-            )
-            route.template = template_state.id
-            objection = objection or await self._doubt(routing, template_state, page)
-        while objection:
-            if objection.reason is Reason.BOT_WALL:
-                return await self._pass_wall(routing, objection)
+        escalation = _escalation_for(self._renderer.judge(routing, page, Tier.HTTP), Tier.HTTP)
+        walled = escalation and escalation.reason is Reason.BOT_WALL
+        template = None
+        if not walled and (fingerprint := fingerprint_of(page)):
+            template = await self._auditor.template_of(routing, fingerprint, valid=not escalation)
+            route.template = template.id
+            escalation = escalation or await self._auditor.verify(routing, template, page)
+        while escalation:
+            if escalation.reason is Reason.BOT_WALL:
+                return await self._pass_wall(routing, escalation)
             if route.tier.above is None:
-                raise PageError(objection.reason, f"{objection.detail}, at every tier")
-            route.escalations.append(objection)
+                raise PageError(escalation.reason, f"{escalation.detail}, at every tier")
+            route.escalations.append(escalation)
             route.tier = route.tier.above
-            page, objection = await self._climb(routing, template_state, page)
-        if template_state:
-            self._remember(routing, template_state)
+            page, escalation = await self._try_tier(routing, template, page)
+        if template:
+            self._remember(routing, template)
         return page
 
     async def force(self, routing: RoutingState, tier: Tier) -> Page:
@@ -79,24 +81,25 @@ class TierRouter:
                 raise rendering
             page = rendering.page
             verdict = self._renderer.judge(routing, page, tier)
-        if objection := _objection(verdict, routing.route.tier):
-            if objection.reason is Reason.BOT_WALL and tier is Tier.CHROMIUM:
-                return await self._pass_wall(routing, objection)
-            if objection.reason is Reason.BOT_WALL:
-                raise PageError(Reason.BLOCKED, f"a wall ({objection.detail})")
-            if objection.reason is Reason.REQUIRE:
-                raise PageError(objection.reason, objection.detail)
-            routing.route.incomplete = objection.reason
+        if escalation := _escalation_for(verdict, routing.route.tier):
+            if escalation.reason is Reason.BOT_WALL and tier is Tier.CHROMIUM:
+                return await self._pass_wall(routing, escalation)
+            if escalation.reason is Reason.BOT_WALL:
+                raise PageError(Reason.BLOCKED, f"a wall ({escalation.detail})")
+            if escalation.reason is Reason.REQUIRE:
+                raise PageError(escalation.reason, escalation.detail)
+            routing.route.incomplete = escalation.reason
         return page
 
-    async def _climb(
-        self, routing: RoutingState, template_state: TemplateState | None, below: Page
+    async def _try_tier(
+        self, routing: RoutingState, template: TemplateState | None, below: Page
     ) -> tuple[Page, Escalation | None]:
+        """The page from the route's tier (or ``below`` if it gave none), and why to go higher."""
         tier = routing.route.tier
-        if template_state and tier is Tier.LIGHTPANDA:
-            if template_state.floor is Tier.CHROMIUM:
+        if template and tier is Tier.LIGHTPANDA:
+            if template.min_tier is Tier.CHROMIUM:
                 return below, Escalation(tier, Reason.TEMPLATE)
-            can_skip = tier not in routing.renderings and template_state.skips_lightpanda()
+            can_skip = tier not in routing.renderings and template.skips_lightpanda()
             if can_skip and not self._renderer.why_unusable(routing, Tier.CHROMIUM):
                 return below, Escalation(tier, Reason.MEMORY)
         rendering = await self._renderer.render(routing, tier)
@@ -105,37 +108,31 @@ class TierRouter:
                 return below, Escalation(tier, rendering.reason, rendering.detail)
             raise _explained(rendering, routing)
         page = rendering.page
-        objection = _objection(self._renderer.judge(routing, page, tier), tier)
-        if template_state and tier.above:
-            objection = objection or await self._doubt(routing, template_state, page)
-            if objection is None:
-                template_state.lightpanda_misses = 0
-            elif objection.reason not in _NO_EVIDENCE:
-                template_state.lightpanda_misses += 1
-        return page, objection
+        escalation = _escalation_for(self._renderer.judge(routing, page, tier), tier)
+        if template and tier.above:
+            escalation = escalation or await self._auditor.verify(routing, template, page)
+            if escalation is None:
+                template.lightpanda_misses = 0
+            elif escalation.reason not in _NO_EVIDENCE:
+                template.lightpanda_misses += 1
+        return page, escalation
 
-    async def _doubt(
-        self, routing: RoutingState, template_state: TemplateState, page: Page
-    ) -> Escalation | None:
-        if routing.route.tier.rank < template_state.floor.rank:
-            return Escalation(routing.route.tier, Reason.TEMPLATE)
-        return await self._auditor.vouch(routing, template_state, page)
-
-    def _remember(self, routing: RoutingState, template_state: TemplateState) -> None:
+    def _remember(self, routing: RoutingState, template: TemplateState) -> None:
+        """Tell the tier memory which tiers missed, and which gave the page."""
         route = routing.route
         for source, reason, _ in route.escalations:
-            confirmed = reason is Reason.MEMORY and Tier.HTTP in template_state.passed
+            confirmed = reason is Reason.MEMORY and Tier.HTTP in template.passed
             if reason not in _NO_EVIDENCE or (confirmed and source is Tier.HTTP):
-                self._memory.note(template_state.host, template_state.id, source, ok=False)
+                self._memory.note(template.host, template.id, source, ok=False)
         if not route.provisional and not route.unaudited:
-            self._memory.note(template_state.host, template_state.id, route.tier, ok=True)
+            self._memory.note(template.host, template.id, route.tier, ok=True)
 
     async def _pass_wall(self, routing: RoutingState, wall: Escalation) -> Page:
         """One page of a host at a time, so that a wall which stays costs one navigation."""
         host = host_of(routing.context.url)
-        async with self._walls.setdefault(host, asyncio.Lock()):
+        async with self._wall_locks.setdefault(host, asyncio.Lock()):
             if self._memory.is_hostile(host):
-                raise _not_passed(wall.detail)
+                raise _blocked(wall.detail)
             try:
                 return await self._navigate(routing, wall)
             except PageError as error:
@@ -153,14 +150,14 @@ class TierRouter:
             raise _explained(rendering, routing)
         verdict = self._renderer.judge(routing, rendering.page, Tier.CHROMIUM)
         if verdict.reason is Reason.BOT_WALL:
-            raise _not_passed(verdict.detail)
-        if objection := _objection(verdict, Tier.CHROMIUM):
-            raise PageError(objection.reason, objection.detail)
+            raise _blocked(verdict.detail)
+        if escalation := _escalation_for(verdict, Tier.CHROMIUM):
+            raise PageError(escalation.reason, escalation.detail)
         return rendering.page
 
 
-def _objection(verdict: Verdict, tier: Tier) -> Escalation | None:
-    """Raises ``PageError`` if no other tier would help."""
+def _escalation_for(verdict: Verdict, tier: Tier) -> Escalation | None:
+    """``None`` for an accepted page. Raises ``PageError`` if no other tier would help."""
     if verdict.action is Action.ACCEPT:
         return None
     reason, detail = verdict.reason, verdict.detail
@@ -171,11 +168,12 @@ def _objection(verdict: Verdict, tier: Tier) -> Escalation | None:
     raise PageError(reason, detail, transient=verdict.action is Action.RETRY)
 
 
-def _not_passed(wall: str | None) -> PageError:
+def _blocked(wall: str | None) -> PageError:
     return PageError(Reason.BLOCKED, f"a wall ({wall}) that Chromium did not pass")
 
 
 def _explained(error: PageError, routing: RoutingState) -> PageError:
+    """Add to the error of a missing browser why the page needed it."""
     if error.reason is not Reason.BROWSER_MISSING:
         return error
     _, reason, detail = routing.route.escalations[-1]

@@ -1,4 +1,4 @@
-"""One page's way up the tiers, and what the router needs from whoever sends it."""
+"""The state of one page as it goes up the tiers, and what the router needs from Scrapy's side."""
 
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
@@ -14,27 +14,32 @@ from crawler_project.web.page import Page
 
 
 class RequestContext(Protocol):
+    """What the router needs to know of a request and its job, without depending on Scrapy."""
+
     url: str
 
     @property
     def user_agent(self) -> str: ...
 
-    def render_request(self, document: Page | None) -> RenderRequest: ...
+    def render_request(self, document: Page | None) -> RenderRequest:
+        """What to ask a browser for. Without a ``document`` it makes a real navigation."""
 
     def missing(self, page: Page) -> Sequence[str]:
         """The required selectors that the page lacks."""
 
-    def missed(self, cheap: Page, dear: Page) -> str | None:
-        """What ``cheap`` lacks of that which the job would keep."""
+    def missed(self, lower: Page, higher: Page) -> str | None:
+        """What ``higher`` has that the job would keep and ``lower`` lacks, in a few words."""
 
     def navigation(self) -> AbstractAsyncContextManager[None]:
-        """Holds while a browser asks the site for the document."""
+        """A context to hold while a browser requests the document, for the host's politeness."""
 
     async def announce_held(self) -> None:
-        """The page looks whole as fetched, and only waits for an audit."""
+        """Say that the page looks whole and only waits for an audit, so its links can be used."""
 
 
 class Escalation(NamedTuple):
+    """Why a page was passed up from the ``source`` tier."""
+
     source: Tier
     reason: Reason
     detail: str = ""
@@ -42,13 +47,15 @@ class Escalation(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class TierRoute:
-    """How a page was got."""
+    """Which tier gave a page and why, as its record reports it."""
 
     tier: Tier = Tier.HTTP
     escalations: list[Escalation] = field(default_factory=list)
     template: int | None = None
     provisional: bool = False
+    """Accepted while an audit of its template was still under way."""
     unaudited: bool = False
+    """Accepted though no page of its template has been audited, or is being."""
     incomplete: Reason | None = None
     """Why the page may be less than whole."""
     seconds: dict[Tier, float] = field(default_factory=dict)
@@ -57,6 +64,8 @@ class TierRoute:
 
 @dataclass(eq=False, slots=True)
 class RoutingState:
+    """Everything that has been fetched, rendered and decided for one page so far."""
+
     context: RequestContext
     fetched: Page | None
     """``None`` if the reply was too malformed for the HTTP client."""
@@ -66,7 +75,7 @@ class RoutingState:
 
     @property
     def rendering(self) -> RenderResult | None:
-        """The one from the route's tier."""
+        """The result from the route's tier, if that is a browser and it succeeded."""
         rendering = self.renderings.get(self.route.tier)
         return rendering if isinstance(rendering, RenderResult) else None
 

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urljoin
-from weakref import WeakKeyDictionary
 
+from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.web.page import Page
 
 _EXECUTABLE = re.compile(r"\s*(?:$|module|.*(?:java|ecma|j)script|text/babel)", re.I)
@@ -32,11 +32,10 @@ _READ_CHARS = 16_384
 
 
 class PageScript(NamedTuple):
+    """A script file's address, or an inline script's code. The other is empty."""
+
     src: str
     code: str
-
-
-_found: WeakKeyDictionary[Page, tuple[PageScript, ...]] = WeakKeyDictionary()
 
 
 def has_scripts(page: Page) -> bool:
@@ -44,19 +43,11 @@ def has_scripts(page: Page) -> bool:
     return bool(scripts_of(page))
 
 
+@once_per_page
 def scripts_of(page: Page) -> tuple[PageScript, ...]:
     """The executable ``<script>`` elements and ``onload`` handlers."""
-    found = _found.get(page)
-    if found is None:
-        found = _found[page] = _find(page) if _may_have_scripts(page) else ()
-    return found
-
-
-def _may_have_scripts(page: Page) -> bool:
-    return page.is_html and (page.mentions(_SCRIPT_TAG) or page.mentions(_ONLOAD))
-
-
-def _find(page: Page) -> tuple[PageScript, ...]:
+    if not (page.is_html and (page.mentions(_SCRIPT_TAG) or page.mentions(_ONLOAD))):
+        return ()
     scripts = []
     for node in page.elements["script"]:
         attributes = node.attributes

@@ -2,8 +2,7 @@
 
 import asyncio
 
-from crawler_project.browsers.pool import TabPool
-from crawler_project.browsers.semaphore import PrioritySemaphore
+from crawler_project.browsers.pool import PrioritySemaphore, TabPool
 from tests.browsers.driving import order as order_for
 
 

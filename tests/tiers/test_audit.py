@@ -17,7 +17,7 @@ def kept(markup="", fields=None, **frame):
 
 
 @pytest.mark.parametrize(
-    ("cheap", "dear"),
+    ("lower", "higher"),
     [
         ("<p>Price: <span></span></p>", "<p>Price: <span>€129</span></p>"),
         ("<p>$0.00</p>", "<p>$49.00</p>"),
@@ -48,12 +48,12 @@ def kept(markup="", fields=None, **frame):
         ("", "<x-a><template shadowrootmode=open>Brass</template></x-a>"),
     ],
 )
-def test_a_small_thing_on_a_long_page_is_a_miss(cheap, dear):
-    assert missed(kept(cheap), kept(dear))
+def test_a_small_thing_on_a_long_page_is_a_miss(lower, higher):
+    assert missed(kept(lower), kept(higher))
 
 
 @pytest.mark.parametrize(
-    ("cheap", "dear"),
+    ("lower", "higher"),
     [
         ("", "<p>Current time: 9:41:07 PM</p>"),
         ("<p>--:--</p>", "<p>Fri Dec 25 2026 09:41:07 GMT+0000 (Coordinated Universal Time)</p>"),
@@ -82,8 +82,8 @@ def test_a_small_thing_on_a_long_page_is_a_miss(cheap, dear):
         ('<p>Sign in for prices</p><a href="/in">Sign in</a>', ""),
     ],
 )
-def test_noise_is_no_miss(cheap, dear):
-    assert missed(kept(cheap), kept(dear)) is None
+def test_noise_is_no_miss(lower, higher):
+    assert missed(kept(lower), kept(higher)) is None
 
 
 LINES = st.lists(st.sampled_from(["Oak €5", "In stock", "12", "09:15", "Elm", "Ash and elm"]))
@@ -92,12 +92,12 @@ LINES = st.lists(st.sampled_from(["Oak €5", "In stock", "12", "09:15", "Elm", 
 @given(LINES, st.data())
 def test_reordering_and_losing_lines_is_no_miss(lines, data):
     fewer = data.draw(st.permutations(lines))[data.draw(st.integers(0, 3)) :]
-    cheap, dear = ("".join(f"<p>{line}</p>" for line in each) for each in (lines, fewer))
-    assert missed(kept(cheap), kept(dear)) is None
+    lower, higher = ("".join(f"<p>{line}</p>" for line in each) for each in (lines, fewer))
+    assert missed(kept(lower), kept(higher)) is None
 
 
 @pytest.mark.parametrize(
-    ("cheap", "dear", "expected"),
+    ("lower", "higher", "expected"),
     [
         (None, "09:15", "field a"),
         (4, 5, "field a"),
@@ -107,8 +107,8 @@ def test_reordering_and_losing_lines_is_no_miss(lines, data):
         ("x", None, None),
     ],
 )
-def test_fields(cheap, dear, expected):
-    assert missed(kept(fields={"a": cheap}), kept(fields={"a": dear})) == expected
+def test_fields(lower, higher, expected):
+    assert missed(kept(fields={"a": lower}), kept(fields={"a": higher})) == expected
 
 
 def test_a_title_set_by_script_is_a_miss_and_an_unread_count_is_not():
@@ -120,7 +120,7 @@ def test_a_miss_is_described():
     assert missed(kept(), kept("<p>Oak</p><p>Elm</p>")) == 'text "Oak" and 1 more'
 
 
-def test_sifting_keeps_the_content_and_leaves_the_shared_tree_alone():
+def test_denoising_keeps_the_content_and_leaves_the_shared_tree_alone():
     document = page('<div class="consent"><h1>Arc</h1><div class="ad"><p class="ad">Buy</p></div>')
     before = document.tree.html
     assert audited_content(document, [], {}).text == "Arc"
@@ -154,7 +154,7 @@ def home_pages(count, misses):
     return chosen
 
 
-def test_a_budget_that_finds_nothing_runs_low_and_goes_to_pages_with_holes():
+def test_a_budget_that_finds_nothing_runs_low_and_goes_to_pages_with_placeholders():
     chosen = home_pages(200_000, misses=False)
     assert all(chosen[:100])
     assert 2000 < sum(chosen) <= 2200

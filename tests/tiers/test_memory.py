@@ -12,18 +12,6 @@ DAY = 86400
 KEY = ("shop.example", -7)
 
 
-class Clock:
-    now = 1e9
-
-    def __call__(self):
-        return self.now
-
-
-@pytest.fixture
-def clock():
-    return Clock()
-
-
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "home" / "tiers.sqlite"

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.tiers.templates.fingerprint import fingerprint_of, has_placeholders
-from crawler_project.tiers.templates.placeholders import handles_of
+from crawler_project.tiers.templates.fingerprint import fingerprint_of
+from crawler_project.tiers.templates.placeholders import names_by_placeholder, placeholders_of
 from tests.needs import ROOT, need
 from tests.tiers.pages import PROSE, framed, page
 
@@ -47,13 +47,13 @@ def test_hosts_and_ports_do_not_share_templates():
 def test_what_an_author_writes_does_not_split_a_template():
     rich = f'<span id="intro"></span><h2>Ash</h2>{PROSE}<ul><li>Oak</ul><hr><p></p><div></div>'
     assert fingerprint_of(page(framed(rich))) == fingerprint_of(page(framed(PROSE)))
-    assert not has_placeholders(page(framed(rich)))
+    assert not placeholders_of(page(framed(rich)))
 
 
-def test_each_kind_of_hole_or_hook_is_a_shape_of_its_own():
+def test_each_kind_of_placeholder_or_hook_is_a_template_of_its_own():
     kinds = ["", *PLACEHOLDERS, *HOOKS]
     assert len({fingerprint_of(page(framed(PROSE + kind))) for kind in kinds}) == len(kinds)
-    assert all(has_placeholders(page(framed(PROSE + placeholder))) for placeholder in PLACEHOLDERS)
+    assert all(placeholders_of(page(framed(PROSE + placeholder))) for placeholder in PLACEHOLDERS)
 
 
 @pytest.mark.parametrize(
@@ -71,13 +71,13 @@ def test_each_kind_of_hole_or_hook_is_a_shape_of_its_own():
     ],
 )
 def test_a_placeholder_is_told_from_what_looks_like_one(markup, is_placeholder):
-    assert has_placeholders(page(framed(PROSE + markup))) is is_placeholder
+    assert bool(placeholders_of(page(framed(PROSE + markup)))) is is_placeholder
 
 
-def test_a_hole_is_reached_by_the_bare_boxes_around_it():
+def test_a_placeholder_is_reached_by_the_nearly_empty_boxes_around_it():
     mount = "<div id=reviews><h2>Reviews</h2><div class=card><div class=row></div></div></div>"
     document = page(framed(f"<div class=story>{PROSE}{mount}</div>"))
-    assert handles_of(document) == {"div.row": {"row", "card", "reviews"}}
+    assert names_by_placeholder(document) == {"div.row": {"row", "card", "reviews"}}
 
 
 def test_serial_numbers_do_not_split_a_template():
@@ -132,7 +132,7 @@ def test_a_pages_own_data_does_not_split_a_template(data):
 def test_ids_fit_a_database_and_agree_between_processes():
     program = (
         "from tests.tiers.test_templates import *;"
-        "print(shape_of(page(framed(''.join(HOLES + HOOKS)))).template)"
+        "print(fingerprint_of(page(framed(''.join(PLACEHOLDERS + HOOKS)))).template)"
     )
     environment = {**os.environ, "PYTHONHASHSEED": "7"}
     theirs = int(

@@ -54,22 +54,22 @@ def find_chromium(path: str | None = None) -> str | None:
 
 
 class ChromiumBrowser:
-    def __init__(self, options: BrowserConfig, guard: AddressGuard, crawler: Crawler) -> None:
+    """A pool of Chromium tabs, whose process is started on demand and replaced when lost."""
+
+    def __init__(self, config: BrowserConfig, guard: AddressGuard, crawler: Crawler) -> None:
         self.restarts = 0
-        self._options = options
+        self._config = config
         self._guard = guard
         self._crawler = crawler
         settings = crawler.settings
         launch_options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
-        self._path = options.chromium_path or launch_options.get("executable_path")
+        self._path = config.chromium_path or launch_options.get("executable_path")
         self._remote = any(map(settings.get, ("PLAYWRIGHT_CDP_URL", "PLAYWRIGHT_CONNECT_URL")))
         self._always_scripted = any(map(settings.get, _ROUTING_SETTINGS))
-        size = options.chromium_pages or pool_size(pages_per_core=3, page_megabytes=400, most=12)
+        size = config.chromium_pages or pool_size(pages_per_core=3, page_megabytes=400, most=12)
         contexts = settings.getint("PLAYWRIGHT_MAX_CONTEXTS") or 2 * size
         size = min(size, contexts)
-        self._pool = TabPool(
-            self._open_tab, size, options.timeout, spare=min(size, contexts - size)
-        )
+        self._pool = TabPool(self._open_tab, size, config.timeout, min(size, contexts - size))
         self._launching = asyncio.Lock()
         self._current: dict[bool, ChromiumProcess] = {}
         self._running: set[ChromiumProcess] = set()
@@ -87,10 +87,10 @@ class ChromiumBrowser:
             "`tiercrawl install chromium`, or from your system's packages"
         )
 
-    async def render(self, order: RenderRequest) -> RenderResult:
-        if obstacle := self.why_unusable(order.user_agent):
-            raise PageError(Reason.BROWSER_MISSING, obstacle)
-        return await self._pool.render(order, reuse=not self._is_scripted(order))
+    async def render(self, request: RenderRequest) -> RenderResult:
+        if problem := self.why_unusable(request.user_agent):
+            raise PageError(Reason.BROWSER_MISSING, problem)
+        return await self._pool.render(request, reuse=not self._is_scripted(request))
 
     async def close(self) -> None:
         self._closed = True
@@ -98,21 +98,21 @@ class ChromiumBrowser:
             await asyncio.gather(*(process.close() for process in list(self._running)))
         await self._pool.close()
 
-    def _is_scripted(self, order: RenderRequest) -> bool:
-        """Whether the user has a hand in the page, which then gets all of scrapy-playwright."""
+    def _is_scripted(self, request: RenderRequest) -> bool:
+        """Whether the user's Playwright options apply, so that scrapy-playwright drives it."""
         return self._always_scripted or any(
-            key.startswith("playwright_") and value for key, value in order.meta.items()
+            key.startswith("playwright_") and value for key, value in request.meta.items()
         )
 
-    async def _open_tab(self, order: RenderRequest) -> BrowserTab:
+    async def _open_tab(self, request: RenderRequest) -> BrowserTab:
         with quick_import():
             from crawler_project.browsers.chromium.tabs import PlainTab, ScriptedTab
 
-        if tab := ScriptedTab.sent_back(order):
+        if tab := ScriptedTab.for_returned_page(request):
             return tab
-        scripted = self._is_scripted(order)
+        scripted = self._is_scripted(request)
         process = await self._process(images=scripted)
-        return await (ScriptedTab if scripted else PlainTab).open(process, order)
+        return await (ScriptedTab if scripted else PlainTab).open(process, request)
 
     async def _process(self, *, images: bool) -> "ChromiumProcess":
         """Images are switched off for a whole process, and a user's screenshot needs them."""
@@ -129,7 +129,7 @@ class ChromiumBrowser:
                 process.retire()
                 del self._current[images]
             self._running = {process for process in self._running if not process.closed}
-            process = ChromiumProcess(self._crawler, self._options, self._guard)
+            process = ChromiumProcess(self._crawler, self._config, self._guard)
             self._running.add(process)
             await process.start(self._executable, images=images)
             self._current[images] = process

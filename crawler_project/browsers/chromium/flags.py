@@ -9,7 +9,7 @@ _FLAGS = (
     "--disable-component-update",
     "--disable-sync",
     "--no-first-run",
-    # UDP would pass the gate by.
+    # UDP would bypass the browser proxy.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -29,7 +29,7 @@ _DISABLED_FEATURES = (
     # Work for a next page that a reused tab does not need.
     "RenderDocument",
     "SpareRendererForSitePerProcess",
-    # A document that was handed over has no address, and would count as public. The gate decides.
+    # A document that we supply has no address, and would count as public. Our proxy checks it.
     "BlockInsecurePrivateNetworkRequests",
     "LocalNetworkAccessChecks",
     # Requests that the job did not lead to.

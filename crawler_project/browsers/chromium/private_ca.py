@@ -1,6 +1,6 @@
 """A private CA for Chromium, which reads its roots only from the system and the user's home.
 
-The gate verifies the site against the CA instead, and shows Chromium a key made for this run.
+The browser proxy verifies the site against the CA, and shows Chromium a key made for this run.
 """
 
 import ssl
@@ -11,14 +11,9 @@ from pathlib import Path
 
 import certifi
 from cryptography import x509
-from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.serialization import (
-    Encoding,
-    NoEncryption,
-    PrivateFormat,
-    PublicFormat,
-)
+from cryptography.hazmat.primitives.serialization import Encoding, PrivateFormat, PublicFormat
 
 from crawler_project.browsers.proxy import TlsRelay
 
@@ -26,16 +21,14 @@ from crawler_project.browsers.proxy import TlsRelay
 def relay_trusting(ca_file: str, folder: Path) -> tuple[TlsRelay, str]:
     """The relay, and the fingerprint of its key in the form that Chromium's flag takes."""
     key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "tiercrawl gate")])
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "tiercrawl proxy")])
     now = datetime.now(UTC)
     certificate = x509.CertificateBuilder(
         name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=365)
     ).sign(key, hashes.SHA256())
-    identity = folder / "gate.pem"
-    identity.write_bytes(
-        key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
-        + certificate.public_bytes(Encoding.PEM)
-    )
+    identity = folder / "proxy.pem"
+    pem = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, serialization.NoEncryption())
+    identity.write_bytes(pem + certificate.public_bytes(Encoding.PEM))
     to_browser = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     to_browser.load_cert_chain(identity)
     identity.unlink()

@@ -16,7 +16,7 @@ from scrapy_playwright.page import PageMethod
 
 from crawler_project.browsers.cdp import CdpCommandError, Listener, Message
 from crawler_project.browsers.chromium.process import START_SECONDS, ChromiumProcess
-from crawler_project.browsers.injection import injected_script
+from crawler_project.browsers.injection import instrument
 from crawler_project.browsers.page_loader import PageLoader
 from crawler_project.browsers.proxy import BrowserProxy
 from crawler_project.browsers.rendering import RenderRequest, RenderResult
@@ -70,22 +70,22 @@ class PlaywrightCdpSession:
 
 class _ChromiumTab:
     _page: Page
-    _browser_proxy: BrowserProxy
+    _proxy: BrowserProxy
     _session: PlaywrightCdpSession
     _frame: str
 
-    def __init__(self, process: ChromiumProcess, order: RenderRequest) -> None:
+    def __init__(self, process: ChromiumProcess, request: RenderRequest) -> None:
         self._process = process
         self._context = f"tiercrawl-{next(_numbers)}"
 
     @classmethod
-    async def open(cls, process: ChromiumProcess, order: RenderRequest) -> Self:
+    async def open(cls, process: ChromiumProcess, request: RenderRequest) -> Self:
         """The tab holds its process from here until its first page is done."""
-        tab = cls(process, order)
+        tab = cls(process, request)
         process.acquire()
         try:
             async with asyncio.timeout(START_SECONDS):
-                await tab._open(order)
+                await tab._open(request)
         except BaseException:
             await process.check()
             await process.close_context(tab._context)
@@ -93,32 +93,25 @@ class _ChromiumTab:
             raise
         return tab
 
-    async def _open(self, order: RenderRequest) -> None:
-        self._page, self._browser_proxy = await self._process.new_page(self._context, order)
+    async def _open(self, request: RenderRequest) -> None:
+        process = self._process
+        self._page, self._proxy = await process.new_page(self._context, request)
         session = await self._page.context.new_cdp_session(self._page)
         self._session = PlaywrightCdpSession(self._page, session)
-        script = injected_script(has_layout=True, max_scrolls=self._process.options.max_scrolls)
-        tree, *_ = await asyncio.gather(
+        tree, _ = await asyncio.gather(
             self._session.send("Page.getFrameTree"),
-            self._session.send("Page.enable"),
-            self._session.send("Network.enable"),
-            self._session.send("Page.addScriptToEvaluateOnNewDocument", source=script),
+            instrument(self._session, has_layout=True, max_scrolls=process.options.max_scrolls),
         )
         self._frame = tree["frameTree"]["frame"]["id"]
 
     @contextlib.asynccontextmanager
-    async def _visiting(self, order: RenderRequest) -> AsyncIterator[PageLoader]:
+    async def _loading(self, request: RenderRequest) -> AsyncIterator[PageLoader]:
         process = self._process
         process.pages += 1
-        order = dataclasses.replace(order, proxy=process.proxy_for(order))
+        request = dataclasses.replace(request, proxy=process.proxy_for(request))
         try:
             yield PageLoader(
-                self._session,
-                self._frame,
-                self._browser_proxy,
-                order,
-                process.options,
-                wants_icons=True,
+                self._session, self._frame, self._proxy, request, process.options, wants_icons=True
             )
         except Exception as error:
             await process.check()
@@ -130,9 +123,9 @@ class _ChromiumTab:
 class PlainTab(_ChromiumTab):
     """A context for one site. Its cache lasts from page to page, and nothing else does."""
 
-    def __init__(self, process: ChromiumProcess, order: RenderRequest) -> None:
-        super().__init__(process, order)
-        self._user_agent = order.user_agent
+    def __init__(self, process: ChromiumProcess, request: RenderRequest) -> None:
+        super().__init__(process, request)
+        self._user_agent = request.user_agent
         self._last_url: str | None = None
         self._held = True
         self._has_popups = False
@@ -141,38 +134,35 @@ class PlainTab(_ChromiumTab):
     def usable(self) -> bool:
         return self._process.accepting and not self._session.ended.done() and not self._has_popups
 
-    async def render(self, order: RenderRequest) -> RenderResult:
+    async def render(self, request: RenderRequest) -> RenderResult:
         if not self._held:
             self._held = True
             self._process.acquire()
-        async with self._visiting(order) as visit:
-            await self._reset(order)
-            rendering = await visit.run()
+        async with self._loading(request) as loader:
+            await self._reset(request)
+            rendering = await loader.run()
             self._last_url = rendering.page.url
             self._has_popups = len(self._page.context.pages) > 1
-            if visit.restless:
+            if loader.still_active:
                 await self._leave()
-        self._let_go()
+        self._release()
         return rendering
 
     async def close(self) -> None:
         await self._process.close_context(self._context)
-        self._let_go()
+        self._release()
 
-    async def _open(self, order: RenderRequest) -> None:
-        await super()._open(order)
+    async def _open(self, request: RenderRequest) -> None:
+        await super()._open(request)
         self._process.stop_counting_requests(self._page)
         if self._process.is_unseen and self._page.viewport_size:
             # Even a headless window draws its toolbar and the tab's spinner: a fifth of all work.
             with contextlib.suppress(CdpCommandError):
-                window = await self._session.send("Browser.getWindowForTarget")
-                await self._session.send(
-                    "Browser.setWindowBounds",
-                    windowId=window["windowId"],
-                    bounds={"windowState": "fullscreen"},
-                )
+                send, bounds = self._session.send, {"windowState": "fullscreen"}
+                window = await send("Browser.getWindowForTarget")
+                await send("Browser.setWindowBounds", windowId=window["windowId"], bounds=bounds)
 
-    def _let_go(self) -> None:
+    def _release(self) -> None:
         if self._held:
             self._held = False
             self._process.release()
@@ -181,20 +171,20 @@ class PlainTab(_ChromiumTab):
         """Stop a page that would go on polling while its tab is idle."""
         await self._session.send("Page.navigate", url="about:blank")
 
-    async def _reset(self, order: RenderRequest) -> None:
-        send = self._session.send
-        if order.user_agent != self._user_agent:
-            self._user_agent = order.user_agent
-            await send("Emulation.setUserAgentOverride", userAgent=order.user_agent)
+    async def _reset(self, request: RenderRequest) -> None:
+        send, origin = self._session.send, origin_of(request.url)
+        if request.user_agent != self._user_agent:
+            self._user_agent = request.user_agent
+            await send("Emulation.setUserAgentOverride", userAgent=request.user_agent)
         if self._last_url is None:
             return
         # A change of fragment alone would load nothing.
-        if urldefrag(order.url).url == urldefrag(self._last_url).url:
+        if urldefrag(request.url).url == urldefrag(self._last_url).url:
             await self._leave()
         await asyncio.gather(
             send("Runtime.evaluate", expression="window.name = ''"),
             send("Network.clearBrowserCookies"),
-            send("Storage.clearDataForOrigin", origin=origin_of(order.url), storageTypes=_STORAGE),
+            send("Storage.clearDataForOrigin", origin=origin, storageTypes=_STORAGE),
         )
 
 
@@ -202,68 +192,69 @@ class ScriptedTab(_ChromiumTab):
     """One page, driven by scrapy-playwright as the request's ``playwright_*`` keys say."""
 
     usable = False
-    _holders: ClassVar[dict[Page, "ScriptedTab"]] = {}
+    _by_page: ClassVar[dict[Page, "ScriptedTab"]] = {}
 
     @classmethod
-    def sent_back(cls, order: RenderRequest) -> "ScriptedTab | None":
+    def for_returned_page(cls, request: RenderRequest) -> "ScriptedTab | None":
         """The tab of a page that a callback was given, and now wants to go on in."""
-        page = order.meta.get("playwright_page")
-        return cls._holders.get(page) if page else None
+        page = request.meta.get("playwright_page")
+        return cls._by_page.get(page) if page else None
 
-    def __init__(self, process: ChromiumProcess, order: RenderRequest) -> None:
-        super().__init__(process, order)
-        self._name = order.meta.get("playwright_context")
-        self._given_away = False
-        self._cleared = False
+    def __init__(self, process: ChromiumProcess, request: RenderRequest) -> None:
+        super().__init__(process, request)
+        self._name = request.meta.get("playwright_context")
+        self._page_in_callback = False
+        self._cleaned_up = False
         if self._name:
             process.has_named_contexts = True
-            # A context has one gate, and a gate one proxy at a time.
-            self._context = f"{self._name} via {hash(order.proxy):x}" if order.proxy else self._name
+            # A context has one BrowserProxy, which uses one upstream proxy at a time.
+            proxy = request.proxy
+            self._context = f"{self._name} via {hash(proxy):x}" if proxy else self._name
 
-    async def render(self, order: RenderRequest) -> RenderResult:
-        methods = order.meta.get("playwright_page_methods") or ()
-        self._given_away = False
-        async with self._visiting(order) as visit:
+    async def render(self, request: RenderRequest) -> RenderResult:
+        methods = request.meta.get("playwright_page_methods") or ()
+        self._page_in_callback = False
+        async with self._loading(request) as loader:
             meta = {
-                **order.meta,
+                **request.meta,
                 "playwright_context": self._context,
                 "playwright_page": self._page,
                 "playwright_include_page": True,
                 "playwright_page_methods": [
-                    PageMethod(lambda _: visit.settle()),
+                    PageMethod(lambda _: loader.settle()),
                     *(methods.values() if isinstance(methods, dict) else methods),
                 ],
             }
-            await visit.prepare()
-            request = Request(order.url, meta=meta)
+            await loader.prepare()
+            scrapy_request = Request(request.url, meta=meta)
             try:
-                await self._process.download(request)
+                await self._process.download(scrapy_request)
             except PlaywrightError as error:
                 message = error.message.partition("\n")[0]
                 if "net::" in message:
-                    raise visit.failure(message.partition(" at ")[0]) from error
+                    raise loader.failure(message.partition(" at ")[0]) from error
                 raise
-            rendering = await visit.read()
-        self._given_away = bool(order.meta.get("playwright_include_page"))
-        added = {key: request.meta[key] for key in _ADDED_META if key in request.meta}
-        if self._given_away:
+            rendering = await loader.read()
+        self._page_in_callback = bool(request.meta.get("playwright_include_page"))
+        added = {key: value for key, value in scrapy_request.meta.items() if key in _ADDED_META}
+        if self._page_in_callback:
             added["playwright_page"] = self._page
-            self._holders[self._page] = self
+            self._by_page[self._page] = self
         return dataclasses.replace(rendering, meta=added)
 
     async def close(self) -> None:
-        if not self._given_away:
-            await self._clear_up(self._page)
+        if not self._page_in_callback:
+            await self._clean_up(self._page)
 
-    async def _open(self, order: RenderRequest) -> None:
-        await super()._open(order)
-        self._page.once("close", self._clear_up)
+    async def _open(self, request: RenderRequest) -> None:
+        await super()._open(request)
+        self._page.once("close", self._clean_up)
 
-    async def _clear_up(self, page: Page) -> None:
-        if self._cleared:
+    async def _clean_up(self, page: Page) -> None:
+        if self._cleaned_up:
             return
-        self._cleared = True
-        self._holders.pop(page, None)
+        self._cleaned_up = True
+        self._by_page.pop(page, None)
         if self._name:
             with contextlib.suppress(Exception):
                 await page.close()

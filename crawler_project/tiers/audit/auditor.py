@@ -3,23 +3,23 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from crawler_project.browsers.rendering import RenderResult
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.audit.comparison import is_wiped
 from crawler_project.tiers.audit.families import TemplateFamilyCache
-from crawler_project.tiers.audit.mounts import MountPoints
 from crawler_project.tiers.audit.plan import AuditPlan
 from crawler_project.tiers.memory import TierMemory
 from crawler_project.tiers.renderer import TierRenderer
 from crawler_project.tiers.routing import Escalation, RoutingState
 from crawler_project.tiers.scripts import scripts_of
-from crawler_project.tiers.templates.fingerprint import TemplateFingerprint, has_placeholders
-from crawler_project.tiers.templates.state import HOPELESS_AFTER, TemplateState
+from crawler_project.tiers.templates.fingerprint import TemplateFingerprint
+from crawler_project.tiers.templates.placeholders import placeholders_of
+from crawler_project.tiers.templates.state import SKIP_LIGHTPANDA_AFTER, TemplateState
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.verdict import Action
 from crawler_project.web.page import Page
@@ -27,7 +27,7 @@ from crawler_project.web.urls import host_of
 
 logger = logging.getLogger(__name__)
 
-_LARGE = 100_000
+_LARGE_BYTES = 100_000
 _TEMPLATES_KEPT = 20_000
 _HARMLESS_AFTER = 2
 # Where Lightpanda goes wrong without any sign. A script error is as often the page's own.
@@ -42,281 +42,251 @@ class AuditRecorder(Protocol):
     def count(self, name: str) -> None: ...
 
 
+class _AuditSubject(NamedTuple):
+    """A page that passed the validity checks, and the tier that gave it."""
+
+    routing: RoutingState
+    template: TemplateState
+    page: Page
+    tier: Tier
+
+
 class TemplateAuditor:
+    """Finds the pages that look whole but are not, by auditing a few of each template.
+
+    An audit renders a page at a higher tier and compares the two. If the lower tier missed
+    something, the template is promoted: its other pages skip that tier. Without a ``plan``
+    there are no audits, and the tier memory is trusted as it is.
+    """
+
     def __init__(
         self,
         renderer: TierRenderer,
         plan: AuditPlan | None,
         memory: TierMemory,
-        findings: AuditRecorder,
+        recorder: AuditRecorder,
     ) -> None:
+        self.templates: OrderedDict[int, TemplateState] = OrderedDict()
+        """By id, the least recently used first."""
         self.min_tiers: dict[int, Tier] = {}
-        """The templates that this job has promoted."""
+        """The templates that this job has promoted, and to which tier."""
         self.max_waiting = 32
         """Pages that may wait for a verdict. The rest are committed as provisional."""
         self._renderer = renderer
         self._plan = plan
         self._memory = memory
-        self._findings = findings
-        self._template_states: OrderedDict[int, TemplateState] = OrderedDict()
+        self._recorder = recorder
         self._families = TemplateFamilyCache()
         self._waiting = 0
 
-    async def template_state(
-        self, routing: RoutingState, shape: TemplateFingerprint, *, looks_whole: bool
+    async def template_of(
+        self, routing: RoutingState, fingerprint: TemplateFingerprint, *, valid: bool
     ) -> TemplateState:
+        """The fetched page's template. A ``valid`` page may join another of its family."""
         assert routing.fetched
-        template, host = shape.template, host_of(routing.fetched.url)
-        is_new = template not in self._template_states and template not in self.min_tiers
-        if is_new and looks_whole and (family := self._families.find(shape.family)):
-            if not family.read.is_set():
+        key, host = fingerprint.template, host_of(routing.fetched.url)
+        is_new = key not in self.templates and key not in self.min_tiers
+        if is_new and valid and (family := self._families.find(fingerprint.family)):
+            if not family.scripts_read.is_set():
                 await routing.context.announce_held()
-                await family.read.wait()
-            template = family.template_for(routing.fetched, template)
-        return self.template_state_of(template, host, shape.family)
+                await family.scripts_read.wait()
+            key = family.template_for(routing.fetched, key)
+        return self.state_of(key, host, fingerprint.family)
 
-    def template_state_of(self, template: int, host: str, family: int) -> TemplateState:
-        if template_state := self._template_states.get(template):
-            self._template_states.move_to_end(template)
-            return template_state
-        template_state = TemplateState(
-            template, host, family, self.min_tiers.get(template, Tier.HTTP)
-        )
-        template_state.recalled = self._memory.recall(host, template)
-        if template_state.recalled is Tier.CHROMIUM:
-            template_state.lightpanda_misses = HOPELESS_AFTER
-        self._template_states[template] = template_state
-        if len(self._template_states) > _TEMPLATES_KEPT:
-            self._template_states.popitem(last=False)
-        return template_state
+    def state_of(self, key: int, host: str, family: int) -> TemplateState:
+        """The template with this id. A new one starts from what the tier memory recalls."""
+        if template := self.templates.get(key):
+            self.templates.move_to_end(key)
+            return template
+        template = TemplateState(key, host, family, self.min_tiers.get(key, Tier.HTTP))
+        template.recalled = self._memory.recall(host, key)
+        if template.recalled is Tier.CHROMIUM:
+            template.lightpanda_misses = SKIP_LIGHTPANDA_AFTER
+        self.templates[key] = template
+        if len(self.templates) > _TEMPLATES_KEPT:
+            self.templates.popitem(last=False)
+        return template
 
-    @property
-    def template_states(self) -> Iterable[TemplateState]:
-        return self._template_states.values()
-
-    def promote(self, template: int, tier: Tier) -> None:
+    def promote(self, key: int, tier: Tier) -> None:
         """Take up a verdict that another worker has reached."""
-        if self.min_tiers.get(template, Tier.HTTP).rank < tier.rank:
-            self.min_tiers[template] = tier
-            if template_state := self._template_states.get(template):
-                template_state.floor = tier
+        if self.min_tiers.get(key, Tier.HTTP).rank < tier.rank:
+            self.min_tiers[key] = tier
+            if template := self.templates.get(key):
+                template.min_tier = tier
 
-    async def vouch(
-        self, routing: RoutingState, template_state: TemplateState, page: Page
+    async def verify(
+        self, routing: RoutingState, template: TemplateState, page: Page
     ) -> Escalation | None:
         """Audit a page that looks whole, or go by its template. Returns why it is not whole."""
         route, tier = routing.route, routing.route.tier
-        if tier is Tier.LIGHTPANDA and (
-            objection := await self._check_gaps(routing, template_state, page)
-        ):
-            return objection
-        template_state.seen[tier] += 1
-        remembered = tier is Tier.HTTP and template_state.recalled not in (None, Tier.HTTP)
+        if tier.rank < template.min_tier.rank:
+            return Escalation(tier, Reason.TEMPLATE)
+        subject = _AuditSubject(routing, template, page, tier)
+        if tier is Tier.LIGHTPANDA and (escalation := await self._check_gaps(subject)):
+            return escalation
+        template.seen[tier] += 1
+        remembered = tier is Tier.HTTP and template.recalled not in (None, Tier.HTTP)
         if self._plan is None:
             return Escalation(tier, Reason.MEMORY) if remembered else None
-        if self._is_wanted(self._plan, routing, template_state, page) or remembered:
-            if objection := await self._audit(self._plan, routing, template_state, page):
-                return objection._replace(reason=Reason.MEMORY) if remembered else objection
-        elif tier not in template_state.passed:
-            await self._await_verdict(routing, template_state)
-        if objection := await self._check_mounts(self._plan, routing, template_state, page):
-            return objection
-        if tier.rank < template_state.floor.rank:
-            return Escalation(tier, Reason.TEMPLATE)
-        if tier not in template_state.passed:
-            route.provisional = bool(template_state.pending.get(tier))
+        if self._is_due(self._plan, subject) or remembered:
+            if miss := await self._audit(self._plan, subject):
+                return Escalation(tier, Reason.MEMORY if remembered else Reason.AUDIT, miss)
+        elif tier not in template.passed:
+            await self._await_verdict(subject)
+        if escalation := await self._check_mounts(self._plan, subject):
+            return escalation
+        if tier.rank < template.min_tier.rank:
+            return Escalation(tier, Reason.TEMPLATE)  # It was promoted while this page waited.
+        if tier not in template.passed:
+            route.provisional = bool(template.pending.get(tier))
             route.unaudited = not route.provisional
         return None
 
-    def _is_wanted(
-        self, plan: AuditPlan, routing: RoutingState, template_state: TemplateState, page: Page
-    ) -> bool:
-        tier = routing.route.tier
+    def _is_due(self, plan: AuditPlan, subject: _AuditSubject) -> bool:
+        routing, template, page, tier = subject
         if any(other.rank > tier.rank for other in routing.renderings):
             return True  # It has been rendered already, so the audit is free.
-        if len(page.body) > _LARGE and template_state.audits[tier] and tier is Tier.HTTP:
+        seen, audits = template.seen[tier], template.audits[tier]
+        if len(page.body) > _LARGE_BYTES and audits and tier is Tier.HTTP:
             markup = len(page.body) - sum(len(script.code) for script in scripts_of(page))
-            if markup > _LARGE and (
-                tier in template_state.passed or template_state.pending.get(tier)
-            ):
+            if markup > _LARGE_BYTES and (tier in template.passed or template.pending.get(tier)):
                 return False  # A smaller page will serve as well, for a fraction of the work.
-        wanted = plan.wants(
-            seen=template_state.seen[tier],
-            audits=template_state.audits[tier],
-            tier=tier,
-            placeholders=tier is not Tier.HTTP or has_placeholders(page),
-        )
-        dearer = (other for other in Tier if other.rank > tier.rank)
-        return wanted and any(not self._renderer.why_unusable(routing, other) for other in dearer)
+        placeholders = tier is not Tier.HTTP or bool(placeholders_of(page))
+        wanted = plan.wants(seen=seen, audits=audits, tier=tier, placeholders=placeholders)
+        higher = (other for other in Tier if other.rank > tier.rank)
+        return wanted and any(not self._renderer.why_unusable(routing, other) for other in higher)
 
-    async def _await_verdict(self, routing: RoutingState, template_state: TemplateState) -> None:
-        """Waiting spares the site a second request if the template is promoted."""
-        pending = template_state.pending.get(routing.route.tier)
-        if pending and self._waiting < self.max_waiting:
+    async def _await_verdict(self, subject: _AuditSubject) -> None:
+        """Wait for the audits under way, which spares the site a second request after a miss."""
+        audits = set(subject.template.pending.get(subject.tier, ()))
+        if audits and self._waiting < self.max_waiting:
             self._waiting += 1
             try:
-                audits = set(pending)
-                if routing.route.tier is Tier.HTTP:
-                    await routing.context.announce_held()
+                if subject.tier is Tier.HTTP:
+                    await subject.routing.context.announce_held()
                 await asyncio.wait(audits)
             finally:
                 self._waiting -= 1
 
-    async def _audit(
-        self, plan: AuditPlan, routing: RoutingState, template_state: TemplateState, page: Page
-    ) -> Escalation | None:
-        tier = routing.route.tier
+    async def _audit(self, plan: AuditPlan, subject: _AuditSubject) -> str | None:
+        """Audit the page on behalf of its template. Returns what the page lacks."""
         plan.spend()
-        with template_state.auditing(tier):
-            async with self._reading_scripts(routing, template_state, page):
-                if tier is Tier.HTTP:
-                    await routing.context.announce_held()
-                counts, miss = await self._examine(routing, template_state, page)
-            if counts:
+        with subject.template.auditing(subject.tier):
+            async with self._reading_scripts(subject):
+                if subject.tier is Tier.HTTP:
+                    await subject.routing.context.announce_held()
+                conclusive, miss = await self._examine(subject)
+            if conclusive:
                 plan.learn(miss is not None)
-                self._conclude(routing, template_state, miss)
-            return Escalation(tier, Reason.AUDIT, miss) if miss else None
+                self._conclude(subject, miss)
+            return miss
 
-    async def _examine(
-        self, routing: RoutingState, template_state: TemplateState, page: Page
-    ) -> tuple[bool, str | None]:
-        """Whether the audit says anything of other pages, and why this one needs a dearer tier."""
-        compared, miss = await self._compare(routing, template_state, page)
-        last = routing.last_rendering
-        if last and not compared and last.page.url != page.url:
+    async def _examine(self, subject: _AuditSubject) -> tuple[bool, str | None]:
+        """Whether the audit says anything of other pages, and why this one needs a higher tier."""
+        compared, miss = await self._compare(subject)
+        last = subject.routing.last_rendering
+        if last and not compared and last.page.url != subject.page.url:
             # What is wrong with the page that it leads to is the router's to find.
             return False, f"a script leads to {last.page.url}"
         if last and not miss and last.failed_request:
-            routing.route.incomplete, compared = Reason.FAILED_REQUEST, False
+            subject.routing.route.incomplete, compared = Reason.FAILED_REQUEST, False
         return compared, miss
 
     @asynccontextmanager
-    async def _reading_scripts(
-        self, routing: RoutingState, template_state: TemplateState, page: Page
-    ) -> AsyncIterator[None]:
-        """A family's first audit also brings its script files."""
-        if routing.route.tier is not Tier.HTTP or self._families.find(template_state.family):
+    async def _reading_scripts(self, subject: _AuditSubject) -> AsyncIterator[None]:
+        """Have a family's first audit also read the page's script files."""
+        routing, template, page, tier = subject
+        if tier is not Tier.HTTP or self._families.find(template.family):
             yield
             return
-        routing.reads_scripts, family = True, self._families.found(template_state.family)
+        routing.reads_scripts, family = True, self._families.add(template.family)
         try:
             yield
             if routing.scripts is not None:
-                await family.learn(page, template_state.id, routing.scripts)
+                await family.learn(page, template.id, routing.scripts)
         finally:
-            family.read.set()
+            family.scripts_read.set()
 
-    async def _compare(
-        self, routing: RoutingState, template_state: TemplateState, page: Page
-    ) -> tuple[bool, str | None]:
-        """Whether a dearer tier gave the page, and what ``page`` lacks of that."""
-        by_lightpanda = (
-            routing.route.tier is Tier.HTTP and template_state.lightpanda_misses < HOPELESS_AFTER
-        )
-        light = await self._whole(routing, Tier.LIGHTPANDA) if by_lightpanda else None
+    async def _compare(self, subject: _AuditSubject) -> tuple[bool, str | None]:
+        """Whether a higher tier gave the page, and what the subject lacks of that."""
+        routing, template, page, tier = subject
+        by_lightpanda = tier is Tier.HTTP and template.lightpanda_misses < SKIP_LIGHTPANDA_AFTER
+        light = await self._reference(routing, Tier.LIGHTPANDA) if by_lightpanda else None
         if light:
             miss = routing.context.missed(page, light.page)
-            if miss or not self._doubtful_gaps(template_state, light, _HARMLESS_AFTER - 1):
+            if miss or not template.suspect_gaps(light.gaps, _HARMLESS_AFTER - 1):
                 return True, miss
-        if heavy := await self._whole(routing, Tier.CHROMIUM):
+        if heavy := await self._reference(routing, Tier.CHROMIUM):
             miss = routing.context.missed(page, heavy.page)
             if light and not miss:
-                template_state.harmless_gaps.update(light.gaps.keys())
+                template.harmless_gaps.update(light.gaps.keys())
             return True, miss
         return light is not None, None
 
-    def _conclude(
-        self, routing: RoutingState, template_state: TemplateState, miss: str | None
-    ) -> None:
-        tier = routing.route.tier
-        template_state.passed.add(tier)
+    def _conclude(self, subject: _AuditSubject, miss: str | None) -> None:
+        """Promote the template after a miss. Otherwise forget any higher tier that was recalled."""
+        routing, template, _, tier = subject
+        template.passed.add(tier)
         self._count(miss)
         if miss and tier.above:
-            if template_state.floor.rank <= tier.rank:
+            if template.min_tier.rank <= tier.rank:
                 logger.info("%s missed %s on %s", tier, miss, routing.context.url)
-                self.min_tiers[template_state.id] = template_state.floor = tier.above
-        elif template_state.floor.rank <= tier.rank < (template_state.recalled or tier).rank:
-            self._memory.forget_above(template_state.host, template_state.id, tier)
-            template_state.recalled, template_state.lightpanda_misses = None, 0
-        self._findings.record_verdict(template_state.id, template_state.floor)
+                self.min_tiers[template.id] = template.min_tier = tier.above
+        elif template.min_tier.rank <= tier.rank < (template.recalled or tier).rank:
+            self._memory.forget_above(template.host, template.id, tier)
+            template.recalled, template.lightpanda_misses = None, 0
+        self._recorder.record_verdict(template.id, template.min_tier)
 
     def _count(self, miss: str | None) -> None:
-        self._findings.count("audits")
+        self._recorder.count("audits")
         if miss:
-            self._findings.count("misses")
+            self._recorder.count("misses")
 
-    async def _check_mounts(
-        self, plan: AuditPlan, routing: RoutingState, template_state: TemplateState, page: Page
-    ) -> Escalation | None:
-        """A page with an unusual element that scripts look up is tried, until that proves idle."""
-        family = self._families.find(template_state.family)
-        if (
-            family is None
-            or routing.route.tier is not Tier.HTTP
-            or template_state.floor is not Tier.HTTP
-        ):
+    async def _check_mounts(self, plan: AuditPlan, subject: _AuditSubject) -> Escalation | None:
+        """Audit a page with an unusual element that scripts look up, until that proves harmless."""
+        routing, template, page, tier = subject
+        family = self._families.find(template.family)
+        if family is None or tier is not Tier.HTTP or template.min_tier is not Tier.HTTP:
             return None
         mounts = family.mounts
         if routing.renderings:
             if routing.last_rendering:
                 mounts.learn(page, missed=False)
             return None
-        if mounts.are_doubtful(page) and plan.has_plenty:
+        if mounts.need_audit(page) and plan.has_surplus:
             await routing.context.announce_held()
-            if miss := await self._try_mounts(plan, routing, template_state, page, mounts):
-                return Escalation(Tier.HTTP, Reason.AUDIT, miss)
-        return Escalation(Tier.HTTP, Reason.TEMPLATE) if mounts.are_filled(page) else None
+            async with mounts.lock:
+                # The pages ahead may have tested the same element, or spent the budget.
+                if mounts.need_audit(page) and plan.has_surplus:
+                    plan.spend()
+                    conclusive, miss = await self._examine(subject)
+                    mounts.learn(page, missed=conclusive and bool(miss))
+                    if conclusive:
+                        self._count(miss)
+                    if miss:
+                        return Escalation(tier, Reason.AUDIT, miss)
+        return Escalation(tier, Reason.TEMPLATE) if mounts.are_filled(page) else None
 
-    async def _try_mounts(
-        self,
-        plan: AuditPlan,
-        routing: RoutingState,
-        template_state: TemplateState,
-        page: Page,
-        mounts: MountPoints,
-    ) -> str | None:
-        async with mounts.turn:
-            # The pages ahead may have settled the doubt, or spent the budget.
-            if not (mounts.are_doubtful(page) and plan.has_plenty):
-                return None
-            plan.spend()
-            counts, miss = await self._examine(routing, template_state, page)
-            mounts.learn(page, missed=counts and bool(miss))
-            if counts:
-                self._count(miss)
-            return miss
-
-    async def _check_gaps(
-        self, routing: RoutingState, template_state: TemplateState, page: Page
-    ) -> Escalation | None:
-        """A page that asked for what Lightpanda lacks goes to Chromium, until that proves idle."""
+    async def _check_gaps(self, subject: _AuditSubject) -> Escalation | None:
+        """Check in Chromium a page that used what Lightpanda lacks, until that proves harmless."""
+        routing, template, page, tier = subject
         assert routing.rendering
         gaps = routing.rendering.gaps
-        for gap in template_state.harmful_gaps & gaps.keys():
-            return Escalation(Tier.LIGHTPANDA, gap, gaps[gap])
-        doubtful = self._doubtful_gaps(template_state, routing.rendering, _HARMLESS_AFTER)
-        if not doubtful:
+        for gap in template.harmful_gaps & gaps.keys():
+            return Escalation(tier, gap, gaps[gap])
+        if not (suspects := template.suspect_gaps(gaps, _HARMLESS_AFTER)):
             return None
-        gap = next((gap for gap in doubtful if gap in _SILENT_GAPS), doubtful[0])
-        heavy = await self._whole(routing, Tier.CHROMIUM)
+        gap = next((gap for gap in suspects if gap in _SILENT_GAPS), suspects[0])
+        heavy = await self._reference(routing, Tier.CHROMIUM)
         if heavy and not routing.context.missed(page, heavy.page):
-            template_state.harmless_gaps.update(doubtful)
+            template.harmless_gaps.update(suspects)
             return None
         if heavy:
-            template_state.harmful_gaps.add(gap)
-        return Escalation(Tier.LIGHTPANDA, gap, gaps[gap]) if heavy or gap in _SILENT_GAPS else None
+            template.harmful_gaps.add(gap)
+        return Escalation(tier, gap, gaps[gap]) if heavy or gap in _SILENT_GAPS else None
 
-    def _doubtful_gaps(
-        self, template_state: TemplateState, rendering: RenderResult, proofs: int
-    ) -> list[Reason]:
-        return [
-            gap
-            for gap in rendering.gaps
-            if gap in template_state.harmful_gaps or template_state.harmless_gaps[gap] < proofs
-        ]
-
-    async def _whole(self, routing: RoutingState, tier: Tier) -> RenderResult | None:
-        """A rendering that is fit to judge another by."""
+    async def _reference(self, routing: RoutingState, tier: Tier) -> RenderResult | None:
+        """The page at ``tier``, if it is whole enough to judge a lower tier by."""
         rendering = await self._renderer.render(routing, tier)
         if isinstance(rendering, PageError):
             return None
@@ -326,26 +296,21 @@ class TemplateAuditor:
 
 
 class ProbeAuditor(TemplateAuditor):
-    """Audits every page at every tier, and lets no page speak for another."""
+    """Audits every page at every tier, and applies no page's result to another."""
 
-    async def template_state(
-        self, routing: RoutingState, shape: TemplateFingerprint, *, looks_whole: bool
+    async def template_of(
+        self, routing: RoutingState, fingerprint: TemplateFingerprint, *, valid: bool
     ) -> TemplateState:
-        return TemplateState(shape.template, host_of(routing.context.url), shape.family)
+        return TemplateState(fingerprint.template, host_of(routing.context.url), fingerprint.family)
 
-    def _is_wanted(
-        self, plan: AuditPlan, routing: RoutingState, template_state: TemplateState, page: Page
-    ) -> bool:
+    def _is_due(self, plan: AuditPlan, subject: _AuditSubject) -> bool:
         return True
 
-    async def _compare(
-        self, routing: RoutingState, template_state: TemplateState, page: Page
-    ) -> tuple[bool, str | None]:
-        dearer = [tier for tier in Tier if tier.rank > routing.route.tier.rank]
-        wholes = [whole for tier in dearer if (whole := await self._whole(routing, tier))]
-        return bool(wholes), routing.context.missed(page, wholes[-1].page) if wholes else None
+    async def _compare(self, subject: _AuditSubject) -> tuple[bool, str | None]:
+        routing, _, page, tier = subject
+        higher = [other for other in Tier if other.rank > tier.rank]
+        found = [one for other in higher if (one := await self._reference(routing, other))]
+        return bool(found), routing.context.missed(page, found[-1].page) if found else None
 
-    def _conclude(
-        self, routing: RoutingState, template_state: TemplateState, miss: str | None
-    ) -> None:
-        template_state.passed.add(routing.route.tier)
+    def _conclude(self, subject: _AuditSubject, miss: str | None) -> None:
+        subject.template.passed.add(subject.tier)

@@ -8,9 +8,9 @@ from html import escape
 from textwrap import shorten
 from typing import Any
 
-from crawler_project.tiers.audit.noise import sift
-from crawler_project.tiers.audit.wording import MARKS, news
-from crawler_project.tiers.leading_text import opening
+from crawler_project.tiers.audit.noise import denoise
+from crawler_project.tiers.audit.text_diff import MARKS, new_content
+from crawler_project.tiers.leading_text import main_text
 from crawler_project.web.page import Page
 
 _TRACKING = re.compile(
@@ -19,7 +19,7 @@ _TRACKING = re.compile(
 _SHARING = re.compile(
     r"/(?:intent/\w+|share\w*(?:\.php|/[\w.-]*)?|submit|send)/?\?.*https?(?::|%3A)"
 )
-_A_PAGE = 250
+_PAGE_CHARS = 250
 _PICTURES = ":is(main, article, figure, [role=main]) img[src], img[src][alt]:not([alt=''])"
 _WORDS = re.compile(rf"[^\W_]|[{MARKS}]")
 _MAYBE_UNSEEN = (
@@ -32,6 +32,8 @@ _UNREAD_COUNT = re.compile(r"^\(\d+\) ")
 
 @dataclass(frozen=True)
 class AuditedContent:
+    """The parts of a page that an audit compares between two tiers."""
+
     text: str
     links: frozenset[str]
     fields: Mapping[str, Any]
@@ -40,19 +42,19 @@ class AuditedContent:
 
 def audited_content(page: Page, links: Iterable[str], fields: Mapping[str, Any]) -> AuditedContent:
     """What to compare, given the page's absolute ``links`` and its extracted ``fields``."""
-    text, noise_links = sift(page)
+    text, noise_links = denoise(page)
     ignored = {_target(url) for url in (*noise_links, page.url, *_frames(page))}
     targets = {_target(url) for url in links if not _SHARING.search(url)}
     return AuditedContent(text, frozenset(targets - ignored), fields, page.title)
 
 
-def adds_nothing(cheap: Page, dear: Page) -> bool:
+def adds_nothing(lower: Page, higher: Page) -> bool:
     """A quick proof that scripts brought no words and no links. ``False`` proves nothing."""
-    if not (cheap.is_html and dear.is_html and cheap.title == dear.title):
+    if not (lower.is_html and higher.is_html and lower.title == higher.title):
         return False
-    (old_lines, old_links), (new_lines, new_links) = _outline(cheap), _outline(dear)
+    (old_lines, old_links), (new_lines, new_links) = _outline(lower), _outline(higher)
     added = "".join(new_lines - old_lines)
-    return not _WORDS.search(added) and cheap.base_url == dear.base_url and new_links <= old_links
+    return not _WORDS.search(added) and lower.base_url == higher.base_url and new_links <= old_links
 
 
 def _outline(page: Page) -> tuple[Counter[str], set[str | None]]:
@@ -66,29 +68,29 @@ def _outline(page: Page) -> tuple[Counter[str], set[str | None]]:
     return Counter(text.split("\n")), links
 
 
-def missed(cheap: AuditedContent, dear: AuditedContent) -> str | None:
-    """What ``cheap`` lacks that matters, in a few words, or ``None``."""
-    for name, value in dear.fields.items():
-        if _leaves(value) - _leaves(cheap.fields.get(name)):
+def missed(lower: AuditedContent, higher: AuditedContent) -> str | None:
+    """What ``lower`` lacks that matters, in a few words, or ``None``."""
+    for name, value in higher.fields.items():
+        if _leaves(value) - _leaves(lower.fields.get(name)):
             return f"field {name}"
-    if lines := news(cheap.text, dear.text):
+    if lines := new_content(lower.text, higher.text):
         return f'text "{shorten(lines[0], 60, placeholder="…")}"{_and_more(len(lines))}'
-    if links := dear.links - cheap.links:
+    if links := higher.links - lower.links:
         return f"link {min(links)}{_and_more(len(links))}"
-    if news(cheap.title or "", _UNREAD_COUNT.sub("", dear.title or "")):
-        return f'title "{dear.title}"'
+    if new_content(lower.title or "", _UNREAD_COUNT.sub("", higher.title or "")):
+        return f'title "{higher.title}"'
     return None
 
 
-def missed_markup(cheap: Page, dear: Page, *, pictures: bool, data: bool) -> str | None:
-    """What ``cheap`` lacks that is neither text nor a link, for the jobs that keep it."""
-    if not (cheap.is_html and dear.is_html):
+def missed_markup(lower: Page, higher: Page, *, pictures: bool, data: bool) -> str | None:
+    """What ``lower`` lacks that is neither text nor a link, for the jobs that keep it."""
+    if not (lower.is_html and higher.is_html):
         return None
-    for node in dear.tree.css(_PICTURES) if pictures else ():
+    for node in higher.tree.css(_PICTURES) if pictures else ():
         source = node.attrs.sget("src")
-        if source not in cheap.text and escape(source) not in cheap.text:
+        if source not in lower.text and escape(source) not in lower.text:
             return f"picture {source[:100]}"
-    return "structured data" if data and _data(dear) - _data(cheap) else None
+    return "structured data" if data and _data(higher) - _data(lower) else None
 
 
 def _data(page: Page) -> set[str]:
@@ -96,10 +98,10 @@ def _data(page: Page) -> set[str]:
     return {node.attrs.sget("content") or " ".join(node.text().split()) for node in nodes}
 
 
-def is_wiped(cheap: Page, dear: Page) -> bool:
+def is_wiped(lower: Page, higher: Page) -> bool:
     """Whether scripts put a few words, such as an error, in the place of a page of text."""
-    before, after = opening(cheap), opening(dear)
-    return len(before) >= _A_PAGE and len(after) < len(before) / 4 and cheap.url == dear.url
+    before, after = main_text(lower), main_text(higher)
+    return len(before) >= _PAGE_CHARS and len(after) < len(before) / 4 and lower.url == higher.url
 
 
 def _and_more(count: int) -> str:

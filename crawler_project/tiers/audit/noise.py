@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.tiers.audit.wording import FACT, PITCH
+from crawler_project.tiers.audit.text_diff import BANNER_TEXT, FACT
 from crawler_project.web.page import Page
 from crawler_project.web.text import node_text
 from crawler_project.web.urls import resolve
@@ -32,19 +32,21 @@ _CONTROLS = "button, [role=button]"
 _CONTENT = "main, [role=main], article, h1, body"
 _LONGEST_BANNER = 700
 _BANNER_HEADING = 40
-_A_ROW = 3
+_ROW_LENGTH = 3
 _RECIPE = re.compile(r"\b(?:cool|bak(?:e|ing)|oven|dough|tray|rack)\b", re.I)
 _ADVERT_LABEL = re.compile(r"(?i:advertisement|sponsored(?: content| links?)?|anzeige)|A[Dd]\b")
 
 
 class DenoisedText(NamedTuple):
+    """A page without its banners, adverts and widgets."""
+
     text: str
     """The visible text that is not noise."""
     noise_links: frozenset[str]
     """The URLs that only noise links to."""
 
 
-def sift(page: Page) -> DenoisedText:
+def denoise(page: Page) -> DenoisedText:
     body = page.tree.clone().body if page.is_html else None
     if body is None:
         return DenoisedText("", frozenset())
@@ -52,7 +54,7 @@ def sift(page: Page) -> DenoisedText:
     _remove([node for node in body.css("[class], [id]") if _is_labelled_noise(node)])
     _remove([node for node in body.css(_OVERLAYS) if len(node.text()) < _LONGEST_BANNER])
     text = node_text(body)
-    if PITCH.search(text) or any(map(_ADVERT_LABEL.match, text.splitlines())):
+    if BANNER_TEXT.search(text) or any(map(_ADVERT_LABEL.match, text.splitlines())):
         _remove(_unlabelled_banners(body))
         text = ""
     if _remove([node for node in body.css(_CONTROLS) if _is_bare_control(node)]) or not text:
@@ -68,10 +70,10 @@ def _hrefs(root: LexborNode) -> set[str]:
 
 def _remove(nodes: list[LexborNode]) -> bool:
     """Detach the nodes that do not hold the page's content, and say whether there were any."""
-    doomed = {node.mem_id: node for node in nodes if not node.css_first(_CONTENT)}
-    for node in doomed.values():
+    removable = {node.mem_id: node for node in nodes if not node.css_first(_CONTENT)}
+    for node in removable.values():
         node.decompose(recursive=False)
-    return bool(doomed)
+    return bool(removable)
 
 
 def _is_labelled_noise(node: LexborNode) -> bool:
@@ -98,19 +100,19 @@ def _is_bare_control(node: LexborNode) -> bool:
         return False  # a question that opens its answer
     # A row of them is a choice, such as a product's sizes.
     siblings = node.parent.iter() if node.parent else ()
-    return sum(other.tag == node.tag for other in islice(siblings, 20)) < _A_ROW
+    return sum(other.tag == node.tag for other in islice(siblings, 20)) < _ROW_LENGTH
 
 
 def _unlabelled_banners(body: LexborNode) -> list[LexborNode]:
     banners = []
     for node in body.traverse(include_text=True):
-        if not node.is_text_node or (holder := node.parent) is None or holder.tag == "script":
+        if not node.is_text_node or (parent := node.parent) is None or parent.tag == "script":
             continue
-        words = (node.text_content or "").strip()
-        if _ADVERT_LABEL.fullmatch(words):
-            banners.append(_advert_around(holder))
-        elif len(words) < _LONGEST_BANNER and PITCH.search(words) and not _RECIPE.search(words):
-            banners.append(_banner_around(holder))
+        text = (node.text_content or "").strip()
+        if _ADVERT_LABEL.fullmatch(text):
+            banners.append(_advert_around(parent))
+        elif len(text) < _LONGEST_BANNER and BANNER_TEXT.search(text) and not _RECIPE.search(text):
+            banners.append(_banner_around(parent))
     return [banner for banner in banners if len(banner.text()) < _LONGEST_BANNER]
 
 

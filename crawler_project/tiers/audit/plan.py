@@ -11,9 +11,9 @@ _FIRST_SAMPLE = 16
 class AuditPlan:
     """Audit a template's ``first`` pages, and then its 16th, 64th, 256th and so on.
 
-    A Lightpanda page is audited in Chromium, which is dear: only the first, the 64th, the 1,024th.
+    Auditing a Lightpanda page takes Chromium, so it is only the first, the 64th, the 1,024th.
     All templates draw on one ``budget``, which grows a little with each page and much with each
-    miss. Its last quarter is kept for pages with holes and for templates with many pages.
+    miss. Its last quarter is kept for pages with placeholders and for large templates.
     """
 
     def __init__(self, first: int = 2, budget: int = 200) -> None:
@@ -30,11 +30,11 @@ class AuditPlan:
         self.credit += _EARNED_BY_PAGE
         if audits >= self.due(seen, tier):
             return False
-        favoured = placeholders or seen >= _FIRST_SAMPLE
-        return self.credit >= 1 + (0 if favoured else self._reserve)
+        has_priority = placeholders or seen >= _FIRST_SAMPLE
+        return self.credit >= 1 + (0 if has_priority else self._reserve)
 
     @property
-    def has_plenty(self) -> bool:
+    def has_surplus(self) -> bool:
         """Whether an audit can be spared for something other than a template."""
         return self.credit > self._budget / 2 + 1
 
@@ -58,5 +58,6 @@ class AuditPlan:
         self.credit -= 1
 
     def learn(self, missed: bool) -> None:
+        """Take the result of an audit. A miss earns more audits."""
         if missed:
             self.credit += _EARNED_BY_MISS

@@ -1,4 +1,4 @@
-"""Group a host's pages, so that what one page needed says what its like will need.
+"""Group a host's pages, so that the tier which one needed predicts that of the others.
 
 Splitting a template costs a few renders, while merging two can lose content. So whatever a script
 could act on tells pages apart, and what an author writes does not.
@@ -29,11 +29,11 @@ _HOOK = re.compile(
 
 
 class TemplateFingerprint(NamedTuple):
-    """Signed 64-bit ids, the same in every process."""
+    """The ids of a page's template and family: signed 64-bit, the same in every process."""
 
     template: int
     family: int
-    """The template, but for its holes."""
+    """The template, but for its placeholders."""
 
 
 def fingerprint_of(page: Page) -> TemplateFingerprint | None:
@@ -50,11 +50,6 @@ def _digest(*traits: Iterable[str]) -> int:
     described = "\0".join("\n".join(sorted(trait)) for trait in traits)
     digest = blake2b(described.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
-
-
-def has_placeholders(page: Page) -> bool:
-    """Whether the page has empty containers or placeholders that a script might fill."""
-    return bool(placeholders_of(page))
 
 
 def _layout(parent: LexborNode | None, depth: int) -> Iterator[str]:

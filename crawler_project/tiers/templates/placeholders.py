@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Set
 from itertools import islice
-from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.tiers.templates.element_ids import ids_on
-from crawler_project.tiers.templates.script_names import stem
+from crawler_project.tiers.page_cache import once_per_page
+from crawler_project.tiers.templates.element_names import ids_on, stem
 from crawler_project.web.page import Page
 
 _BLOCKS = frozenset(
@@ -22,8 +21,8 @@ _PHRASES = frozenset(
 _CONTAINERS = _BLOCKS | _PHRASES
 _PICTURES = frozenset({"img", "i"})
 _WAITING = re.compile(r"spinner|skeleton|shimmer|(?<![a-z])(?:pre)?load(?:er|ing)", re.I)
-_A_HEADING = 60
-_MOST_LOOKED_AT = 200
+_HEADING_CHARS = 60
+_MAX_NODES = 200
 _DECORATION = re.compile(
     r"(?:^|[\s_-])(?:clear\w*|spacer|divider|separator|icon\w*|fa[srb]?|glyphicon|caret|arrow"
     r"|overlay|backdrop|hamburger|target|anchor)(?:$|[\s_-])"
@@ -39,33 +38,15 @@ _LOADING = re.compile(
     rb"|(?<=[>\s]Loading)(?: \w+){0,3}\s*</(?:p|div|span)>(?!</a>))"
 )
 
-_found: WeakKeyDictionary[Page, dict[str, set[str]]] = WeakKeyDictionary()
 
-
+@once_per_page
 def placeholders_of(page: Page) -> Mapping[str, Set[str]]:
     """A name for each kind of empty container or placeholder, without serial numbers.
 
     With each go the ids and classes by which a script could reach it.
     """
-    found = _found.get(page)
-    if found is None:
-        found = _found[page] = _find(page) if page.is_html else {}
-    return found
-
-
-def handles_of(page: Page) -> dict[str, set[str] | None]:
-    """For each hole, the stems of the names that lead to it. ``None`` if anything might."""
-    handles = {
-        placeholder: set(map(stem, names)) for placeholder, names in placeholders_of(page).items()
-    }
-    # A name that is all digits or generated leaves no stem to go by.
-    return {
-        placeholder: stems if stems and min(map(len, stems)) > 1 else None
-        for placeholder, stems in handles.items()
-    }
-
-
-def _find(page: Page) -> dict[str, set[str]]:
+    if not page.is_html:
+        return {}
     placeholders: dict[str, set[str]] = {}
     climbed: set[tuple[str, int]] = set()
     for node in page.tree.css(":blank"):
@@ -80,39 +61,46 @@ def _find(page: Page) -> dict[str, set[str]]:
             continue
         names = placeholders.setdefault(placeholder := without_serials(name), set())
         if _BY_ID_OR_CLASS.match(name) and not _WAITING.search(name):
-            for element in _mounts(node):
+            for element in _fillable(node):
                 if (placeholder, element.mem_id) in climbed:
                     break
                 climbed.add((placeholder, element.mem_id))
                 names.update(element.attrs.sget("id").split(), element.attrs.sget("class").split())
-    for stand_in in ids_on(page).stand_ins:
-        placeholders.setdefault(without_serials(f"#{stand_in.decode()}"), set())
+    for dummy in ids_on(page).dummies:
+        placeholders.setdefault(without_serials(f"#{dummy.decode()}"), set())
     if _LOADING.search(page.body):
         placeholders.setdefault("loading", set())
     return placeholders
 
 
-def _mounts(node: LexborNode) -> Iterator[LexborNode]:
-    """What a script might fill to replace ``node``: it, its parent, and bare boxes around them."""
+def names_by_placeholder(page: Page) -> dict[str, set[str] | None]:
+    """For each placeholder, the stems of the names that lead to it. ``None`` if anything might."""
+    stems = {kind: set(map(stem, names)) for kind, names in placeholders_of(page).items()}
+    # A name that is all digits or generated leaves no stem to go by.
+    return {kind: own if own and min(map(len, own)) > 1 else None for kind, own in stems.items()}
+
+
+def _fillable(node: LexborNode) -> Iterator[LexborNode]:
+    """What a script might fill to replace ``node``: it, its parent, and nearly empty ancestors."""
     yield node
     box = node.parent
     while box and box.tag not in ("body", "html"):
         yield box
         box = box.parent
-        if box and not _is_bare(box):
+        if box and not _has_little_text(box):
             return
 
 
-def _is_bare(box: LexborNode) -> bool:
+def _has_little_text(box: LexborNode) -> bool:
     size = 0
-    for node in islice(box.traverse(include_text=True), _MOST_LOOKED_AT):
-        if node.is_text_node and (size := size + len(node.text().strip())) > _A_HEADING:
+    for node in islice(box.traverse(include_text=True), _MAX_NODES):
+        if node.is_text_node and (size := size + len(node.text().strip())) > _HEADING_CHARS:
             return False
     return True
 
 
 def _picture_name(node: LexborNode) -> str | None:
-    """A spinner marks a hole, and so may any picture that has a named box to itself."""
+    """A spinner marks a placeholder, and so may any picture that has a named box to itself."""
     attributes, box = node.attrs, node.parent
     # A picture that is loaded late has a spinner too, and nothing else to come.
     if box is None or "data-src" in attributes:

@@ -2,23 +2,25 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from crawler_project.reasons import Reason
 from crawler_project.tiers.tier import Tier
 
-HOPELESS_AFTER = 3
+SKIP_LIGHTPANDA_AFTER = 3
 _RETRY_EVERY = 16
 
 
 @dataclass(eq=False, slots=True)
 class TemplateState:
+    """A template's lowest usable tier, its audits so far, and how Lightpanda does on it."""
+
     id: int
     host: str
     family: int
-    floor: Tier = Tier.HTTP
+    min_tier: Tier = Tier.HTTP
     """The template's verdict: an audit has shown that the tiers under this one miss content."""
     recalled: Tier | None = None
     """What earlier jobs found, which this one has yet to confirm."""
@@ -27,10 +29,12 @@ class TemplateState:
     passed: set[Tier] = field(default_factory=set)
     """The tiers that have been through an audit."""
     pending: dict[Tier, set[asyncio.Future[None]]] = field(default_factory=dict)
+    """The audits that are under way."""
     lightpanda_misses: int = 0
     """Pages in a row that Lightpanda did not give whole."""
     lightpanda_skips: int = 0
     harmless_gaps: Counter[Reason] = field(default_factory=Counter)
+    """How often Chromium showed no more on a page that used a feature which Lightpanda lacks."""
     harmful_gaps: set[Reason] = field(default_factory=set)
 
     @contextmanager
@@ -45,9 +49,13 @@ class TemplateState:
             self.pending[tier].discard(done)
             done.set_result(None)
 
+    def suspect_gaps(self, gaps: Iterable[Reason], proofs: int) -> list[Reason]:
+        """Those that have cost content, or have proved harmless fewer than ``proofs`` times."""
+        return [gap for gap in gaps if gap in self.harmful_gaps or self.harmless_gaps[gap] < proofs]
+
     def skips_lightpanda(self) -> bool:
-        """Ask once a page. A template that keeps failing there is still tried now and then."""
-        if self.lightpanda_misses < HOPELESS_AFTER:
+        """Whether Lightpanda keeps failing here. Ask once a page: one in 16 still tries it."""
+        if self.lightpanda_misses < SKIP_LIGHTPANDA_AFTER:
             return False
         self.lightpanda_skips += 1
         return self.lightpanda_skips % _RETRY_EVERY != 0

@@ -9,12 +9,17 @@ from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.scripts import has_scripts
 from crawler_project.tiers.tier import Tier
-from crawler_project.tiers.validity.shells import PLACEHOLDER, is_blank, is_scant, shell_sign
+from crawler_project.tiers.validity.shells import (
+    PLACEHOLDER,
+    is_blank,
+    is_nearly_empty,
+    shell_evidence,
+)
 from crawler_project.tiers.validity.verdict import Action, Check, Evidence, Verdict
 from crawler_project.tiers.validity.walls import wall
 
 _ACCEPT = Verdict(Action.ACCEPT)
-_PASSING_TROUBLE = frozenset({408, 425, 429, *range(500, 600)})
+_TRANSIENT_STATUSES = frozenset({408, 425, 429, *range(500, 600)})
 
 
 def judge(evidence: Evidence, extra: Sequence[Check] = ()) -> Verdict:
@@ -26,9 +31,10 @@ def judge(evidence: Evidence, extra: Sequence[Check] = ()) -> Verdict:
 
 
 def status_error(status: int) -> PageError | None:
+    """The error for a status that is not 2xx, which says whether another try may help."""
     if 200 <= status < 300:
         return None
-    return PageError(Reason.HTTP_STATUS, f"HTTP {status}", transient=status in _PASSING_TROUBLE)
+    return PageError(Reason.HTTP_STATUS, f"HTTP {status}", transient=status in _TRANSIENT_STATUSES)
 
 
 def _bot_wall(evidence: Evidence) -> Verdict | None:
@@ -37,8 +43,7 @@ def _bot_wall(evidence: Evidence) -> Verdict | None:
 
 
 def _status(evidence: Evidence) -> Verdict | None:
-    error = status_error(evidence.page.status)
-    if error is None:
+    if (error := status_error(evidence.page.status)) is None:
         return None
     return Verdict(Action.RETRY if error.transient else Action.FAIL, error.reason, error.detail)
 
@@ -61,11 +66,11 @@ def _scriptless(evidence: Evidence) -> Verdict | None:
 
 def _shell(evidence: Evidence) -> Verdict | None:
     page, tier = evidence.page, evidence.tier
-    if tier is not Tier.CHROMIUM and (sign := shell_sign(page)):
+    if tier is not Tier.CHROMIUM and (sign := shell_evidence(page)):
         return Verdict(Action.ESCALATE, Reason.SPA_SHELL, sign)
-    if tier is Tier.CHROMIUM and shell_sign(page) == PLACEHOLDER:
+    if tier is Tier.CHROMIUM and shell_evidence(page) == PLACEHOLDER:
         return Verdict(Action.RETRY, Reason.SPA_SHELL, "the page never got past its placeholder")
-    if tier is Tier.HTTP and is_scant(page):
+    if tier is Tier.HTTP and is_nearly_empty(page):
         if len(page.body) < evidence.min_body_bytes:
             return Verdict(Action.ESCALATE, Reason.SMALL_BODY, f"{len(page.body)} bytes")
         return Verdict(Action.ESCALATE, Reason.SPA_SHELL, "scripts and next to no text")

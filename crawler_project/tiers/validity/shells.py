@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.tiers.leading_text import ENOUGH, FRAME, leading_text, opening
+from crawler_project.tiers.leading_text import BOILERPLATE, ENOUGH_CHARS, leading_text, main_text
 from crawler_project.web.page import Page
 
 PLACEHOLDER = "a loading placeholder"
@@ -22,21 +22,21 @@ _MOUNTS = (
     "#application, app-root, [ng-view], [ui-view], [data-reactroot], main, [role=main]"
 )
 _MEDIA = "img, picture, video, audio, canvas, iframe, embed, object, input, textarea, select"
-_PROSE = FRAME | {"pre", "code", "kbd", "samp", "textarea"}
+_PROSE = BOILERPLATE | {"pre", "code", "kbd", "samp", "textarea"}
 _FEW_WORDS = 30
 _HEADING = 60
 _PARAGRAPH = 200
 
 
-def shell_sign(page: Page) -> str | None:
+def shell_evidence(page: Page) -> str | None:
     """What shows that the main area has yet to be filled, if anything does."""
-    if len(opening(page)) >= ENOUGH:
+    if len(main_text(page)) >= ENOUGH_CHARS:
         return None
     area = page.tree.css_first("main, [role=main]") or page.tree.body
     prose, expressions = _MUSTACHE.subn("", leading_text(area, _PROSE))
     if expressions and len(prose) < _PARAGRAPH:
         return "unexpanded {{ }}"
-    rest, placeholders = _WAITING.subn("", leading_text(area, FRAME))
+    rest, placeholders = _WAITING.subn("", leading_text(area, BOILERPLATE))
     if len(rest) >= _HEADING:
         return None
     if placeholders:
@@ -48,9 +48,9 @@ def shell_sign(page: Page) -> str | None:
     return None
 
 
-def is_scant(page: Page) -> bool:
+def is_nearly_empty(page: Page) -> bool:
     """Whether the page has next to no text, and no picture or form to stand in for it."""
-    if len(opening(page)) >= _FEW_WORDS:
+    if len(main_text(page)) >= _FEW_WORDS:
         return False
     return len(leading_text(page.tree.body)) < _FEW_WORDS and not _shows(page.tree.body, _MEDIA)
 
@@ -58,7 +58,7 @@ def is_scant(page: Page) -> bool:
 def is_blank(page: Page) -> bool:
     """Whether the page has no text, link, picture or form at all."""
     body = page.tree.body
-    if opening(page) or leading_text(body):
+    if main_text(page) or leading_text(body):
         return False
     return not _shows(body, f"{_MEDIA}, svg, a[href]") and not page.tree.css_first("frame")
 

@@ -10,6 +10,8 @@ from crawler_project.web.page import Page
 
 
 class Action(StrEnum):
+    """What to do with a page: keep it, try the next tier, fetch it again later, or give up."""
+
     ACCEPT = auto()
     ESCALATE = auto()
     RETRY = auto()
@@ -18,6 +20,8 @@ class Action(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
+    """A validity check's decision, with the reason that the record and the log will show."""
+
     action: Action
     reason: Reason | None = None
     detail: str = ""
@@ -25,6 +29,8 @@ class Verdict:
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
+    """What a validity check is given to judge."""
+
     page: Page
     tier: Tier
     """The tier that gave the page."""

@@ -7,7 +7,7 @@ are in articles about it. So neither is enough alone.
 import re
 from dataclasses import dataclass
 
-from crawler_project.tiers.leading_text import ENOUGH, leading_text, opening
+from crawler_project.tiers.leading_text import ENOUGH_CHARS, leading_text, main_text
 from crawler_project.tiers.scripts import has_scripts, scripts_of
 from crawler_project.web.page import Page
 
@@ -121,7 +121,7 @@ def _is_only_a_captcha(page: Page) -> bool:
 def _could_be_interstitial(page: Page) -> bool:
     if not page.is_html or (len(page.body) > _STUB_BYTES and not has_scripts(page)):
         return False
-    return len(opening(page)) < ENOUGH
+    return len(main_text(page)) < ENOUGH_CHARS
 
 
 def _has_markup(page: Page, vendor: _WallVendor) -> bool:

@@ -11,9 +11,9 @@ from crawler_project.web.page import Page
 
 # No script can read a closed shadow root that the parser attached, and so neither could ours.
 _CLOSED_ROOT = re.compile(rb"""(<template[^<>]*shadowroot[mM]ode=["']?)closed""")
-_ABOUT_THE_TRANSFER = {"connection", "content-encoding", "content-length", "transfer-encoding"}
-# Cookies come with the order, and an attachment that is HTML is still wanted as a page.
-_NOT_HANDED_OVER = {*_ABOUT_THE_TRANSFER, "alt-svc", "content-disposition", "set-cookie"}
+_TRANSFER_HEADERS = {"connection", "content-encoding", "content-length", "transfer-encoding"}
+# Cookies come with the request, and an attachment that is HTML is still wanted as a page.
+_NOT_FORWARDED = {*_TRANSFER_HEADERS, "alt-svc", "content-disposition", "set-cookie"}
 
 # Python's other names for the web's encodings are also labels that browsers know.
 _CHARSET_LABELS = {
@@ -40,7 +40,7 @@ def fulfilment(document: Page) -> Message:
     """
     codec = codecs.lookup(document.encoding).name
     headers = {
-        name: value for name, value in document.headers.items() if name not in _NOT_HANDED_OVER
+        name: value for name, value in document.headers.items() if name not in _NOT_FORWARDED
     }
     media_type = document.content_type or "text/html"
     headers["content-type"] = f"{media_type}; charset={_CHARSET_LABELS.get(codec, codec)}"
@@ -65,7 +65,7 @@ def page_headers(headers: Mapping[str, str]) -> dict[str, str]:
     return {
         name.lower(): value.replace("\n", ", ")
         for name, value in headers.items()
-        if name.lower() not in _ABOUT_THE_TRANSFER
+        if name.lower() not in _TRANSFER_HEADERS
     }
 
 

@@ -11,7 +11,7 @@ FACT = re.compile(
 )
 """A price or an availability: never noise, however short."""
 
-PITCH = re.compile(
+BANNER_TEXT = re.compile(
     r"\b(?:uses?|using|accept|allow|agree to|consent to|verwende[nt]|nutz(?:en|t)|utilis\w+|usa\w*"
     r"|utiliz\w+|gebruik\w*)\b[^.\n]{0,30}\bcookies\b|\bcookie (?:settings|preferences|consent)"
     r"|\bvalue your privacy|\b(?:subscribe|sign up|join) (?:to |for )?(?:our|the) newsletter"
@@ -69,7 +69,7 @@ _SHORT_LINE = 80
 _CLOCKS = 2
 
 
-def news(old: str, new: str) -> list[str]:
+def new_content(old: str, new: str) -> list[str]:
     """The lines of ``new`` that say something which ``old`` does not, in any order."""
     old_lines, new_lines = Counter(old.splitlines()), Counter(new.splitlines())
     gone = list((old_lines - new_lines).elements())
@@ -91,7 +91,7 @@ def news(old: str, new: str) -> list[str]:
     return found
 
 
-def steady(text: str) -> str:
+def _normalised(text: str) -> str:
     """``text`` in lower case, without times and random tokens."""
     return _MOMENT.sub(" ", _RELATIVE.sub(" ", _RANDOM.sub(" ", text).lower()))
 
@@ -109,7 +109,7 @@ def _matters(line: str, fresh: Counter[str]) -> bool:
 
 
 def _words(line: str) -> list[str]:
-    return _WORD.findall(steady(line))
+    return _WORD.findall(_normalised(line))
 
 
 def _with_new_times(added: Iterable[str], gone: Iterable[str]) -> list[str]:
