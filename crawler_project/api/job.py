@@ -5,16 +5,15 @@ import json
 import os
 import threading
 import time
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from typing import Any, Self, cast
 
-from crawler_project.api.child import CrawlProcess
 from crawler_project.api.keywords import plain
 from crawler_project.api.messages import CommandKind, RunCommand, RunRequest
-from crawler_project.api.record_stream import POLL_SECONDS, RecordStream
+from crawler_project.api.process import CrawlProcess
 from crawler_project.api.results import Failure, Status
 from crawler_project.errors import UsageError
-from crawler_project.exporters.dataset.records import chunks, loaded
+from crawler_project.exporters.dataset.records import load_item, record_batches
 from crawler_project.items import Record
 from crawler_project.job.location import JobLocation
 from crawler_project.job.readers.merge import read_options
@@ -23,18 +22,22 @@ from crawler_project.operations.export import export, parse_output
 from crawler_project.operations.snapshots import read, stream
 from crawler_project.operations.status import failures_of, stats_of, status_of
 from crawler_project.search import Hit, Suggestion, related, search
+from crawler_project.store.interface import StoreReader
+
+_POLL_SECONDS = 0.1
+_CHARACTERS_AT_ONCE = 2_000_000
 
 
 class Job:
-    """Comes from ``crawl`` or ``open_job``. Leaving its ``with`` block stops the run."""
+    """A job to read or control, from ``crawl`` or ``open_job``. Leaving ``with`` stops its run."""
 
-    def __init__(self, location: JobLocation, order: RunRequest | None = None) -> None:
+    def __init__(self, location: JobLocation, request: RunRequest | None = None) -> None:
         self._location = location
         self.folder = location.folder
         self.id = location.id
-        self._proxies = list(order.proxies) if order else []
-        self._steering = threading.RLock()
-        self._child = CrawlProcess(order) if order else None
+        self._proxies = list(request.proxies) if request else []
+        self._control_lock = threading.RLock()
+        self._child = CrawlProcess(request) if request else None
 
     def __repr__(self) -> str:
         return f"<Job {self.id}>"
@@ -48,18 +51,18 @@ class Job:
 
     def __iter__(self) -> Iterator[Record]:
         """The job's records from the first, waiting for more for as long as it runs."""
-        follower = RecordStream(self._location, self._is_running)
-        while (records := follower.take()) is not None:
+        reader = _RecordStream(self._location, self._is_running)
+        while (records := reader.read_new()) is not None:
             yield from records
-            time.sleep(0 if records else POLL_SECONDS)
+            time.sleep(0 if records else _POLL_SECONDS)
         self._check()
 
     async def __aiter__(self) -> AsyncIterator[Record]:
-        follower = RecordStream(self._location, self._is_running)
-        while (records := await asyncio.to_thread(follower.take)) is not None:
+        reader = _RecordStream(self._location, self._is_running)
+        while (records := await asyncio.to_thread(reader.read_new)) is not None:
             for record in records:
                 yield record
-            await asyncio.sleep(0 if records else POLL_SECONDS)
+            await asyncio.sleep(0 if records else _POLL_SECONDS)
         self._check()
 
     def wait(self, timeout: float | None = None) -> Status:
@@ -68,21 +71,21 @@ class Job:
         while self._is_running():
             if timeout is not None and time.monotonic() - started >= timeout:
                 raise TimeoutError(f"{self.id} is still running")
-            time.sleep(POLL_SECONDS)
+            time.sleep(_POLL_SECONDS)
         self._check()
         return self.status()
 
     def pause(self) -> None:
         """Start no more pages. Those in flight finish, and the job stays open."""
-        with self._steering:
-            if (child := self._own()) and child.ask(RunCommand(CommandKind.PAUSE)):
+        with self._control_lock:
+            if (child := self._own_process()) and child.ask(RunCommand(CommandKind.PAUSE)):
                 child.is_paused = True
 
     def resume(self, *, retry_failed: bool = False, **options: Any) -> None:
         """Go on after ``pause``, or run a job that has ended again, with any changed options."""
         arguments = plain(options)
-        with self._steering:
-            if not (child := self._own()):
+        with self._control_lock:
+            if not (child := self._own_process()):
                 self._run_again(arguments, {"TIERCRAWL_RETRY_FAILED": retry_failed})
             elif retry_failed or options:
                 raise UsageError(f"{self.id} is running; stop it before resuming it with changes")
@@ -91,14 +94,14 @@ class Job:
 
     def refresh(self, *, everything: bool = False, **options: Any) -> None:
         """Start to revisit the pages that are due, or ``everything``."""
-        with self._steering:
-            if self._own():
+        with self._control_lock:
+            if self._own_process():
                 raise UsageError(f"{self.id} is running; wait for it before refreshing it")
             self._run_again(plain(options), {"TIERCRAWL_REVISIT": "all" if everything else "due"})
 
     def stop(self) -> Status:
         """End the run in a state that resumes. Returns once its outputs are written."""
-        if child := self._own():
+        if child := self._own_process():
             child.stop()
             child.check()
         return self.status()
@@ -107,13 +110,13 @@ class Job:
         """They are stored when this returns. A job that has finished starts again for them."""
         seeds = read_options(plain({"url": urls})).seeds
         command = RunCommand(CommandKind.ADD_SEEDS, seeds)
-        with self._steering:
-            if not seeds or ((child := self._own()) and child.ask(command)):
+        with self._control_lock:
+            if not seeds or ((child := self._own_process()) and child.ask(command)):
                 return
             if self.status()["state"] != "finished" or self._was_stopped:
                 self._check()
                 raise UsageError(f"{self.id} is stopped; resume it before adding seeds")
-            child = self._run_again({}, {}, has_news=True)
+            child = self._run_again({}, {}, adds_seeds=True)
             try:
                 child.ask(command)
             finally:
@@ -122,15 +125,15 @@ class Job:
     def add_proxies(self, proxies: str | Iterable[str]) -> None:
         """For every later request of this object's runs. They are not stored with the job."""
         urls = parse_proxies(proxies)
-        with self._steering:
-            if child := self._own():
+        with self._control_lock:
+            if child := self._own_process():
                 child.ask(RunCommand(CommandKind.ADD_PROXIES, urls))
             self._proxies += urls
 
     def records(self) -> Iterator[Record]:
         """The records that the job has now, each once. It waits for no more."""
-        for rows in stream(self._location, chunks):
-            yield from (cast("Record", loaded(text)) for _, text in rows)
+        for rows in stream(self._location, record_batches):
+            yield from (cast("Record", load_item(text)) for _, text in rows)
 
     def failures(self, *, everything: bool = False) -> Iterator[Failure]:
         """With ``everything``, also skipped URLs, duplicates and dropped records."""
@@ -138,6 +141,7 @@ class Job:
         return map(_as_json, failures)
 
     def status(self) -> Status:
+        """The job's state and counts, as they are now."""
         status = read(self._location, lambda store: status_of(store, self._location))
         if status["state"] == "running" and self._live and self._live.is_paused:
             status["state"] = "paused"
@@ -166,13 +170,13 @@ class Job:
 
     @property
     def _was_stopped(self) -> bool:
-        return bool(self._child and self._child.ending.was_stopped)
+        return bool(self._child and self._child.result.was_stopped)
 
     def _is_running(self) -> bool:
         return bool(self._live) or read(self._location, lambda store: store.is_running())
 
-    def _own(self) -> CrawlProcess | None:
-        """The run to steer, if the job is running."""
+    def _own_process(self) -> CrawlProcess | None:
+        """This object's running process, if any. Raises if the job runs in another."""
         if not (child := self._live) and self._is_running():
             raise UsageError(f"{self.id} was started elsewhere, and can be steered only from there")
         return child
@@ -182,21 +186,15 @@ class Job:
             self._child.check()
 
     def _run_again(
-        self, arguments: dict[str, Any], settings: dict[str, Any], *, has_news: bool = False
+        self, arguments: dict[str, Any], settings: dict[str, Any], *, adds_seeds: bool = False
     ) -> CrawlProcess:
-        order = RunRequest(
-            location=self._location,
-            arguments=arguments,
-            settings=settings,
-            proxies=self._proxies,
-            paused=has_news,
-            has_news=has_news,
-        )
-        self._child = CrawlProcess(order)
+        request = RunRequest(self._location, arguments, settings, self._proxies, paused=adds_seeds)
+        self._child = CrawlProcess(request._replace(adds_seeds=adds_seeds))
         return self._child
 
 
 def parse_proxies(proxies: str | Iterable[str]) -> list[str]:
+    """The URLs of one proxy or several. Raises ``UsageError`` for a bad one."""
     urls = []
     for number, text in enumerate([proxies] if isinstance(proxies, str) else proxies, 1):
         try:
@@ -209,3 +207,31 @@ def parse_proxies(proxies: str | Iterable[str]) -> list[str]:
 def _as_json(value: object) -> Any:
     """Without counters and enumerations, which would show in a notebook."""
     return json.loads(json.dumps(value))
+
+
+class _RecordStream:
+    """Reads a job's records as they become final.
+
+    It holds no snapshot between calls, since a slow reader's would keep the store's log growing.
+    """
+
+    def __init__(self, location: JobLocation, is_running: Callable[[], bool]) -> None:
+        self._location = location
+        self._is_running = is_running
+        self._position = 0
+
+    def read_new(self) -> list[Record] | None:
+        """The new records, which may be none, or ``None`` once there will be no more."""
+        # Asked first, or the last commit could fall between the snapshot and the answer.
+        is_running = self._is_running()
+        records = read(self._location, lambda store: self._read(store, settled_only=is_running))
+        return records if records or is_running else None
+
+    async def _read(self, store: StoreReader, *, settled_only: bool) -> list[Record]:
+        texts: list[str] = []
+        async for rows in record_batches(store, self._position, settled_only=settled_only):
+            texts += (text for _, text in rows)
+            self._position = rows[-1][0]
+            if sum(map(len, texts)) > _CHARACTERS_AT_ONCE:
+                break
+        return [cast("Record", load_item(text)) for text in texts]

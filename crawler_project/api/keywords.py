@@ -8,6 +8,7 @@ from crawler_project.errors import UsageError
 
 
 def plain(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords as JSON values. A function becomes its dotted path."""
     return {str(name): _plain(str(name), value) for name, value in keywords.items()}
 
 

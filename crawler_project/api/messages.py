@@ -1,11 +1,10 @@
-"""What a caller and its child process say to each other.
+"""The messages between a caller and its child process.
 
-The child is sent an ``RunRequest``, and then commands. It answers the order and each command but
-``STOP`` with ``None`` or an error, in turn, and its last word is an ``RunResult``.
+The child is sent a ``RunRequest``, and then commands. It answers the request and each command but
+``STOP`` with ``None`` or an error, in turn. Its last message is a ``RunResult``.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -13,20 +12,23 @@ from crawler_project.errors import TiercrawlError
 from crawler_project.job.location import JobLocation
 
 
-@dataclass(frozen=True, kw_only=True)
-class RunRequest:
+class RunRequest(NamedTuple):
+    """The job that the child process is to run, and how."""
+
+    location: JobLocation
+    arguments: dict[str, Any]
+    settings: dict[str, Any]
+    proxies: Sequence[str]
+    paused: bool
     spider: str | None = None
     """Without one, the job at ``location`` runs as it was last started."""
-    location: JobLocation
-    arguments: dict[str, Any] = field(default_factory=dict)
-    settings: dict[str, Any] = field(default_factory=dict)
-    paused: bool = False
-    proxies: Sequence[str] = ()
-    has_news: bool = False
+    adds_seeds: bool = False
     """Seeds are about to be added, so it is no mistake that the job has finished."""
 
 
 class CommandKind(Enum):
+    """What a caller can ask of a running job."""
+
     PAUSE = auto()
     RESUME = auto()
     STOP = auto()
@@ -35,14 +37,14 @@ class CommandKind(Enum):
 
 
 class RunCommand(NamedTuple):
-    verb: CommandKind
+    """A command to a running job, with the seeds or proxies that it adds."""
+
+    kind: CommandKind
     values: Sequence[str] = ()
 
 
 class RunResult(NamedTuple):
+    """How a run ended."""
+
     error: TiercrawlError | None = None
     was_stopped: bool = False
-
-
-class NothingFetchedError(TiercrawlError):
-    """The job ran to its end, and every page failed or was skipped."""

@@ -7,6 +7,8 @@ from crawler_project.reasons import Reason
 
 
 class Status(TypedDict):
+    """A job's state and counts."""
+
     id: str
     state: Literal["running", "paused", "interrupted", "finished"]
     spider: str | None
@@ -22,7 +24,7 @@ class Status(TypedDict):
 
 
 class Failure(TypedDict):
-    """A dropped record has only the first four."""
+    """A URL that gave no record, and why. A dropped record has only the first four keys."""
 
     url: str
     outcome: str
@@ -48,3 +50,7 @@ class ScrapeError(TiercrawlError):
 
     def __str__(self) -> str:
         return ": ".join(filter(None, (self.url, self.reason, self.detail)))
+
+
+class NothingFetchedError(TiercrawlError):
+    """The job ran to its end, and every page failed or was skipped."""

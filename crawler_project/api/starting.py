@@ -1,4 +1,4 @@
-"""The ways to a record or a job."""
+"""The API's functions: ``scrape``, ``crawl`` and ``open_job``."""
 
 import os
 import tempfile
@@ -11,8 +11,8 @@ from scrapy.settings import Settings
 
 from crawler_project.api.job import Job, parse_proxies
 from crawler_project.api.keywords import plain
-from crawler_project.api.messages import NothingFetchedError, RunRequest
-from crawler_project.api.results import ScrapeError
+from crawler_project.api.messages import RunRequest
+from crawler_project.api.results import NothingFetchedError, ScrapeError
 from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.items import Record
 from crawler_project.job.location import location_of
@@ -80,15 +80,8 @@ def crawl(
     name = spider or spider_for(checked)
     chosen = job_dir or given.get("JOBDIR")
     location = location_for(checked, expanded(Path(chosen)) if chosen else None, name)
-    order = RunRequest(
-        spider=name,
-        location=location,
-        arguments=arguments,
-        settings=given,
-        paused=paused,
-        proxies=parse_proxies(proxies),
-    )
-    return Job(location, order)
+    request = RunRequest(location, arguments, given, parse_proxies(proxies), paused, name)
+    return Job(location, request)
 
 
 def open_job(job: str | os.PathLike[str], *, store: str | None = None) -> Job:

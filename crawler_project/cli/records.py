@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +38,7 @@ def export_command(
     if template:
         outputs = [one.model_copy(update={"template": Path(template)}) for one in outputs]
     location = location_of(job, store)
-    read_here(
-        location, lambda opened: export(opened, outputs, all_rows=bool(rows), changes=changes)
-    )
+    read_here(location, partial(export, outputs=outputs, all_rows=bool(rows), changes=changes))
 
 
 @flags.command(
@@ -61,7 +60,7 @@ def extract_command(job: str, output: tuple[str, ...], **given: Any) -> None:
         raise click.UsageError("say what to extract, with --config or --selector")
     sys.path.append(str(Path.cwd()))
     options = read_options(arguments)
-    outputs = [parse_output(text) for text in output] or options.output
+    outputs = [parse_output(text) for text in output] or list(options.output)
 
     totals = reextract_job(location_of(job, url), options, rules_for_records(arguments), outputs)
     lines = [f"Made {totals.records:,} records, and dropped {totals.dropped.total():,}"]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -25,9 +26,7 @@ _json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON 
 class _SearchCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """A word such as ``-fPIC`` is no flag, and a space before it tells click so."""
-        spaced = [
-            f" {arg}" if arg[:1] == "-" and arg[:2] != "--" and arg != "-h" else arg for arg in args
-        ]
+        spaced = [f" {one}" if re.match(r"-(?!-|h\Z)", one) else one for one in args]
         return super().parse_args(ctx, spaced)
 
 
@@ -41,7 +40,7 @@ class _SearchCommand(click.Command):
 @_limit_option
 @_json_option
 def search_command(
-    job: str, store: str | None, words: tuple[str, ...], limit: int, as_json: bool
+    job: str, store: str | None, words: Sequence[str], limit: int, as_json: bool
 ) -> None:
     """Find the pages that have all the words, in their title, text or fields."""
     from crawler_project.job.location import location_of

@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 
 
 class Command(CrawlCommand):
+    """``scrapy crawl`` in this project, with tiercrawl's logs, signals and exit status."""
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         collect_rarely()
         super().process_options(args, opts)

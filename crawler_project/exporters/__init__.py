@@ -1,1 +1,1 @@
-"""From committed records to files."""
+"""Write a job's committed records to files. ``registry`` says how to add a format."""

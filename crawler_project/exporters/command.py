@@ -13,6 +13,8 @@ from scrapy.crawler import Crawler
 
 
 class CrawlCommand(crawl.Command):
+    """``scrapy crawl`` that knows the add-on's formats, and exits with its job's error status."""
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         settings = self.settings
         assert settings is not None

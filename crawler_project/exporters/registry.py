@@ -1,37 +1,57 @@
-"""The formats by name, and how an output becomes an entry of ``FEEDS``.
+"""The output formats by name, and how an output becomes an entry of ``FEEDS``.
 
-A format is a module in ``formats`` with ``async def write(target: ExportTarget)``, or one of
-Scrapy's item exporters.
+To add a format, write a module in ``formats/`` with ``async def write(target: ExportTarget)``, or
+with a subclass of one of Scrapy's item exporters, and give it a line in ``FORMATS`` below.
 """
 
 import difflib
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from crawler_project.errors import UsageError
 from crawler_project.job.options.model import OutputOptions
 
-WRITERS = {
-    name: f"{__package__}.formats.{name.replace('-', '_')}.write"
-    for name in (
-        *("csv", "parquet", "sqlite", "template", "markdown"),
-        *("sitemap", "sitemap-txt", "rss", "tree", "edges", "dot"),
-    )
-} | {"xml": f"{__package__}.formats.xml.XmlExporter"}
-
-LINES = frozenset({"jsonl", "jsonlines", "jl"})
-NAMES = frozenset({*WRITERS, *LINES, "json", "marshal", "pickle"})
-APPENDABLE = frozenset({*LINES, "csv", "marshal", "pickle"})
-OF_PAGES = frozenset({"markdown", "sitemap", "sitemap-txt", "rss", "tree", "edges", "dot"})
-"""These describe the site as a whole, so ``rows``, ``fields`` and batches do not apply."""
-
 STDOUT = "stdout:"
 
-_EXTENSIONS = {"ndjson": "jsonl", "db": "sqlite", "sqlite3": "sqlite", "gv": "dot"}
+
+class OutputFormat(NamedTuple):
+    """How a format is written, and which feed options apply to it."""
+
+    writer: str | None
+    """Its function or class, as a path inside ``formats``. ``None`` leaves it to Scrapy."""
+    extensions: Collection[str] = ()
+    """File extensions that stand for it, besides its name."""
+    can_append: bool = False
+    is_of_site: bool = False
+    """It describes the whole site, so ``rows``, ``fields`` and batches do not apply."""
 
 
-def split_format(text: str, known: Collection[str] = NAMES) -> tuple[str, str | None]:
+FORMATS = {
+    **dict.fromkeys(("jsonlines", "jl", "marshal", "pickle"), OutputFormat(None, can_append=True)),
+    "jsonl": OutputFormat(None, ["ndjson"], can_append=True),
+    "json": OutputFormat(None),
+    "csv": OutputFormat("csv.write", can_append=True),
+    "xml": OutputFormat("xml.XmlExporter"),
+    "parquet": OutputFormat("parquet.write"),
+    "sqlite": OutputFormat("sqlite.write", ["db", "sqlite3"]),
+    "template": OutputFormat("template.write"),
+    "markdown": OutputFormat("markdown.write", is_of_site=True),
+    "sitemap": OutputFormat("sitemap.write", is_of_site=True),
+    "sitemap-txt": OutputFormat("sitemap_txt.write", is_of_site=True),
+    "rss": OutputFormat("rss.write", is_of_site=True),
+    "tree": OutputFormat("tree.write", is_of_site=True),
+    "edges": OutputFormat("edges.write", is_of_site=True),
+    "dot": OutputFormat("dot.write", ["gv"], is_of_site=True),
+}
+
+WRITERS = {name: f"{__package__}.formats.{f.writer}" for name, f in FORMATS.items() if f.writer}
+APPENDABLE = {name for name, one in FORMATS.items() if one.can_append}
+OF_SITE = {name for name, one in FORMATS.items() if one.is_of_site}
+_EXTENSIONS = {extension: name for name, one in FORMATS.items() for extension in one.extensions}
+
+
+def split_format(text: str, known: Collection[str] = FORMATS) -> tuple[str, str | None]:
     """``FILE:format`` as its halves. Any other colon is a part of the name."""
     path, colon, name = text.rpartition(":")
     return (path, name) if colon and name in known else (text, None)
@@ -45,7 +65,8 @@ def format_of(path: str) -> str:
     return _EXTENSIONS.get(extension, extension)
 
 
-def check_format(path: str, name: str, known: Collection[str] = NAMES) -> None:
+def check_format(path: str, name: str, known: Collection[str] = FORMATS) -> None:
+    """Raise ``UsageError`` for an unknown format, with the nearest known one."""
     if name in known:
         return
     problem = f'unknown format "{name}"' if name else "the name does not say which format to write"

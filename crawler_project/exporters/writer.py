@@ -2,7 +2,6 @@
 
 import inspect
 import logging
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -23,19 +22,15 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from crawler_project.errors import OutputError, TiercrawlError, UsageError
 from crawler_project.exporters.dataset.dataset import ItemSource, JobDataset
-from crawler_project.exporters.dataset.item_classes import (
-    class_name,
-    is_of,
-    without_classes,
-)
-from crawler_project.exporters.dataset.records import picked
-from crawler_project.exporters.feed_options import completed
-from crawler_project.exporters.files.destinations import local_path, opened
-from crawler_project.exporters.files.file import OwnedFile, Remember, explained
+from crawler_project.exporters.dataset.item_classes import class_name, is_of, without_classes
+from crawler_project.exporters.dataset.records import pick_fields
+from crawler_project.exporters.files.destinations import local_path, open_feed
+from crawler_project.exporters.files.file import OwnedFile, SaveNote, output_errors
 from crawler_project.exporters.files.folder import OwnedFolder
 from crawler_project.exporters.formats import markdown, template
-from crawler_project.exporters.registry import APPENDABLE, OF_PAGES, STDOUT, WRITERS, check_format
-from crawler_project.exporters.sink import ExportTarget
+from crawler_project.exporters.options import complete_options
+from crawler_project.exporters.registry import APPENDABLE, OF_SITE, STDOUT, WRITERS, check_format
+from crawler_project.exporters.target import ExportTarget, Write
 from crawler_project.job.folders import STORE_FILE, STORE_LOCK
 from crawler_project.store.interface import StoreReader
 from crawler_project.store.notes import HAS_ITEM_CLASSES, OUTPUTS, STARTED_AT
@@ -43,11 +38,12 @@ from crawler_project.web.urls import without_credentials
 
 logger = logging.getLogger(__name__)
 
-Write = Callable[[ExportTarget], Awaitable[None]]
-
 
 class FeedWriter(FeedExporter):
-    """``prepare``, and later ``write``. A feed is known by its URI's template, as in ``FEEDS``."""
+    """Writes feeds from a job's store: call ``prepare``, and later ``write``.
+
+    A feed is known by its URI's template, as in ``FEEDS``.
+    """
 
     exporters: dict[str, Any]
     """Classes of item exporters, and the ``write`` functions of tiercrawl's formats."""
@@ -59,7 +55,7 @@ class FeedWriter(FeedExporter):
         self._has_classes = False
         self._started = datetime.now(UTC)
         self._notes: dict[str, Any] = {}
-        self._remember: Remember | None = None
+        self._save_note: SaveNote | None = None
         self._files: dict[Path, OwnedFile] = {}
         try:
             super().__init__(crawler)
@@ -72,17 +68,16 @@ class FeedWriter(FeedExporter):
             for uri, options in self.settings.getdict("FEEDS").items()
         }
         for uri, options in self.feeds.items():
-            check_format(_shown(uri), options["format"], self.exporters)
-            self.feeds[uri] = completed(
-                _shown(uri), options, given.get(uri, {}), self.settings, as_is=as_is
-            )
+            name, chosen = _shown(uri), given.get(uri, {})
+            check_format(name, options["format"], self.exporters)
+            self.feeds[uri] = complete_options(name, options, chosen, self.settings, as_is=as_is)
 
-    async def prepare(self, store: StoreReader, remember: Remember | None = None) -> None:
-        """Refuse what cannot be written. With ``remember``, what the job owns is kept track of."""
-        await self.take_start(store)
+    async def prepare(self, store: StoreReader, save_note: SaveNote | None = None) -> None:
+        """Refuse what cannot be written. With ``save_note``, what the job owns is kept track of."""
+        await self.read_start_time(store)
         self._has_classes = bool(await store.note(HAS_ITEM_CLASSES))
-        self._remember = remember
-        self._notes = await store.notes(OUTPUTS) if remember else {}
+        self._save_note = save_note
+        self._notes = await store.notes(OUTPUTS) if save_note else {}
         paths = [path for feed in self.feeds if (path := self.path_of(feed))]
         for path in paths:
             if paths.count(path) > 1:
@@ -93,21 +88,21 @@ class FeedWriter(FeedExporter):
             slot = self._slot(feed, self._uri(feed))
             if self.exporters[slot.format] is template.write:
                 template.load(options.get("template"), _shown(slot.uri))
-            # A reader has no crawl to spare, so a file that fails waits for its turn to say so.
-            if remember and self.exporters[slot.format] is markdown.write:
+            # A crawl must learn of a bad file now. An export reports it when it writes the file.
+            if save_note and self.exporters[slot.format] is markdown.write:
                 self._folder(slot)
-            elif remember:
+            elif save_note:
                 self._file(slot)
 
-    async def take_start(self, store: StoreReader) -> None:
+    async def read_start_time(self, store: StoreReader) -> None:
         """The job's start may be a part of a file's name."""
         if started := await store.note(STARTED_AT):
             self._started = datetime.fromtimestamp(started, UTC)
 
     def path_of(self, feed: str) -> Path | None:
-        """Of its first file, if that is local."""
+        """The path of the feed's first file, if that is local."""
         uri = self._uri(feed)
-        with explained(_shown(uri)):
+        with output_errors(_shown(uri)):
             return local_path(self._slot(feed, uri).storage)
 
     async def write(self, store: StoreReader, *, all_rows: bool) -> list[TiercrawlError]:
@@ -116,7 +111,7 @@ class FeedWriter(FeedExporter):
         dataset = JobDataset(store, all_rows=all_rows, as_is=self._as_is)
         for feed in self.feeds:
             try:
-                with explained(name := _shown(self._uri(feed))):
+                with output_errors(name := _shown(self._uri(feed))):
                     await self._write_feed(feed, dataset)
             except TiercrawlError as error:
                 errors.append(error)
@@ -127,19 +122,19 @@ class FeedWriter(FeedExporter):
         return errors
 
     async def slot_closed(self, slot: FeedSlot, *, is_stored: bool) -> None:
-        """Called for each file."""
+        """A hook, called after each file is stored or has failed."""
 
     async def _write_feed(self, feed: str, dataset: JobDataset) -> None:
         options = self.feeds[feed]
-        items = dataset.records if options["format"] in OF_PAGES else dataset.rows
+        items = dataset.records if options["format"] in OF_SITE else dataset.rows
         if classes := options.get("item_classes"):
-            items = items.where(partial(is_of, {class_name(load_object(one)) for one in classes}))
+            items = items.filter(partial(is_of, {class_name(load_object(one)) for one in classes}))
         if self._has_classes:
-            items = items.changed(without_classes)
+            items = items.map(without_classes)
         if options.get("item_filter"):
-            items = items.where(self.filters[feed].accepts)
+            items = items.filter(self.filters[feed].accepts)
         if options["fields"] and not self._as_is:
-            items = items.changed(partial(picked, fields=list(options["fields"])))
+            items = items.map(partial(pick_fields, fields=list(options["fields"])))
         if not options["store_empty"] and await items.is_empty():
             return
         write = self.exporters[options["format"]]
@@ -155,60 +150,60 @@ class FeedWriter(FeedExporter):
                 slot = self._slot(feed, self._uri(feed, number), number)
                 await self.write_file(slot, dataset, batch, write)
                 number += 1
-            while await self.withdraw(self._slot(feed, self._uri(feed, number))):
+            while await self.remove(self._slot(feed, self._uri(feed, number))):
                 number += 1
 
     async def write_file(
         self, slot: FeedSlot, dataset: JobDataset, items: ItemSource, write: Write
     ) -> None:
+        """Write one file of a feed with a format's function."""
         owned, options, is_stored = self._file(slot), slot.feed_options, False
         is_plain = not options.get("postprocessing")
         is_stream = not owned and type(slot.storage) in (StdoutFeedStorage, FileFeedStorage)
+        siblings = None if is_stream else _FeedSiblingFiles(self, slot, dataset, items)
         try:
-            async with opened(slot, owned) as file:
-                await write(
-                    ExportTarget(
-                        file=file,
-                        name=_shown(slot.uri).rpartition("/")[2],
-                        items=items,
-                        dataset=dataset,
-                        options=options,
-                        siblings=None
-                        if is_stream
-                        else _FeedSiblingFiles(self, slot, dataset, items),
-                        draft=owned.draft_path if owned and is_plain else None,
-                        appends_to=owned.path if owned and owned.base else None,
-                    )
+            async with open_feed(slot, owned) as file:
+                target = ExportTarget(
+                    file=file,
+                    name=_shown(slot.uri).rpartition("/")[2],
+                    items=items,
+                    dataset=dataset,
+                    options=options,
+                    siblings=siblings,
+                    draft=owned.draft_path if owned and is_plain else None,
+                    appends_to=owned.path if owned and owned.base else None,
                 )
+                await write(target)
             is_stored = True
         finally:
             slot.itemcount = items.count
             await self.slot_closed(slot, is_stored=is_stored)
 
-    async def withdraw(self, slot: FeedSlot) -> bool:
+    async def remove(self, slot: FeedSlot) -> bool:
+        """Remove what an earlier run wrote to this file, and say if there was any."""
         file = self._file(slot) if str(local_path(slot.storage)) in self._notes else None
         if file:
-            await file.withdraw()
+            await file.remove()
         return file is not None
 
-    def beside(self, slot: FeedSlot, name: str) -> FeedSlot:
+    def sibling_slot(self, slot: FeedSlot, name: str) -> FeedSlot:
         folder, slash, _ = slot.uri.rpartition("/")
         return self._slot(slot.uri_template, folder + slash + name)
 
-    async def _export(self, sink: ExportTarget) -> None:
+    async def _export(self, target: ExportTarget) -> None:
         """One of Scrapy's item exporters, or the project's own."""
-        options = sink.options
+        options = target.options
         exporter = build_from_crawler(
             self.exporters[options["format"]],
             self.crawler,
-            sink.file,
+            target.file,
             fields_to_export=options["fields"],
             encoding=options["encoding"],
             indent=options["indent"],
             **options["item_export_kwargs"],
         )
         exporter.start_exporting()
-        async for item in sink.items:
+        async for item in target.items:
             exporter.export_item(item)
         exporter.finish_exporting()
 
@@ -234,7 +229,7 @@ class FeedWriter(FeedExporter):
         path = local_path(slot.storage)
         if path and path not in self._files:
             overwrite = bool(slot.feed_options.get("overwrite"))
-            file = OwnedFile(path, self._notes.get(str(path)), self._remember, overwrite=overwrite)
+            file = OwnedFile(path, self._notes.get(str(path)), self._save_note, overwrite=overwrite)
             is_custom = slot.format in self.settings["FEED_EXPORTERS"]
             if file.base and slot.format not in APPENDABLE and not is_custom:
                 raise UsageError(
@@ -265,20 +260,21 @@ class FeedWriter(FeedExporter):
 
 @dataclass
 class _FeedSiblingFiles:
-    replay: FeedWriter
+    writer: FeedWriter
     slot: FeedSlot
     dataset: JobDataset
     items: ItemSource
 
     async def write(self, name: str, write: Write) -> None:
-        slot = self.replay.beside(self.slot, name)
-        await self.replay.write_file(slot, self.dataset, self.items, write)
+        slot = self.writer.sibling_slot(self.slot, name)
+        await self.writer.write_file(slot, self.dataset, self.items, write)
 
-    async def withdraw(self, name: str) -> bool:
-        return await self.replay.withdraw(self.replay.beside(self.slot, name))
+    async def remove(self, name: str) -> bool:
+        return await self.writer.remove(self.writer.sibling_slot(self.slot, name))
 
 
 def raise_together(errors: list[TiercrawlError]) -> None:
+    """Raise the errors as one, if there are any."""
     if errors:
         raise errors[0] if len(errors) == 1 else OutputError("\n".join(map(str, errors)))
 

@@ -20,7 +20,9 @@ logger = logging.getLogger(__name__)
 
 
 class DriftWarning:
-    _watch: DriftDetector
+    """Logs a warning when a field that used to fill stops filling on similar pages."""
+
+    _detector: DriftDetector
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -40,17 +42,17 @@ class DriftWarning:
     async def _open(self) -> None:
         frontier = Frontier.of(self._crawler)
         saved = await frontier.store.notes(DRIFT)
-        self._watch = DriftDetector(saved, lambda key, new: frontier.set_note(DRIFT.note(key), new))
+        self._detector = DriftDetector(saved, lambda k, new: frontier.set_note(DRIFT.note(k), new))
 
-    async def _review(self, page: Page, harvest: ExtractedRecords) -> ExtractedRecords:
-        rows = len(harvest.records)
-        fills = {name: harvest.empty.get(name, 0) < rows for name in self._fields if rows}
+    async def _review(self, page: Page, extracted: ExtractedRecords) -> ExtractedRecords:
+        rows = len(extracted.records)
+        fills = {name: extracted.empty.get(name, 0) < rows for name in self._fields if rows}
         if self._job.options.each:
             fills["each"] = rows > 0
         page_group = page_group_of(page, PageVisit.current().result.template)
-        for drift in self._watch.see(page.url, page_group, fills):
+        for drift in self._detector.see(page.url, page_group, fills):
             self._warn(drift)
-        return harvest
+        return extracted
 
     def _warn(self, drift: FieldDrift) -> None:
         logger.warning(

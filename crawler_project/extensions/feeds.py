@@ -10,7 +10,7 @@ from scrapy.signals import feed_exporter_closed, feed_slot_closed
 
 from crawler_project import signals
 from crawler_project.errors import OutputError, TiercrawlError, UsageError
-from crawler_project.exporters.dataset.item_classes import are_needed
+from crawler_project.exporters.dataset.item_classes import needs_classes
 from crawler_project.exporters.files.locks import OutputLocks
 from crawler_project.exporters.formats.jsonl import JsonLinesAppender
 from crawler_project.exporters.writer import FeedWriter, raise_together
@@ -29,6 +29,11 @@ _CHANGE_LINES = {
 
 
 class Feeds(FeedWriter):
+    """Takes the place of Scrapy's feed exporter, and writes every output from the job's store.
+
+    Of the workers that are given the same output files, the one with the locks writes them.
+    """
+
     def __init__(self, crawler: Crawler) -> None:
         self._frontier = Frontier.of(crawler)
         self._options = JobRun.of(crawler).options
@@ -48,28 +53,28 @@ class Feeds(FeedWriter):
         return feeds
 
     async def _open(self) -> None:
-        if JobRun.of(self.crawler).is_addon and are_needed(self.settings):
+        if JobRun.of(self.crawler).is_addon and needs_classes(self.settings):
             await self._frontier.write_note(HAS_ITEM_CLASSES, True)
         if self._frontier.is_shared:
-            await self.take_start(self._frontier.store)
+            await self.read_start_time(self._frontier.store)
             self._locks = OutputLocks(filter(None, map(self.path_of, self.feeds)))
         if self._locks.try_to_take():
             await self._begin()
 
     async def _begin(self) -> None:
         self._is_writer = True
-        await self.prepare(self._frontier.store, self._keep)
+        await self.prepare(self._frontier.store, self._write_note)
         for feed, options in list(self.feeds.items()):
             path = self.path_of(feed)
             if path and self._options.urls and path == self._options.urls.resolve():
                 raise UsageError(f"{path} is the list of URLs; choose another name for the output")
-            if path and self._streams_well(options):
+            if path and self._can_stream(options):
                 note, overwrite = self._notes.get(str(path)), bool(options.get("overwrite"))
-                stream = JsonLinesAppender(path, note, self._keep, overwrite=overwrite)
+                stream = JsonLinesAppender(path, note, self._write_note, overwrite=overwrite)
                 self._streams[stream] = self._slot(feed, self._uri(feed))
                 del self.feeds[feed]
 
-    def _streams_well(self, options: dict[str, Any]) -> bool:
+    def _can_stream(self, options: dict[str, Any]) -> bool:
         return (
             self.exporters[options["format"]] is JsonLinesItemExporter
             and self._options.rows != "all"
@@ -112,5 +117,5 @@ class Feeds(FeedWriter):
         self.crawler.stats.inc_value(f"feedexport/{outcome}_count/{type(slot.storage).__name__}")
         await self.crawler.signals.send_catch_log_async(feed_slot_closed, slot=slot)
 
-    async def _keep(self, path: Path, note: dict[str, Any] | None) -> None:
+    async def _write_note(self, path: Path, note: dict[str, Any] | None) -> None:
         await self._frontier.write_note(OUTPUTS.note(str(path)), note)

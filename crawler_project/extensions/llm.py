@@ -17,13 +17,15 @@ if TYPE_CHECKING:
     from crawler_project.llm.cache import ModelCache
     from crawler_project.llm.fallback import FieldFiller
 
-_ROOM_TO_WAIT = 32_000_000
+_WAITING_BYTES = 32_000_000
 """Bytes of pages that may wait for an answer before Scrapy stops downloading."""
 
 
 class ModelFallback:
-    _memory: "ModelCache"
-    _fallback: "FieldFiller"
+    """Asks a language model for the fields that the rules left empty."""
+
+    _cache: "ModelCache"
+    _filler: "FieldFiller"
 
     def __init__(self, crawler: Crawler) -> None:
         from crawler_project.llm.client import ModelClient
@@ -34,7 +36,7 @@ class ModelFallback:
         self._options = self._job.options.llm
         self._client = ModelClient(self._options)
         self._job.extractor.reviews.append(self._review)
-        crawler.settings.set("SCRAPER_SLOT_MAX_ACTIVE_SIZE", _ROOM_TO_WAIT, "addon")
+        crawler.settings.set("SCRAPER_SLOT_MAX_ACTIVE_SIZE", _WAITING_BYTES, "addon")
         crawler.signals.connect(self._open, signals.job_opened)
         crawler.signals.connect(self._close, signals.job_closing)
 
@@ -55,23 +57,23 @@ class ModelFallback:
         def save(key: str, value: Any) -> None:
             frontier.set_note(MODEL_CACHE.note(key), value, urgent=True)  # It was paid for.
 
-        self._memory = ModelCache(await frontier.store.notes(MODEL_CACHE), save)
-        caller = CallLimiter(self._client, self._memory, self._options.max_calls)
-        self._fallback = FieldFiller(self._job.options, self._memory, caller)
+        self._cache = ModelCache(await frontier.store.notes(MODEL_CACHE), save)
+        caller = CallLimiter(self._client, self._cache, self._options.max_calls)
+        self._filler = FieldFiller(self._job.options, self._cache, caller)
 
-    async def _review(self, page: Page, harvest: ExtractedRecords) -> ExtractedRecords:
+    async def _review(self, page: Page, extracted: ExtractedRecords) -> ExtractedRecords:
         visit = PageVisit.current()
         try:
             async with self._job.deadline():
-                return await self._fallback.fill(page, visit.result.template, harvest)
+                return await self._filler.fill(page, visit.result.template, extracted)
         except TimeoutError:  # The job is stopping, and a resume will do the page whole.
             visit.put_back()
             return ExtractedRecords([], {})
 
     async def _close(self) -> None:
         await self._client.close()
-        filled = self._fallback.filled
+        filled = self._filler.filled
         summary.logger.info(
             "The model has had %d of %d calls. In this run it gave %d values, and its rules %d.",
-            *(self._memory.calls, self._options.max_calls, filled["model"], filled["rule"]),
+            *(self._cache.calls, self._options.max_calls, filled["model"], filled["rule"]),
         )

@@ -35,10 +35,13 @@ _FROM_STATS = {
 _LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 _BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 
-Family = type[GaugeMetricFamily] | type[CounterMetricFamily]
+Family = type[GaugeMetricFamily | CounterMetricFamily]
+Values = Mapping[Any, float]
 
 
 class MetricsCollector(Collector):
+    """Makes Prometheus metrics of Scrapy's stats and the job's progress."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._stats = crawler.stats
         self._job = job = JobRun.of(crawler)
@@ -72,8 +75,8 @@ class MetricsCollector(Collector):
 
     def _of_scrapy(self) -> Iterator[Metric]:
         stat = self._stats.get_value
-        for name, (key, meaning) in _FROM_STATS.items():
-            yield self._one(f"spr_{name}", meaning, stat(key, 0))
+        for name, (key, text) in _FROM_STATS.items():
+            yield self._one(f"spr_{name}", text, stat(key, 0))
         yield self._one("spr_opened", "Spiders opened.", 1)
         closed = {self._job.stop_reason: 1} if self._job.stop_reason else {}
         yield self._each("spr_closed", "Spiders that are closing.", "reason", closed)
@@ -91,12 +94,11 @@ class MetricsCollector(Collector):
         """Scrapy's scheduler would have these in the stats, and the frontier takes its place."""
         stat, meter, frontier = self._stats.get_value, self._meter, self._frontier
         dequeued = self._dequeued + frontier.in_flight
-        offsite = (
-            stat("offsite/filtered", 0) + meter.reasons[PageState.SKIPPED, Reason.OUT_OF_SCOPE]
-        )
+        offsite = stat("offsite/filtered", 0)
+        offsite += meter.reasons[PageState.SKIPPED, Reason.OUT_OF_SCOPE]
         repeats = sum(n for (state, _), n in meter.reasons.items() if state is PageState.DUPLICATE)
         deepest = max(self._depths, default=0)
-        for name, meaning, value in (
+        for name, text, value in (
             ("scheduler_dequeued", "Requests taken from the queue.", dequeued),
             ("scheduler_enqueued", "Requests queued.", self._dequeued + meter.queued),
             ("scheduler_enqueued_memory", "Requests that wait in memory.", frontier.leased),
@@ -105,7 +107,7 @@ class MetricsCollector(Collector):
             ("request_depth", "Requests at the greatest depth.", self._depths[deepest]),
             ("request_depth_max", "The greatest depth.", deepest),
         ):
-            yield self._one(f"spr_{name}", meaning, value)
+            yield self._one(f"spr_{name}", text, value)
 
     def _of_job(self) -> Iterator[Metric]:
         meter, in_flight = self._meter, self._frontier.in_flight
@@ -115,11 +117,11 @@ class MetricsCollector(Collector):
         yield self._one("tiercrawl_queue_depth", "Pages without an outcome yet.", meter.queued)
         yield self._one("tiercrawl_pages_in_flight", "Pages being fetched or rendered.", in_flight)
         restarts = self._under("browser/restart_count/", (Tier.LIGHTPANDA, Tier.CHROMIUM))
-        for name, meaning, label, values in (
+        for name, text, label, values in (
             ("escalations", "Moves to a higher tier.", "reason", self._escalations),
             ("browser_restarts", "Browser processes that were lost.", "tier", restarts),
         ):
-            yield self._each(f"tiercrawl_{name}", meaning, label, values, CounterMetricFamily)
+            yield self._each(f"tiercrawl_{name}", text, label, values, CounterMetricFamily)
         for family in self._latency.collect():
             family.samples = [one for one in family.samples if not one.name.endswith("_created")]
             yield family
@@ -129,22 +131,15 @@ class MetricsCollector(Collector):
         found = {key.removeprefix(prefix): value for key, value in stats if key.startswith(prefix)}
         return dict.fromkeys(always, 0.0) | found
 
-    def _one(
-        self, name: str, meaning: str, value: float, kind: Family = GaugeMetricFamily
-    ) -> Metric:
-        family = kind(name, meaning, labels=["spider"])
+    def _one(self, name: str, text: str, value: float, kind: Family = GaugeMetricFamily) -> Metric:
+        family = kind(name, text, labels=["spider"])
         family.add_metric([self._spider], value)
         return family
 
     def _each(
-        self,
-        name: str,
-        meaning: str,
-        label: str,
-        values: Mapping[Any, float],
-        kind: Family = GaugeMetricFamily,
+        self, name: str, text: str, label: str, values: Values, kind: Family = GaugeMetricFamily
     ) -> Metric:
-        family = kind(name, meaning, labels=["spider", label])
+        family = kind(name, text, labels=["spider", label])
         for key, value in values.items():
             family.add_metric([self._spider, str(key)], value)
         return family

@@ -14,6 +14,8 @@ logger = logging.getLogger(__name__)
 
 
 class PageLog:
+    """Logs each page's outcome, tier and reason, when the log level is INFO or lower."""
+
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not logger.isEnabledFor(logging.INFO):
@@ -25,9 +27,8 @@ class PageLog:
     def _log(self, visit: PageVisit) -> None:
         result, url = visit.result, visit.lease.url
         outcome = "requeued" if result.state is PageState.QUEUED else result.state
-        why = ": ".join(filter(None, (result.reason, result.detail))) or " ".join(
-            result.escalations
-        )
+        why = ": ".join(filter(None, (result.reason, result.detail)))
+        why = why or " ".join(result.escalations)
         facts = {
             "url": url,
             "tier": result.tier,

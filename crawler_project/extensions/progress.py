@@ -27,6 +27,8 @@ _COLOURS = {Tier.HTTP: "green", Tier.LIGHTPANDA: "cyan", Tier.CHROMIUM: "magenta
 
 
 class Progress:
+    """Draws a job's counts, tiers and waiting hosts on the terminal while it runs."""
+
     def __init__(self, crawler: Crawler) -> None:
         from rich.console import Console
         from rich.live import Live
@@ -34,12 +36,8 @@ class Progress:
         self._job = JobRun.of(crawler)
         self._frontier = Frontier.of(crawler)
         self._meter = shared(crawler, ProgressMeter)
-        self._live = Live(
-            console=Console(stderr=True, highlight=False),
-            auto_refresh=False,
-            transient=True,
-            redirect_stdout=False,
-        )
+        screen = Console(stderr=True, highlight=False)
+        self._live = Live(console=screen, auto_refresh=False, transient=True, redirect_stdout=False)
         self._next_frame: asyncio.TimerHandle | None = None
         crawler.signals.connect(self._draw, signals.job_opened)
         crawler.signals.connect(self._stop, signals.job_winding_up)
@@ -55,7 +53,7 @@ class Progress:
 
     def _draw(self) -> None:
         self._live.start()
-        self._live.update(self._picture(), refresh=True)
+        self._live.update(self._frame(), refresh=True)
         self._next_frame = asyncio.get_running_loop().call_later(_FRAME_SECONDS, self._draw)
 
     def _stop(self) -> None:
@@ -63,7 +61,7 @@ class Progress:
             self._next_frame.cancel()
         self._live.stop()
 
-    def _picture(self) -> "RenderableType":
+    def _frame(self) -> "RenderableType":
         from rich.console import Group
         from rich.progress_bar import ProgressBar
         from rich.text import Text
@@ -74,10 +72,8 @@ class Progress:
         counts.append(f"{meter.rate:,.1f} pages/s")
         if left is not None:
             counts.append(f"{timedelta(seconds=round(left))} left")
-        shares = [
-            Text(f"{tier} {meter.tiers[tier] / max(1, meter.tiers.total()):.0%}", _COLOURS[tier])
-            for tier in Tier
-        ]
+        total = max(1, meter.tiers.total())
+        shares = [Text(f"{tier} {meter.tiers[tier] / total:.0%}", _COLOURS[tier]) for tier in Tier]
         waits = [
             f"waiting for {wait.host}: {wait.why}"
             + (f" ({wait.seconds:.1f} s)" if wait.seconds >= 0.1 else "")

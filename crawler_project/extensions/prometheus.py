@@ -11,9 +11,9 @@ from scrapy.crawler import Crawler
 
 from crawler_project import signals
 from crawler_project.errors import TiercrawlError, UsageError
+from crawler_project.extensions.meter import PROGRESS, progress_json
 from crawler_project.extensions.metrics import MetricsCollector
 from crawler_project.extensions.partial_sitemap import PartialSitemap
-from crawler_project.extensions.report import PROGRESS, report_of
 from crawler_project.job.run import shared
 
 logger = logging.getLogger(__name__)
@@ -22,6 +22,8 @@ DEFAULT_PORT = 9410
 
 
 class Prometheus:
+    """An HTTP server for the metrics, ``progress.json`` and the sitemap so far."""
+
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self._crawler = crawler
@@ -77,7 +79,7 @@ class Prometheus:
             headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
             return web.Response(body=generate_latest(self._metrics), headers=headers)
         if name == PROGRESS:
-            return web.Response(body=report_of(self._crawler), content_type="application/json")
+            return web.Response(body=progress_json(self._crawler), content_type="application/json")
         if name.startswith("sitemap"):
             await self._sitemap.update()
             if name in self._sitemap.names:

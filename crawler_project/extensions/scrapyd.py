@@ -15,9 +15,8 @@ from scrapy.exceptions import NotConfigured
 
 from crawler_project import signals
 from crawler_project.errors import TiercrawlError
-from crawler_project.extensions.meter import ProgressMeter
+from crawler_project.extensions.meter import PROGRESS, ProgressMeter, progress_json
 from crawler_project.extensions.partial_sitemap import PartialSitemap
-from crawler_project.extensions.report import PROGRESS, report_of
 from crawler_project.frontier import Frontier
 from crawler_project.job.run import JobRun, shared
 
@@ -25,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 
 class ScrapydReports:
+    """Keeps ``progress.json`` and a sitemap up to date where scrapyd's web server finds them."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._job = JobRun.of(crawler)
@@ -33,9 +34,9 @@ class ScrapydReports:
         # Not among the logs: scrapyd keeps only the newest few entries there, whatever they are.
         self._folder = log.parent.with_name(f"{log.parent.name}.live") / log.stem
         self._sitemap = shared(crawler, PartialSitemap)
-        self._maps = crawler.settings.getbool("TIERCRAWL_PARTIAL_SITEMAP", True)
-        self._edition = 0
-        self._mapping: asyncio.Task[None] | None = None
+        self._has_sitemap = crawler.settings.getbool("TIERCRAWL_PARTIAL_SITEMAP", True)
+        self._revision = 0
+        self._sitemap_task: asyncio.Task[None] | None = None
         self._is_open = self._has_warned = False
         # A second process with this job's id never opens it, and so leaves the reports alone.
         crawler.signals.connect(self._open, signals.job_opened)
@@ -57,37 +58,37 @@ class ScrapydReports:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _tick(self) -> None:
-        with self._harmless():
-            self._write(PROGRESS, report_of(self._crawler))
+        with self._warning_once():
+            self._write(PROGRESS, progress_json(self._crawler))
         # scrapyd deletes the logs that were least recently written, even a running job's.
         with suppress(OSError):
             os.utime(self._log)
-        if self._maps and (self._mapping is None or self._mapping.done()):
-            self._mapping = asyncio.create_task(self._write_sitemap())
+        if self._has_sitemap and (self._sitemap_task is None or self._sitemap_task.done()):
+            self._sitemap_task = asyncio.create_task(self._write_sitemap())
 
     async def _last_sitemap(self) -> None:
-        if self._mapping:
-            self._mapping.cancel()
-            await asyncio.wait([self._mapping])
-        if self._maps and not self._job.stop_reason:
-            await self._write_sitemap(at_any_cost=True)
+        if self._sitemap_task:
+            self._sitemap_task.cancel()
+            await asyncio.wait([self._sitemap_task])
+        if self._has_sitemap and not self._job.stop_reason:
+            await self._write_sitemap(force=True)
 
     def _close(self) -> None:
         if not self._is_open:
             return
         if totals := Frontier.of(self._crawler).totals:
-            self._meter.take(totals)
+            self._meter.set_totals(totals)
         state = "interrupted" if self._job.stop_reason else "finished"
-        with self._harmless():
-            self._write(PROGRESS, report_of(self._crawler, state))
+        with self._warning_once():
+            self._write(PROGRESS, progress_json(self._crawler, state))
 
-    async def _write_sitemap(self, *, at_any_cost: bool = False) -> None:
-        with self._harmless():
-            await self._sitemap.update(at_any_cost=at_any_cost)
-            if self._edition != self._sitemap.edition:
+    async def _write_sitemap(self, *, force: bool = False) -> None:
+        with self._warning_once():
+            await self._sitemap.update(force=force)
+            if self._revision != self._sitemap.revision:
                 for name in self._sitemap.names:
                     self._write(name, self._sitemap.read(name))
-                self._edition = self._sitemap.edition
+                self._revision = self._sitemap.revision
 
     def _write(self, name: str, data: bytes) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -97,7 +98,7 @@ class ScrapydReports:
         draft.replace(self._folder / name)
 
     @contextmanager
-    def _harmless(self) -> Iterator[None]:
+    def _warning_once(self) -> Iterator[None]:
         try:
             yield
         except (OSError, TiercrawlError) as error:

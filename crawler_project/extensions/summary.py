@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 
 class Summary:
+    """Logs a run's totals, its first failures and the commands to run next."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._job = JobRun.of(crawler)
@@ -34,7 +36,7 @@ class Summary:
     def _report(self) -> None:
         job, frontier = self._job, Frontier.of(self._crawler)
         totals = frontier.totals
-        failures = list(map(described, frontier.first_failures))
+        failures = list(map(describe_failure, frontier.first_failures))
         if totals and totals.states:
             if not job.is_temporary:
                 lines = [*self._counts(totals), *failures, *self._advice(totals)]
@@ -53,22 +55,16 @@ class Summary:
         verb = "Stopped" if self._job.stop_reason else "Finished"
         pages = _n(states[PageState.DONE], "page")
         yield f"{verb} {self._job.id}: {_n(totals.records, 'record')}, {pages}"
-        if totals.changes or self._crawler.settings["TIERCRAWL_REVISIT"]:
-            shown = [
-                change
-                for change in PageChange
-                if totals.changes[change] or change is not PageChange.UNCHECKED
-            ]
-            yield "last refresh: " + ", ".join(f"{one} {totals.changes[one]:,}" for one in shown)
+        if (changes := totals.changes) or self._crawler.settings["TIERCRAWL_REVISIT"]:
+            shown = [one for one in PageChange if changes[one] or one is not PageChange.UNCHECKED]
+            yield "last refresh: " + ", ".join(f"{one} {changes[one]:,}" for one in shown)
         if totals.tiers:
             yield "tiers: " + _listed({tier: totals.tiers[tier] for tier in Tier})
         if counts["audits"]:
             yield ", ".join(f"{name}: {counts[name]:,}" for name in ("audits", "misses", "repairs"))
         if fills.rows:
-            rates = ((name, fills.rate(name)) for name in self._fields)
-            yield "filled: " + ", ".join(
-                f"{name} {int(rate * 100 + 1e-9)}%" for name, rate in rates
-            )
+            rates = {name: int(fills.rate(name) * 100 + 1e-9) for name in self._job.options.extract}
+            yield "filled: " + ", ".join(f"{name} {rate}%" for name, rate in rates.items())
         if totals.dropped:
             yield "dropped: " + _listed(dict(totals.dropped.most_common(5)))
         if states[PageState.QUEUED]:
@@ -77,10 +73,6 @@ class Summary:
             reasons = Counter({why: n for (of, why), n in totals.reasons.items() if of is state})
             if reasons:
                 yield f"{state}: " + _listed(dict(reasons.most_common()))
-
-    @property
-    def _fields(self) -> list[str]:
-        return list(self._job.options.extract)
 
     def _advice(self, totals: JobTotals) -> Iterator[str]:
         job = self._job
@@ -99,7 +91,7 @@ class Summary:
             yield f"To resume, run the same command with -s JOBDIR={shlex.quote(str(job.folder))}"
 
 
-def described(failure: PageOutcome) -> str:
+def describe_failure(failure: PageOutcome) -> str:
     return ": ".join(filter(None, (failure.url, failure.reason, failure.detail)))
 
 

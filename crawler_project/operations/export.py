@@ -57,13 +57,13 @@ async def export(
         raise UsageError("the job has never been refreshed, so it has no changes")
     if changes:
         store = cast(StoreReader, _ChangesAsRecords(store))
-    replay = FeedWriter(crawler, as_is=changes)
-    await replay.prepare(store)
+    writer = FeedWriter(crawler, as_is=changes)
+    await writer.prepare(store)
     owned = await store.notes(OUTPUTS)
-    for path in map(replay.path_of, feeds):
+    for path in map(writer.path_of, feeds):
         if str(path) in owned and not holds_lock and await store.is_running():
             raise UsageError(f"the running job writes {path} itself; choose another name")
-    raise_together(await replay.write(store, all_rows=all_rows))
+    raise_together(await writer.write(store, all_rows=all_rows))
 
 
 class _ChangesAsRecords:

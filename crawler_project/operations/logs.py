@@ -47,7 +47,7 @@ class _JsonFormatter(logging.Formatter):
         return json.dumps(line | getattr(record, "facts", {}), default=str)
 
 
-def is_readable(settings: BaseSettings) -> bool:
+def _is_text(settings: BaseSettings) -> bool:
     chosen = settings.get("TIERCRAWL_LOG_FORMAT")
     if chosen not in (None, "text", "json"):
         raise UsageError("setting TIERCRAWL_LOG_FORMAT: should be text or json")
@@ -65,7 +65,7 @@ def install(settings: BaseSettings, job_id: Callable[[], str | None]) -> None:
             handler = logging.FileHandler(path, mode, settings["LOG_ENCODING"])
         except OSError as error:
             raise UsageError(f"cannot write the log {path}: {error.strerror}") from None
-    handler.setFormatter(_TextFormatter() if is_readable(settings) else _JsonFormatter(job_id))
+    handler.setFormatter(_TextFormatter() if _is_text(settings) else _JsonFormatter(job_id))
     logging.root.addHandler(handler)
     level = settings["LOG_LEVEL"]
     try:

@@ -1,7 +1,7 @@
 """Make a job's records again from the pages that it kept, with no request."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from scrapy.exceptions import DropItem
@@ -29,11 +29,11 @@ if TYPE_CHECKING:
     from crawler_project.llm.fallback import FieldFiller
 
 
+Rules = Mapping[str, Any]
+
+
 def reextract_job(
-    location: JobLocation,
-    options: JobOptions,
-    rules: Mapping[str, Any],
-    outputs: Sequence[OutputOptions],
+    location: JobLocation, options: JobOptions, rules: Rules, outputs: list[OutputOptions]
 ) -> JobTotals:
     """Lock the job, ``reextract`` it and write its outputs. Returns its new totals."""
 
@@ -50,9 +50,7 @@ def reextract_job(
     return asyncio.run(run())
 
 
-async def reextract(
-    store: JobStore, options: JobOptions, rules: Mapping[str, Any] | None = None
-) -> None:
+async def reextract(store: JobStore, options: JobOptions, rules: Rules | None = None) -> None:
     """Replace every record, under the ``extract``, ``each``, ``clean`` and ``content`` given.
 
     A resume will go by ``rules``, which are those options as they were given.
@@ -62,40 +60,37 @@ async def reextract(
     if not meaning:
         raise _nothing_kept()
     changes: notes.NoteUpdates = {notes.MEANING: after_rebuilding(meaning, options)}
-    yields = _yields(store, options, await _pages_with_records(store))
+    records = _new_records(store, options, await _pages_with_records(store))
     if rules is not None and (invocation := await store.note(notes.INVOCATION)):
         JobInvocation(*invocation).arguments[REBUILT] = rules
         changes[notes.INVOCATION] = invocation
-    await store.replace_records(yields, changes)
+    await store.replace_records(records, changes)
 
 
 async def _pages_with_records(store: JobStore) -> int:
     """Dropped records count. Pages that were only followed do not."""
     totals = await store.totals()
-    return totals.states[PageState.DONE] - sum(
-        pages
-        for (state, reason), pages in totals.reasons.items()
-        if state is PageState.DONE and reason is not Reason.DROPPED
-    )
+    done = {why: n for (state, why), n in totals.reasons.items() if state is PageState.DONE}
+    return totals.states[PageState.DONE] - sum(done.values()) + done.get(Reason.DROPPED, 0)
 
 
-async def _yields(
+async def _new_records(
     store: JobStore, options: JobOptions, wanted: int
 ) -> AsyncIterator[tuple[int, PageRecords]]:
     crawl = options.crawl
     links = LinkReader(UrlCanonicaliser(crawl.strip_params, crawl.merge_trailing_slash))
     extractor, cleaner = RecordExtractor(options, links), ItemCleaner(options.clean)
-    fallback = await _what_the_model_gave(store, options)
+    fallback = await _offline_filler(store, options)
     found = 0
     async for group in store.kept_pages():
         found += len(group)
         for page_id, kept in group:
             page, envelope = restore(kept)
-            harvest = extractor.extract(page, envelope)
+            extracted = extractor.extract(page, envelope)
             if fallback:
                 # The router's template is not kept, so the rules are found by the page's section.
-                harvest = await fallback.fill(page, None, harvest)
-            yield page_id, _remade(page, harvest, cleaner, counts_fills=options.extracts)
+                extracted = await fallback.fill(page, None, extracted)
+            yield page_id, _cleaned(page, extracted, cleaner, counts_fills=options.extracts)
     if not found:
         raise _nothing_kept()
     if found < wanted:
@@ -105,7 +100,7 @@ async def _yields(
         )
 
 
-async def _what_the_model_gave(store: JobStore, options: JobOptions) -> "FieldFiller | None":
+async def _offline_filler(store: JobStore, options: JobOptions) -> "FieldFiller | None":
     """The job's kept answers and learned rules, with no way to ask for more."""
     if not options.llm:
         return None
@@ -116,20 +111,20 @@ async def _what_the_model_gave(store: JobStore, options: JobOptions) -> "FieldFi
     return FieldFiller(options, cache)
 
 
-def _remade(
-    page: Page, harvest: ExtractedRecords, cleaner: ItemCleaner, *, counts_fills: bool
+def _cleaned(
+    page: Page, extracted: ExtractedRecords, cleaner: ItemCleaner, *, counts_fills: bool
 ) -> PageRecords:
-    fills = FillCounts(len(harvest.records), harvest.empty) if counts_fills else None
-    got = PageRecords(fills=fills)
-    for record in harvest.records:
+    fills = FillCounts(len(extracted.records), extracted.empty) if counts_fills else None
+    kept = PageRecords(fills=fills)
+    for record in extracted.records:
         try:
-            add_record(got, *cleaner.clean(record))
+            add_record(kept, *cleaner.clean(record))
         except DropItem as drop:
-            add_drop(got, drop)
+            add_drop(kept, drop)
         except Exception as error:  # A user's own step may raise anything.
             message = f"cleaning {page.url} failed, so no record was changed: {error!r}"
             raise TiercrawlError(message) from error
-    return got
+    return kept
 
 
 def _nothing_kept() -> UsageError:

@@ -24,17 +24,14 @@ from crawler_project.job.location import JobLocation
 from crawler_project.job.options.keys import anchored, long_key
 from crawler_project.job.options.model import JobOptions
 from crawler_project.job.run import JobRun
-from crawler_project.operations import logs
-from crawler_project.operations.garbage_collection import (
-    collect_periodically,
-    freeze_loaded_objects,
-)
+from crawler_project.operations import garbage_collection, logs
 from crawler_project.operations.snapshots import read_here
 from crawler_project.store.notes import INVOCATION
 from crawler_project.store.values import JobTotals
 
 _OPEN_FILES = 10240
 
+Values = Mapping[str, Any]
 Prepare = Callable[[Crawler], None] | None
 """Is given the crawler before it starts."""
 
@@ -52,9 +49,7 @@ def temporary_job() -> Iterator[dict[str, Any]]:
         yield {"JOBDIR": folder, "TIERCRAWL_PASSING": True}
 
 
-def launch(
-    spider: str, arguments: Mapping[str, Any], given: Mapping[str, Any], prepare: Prepare = None
-) -> int:
+def launch(spider: str, arguments: Values, given: Values, prepare: Prepare = None) -> int:
     """Run a spider with tiercrawl's own settings, whatever project the folder is in."""
     settings = Settings()
     settings.setmodule("crawler_project.settings", "project")
@@ -69,10 +64,7 @@ def launch(
 
 
 def relaunch(
-    location: JobLocation,
-    arguments: Mapping[str, Any],
-    settings: Mapping[str, Any],
-    prepare: Prepare = None,
+    location: JobLocation, arguments: Values, settings: Values, prepare: Prepare = None
 ) -> int:
     """Run a job again as it was last started, with these changes."""
     saved = _invocation(location)
@@ -103,11 +95,11 @@ def _invocation(location: JobLocation) -> JobInvocation:
     return JobInvocation(*saved)
 
 
-def run_job(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Mapping[str, Any]) -> int:
+def run_job(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Values) -> int:
     """Returns the exit status. Bad usage is raised, and any other error has been logged."""
     _allow_more_files()
-    crawler.signals.connect(freeze_loaded_objects, signals.job_opened)
-    crawler.signals.connect(collect_periodically, signals.job_ticked)
+    crawler.signals.connect(garbage_collection.freeze_loaded_objects, signals.job_opened)
+    crawler.signals.connect(garbage_collection.collect_periodically, signals.job_ticked)
     logs.install(crawler.settings, lambda: job.id if (job := JobRun.find(crawler)) else None)
     interruption = _SignalHandler(crawler)
     crawl = process.crawl(crawler, **arguments)

@@ -13,13 +13,16 @@ from crawler_project.store.interface import StoreReader
 from crawler_project.store.values import KEPT_AFTER, JobTotals, PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
 
+Report = dict[str, Any]
+
 _HOSTS_SHOWN = 50
 _FAILURES_AT_ONCE = 50_000
 
 
 async def status_of(
     store: StoreReader, location: JobLocation, totals: JobTotals | None = None
-) -> dict[str, Any]:
+) -> Report:
+    """A job's state and counts, as ``tiercrawl status --json`` prints them."""
     totals, finished_at = totals or await store.totals(), await store.note(notes.FINISHED_AT)
     states = totals.states
     ended = "finished" if finished_at else "interrupted"
@@ -37,12 +40,14 @@ async def status_of(
     } | ({"store": shown(location.store)} if location.store else {})
 
 
-async def stats_of(store: StoreReader, location: JobLocation) -> dict[str, Any]:
+async def stats_of(store: StoreReader, location: JobLocation) -> Report:
+    """A job's status with its tiers, reasons, latencies and hosts, over all of its runs."""
     totals, fetch_stats = await store.totals(), await store.fetch_stats(_HOSTS_SHOWN)
     reasons: dict[str, dict[str, int]] = defaultdict(dict)
     for (state, reason), count in totals.reasons.most_common():
         reasons[state][reason] = count
     rows, empty = totals.fills
+    durations = fetch_stats.durations
     workers = [
         worker._asdict() | {"joined_at": _time(worker.joined_at), "seen_at": _time(worker.seen_at)}
         for worker in await store.workers()
@@ -54,11 +59,7 @@ async def stats_of(store: StoreReader, location: JobLocation) -> dict[str, Any]:
         "escalations": fetch_stats.escalations,
         "reasons": reasons,
         "status_codes": fetch_stats.status_codes,
-        "latency_ms": {
-            tier: _spread(fetch_stats.durations[tier])
-            for tier in Tier
-            if tier in fetch_stats.durations
-        },
+        "latency_ms": {tier: _percentiles(durations[tier]) for tier in Tier if tier in durations},
         "hosts": fetch_stats.hosts,
         "audits": {name: totals.counts[name] for name in ("audits", "misses", "repairs")},
         "last_refresh": totals.changes,
@@ -67,10 +68,8 @@ async def stats_of(store: StoreReader, location: JobLocation) -> dict[str, Any]:
     }
 
 
-async def failures_of(
-    store: StoreReader, *, everything: bool = False
-) -> AsyncIterator[dict[str, Any]]:
-    """With ``everything``, each URL that gave no record, and each dropped record."""
+async def failures_of(store: StoreReader, *, everything: bool = False) -> AsyncIterator[Report]:
+    """Each failed page. With ``everything``, each URL with no record and each dropped record."""
     group: list[PageOutcome] = []
     async for outcome in _without_records(store, everything=everything):
         group.append(outcome)
@@ -86,12 +85,9 @@ async def failures_of(
 
 
 async def _without_records(store: StoreReader, *, everything: bool) -> AsyncIterator[PageOutcome]:
-    """Also the pages that the last refresh could not get, which keep their old ones."""
-    for state in (
-        (PageState.FAILED, PageState.SKIPPED, PageState.DUPLICATE)
-        if everything
-        else (PageState.FAILED,)
-    ):
+    """This includes the pages that the last refresh could not get, which keep old records."""
+    others = (PageState.SKIPPED, PageState.DUPLICATE) if everything else ()
+    for state in (PageState.FAILED, *others):
         async for outcome in store.outcomes(state):
             yield outcome
     if await store.note(notes.REFRESH):
@@ -101,9 +97,7 @@ async def _without_records(store: StoreReader, *, everything: bool) -> AsyncIter
                 yield outcome._replace(reason=Reason(kept[1]), status_code=status)
 
 
-async def _with_referrers(
-    store: StoreReader, outcomes: list[PageOutcome]
-) -> AsyncIterator[dict[str, Any]]:
+async def _with_referrers(store: StoreReader, outcomes: list[PageOutcome]) -> AsyncIterator[Report]:
     sources: dict[int, list[int]] = {outcome.id: [] for outcome in outcomes}
     if outcomes:
         async for pages in store.links():
@@ -124,15 +118,15 @@ async def _with_referrers(
         } | ({"columns": outcome.columns} if outcome.columns else {})
 
 
-def _spread(durations: Counter[int]) -> dict[str, int]:
-    marks = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1}
-    spread: dict[str, int] = {}
+def _percentiles(durations: Counter[int]) -> dict[str, int]:
+    shares = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "max": 1}
+    found: dict[str, int] = {}
     passed, total = 0, durations.total()
     for duration in sorted(durations):
         passed += durations[duration]
-        for name in (name for name, share in marks.items() if passed >= share * total):
-            spread.setdefault(name, duration)
-    return spread
+        for name in (name for name, share in shares.items() if passed >= share * total):
+            found.setdefault(name, duration)
+    return found
 
 
 def _time(moment: float | None) -> str | None:

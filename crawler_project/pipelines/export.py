@@ -9,7 +9,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from crawler_project.exporters.dataset.item_classes import are_needed, classes_of
+from crawler_project.exporters.dataset.item_classes import classes_of, needs_classes
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.pipelines.clean import unique_keys
@@ -22,7 +22,7 @@ _ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
 class ExportPipeline:
     def __init__(self, crawler: Crawler) -> None:
         self._frontier = Frontier.of(crawler)
-        self._names_classes = JobRun.of(crawler).is_addon and are_needed(crawler.settings)
+        self._names_classes = JobRun.of(crawler).is_addon and needs_classes(crawler.settings)
         crawler.signals.connect(self._dropped, signals.item_dropped)
 
     @classmethod

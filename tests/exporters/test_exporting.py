@@ -117,8 +117,8 @@ def test_a_plain_export_loads_no_reactor_and_no_heavy_library(tmp_path):
     fill(tmp_path, record("/"))
     program = """if True:
         import asyncio, pathlib, sys
-        from crawler_project.exporting import export, parse_output
-        from crawler_project.frontier.sqlite import SqliteStore
+        from crawler_project.operations.export import export, parse_output
+        from crawler_project.store.sqlite.store import SqliteStore
         store = SqliteStore(pathlib.Path("job"))
         asyncio.run(store.open_to_read())
         asyncio.run(export(store, [parse_output("-:tree"), parse_output("a:b.csv")]))

@@ -37,17 +37,17 @@ def test_a_resume_leaves_each_current_record_once(tmp_path, fault, titles):
     path, notes = tmp_path / "out.jsonl", []
     path.write_text('{"title": "Old"}')
 
-    async def remember(path, note):
+    async def save_note(path, note):
         notes.append(note)
 
     async def run():
         store = SqliteStore(tmp_path / "job")
         await store.open()
-        await JsonLinesAppender(path, None, remember, overwrite=False).catch_up(
+        await JsonLinesAppender(path, None, save_note, overwrite=False).catch_up(
             store, settled_only=True
         )
         await fault(path, store)
-        await JsonLinesAppender(path, notes[-1], remember, overwrite=False).finish(store)
+        await JsonLinesAppender(path, notes[-1], save_note, overwrite=False).finish(store)
         await store.close()
 
     asyncio.run(run())

@@ -4,30 +4,27 @@ import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
 from tempfile import TemporaryFile
+from typing import Self
 
 from crawler_project.exporters.dataset.columns import ColumnCollector
 from crawler_project.exporters.dataset.graph import SiteGraph
-from crawler_project.exporters.dataset.input_rows import accounted
+from crawler_project.exporters.dataset.input_rows import input_rows
 from crawler_project.exporters.dataset.records import Item, records
 from crawler_project.store.interface import StoreReader
 
+Source = Callable[[], AsyncIterator[Item]]
+
 
 class ItemSource:
-    """Can be gone through any number of times."""
+    """A stream of items that can be iterated any number of times."""
 
-    def __init__(
-        self,
-        source: Callable[[], AsyncIterator[Item]],
-        *,
-        as_is: bool,
-        whole: "ItemSource | None" = None,
-    ) -> None:
+    def __init__(self, source: Source, *, as_is: bool, whole: Self | None = None) -> None:
         self.as_is = as_is
         self.count = 0
         """How many the last whole pass gave."""
         self._source = source
         self._whole = whole
-        self._survey: ColumnCollector | None = None
+        self._collector: ColumnCollector | None = None
 
     async def __aiter__(self) -> AsyncIterator[Item]:
         count = 0
@@ -40,21 +37,21 @@ class ItemSource:
         async with aclosing(aiter(self)) as items:  # type: ignore[type-var]
             return await anext(items, None) is None
 
-    async def survey(self) -> ColumnCollector:
-        """One pass serves every table, and all batches of one have the same columns."""
+    async def collector(self) -> ColumnCollector:
+        """The columns of all the items, found in one pass that every table and batch shares."""
         if self._whole:
-            return await self._whole.survey()
-        if self._survey is None:
-            survey = ColumnCollector(as_is=self.as_is)
+            return await self._whole.collector()
+        if self._collector is None:
+            collector = ColumnCollector(as_is=self.as_is)
             async for item in self:
-                survey.add(item)
-            self._survey = survey
-        return self._survey
+                collector.add(item)
+            self._collector = collector
+        return self._collector
 
-    def where(self, accepts: Callable[[Item], bool]) -> "ItemSource":
+    def filter(self, accepts: Callable[[Item], bool]) -> "ItemSource":
         return ItemSource(lambda: (item async for item in self if accepts(item)), as_is=self.as_is)
 
-    def changed(self, change: Callable[[Item], Item]) -> "ItemSource":
+    def map(self, change: Callable[[Item], Item]) -> "ItemSource":
         return ItemSource(lambda: (change(item) async for item in self), as_is=True)
 
     async def batches(self, size: int) -> AsyncIterator["ItemSource"]:
@@ -77,12 +74,14 @@ class ItemSource:
 
 
 class JobDataset:
+    """A job's ``records``, its table ``rows`` and its link graph."""
+
     def __init__(self, store: StoreReader, *, all_rows: bool, as_is: bool) -> None:
         """Another project's items are left ``as_is``, whatever they look like."""
         self.store = store
         self.as_is = as_is
         self.records = ItemSource(lambda: records(store), as_is=as_is)
-        self.rows = ItemSource(lambda: accounted(store), as_is=as_is) if all_rows else self.records
+        self.rows = ItemSource(lambda: input_rows(store), as_is=as_is) if all_rows else self.records
         self._graph: SiteGraph | None = None
 
     async def graph(self) -> SiteGraph:

@@ -11,19 +11,21 @@ from crawler_project.store.interface import StoreReader
 
 _SCHEMA = """
     CREATE TABLE nodes (
-        turn INTEGER PRIMARY KEY, id INTEGER UNIQUE, url, state, reason, status_code,
+        seq INTEGER PRIMARY KEY, id INTEGER UNIQUE, url, state, reason, status_code,
         referrer INTEGER,
-        page INTEGER  -- Whose record stands for this URL: its own, or a twin's.
+        page INTEGER  -- Whose record stands for this URL: its own, or its original's.
     );
     CREATE TABLE links (source INTEGER, target INTEGER, UNIQUE (source, target));
-    CREATE TABLE tree (turn INTEGER PRIMARY KEY, id INTEGER UNIQUE, parent INTEGER);
+    CREATE TABLE tree (seq INTEGER PRIMARY KEY, id INTEGER UNIQUE, parent INTEGER);
     CREATE INDEX children ON tree (parent);
 """
-_LONGEST_CHAIN_OF_TWINS = 8
+_MAX_DUPLICATE_CHAIN = 8
 _SHOWN = "(page.state = 'done' OR page.reason IS 'noindex')"
 
 
 class GraphEdge(NamedTuple):
+    """A link, and what became of its target."""
+
     source: str
     target: str
     target_page: str | None
@@ -34,7 +36,7 @@ class GraphEdge(NamedTuple):
 
 
 class SiteGraph:
-    """A redirect or a duplicate is merged into the page that holds its record."""
+    """The link graph. A redirect or a duplicate is merged into the page that has its record."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -48,10 +50,10 @@ class SiteGraph:
                 "INSERT INTO nodes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
                 (one.id, one.url, one.state, one.reason, one.status_code, one.referrer_id, page),
             )
-        for _ in range(_LONGEST_CHAIN_OF_TWINS):
+        for _ in range(_MAX_DUPLICATE_CHAIN):
             if not db.execute(
-                "UPDATE nodes SET page = twin.page FROM nodes twin"
-                " WHERE twin.id = nodes.page AND twin.page != twin.id"
+                "UPDATE nodes SET page = original.page FROM nodes original"
+                " WHERE original.id = nodes.page AND original.page != original.id"
             ).rowcount:
                 break
         await _rename_seeds(db, store)
@@ -82,10 +84,10 @@ class SiteGraph:
     def nodes(self) -> Iterator[tuple[str, str]]:
         """The URL and the outcome of each page and each other target."""
         return self._db.execute(
-            "SELECT url, state FROM nodes WHERE page = id AND state != 'read' ORDER BY turn"
+            "SELECT url, state FROM nodes WHERE page = id AND state != 'read' ORDER BY seq"
         )
 
-    def arrows(self) -> Iterator[tuple[str, str]]:
+    def linked_pairs(self) -> Iterator[tuple[str, str]]:
         """Each pair of linked ``nodes`` once."""
         return self._db.execute(
             """
@@ -103,31 +105,31 @@ class SiteGraph:
         db.execute(
             "INSERT OR IGNORE INTO tree (id) SELECT page.id FROM nodes seed"
             " JOIN nodes page ON page.id = seed.page"
-            f" WHERE seed.referrer IS NULL AND {_SHOWN} ORDER BY seed.turn"
+            f" WHERE seed.referrer IS NULL AND {_SHOWN} ORDER BY seed.seq"
         )
-        grown = self._grow(0)
+        grown = self._add_descendants(0)
         # Pages that only a sitemap lists start trees of their own.
-        for (page,) in db.execute(f"SELECT id FROM nodes page WHERE {_SHOWN} ORDER BY turn"):
+        for (page,) in db.execute(f"SELECT id FROM nodes page WHERE {_SHOWN} ORDER BY seq"):
             if db.execute("INSERT OR IGNORE INTO tree (id) VALUES (?)", (page,)).rowcount:
-                grown = self._grow(grown)
+                grown = self._add_descendants(grown)
         # Taking the deepest first makes SQLite's queue a depth-first walk.
         return db.execute(
             """
-            WITH RECURSIVE walk (level, turn, id) AS (
-                SELECT 0, turn, id FROM tree WHERE parent IS NULL
+            WITH RECURSIVE walk (level, seq, id) AS (
+                SELECT 0, seq, id FROM tree WHERE parent IS NULL
                 UNION ALL
-                SELECT level + 1, tree.turn, tree.id FROM walk JOIN tree ON parent = walk.id
+                SELECT level + 1, tree.seq, tree.id FROM walk JOIN tree ON parent = walk.id
                 ORDER BY 1 DESC, 2
             )
             SELECT level, (SELECT url FROM nodes WHERE nodes.id = walk.id) FROM walk
             """
         )
 
-    def _grow(self, turn: int) -> int:
-        """Breadth first, from the pages placed after ``turn``. Returns the last page's turn."""
-        following = "SELECT turn, id FROM tree WHERE turn > ? ORDER BY turn LIMIT 1"
-        while row := self._db.execute(following, (turn,)).fetchone():
-            turn, parent = row
+    def _add_descendants(self, seq: int) -> int:
+        """Breadth first, from the pages placed after ``seq``. Returns the last page's seq."""
+        following = "SELECT seq, id FROM tree WHERE seq > ? ORDER BY seq LIMIT 1"
+        while row := self._db.execute(following, (seq,)).fetchone():
+            seq, parent = row
             self._db.execute(
                 f"""
                 INSERT OR IGNORE INTO tree (id, parent) SELECT page.id, source
@@ -137,7 +139,7 @@ class SiteGraph:
                 """,
                 (parent,),
             )
-        return turn
+        return seq
 
 
 async def _rename_seeds(db: sqlite3.Connection, store: StoreReader) -> None:

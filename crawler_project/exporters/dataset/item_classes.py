@@ -9,7 +9,7 @@ CLASSES = "_item_classes"
 """The key in a stored item."""
 
 
-def are_needed(settings: BaseSettings) -> bool:
+def needs_classes(settings: BaseSettings) -> bool:
     return any(feed.get("item_classes") for feed in settings.getdict("FEEDS").values())
 
 

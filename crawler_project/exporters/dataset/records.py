@@ -20,7 +20,7 @@ _MOST_CHARACTERS = 4_000_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-async def chunks(
+async def record_batches(
     store: RecordReader, after: int = 0, *, settled_only: bool = False
 ) -> AsyncIterator[Sequence[tuple[int, str]]]:
     """Records with their positions, fewer at a time when they are large."""
@@ -35,12 +35,12 @@ async def chunks(
 
 
 async def records(store: RecordReader) -> AsyncIterator[Item]:
-    async for rows in chunks(store):
+    async for rows in record_batches(store):
         for _, text in rows:
-            yield loaded(text)
+            yield load_item(text)
 
 
-def loaded(text: str) -> Item:
+def load_item(text: str) -> Item:
     """JSON can hold half a surrogate pair as an escape, and no encoding can write one."""
     item: Item = json.loads(text)
     if "\\ud" in text:
@@ -49,11 +49,8 @@ def loaded(text: str) -> Item:
 
 
 def is_record(item: Item) -> bool:
-    return (
-        "canonical_url" in item
-        and isinstance(item.get("extracted"), dict)
-        and isinstance(item.get("metadata"), dict)
-    )
+    extracted, metadata = item.get("extracted"), item.get("metadata")
+    return "canonical_url" in item and isinstance(extracted, dict) and isinstance(metadata, dict)
 
 
 def is_probe(item: Item) -> bool:
@@ -67,7 +64,7 @@ def list_columns(item: Item) -> Item:
     return (is_probe(item) and item.get("columns")) or {}
 
 
-def picked(item: Item, fields: Sequence[str]) -> Item:
+def pick_fields(item: Item, fields: Sequence[str]) -> Item:
     """Those of ``fields`` that the item has, by a column's name or by a dotted path."""
     extracted = item["extracted"] if is_record(item) else {}
     columns = list_columns(item)

@@ -36,6 +36,8 @@ _NAMED_CANONICAL, _REDIRECTS, _FETCHED = range(3)
 
 
 class SitemapPage(NamedTuple):
+    """One entry of a sitemap."""
+
     url: str
     title: str | None
     lastmod: str | None
@@ -45,6 +47,8 @@ class SitemapPage(NamedTuple):
 
 
 class SitemapPages:
+    """The entries of a sitemap, in a scratch database: ``read`` the items, and then iterate."""
+
     def __init__(self, store: StoreReader) -> None:
         self._store = store
         self._db = scratch("CREATE TABLE urls (key TEXT PRIMARY KEY, evidence, entry)")
@@ -87,8 +91,8 @@ class SitemapPages:
             return
         found = await self._store.outcomes_of([page_id(other)])
         target = found.get(page_id(other))
-        is_twin = target and target.original and self._key(target.original) in {key, *redirects}
-        if other in redirects or (target and is_twin and target.reason is Reason.REDIRECT):
+        is_alias = target and target.original and self._key(target.original) in {key, *redirects}
+        if other in redirects or (target and is_alias and target.reason is Reason.REDIRECT):
             # The canonical URL only leads back here.
             self._note(key, _FETCHED, self._entry(url, record))
             return
@@ -109,16 +113,16 @@ class SitemapPages:
         if "#" in url or len(address) > MAX_URL_LENGTH or url not in self._scope:
             return None
         metadata, title = record["metadata"], record.get("title")
-        said = metadata.get("sitemap", {})
-        alternates = metadata.get("alternates") or said.get("alternates", {})
+        listed = metadata.get("sitemap", {})
+        alternates = metadata.get("alternates") or listed.get("alternates", {})
         return SitemapPage(
             address,
             None if title is None else str(title),
             metadata.get("changed_at")
-            or _w3c_time(said.get("lastmod"))
+            or _w3c_time(listed.get("lastmod"))
             or _http_time(metadata.get("last_modified")),
-            said.get("changefreq") if said.get("changefreq") in _FREQUENCIES else None,
-            said.get("priority"),
+            listed.get("changefreq") if listed.get("changefreq") in _FREQUENCIES else None,
+            listed.get("priority"),
             {language: _as_uri(other) for language, other in alternates.items()},
         )
 

@@ -12,7 +12,8 @@ from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.utils.defer import ensure_awaitable
 
 from crawler_project.exporters.files.file import OwnedFile
-from crawler_project.exporters.registry import LINES
+
+_LINE_FORMATS = {"jsonl", "jsonlines", "jl", "csv"}
 
 
 def local_path(storage: object) -> Path | None:
@@ -24,12 +25,12 @@ def local_path(storage: object) -> Path | None:
 
 
 @asynccontextmanager
-async def opened(slot: FeedSlot, owned: OwnedFile | None) -> AsyncIterator[IO[bytes]]:
+async def open_feed(slot: FeedSlot, owned: OwnedFile | None) -> AsyncIterator[IO[bytes]]:
     """What is written is stored only if the block ends well."""
     options = slot.feed_options
     plugins = options.get("postprocessing")
     is_stdout = isinstance(slot.storage, StdoutFeedStorage)
-    of_lines = slot.format in {*LINES, "csv"} and not plugins
+    of_lines = slot.format in _LINE_FORMATS and not plugins
     file = raw = owned.draft(of_lines=of_lines) if owned else slot.storage.open(slot.spider)
     try:
         if plugins:

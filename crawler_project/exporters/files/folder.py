@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from crawler_project.errors import OutputError, UsageError
-from crawler_project.exporters.files.file import explained
+from crawler_project.exporters.files.file import output_errors
 from crawler_project.exporters.scratch import scratch
 
 MANIFEST = ".tiercrawl"
@@ -19,12 +19,14 @@ _SCHEMA = "CREATE TABLE files (name TEXT PRIMARY KEY, crc INTEGER, is_current IN
 
 
 class OwnedFolder:
+    """A folder with a manifest of the job's files, so that no others are replaced or removed."""
+
     def __init__(self, path: Path, job: str, *, overwrite: bool) -> None:
         self.path = path
         self._job = job
         self._overwrite = overwrite
         self._manifest = path / MANIFEST
-        with explained(path):
+        with output_errors(path):
             path.mkdir(parents=True, exist_ok=True)
             # Better to learn of an unwritable output now than after the crawl.
             self._manifest.touch()
@@ -39,7 +41,7 @@ class OwnedFolder:
     @contextmanager
     def replacing(self) -> Iterator[Callable[[PurePosixPath, bytes], None]]:
         """Gives a function that writes a file. The job's other files go at the end."""
-        with explained(self.path), closing(scratch(_SCHEMA)) as db:
+        with output_errors(self.path), closing(scratch(_SCHEMA)) as db:
             db.executemany("REPLACE INTO files VALUES (?, ?, 0)", self._listed())
             yield lambda name, data: self._put(db, name, data)
             for name, crc in db.execute("SELECT name, crc FROM files WHERE NOT is_current"):

@@ -1,9 +1,9 @@
 """The link graph for Graphviz. Failed pages are red, and those not fetched are dashed."""
 
-from crawler_project.exporters.sink import ExportTarget, TextWriter
+from crawler_project.exporters.target import ExportTarget, TextWriter
 from crawler_project.store.values import PageState
 
-_LOOKS: dict[str, str] = {
+_STYLES: dict[str, str] = {
     PageState.DONE: "",
     PageState.CHECKED: " [color=gray]",
     PageState.FAILED: " [color=red]",
@@ -13,13 +13,13 @@ _PIECE = 4000
 """Graphviz reads at most 16 KB between two quotes."""
 
 
-async def write(sink: ExportTarget) -> None:
-    graph, text = await sink.dataset.graph(), TextWriter(sink.file, "utf-8")
+async def write(target: ExportTarget) -> None:
+    graph, text = await target.dataset.graph(), TextWriter(target.file, "utf-8")
     text.write("digraph site {\n  rankdir=LR;\n  node [shape=box];\n")
     for url, state in graph.nodes():
-        text.write(f"  {_quoted(url)}{_LOOKS.get(state, ' [style=dashed]')};\n")
-    for source, target in graph.arrows():
-        text.write(f"  {_quoted(source)} -> {_quoted(target)};\n")
+        text.write(f"  {_quoted(url)}{_STYLES.get(state, ' [style=dashed]')};\n")
+    for start, end in graph.linked_pairs():
+        text.write(f"  {_quoted(start)} -> {_quoted(end)};\n")
     text.write("}\n")
 
 

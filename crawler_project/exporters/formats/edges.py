@@ -2,12 +2,12 @@
 
 from crawler_project.exporters.dataset.graph import GraphEdge
 from crawler_project.exporters.formats.csv import CsvWriter
-from crawler_project.exporters.sink import ExportTarget
+from crawler_project.exporters.target import ExportTarget
 
 
-async def write(sink: ExportTarget) -> None:
-    table = CsvWriter(sink)
+async def write(target: ExportTarget) -> None:
+    table = CsvWriter(target)
     if table.has_header:
         table.write(GraphEdge._fields)
-    for edge in (await sink.dataset.graph()).edges():
+    for edge in (await target.dataset.graph()).edges():
         table.write(edge)

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from crawler_project.exporters.dataset.records import chunks
-from crawler_project.exporters.files.file import OwnedFile, explained
-from crawler_project.exporters.files.ownership import FileOwnership
+from crawler_project.exporters.dataset.records import record_batches
+from crawler_project.exporters.files.file import FileOwnership, OwnedFile, output_errors
 from crawler_project.store.interface import RecordReader
 
 
@@ -15,37 +14,38 @@ class JsonLinesAppender(OwnedFile):
 
     @property
     def count(self) -> int:
-        return self._owned.mark.records
+        return self._owned.end.records
 
     async def catch_up(self, store: RecordReader, *, settled_only: bool) -> None:
-        with explained(self.path):
+        with output_errors(self.path):
             size = self.path.stat().st_size if self.path.exists() else None
-        if not self._is_trimmed or size != self._owned.mark.size:
+        if not self._is_trimmed or size != self._owned.end.size:
             self._trim()
-        async for rows in chunks(store, self._owned.mark.position, settled_only=settled_only):
-            mark = self._owned.mark
-            data = (b"" if mark.records else self._line_end()) + _lines(rows)
-            coming = mark.extended(data, rows[-1][0], len(rows))
-            await self._keep(self._owned.note(coming))
+        after = self._owned.end.position
+        async for rows in record_batches(store, after, settled_only=settled_only):
+            end = self._owned.end
+            data = (b"" if end.records else self._line_end()) + _lines(rows)
+            pending = end.extended(data, rows[-1][0], len(rows))
+            await self._commit_note(self._owned.note(pending))
             # If the write fails halfway, the next one must remove what it left.
             self._is_trimmed = False
-            with explained(self.path), self.path.open("ab") as file:
+            with output_errors(self.path), self.path.open("ab") as file:
                 file.write(data)
             self._is_trimmed = True
-            self._owned = FileOwnership(self._owned.base, coming)
+            self._owned = FileOwnership(self._owned.base, pending)
 
     async def finish(self, store: RecordReader) -> None:
         self._trim()
-        mark = self._owned.mark
-        if await store.count_records(mark.position) == mark.records:
+        end = self._owned.end
+        if await store.count_records(end.position) == end.records:
             await self.catch_up(store, settled_only=False)
-            await self._settle(self._owned.mark)
+            await self._confirm(self._owned.end)
             return
         # A record that was streamed has been replaced since.
         position = count = 0
         try:
-            with explained(self.path), self.draft(of_lines=True) as file:
-                async for rows in chunks(store):
+            with output_errors(self.path), self.draft(of_lines=True) as file:
+                async for rows in record_batches(store):
                     file.write(_lines(rows))
                     position, count = rows[-1][0], count + len(rows)
             await self.publish(position, count)
@@ -55,10 +55,10 @@ class JsonLinesAppender(OwnedFile):
     def _trim(self) -> None:
         """Remove half a line that a kill left, or under ``-O`` whatever is not this job's."""
         self._claim()
-        if not self._owned.mark.position:
+        if not self._owned.end.position:
             self._owned = FileOwnership(self._owned.base, self._owned.base)
-        with explained(self.path), self.path.open("ab") as file:
-            file.truncate(self._owned.mark.size)
+        with output_errors(self.path), self.path.open("ab") as file:
+            file.truncate(self._owned.end.size)
         self._is_trimmed = True
 
 

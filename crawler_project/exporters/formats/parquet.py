@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
-from crawler_project.exporters.dataset.column_types import ColumnType, ColumnTypeInferrer, as_text
-from crawler_project.exporters.sink import ExportTarget
+from crawler_project.exporters.dataset.columns import ColumnType, ColumnTypeInferrer, as_text
+from crawler_project.exporters.target import ExportTarget
 
 Conversion = Callable[[Any], Any]
 
@@ -14,13 +14,13 @@ _CHARACTERS_AT_ONCE = 8_000_000
 _ROW_GROUP_BYTES = 32_000_000
 
 
-async def write(sink: ExportTarget) -> None:
+async def write(target: ExportTarget) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    survey = await sink.items.survey()
-    columns = survey.columns(sink.options["fields"])
-    types = [_type_of(column.shape) for column in columns]
+    collector = await target.items.collector()
+    columns = collector.columns(target.options["fields"])
+    types = [_type_of(column.inferrer) for column in columns]
     schema = pa.schema([(one.name, kind) for one, (kind, _) in zip(columns, types, strict=True)])
 
     def batch_of(rows: Sequence[Sequence[Any]]) -> Any:
@@ -30,11 +30,11 @@ async def write(sink: ExportTarget) -> None:
         ]
         return pa.record_batch(arrays, schema=schema)
 
-    options = {"compression": "zstd"} | sink.options["item_export_kwargs"]
-    with pq.ParquetWriter(pa.PythonFile(sink.file, "w"), schema, **options) as writer:
+    options = {"compression": "zstd"} | target.options["item_export_kwargs"]
+    with pq.ParquetWriter(pa.PythonFile(target.file, "w"), schema, **options) as writer:
         group, rows, characters = [], [], 0
-        async for item in sink.items:
-            rows.append(survey.row(item, columns))
+        async for item in target.items:
+            rows.append(collector.row(item, columns))
             characters += _size(rows[-1])
             if len(rows) == _ROWS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
                 group.append(batch_of(rows))
@@ -54,18 +54,18 @@ def _size(value: Any) -> int:
     return sum(map(_size, value)) if isinstance(value, list) else 8
 
 
-def _type_of(shape: ColumnTypeInferrer) -> tuple[Any, Conversion]:
+def _type_of(inferrer: ColumnTypeInferrer) -> tuple[Any, Conversion]:
     """The Arrow type, and what makes a value fit it."""
     import pyarrow as pa
 
-    kind = shape.kind()
+    kind = inferrer.kind()
     if kind is ColumnType.LIST:
-        element, convert = _type_of(shape.element)
+        element, convert = _type_of(inferrer.element)
         return pa.list_(element), _or_null(
             lambda value: [convert(one) for one in (value if isinstance(value, list) else [value])]
         )
     if kind is ColumnType.STRUCT:
-        fields = {name: _type_of(inner) for name, inner in shape.fields.items()}
+        fields = {name: _type_of(inner) for name, inner in inferrer.fields.items()}
         return pa.struct([(name, inner) for name, (inner, _) in fields.items()]), _or_null(
             lambda value: {name: convert(value.get(name)) for name, (_, convert) in fields.items()}
         )

@@ -5,15 +5,15 @@ from email.utils import format_datetime
 from functools import partial
 
 from crawler_project.exporters.dataset.sitemap_pages import SitemapPage
-from crawler_project.exporters.sink import ExportTarget
 from crawler_project.exporters.sitemap_files import SitemapSyntax, write_parts
+from crawler_project.exporters.target import ExportTarget
 from crawler_project.exporters.xml_text import DECLARATION, escaped
 from crawler_project.web.urls import host_of
 
 
-async def write(sink: ExportTarget) -> None:
-    head = partial(_head, sink.options.get("title"))
-    await write_parts(sink, SitemapSyntax(head, _item, "</channel></rss>\n"))
+async def write(target: ExportTarget) -> None:
+    head = partial(_head, target.options.get("title"))
+    await write_parts(target, SitemapSyntax(head, _item, "</channel></rss>\n"))
 
 
 def _head(title: str | None, site: str) -> str:

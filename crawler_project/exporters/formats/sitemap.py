@@ -1,15 +1,16 @@
 """The XML sitemap of sitemaps.org."""
 
 from crawler_project.exporters.dataset.sitemap_pages import SitemapPage
-from crawler_project.exporters.sink import ExportTarget
 from crawler_project.exporters.sitemap_files import NAMESPACE, SitemapSyntax, write_parts
+from crawler_project.exporters.target import ExportTarget
 from crawler_project.exporters.xml_text import DECLARATION, escaped
 
 _HEAD = f'{DECLARATION}<urlset xmlns="{NAMESPACE}" xmlns:xhtml="http://www.w3.org/1999/xhtml">\n'
 
 
-async def write(sink: ExportTarget) -> None:
-    await write_parts(sink, SitemapSyntax(lambda _: _HEAD, _url, "</urlset>\n", can_be_index=True))
+async def write(target: ExportTarget) -> None:
+    syntax = SitemapSyntax(lambda _: _HEAD, _url, "</urlset>\n", can_be_index=True)
+    await write_parts(target, syntax)
 
 
 def _url(entry: SitemapPage) -> str:

@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from crawler_project.exporters.dataset.column_types import ColumnType, as_text
-from crawler_project.exporters.sink import ExportTarget
+from crawler_project.exporters.dataset.columns import ColumnType, as_text
+from crawler_project.exporters.target import ExportTarget
 
 _NUMBERS = {ColumnType.BOOLEAN: "INTEGER", ColumnType.INTEGER: "INTEGER", ColumnType.REAL: "REAL"}
 _LINKS = """
@@ -22,41 +22,41 @@ _LINKS = """
 """
 
 
-async def write(sink: ExportTarget) -> None:
-    if sink.draft:
-        await _build(sink.draft, sink)
+async def write(target: ExportTarget) -> None:
+    if target.draft:
+        await _build(target.draft, target)
         return
     with NamedTemporaryFile(suffix=".sqlite") as file:
-        await _build(Path(file.name), sink)
-        shutil.copyfileobj(file, sink.file)
+        await _build(Path(file.name), target)
+        shutil.copyfileobj(file, target.file)
 
 
-async def _build(path: Path, sink: ExportTarget) -> None:
+async def _build(path: Path, target: ExportTarget) -> None:
     with closing(sqlite3.connect(path)) as db:
         # A draft that is cut short is thrown away whole.
         db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
-        await _fill_pages(db, sink)
+        await _fill_pages(db, target)
         db.execute(_LINKS)
-        graph = await sink.dataset.graph()
+        graph = await target.dataset.graph()
         db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)", graph.edges())
         db.execute("CREATE INDEX links_by_source ON links (source)")
         db.execute("CREATE INDEX links_by_target_page ON links (target_page)")
         db.commit()
 
 
-async def _fill_pages(db: sqlite3.Connection, sink: ExportTarget) -> None:
-    survey = await sink.items.survey()
-    columns = survey.columns(sink.options["fields"], ignore_case=True)
+async def _fill_pages(db: sqlite3.Connection, target: ExportTarget) -> None:
+    collector = await target.items.collector()
+    columns = collector.columns(target.options["fields"], ignore_case=True)
     if not columns:
         db.execute("CREATE TABLE pages (url TEXT)")
         return
-    types = {column.name: _NUMBERS.get(column.shape.kind(), "TEXT") for column in columns}
+    types = {column.name: _NUMBERS.get(column.inferrer.kind(), "TEXT") for column in columns}
     definitions = ", ".join(f"{_quoted(name)} {kind}" for name, kind in types.items())
     db.execute(f"CREATE TABLE pages ({definitions})")
     insert = f"INSERT INTO pages VALUES ({', '.join('?' * len(columns))})"
     are_text = [kind == "TEXT" for kind in types.values()]
-    async for item in sink.items:
-        cells = zip(survey.row(item, columns), are_text, strict=True)
+    async for item in target.items:
+        cells = zip(collector.row(item, columns), are_text, strict=True)
         db.execute(insert, [as_text(value) if is_text else value for value, is_text in cells])
     if "url" in types:
         db.execute("CREATE INDEX pages_by_url ON pages (url)")

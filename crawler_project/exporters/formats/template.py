@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from crawler_project.errors import OutputError, UsageError
 from crawler_project.exporters.dataset.records import is_record, list_columns
-from crawler_project.exporters.sink import ExportTarget, TextWriter
+from crawler_project.exporters.target import ExportTarget, TextWriter
 
 if TYPE_CHECKING:
     from jinja2 import Environment, Template
@@ -55,18 +55,18 @@ def _loops(environment: "Environment", name: str, seen: set[str]) -> bool:
     )
 
 
-async def write(sink: ExportTarget) -> None:
+async def write(target: ExportTarget) -> None:
     from jinja2 import TemplateError
 
-    template, loops = load(sink.options.get("template"), sink.name)
-    text = TextWriter(sink.file, sink.encoding)
+    template, loops = load(target.options.get("template"), target.name)
+    text = TextWriter(target.file, target.encoding)
     try:
         if loops:
-            async for piece in template.generate_async(records=sink.items):
+            async for piece in template.generate_async(records=target.items):
                 text.write(piece)
             return
-        async for item in sink.items:
+        async for item in target.items:
             fields = list_columns(item) | (item["extracted"] if is_record(item) else {})
             text.write(await template.render_async(fields | item | {"record": item}))
     except (TemplateError, TypeError, ArithmeticError) as error:
-        raise OutputError(f"cannot write {sink.name}: {template.filename}: {error}") from None
+        raise OutputError(f"cannot write {target.name}: {template.filename}: {error}") from None

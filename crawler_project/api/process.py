@@ -9,7 +9,6 @@ import sys
 import threading
 from collections import deque
 from contextlib import suppress
-from dataclasses import replace
 from multiprocessing import Pipe
 from pathlib import Path
 from queue import SimpleQueue
@@ -20,21 +19,23 @@ from crawler_project.operations.logs import SUMMARY
 
 Answer = TiercrawlError | RunResult | None
 
-_LAST_WORDS = 30
+_STDERR_LINES_KEPT = 30
 
 
 class CrawlProcess:
-    def __init__(self, order: RunRequest) -> None:
+    """The child process that runs a job: sends it commands, and relays its log and its result."""
+
+    def __init__(self, request: RunRequest) -> None:
         """Returns once the job is open. Raises whatever keeps it from that."""
         self.ended = threading.Event()
-        self.ending = RunResult()
-        self.is_paused = order.paused
+        self.result = RunResult()
+        self.is_paused = request.paused
         self._sending = threading.Lock()
         self._waiting: deque[SimpleQueue[Answer]] = deque()
-        self._last_words: deque[str] = deque(maxlen=_LAST_WORDS)
-        self._channel, theirs = Pipe()
-        with theirs:
-            self._process = _spawn(theirs.fileno())
+        self._stderr_tail: deque[str] = deque(maxlen=_STDERR_LINES_KEPT)
+        self._channel, child_end = Pipe()
+        with child_end:
+            self._process = _spawn(child_end.fileno())
         self._relay = threading.Thread(target=self._relay_logs, daemon=True)
         self._relay.start()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -42,14 +43,14 @@ class CrawlProcess:
         is_verbose = logging.getLogger("crawler_project").isEnabledFor(logging.INFO)
         logs = {"TIERCRAWL_LOG_FORMAT": "json", "TIERCRAWL_VERBOSE": is_verbose}
         try:
-            if not self.ask(replace(order, settings=logs | order.settings)):
+            if not self.ask(request._replace(settings=logs | request.settings)):
                 self.check()
         except BaseException:
             self._process.kill()
             raise
 
     def ask(self, message: RunRequest | RunCommand) -> bool:
-        """Whether it was carried out. If not, the run has ended."""
+        """Send a message, and say whether it was carried out. If not, the run has ended."""
         answers: SimpleQueue[Answer] = SimpleQueue()
         with self._sending:
             if self.ended.is_set():
@@ -67,9 +68,9 @@ class CrawlProcess:
         self.ended.wait()
 
     def check(self) -> None:
-        """Raise what the run ended with, if it has."""
-        if self.ending.error:
-            raise self.ending.error
+        """Raise the error that the run ended with, if any."""
+        if self.result.error:
+            raise self.result.error
 
     def _stop_at_exit(self, owner: int) -> None:
         # A fork inherits this handler, and not the run.
@@ -82,25 +83,25 @@ class CrawlProcess:
             self._channel.send(message)
 
     def _listen(self) -> None:
-        ending = None
+        result = None
         with suppress(EOFError, OSError):
             while not isinstance(answer := self._channel.recv(), RunResult):
                 self._waiting.popleft().put(answer)
-            ending = answer
+            result = answer
         status = self._process.wait()
         # A browser that is slow to die may hold the pipe open.
         self._relay.join(5)
         atexit.unregister(self._stop_at_exit)
         with self._sending:
-            self.ending = ending or RunResult(self._death(status), was_stopped=True)
+            self.result = result or RunResult(self._exit_error(status), was_stopped=True)
             self._channel.close()
             self.ended.set()
             for answers in self._waiting:
-                answers.put(self.ending)
+                answers.put(self.result)
 
-    def _death(self, status: int) -> TiercrawlError:
+    def _exit_error(self, status: int) -> TiercrawlError:
         how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-        return TiercrawlError(f"the crawler {how}\n{''.join(self._last_words)}".rstrip())
+        return TiercrawlError(f"the crawler {how}\n{''.join(self._stderr_tail)}".rstrip())
 
     def _relay_logs(self) -> None:
         """A notebook does not show a child's standard error, and a program has its own logging."""
@@ -112,7 +113,7 @@ class CrawlProcess:
                     name, message = facts["logger"], facts["message"]
                     level = logging.getLevelNamesMapping()[facts["level"].upper()]
                 except (ValueError, KeyError, TypeError, AttributeError):
-                    self._last_words.append(line)
+                    self._stderr_tail.append(line)
                     facts, name, message, level = {}, __name__, line.rstrip(), logging.WARNING
                 # The summary's errors are raised instead.
                 if name != SUMMARY or level < logging.ERROR:

@@ -7,20 +7,17 @@ from typing import Any
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from crawler_project.errors import UsageError
-from crawler_project.exporters.registry import OF_PAGES
+from crawler_project.exporters.registry import OF_SITE
+
+Options = Mapping[str, Any]
 
 _GZIP = "scrapy.extensions.postprocessing.GzipPlugin"
 # With no time and no name in the header, the same records give the same bytes.
 _GZIP_OPTIONS: dict[str, Any] = {"gzip_mtime": 0, "gzip_filename": "", "gzip_compresslevel": 6}
 
 
-def completed(
-    name: str,
-    options: Mapping[str, Any],
-    given: Mapping[str, Any],
-    settings: BaseSettings,
-    *,
-    as_is: bool,
+def complete_options(
+    name: str, options: Options, given: Options, settings: BaseSettings, *, as_is: bool
 ) -> dict[str, Any]:
     """``options`` has Scrapy's defaults besides what was ``given``. Raises ``UsageError``."""
     feed = _GZIP_OPTIONS | dict(options)
@@ -33,7 +30,7 @@ def completed(
     feed["bom"] = is_utf8 and not is_chosen and not as_is
     if feed.get("gzip", name.endswith(".gz") and "postprocessing" not in feed):
         feed["postprocessing"] = [*feed.get("postprocessing", ()), _GZIP]
-    if feed["format"] in OF_PAGES:
+    if feed["format"] in OF_SITE:
         feed |= {"fields": None, "batch_item_count": 0}
     if (fields := feed["fields"]) and not isinstance(fields, Mapping):
         feed["fields"] = {field: field for field in fields}

@@ -8,20 +8,24 @@ from typing import IO, Any, Protocol
 
 from crawler_project.exporters.dataset.dataset import ItemSource, JobDataset
 
+Write = Callable[["ExportTarget"], Awaitable[None]]
+"""A format's function, which writes one file."""
+
 
 class SiblingFiles(Protocol):
     """Other files in the same folder of the same storage, under the same options."""
 
-    async def write(
-        self, name: str, write: Callable[["ExportTarget"], Awaitable[None]]
-    ) -> None: ...
+    async def write(self, name: str, write: Write) -> None:
+        """Write the file of that name."""
 
-    async def withdraw(self, name: str) -> bool:
+    async def remove(self, name: str) -> bool:
         """Remove a file that an earlier run of the job wrote, if there is one."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExportTarget:
+    """One output file, with the job's data and the feed's options."""
+
     file: IO[bytes]
     name: str
     """The last part of the output's path."""
@@ -31,9 +35,9 @@ class ExportTarget:
     """The feed's. ``fields``, if given, maps each field to its heading."""
     siblings: SiblingFiles | None
     """Standard output has none."""
-    draft: Path | None
+    draft: Path | None = None
     """Where ``file`` is, if it is local and nothing processes what is written."""
-    appends_to: Path | None
+    appends_to: Path | None = None
     """The file whose earlier content comes before what is written."""
 
     @property
@@ -42,7 +46,10 @@ class ExportTarget:
 
 
 class TextWriter:
-    """Unlike ``TextIOWrapper`` it never closes the file, and needs no ``tell`` to omit a BOM."""
+    """Encodes text into a binary file.
+
+    Unlike ``TextIOWrapper`` it never closes the file, and needs no ``tell`` to omit a BOM.
+    """
 
     def __init__(
         self, file: IO[bytes], encoding: str, errors: str = "strict", *, appends: bool = False
