@@ -1,4 +1,5 @@
 import gc
+import inspect
 import os
 from collections import Counter
 
@@ -21,8 +22,11 @@ _SLOW_NAMES = {"need", "nginx", "postgres", "scrapyd", "serving", "Site", "Shell
 
 
 def _is_slow(item):
-    names = item.function.__code__.co_names
-    return not (_SLOW_FIXTURES.isdisjoint(item.fixturenames) and _SLOW_NAMES.isdisjoint(names))
+    """Whether the test, or a fixture in its module, uses any of those."""
+    fixtures = (inspect.unwrap(getattr(item.module, name, None)) for name in item.fixturenames)
+    functions = filter(inspect.isfunction, [item.function, *fixtures])
+    names = {name for function in functions for name in function.__code__.co_names}
+    return bool(names & _SLOW_NAMES or _SLOW_FIXTURES.intersection(item.fixturenames))
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -49,6 +49,12 @@ class Run:
         assert len(found) == len(records)
         return found
 
+    @property
+    def changes(self):
+        """How many pages a refresh found added, changed and so on, by its summary."""
+        facts = next(json.loads(line) for line in self.stderr.splitlines() if '"summary"' in line)
+        return {name: count for name, count in facts["summary"].items() if "ed" in name and count}
+
     def query(self, sql):
         with closing(sqlite3.connect(self.folder / "job" / "job.sqlite")) as db:
             return db.execute(sql).fetchall()

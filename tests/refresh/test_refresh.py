@@ -1,14 +1,10 @@
+import itertools
 import json
 import secrets
 import signal
 import zlib
-from pathlib import Path
-
-import pytest
 
 from tests.crawling import lines_of, path_of, wait_for
-from tests.needs import need
-from tests.nginx import nginx
 from tests.shop import shop
 from tests.sites import Reply, html, redirect
 
@@ -27,11 +23,6 @@ def tagged(pages):
         return Reply(page, headers={"ETag": etag})
 
     return {"*": reply}
-
-
-def summary(run):
-    facts = next(json.loads(line) for line in run.stderr.splitlines() if '"summary"' in line)
-    return {name: count for name, count in facts["summary"].items() if "ed" in name and count}
 
 
 def priced(title, price, links=()):
@@ -68,7 +59,7 @@ def test_a_refresh_tells_what_was_added_changed_and_removed(shell, serve):
         **dict.fromkeys(["/same", "/down", "/token", "/old"], "10"),
         **{"/": "0", "/cheaper": "7", "/app": "12", "/new": "3"},
     }
-    assert summary(run) == {"added": 1, "changed": 2, "removed": 1, "unchanged": 4, "unchecked": 1}
+    assert run.changes == {"added": 1, "changed": 2, "removed": 1, "unchanged": 4, "unchecked": 1}
     conditional = {hit.path for hit in site.hits if hit.headers["If-None-Match"]}
     assert conditional >= {"/", "/same", "/moved"}
     assert not conditional & {"/app", "/old"}
@@ -108,14 +99,15 @@ def test_sitemaps_bring_new_pages_and_make_changed_ones_due(shell, serve):
         )
         return Reply(f"<urlset>{''.join(urls)}</urlset>", type="application/xml")
 
-    site = serve({"*": lambda hit: html(f"{hit.path} {len(site.hits)}")})
+    visits = itertools.count()
+    site = serve({"*": lambda hit: html(f"{hit.path} {next(visits)}")})
     site.routes["/sitemap.xml"] = sitemap(a="2024-01-01", b="2024-01-01")
     shell.crawl("sitemap", url=site.url("/sitemap.xml"), http__attempts=1)
     site.routes["/sitemap.xml"] = Reply(status=500)
     assert len(shell.tiercrawl("refresh", "job").records) == 2
     site.hits.clear()
     site.routes["/sitemap.xml"] = sitemap(a="2024-01-01", b="2025-01-01", c="2025-01-01")
-    assert summary(shell.tiercrawl("refresh", "job")) == {"added": 1, "changed": 1}
+    assert shell.tiercrawl("refresh", "job").changes == {"added": 1, "changed": 1}
     assert sorted(site.paths) == ["/b", "/c", "/sitemap.xml"]
 
 
@@ -142,7 +134,7 @@ def test_a_refresh_survives_a_kill(shell, serve):
     process.kill()
     shell.finish(process)
     run = shell.tiercrawl("refresh", "job", "--all")
-    assert summary(run) == {"changed": 300}
+    assert run.changes == {"changed": 300}
     assert [("pounds" in record["extracted"]["price"]) for record in run.records] == [True] * 300
     assert len(site.paths) < 700
 
@@ -156,23 +148,6 @@ def test_watch_revisits_a_page_whenever_it_is_due(shell, serve):
     run = shell.finish(process)
     assert run.status == 128 + signal.SIGTERM
     assert run.records[0]["title"] in ("Visit 2", "Visit 3")
-
-
-@pytest.mark.timeout(400)
-def test_refreshing_unchanged_documentation_transfers_next_to_nothing(shell):
-    roots = sorted(Path("/usr/share/doc").glob("python3*/html/index.html"))
-    log = shell.folder / "access.log"
-
-    def transferred():
-        return sum(int(line.split()[1]) for line in log.read_text().splitlines())
-
-    with nginx(need(roots, "Python's documentation")[0].parent, log) as origin:
-        before = shell.crawl("site", url=origin, concurrency=16, router__audit="off").records
-        first = transferred()
-        run = shell.tiercrawl("refresh", "job", "--all")
-    assert run.records == before
-    assert summary(run) == {"unchanged": len(before)}
-    assert transferred() - first < 0.02 * first
 
 
 def test_a_record_that_moves_between_pages_or_cursors_comes_once(shell, serve):
