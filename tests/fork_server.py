@@ -21,9 +21,14 @@ from contextlib import contextmanager
 
 _PR_SET_CHILD_SUBREAPER = 36
 _MESSAGE_SIZE = 2**20
-_PACKAGES = ("crawler_project", "scrapy.commands", "scrapy.downloadermiddlewares")
+_PACKAGES = (
+    "crawler_project",
+    "scrapy.commands",
+    "scrapy.downloadermiddlewares",
+    "scrapy.extensions",
+)
 # These go first: the handler's import takes longer with every module that is already loaded.
-_MODULES = ("scrapy.core.downloader.handlers.http11", "scrapy.cmdline")
+_MODULES = ("scrapy.core.downloader.handlers.http11", "scrapy.cmdline", "uvloop")
 _lock = threading.Lock()
 
 
@@ -87,6 +92,8 @@ def _preload():
         for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}."):
             if not module.name.endswith("__main__"):
                 importlib.import_module(module.name)
+    # Pydantic would build its validators on their first use, in every fork.
+    importlib.import_module("crawler_project.job.options.model").JobOptions.model_rebuild()
     assert "twisted.internet.reactor" not in sys.modules, "an import installed a reactor"
     gc.freeze()
     gc.enable()

@@ -47,7 +47,7 @@ def members_of(classes, *packages):
 
 def found_in(owner, name):
     """The name as the list spells it, or ``None`` if its owner no longer has it."""
-    if inspect.ismodule(owner) and not hasattr(owner, name):
+    if inspect.ismodule(owner) and inspect.ismodule(getattr(owner, name, owner)):
         return importlib.util.find_spec(f"{owner.__name__}.{name}") and name
     if callable(function := getattr(owner, name, None)):
         return f"{name}({', '.join(inspect.signature(function).parameters)})"
