@@ -1,5 +1,5 @@
 # Every product of a shop as a typed table. Try it on the demo site:
-#   tiercrawl demo --serve 8000 &
+#   tiercrawl demo --serve --port 8000 &
 #   SITE=http://127.0.0.1:8000 tiercrawl run examples/shop.yaml
 name: lamps
 seeds: ["${SITE}/lamps"]

@@ -12,6 +12,8 @@ from crawler_project.demo.site import serving
 from tests.needs import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The tutorial's commands have a test of their own, which checks their output too.
+TUTORIAL = ROOT / "docs/tutorial.md"
 # These set a machine up, never end, or need servers that their own tests start.
 ELSEWHERE = re.compile(
     r"(?m)^(make|git|pip|python -m benchmarks)\b|scrapyd|curl|docker|store[= ]|--watch|pytest"
@@ -30,7 +32,7 @@ tiercrawl() {{
 
 
 def commands_of(page):
-    blocks = re.findall(r"(?s)```sh\n(.*?)```", page.read_text())
+    blocks = [] if page == TUTORIAL else re.findall(r"(?s)```sh\n(.*?)```", page.read_text())
     return [block for block in blocks if not ELSEWHERE.search(block)]
 
 
