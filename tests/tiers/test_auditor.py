@@ -182,6 +182,11 @@ class TestLightpandasGaps:
         assert job.get(SHELL, self.using("script_error")).route.tier == "lightpanda"
         assert job.get(SHELL, self.using("canvas")).error.reason == "browser_missing"
 
+    def test_a_check_in_chromium_serves_as_an_audit_whatever_the_budget(self, new_job):
+        job = new_job(audits={"budget": 0})
+        assert job.get(SHELL, FILLED).route.unaudited
+        assert not job.get(SHELL, self.using("canvas")).route.unaudited
+
     def test_an_audit_with_a_gap_asks_chromium_too(self, new_job):
         outcome = new_job().get(STATIC, self.using("canvas", body=STATIC), FILLED)
         assert outcome.path == "http:audit lightpanda:canvas chromium"
