@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from crawler_project.errors import StoreError, TiercrawlError
 from crawler_project.frontier.depth import requeue_near_pages
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
-from crawler_project.frontier.revisits import tidy_refresh
+from crawler_project.frontier.revisits import finish_refresh
 from crawler_project.frontier.seen import SeenFilter
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
@@ -27,6 +27,12 @@ _HOSTS_PER_CLAIM = 100
 
 
 class StoreBuffer:
+    """Collects results and notes into batches, and commits them from a background task.
+
+    The same task leases pages for the hosts that need them. ``leased`` is given each lease, and
+    ``changed`` is called whenever a request may have become ready.
+    """
+
     def __init__(
         self,
         job: JobRun,
@@ -44,33 +50,33 @@ class StoreBuffer:
         self.done = 0
         """Pages that are done, counting those in the batch."""
         self.max_pages = job.options.crawl.max_pages
-        self.swept = False
-        """Whether the store has been searched for more work since it last changed."""
-        self.is_sound = True
+        self.is_exhausted = False
+        """Whether a search of the store has found no more work since the queue last changed."""
+        self.is_intact = True
         """False once a commit is lost. Later pages may rely on its links, so they are lost too."""
         self.is_paused: Callable[[], bool] = lambda: False
         self._listeners: dict[str, Callable[[str, Any], None]] = {}
-        """By kind, who is told the key and the value of a note that another worker wrote."""
+        """By kind, the callback for the notes that other workers write."""
         self.providers: dict[str, HostStateProvider] = {}
-        """What goes with a host to another worker."""
+        """By topic, the state that goes to the worker that next leases a host."""
         self._job = job
         self._store = store
         self._hosts = hosts
         self._leased = leased
         self._changed = changed
         self._urgent = False
-        self._wants_sweep = False
+        self._wants_more = False
         self._wants_leases = False
         self._working = False
-        self._active = False
+        self._has_results = False
         self._closing = False
         self._due = asyncio.Event()
         self._committing = asyncio.Lock()
         self._committed_at = 0.0
         self._task: asyncio.Task[None] | None = None
 
-    async def wait_for_turn(self) -> bool:
-        """Until this process may begin its run. False if it was stopped first."""
+    async def wait_to_open(self) -> bool:
+        """Wait until this process may begin its run. Returns False if it was stopped first."""
         return True
 
     async def open(self) -> None:
@@ -78,7 +84,7 @@ class StoreBuffer:
         if refresh and self.max_pages:
             self.max_pages = max(self.max_pages, refresh["ceiling"] or 0)
         await self.commit()
-        await self._gain_all()
+        await self._load_backlogs()
         self._task = asyncio.create_task(self._run())
 
     async def close(self) -> None:
@@ -88,90 +94,93 @@ class StoreBuffer:
             await self._task
 
     async def leave(self) -> None:
-        """After the run's last page. From here on the store's records stay as they are."""
+        """Called after the run's last page. From here on, reads see the same records."""
 
-    async def borrow(self, name: str) -> HostQueue:
+    async def acquire_host(self, name: str) -> HostQueue:
         """Wait until this process may send to the host."""
         return self._hosts[name]
 
-    def check_hold(self, host: HostQueue) -> None:
+    def check_lease(self, host: HostQueue) -> None:
         """Raises ``UnsentError`` if this process may no longer send to the host."""
 
     @property
-    def settled(self) -> bool:
+    def is_settled(self) -> bool:
         """Whether nothing is on its way to the store that could bring more work."""
-        batch = self.batch
         is_busy = self._working or self._committing.locked()
-        return not (is_busy or batch.results or batch.entries or batch.verdicts)
+        return not (is_busy or self.batch.changes_queue)
 
     def set_note(self, note: Note[T], value: T | None) -> None:
         self.batch.notes[note] = value
 
     async def follow_notes(self, kind: NoteKind[T], take: Callable[[str, T], None]) -> None:
+        """Give ``take`` each stored note of the kind, and later those that other workers set."""
         self._listeners[kind] = take
         for key, value in (await self._store.notes(kind)).items():
             take(key, value)
 
-    def add_loose(self, record: str) -> None:
-        (self.batch.pageless_records if self.held_records is None else self.held_records).append(
-            record
-        )
+    def add_record(self, record: str) -> None:
+        """Store a record that no page gave."""
+        held = self.held_records
+        (self.batch.pageless_records if held is None else held).append(record)
 
-    def enter(self, entries: Iterable[QueueEntry]) -> None:
+    def enqueue(self, entries: Iterable[QueueEntry]) -> None:
+        """Add to the batch those entries that were not seen before."""
         for entry in self.seen.admit(entries):
             self.batch.entries.append(entry)
-            # A host with nothing else to do must not wait for the group: on a chain of pages
+            # A host with nothing else to do must not wait for the next batch: on a chain of pages
             # that would be one page for each interval.
             if entry.state is PageState.QUEUED and not self._hosts.has_work(entry.host):
-                self.hurry()
+                self.commit_soon()
 
     def finish(self, visit: PageVisit) -> None:
+        """Add a visit's result, and the links that it found, to the batch."""
         # Links count as seen from here on, so a page that relies on that commits no earlier.
-        self.enter(visit.found)
+        self.enqueue(visit.found)
         self.batch.results.append(visit.result)
         self.done += visit.result.state is PageState.DONE
         if len(self.batch.results) >= COMMIT_SIZE:
-            self.hurry()
+            self.commit_soon()
 
-    def hurry(self) -> None:
+    def commit_soon(self) -> None:
+        """Have the batch committed without waiting for the usual interval."""
         self._urgent = True
         self._due.set()
 
-    def feed(self) -> None:
-        """Get leases for the hosts that are hungry."""
+    def request_leases(self) -> None:
+        """Have pages leased for the hosts that need them."""
         self._wants_leases = True
         self._due.set()
 
-    def sweep(self) -> None:
-        """The queue has run dry, so look for the work that waits for that."""
-        self._wants_sweep = True
+    def look_for_more(self) -> None:
+        """Have the store searched for the work that waits until the queue is empty."""
+        self._wants_more = True
         self._due.set()
 
     async def commit(self) -> None:
         async with self._committing:
-            if not self.is_sound:
+            if not self.is_intact:
                 raise self._job.error or StoreError("an earlier commit failed")
             batch, self.batch, self._urgent = self.batch, CommitBatch(), False
-            if batch.results and not self._active:
-                self._active = True
+            if batch.results and not self._has_results:
+                self._has_results = True
                 batch.notes[FINISHED_AT] = None
-            self.swept &= not (batch.results or batch.entries or batch.verdicts)
+            self.is_exhausted &= not batch.changes_queue
             try:
                 receipt = await self._store.commit(batch, self.max_pages)
             except Exception:
-                self.is_sound = False
+                self.is_intact = False
                 raise
             self._committed_at = time.monotonic()
             self.done = receipt.done + sum(r.state is PageState.DONE for r in self.batch.results)
-            self._gain(receipt.queued)
+            self._add_backlogs(receipt.queued)
 
-    def _gain(self, backlogs: Mapping[str, HostBacklog]) -> None:
+    def _add_backlogs(self, backlogs: Mapping[str, HostBacklog]) -> None:
         for name, backlog in backlogs.items():
             host = self._hosts[name]
             self._hosts.set_backlog(host, backlog.merged(host.backlog))
 
-    async def _gain_all(self) -> None:
-        self._gain(await self._store.backlog())
+    async def _load_backlogs(self) -> None:
+        self._add_backlogs(await self._store.backlog())
 
     async def _run(self) -> None:
         loop = asyncio.get_running_loop()
@@ -182,7 +191,7 @@ class StoreBuffer:
             self._due.clear()
             self._working = True
             try:
-                await self._exchange()
+                await self._sync()
             except Exception as error:
                 if not isinstance(error, TiercrawlError):
                     logger.exception("The frontier failed")
@@ -193,24 +202,24 @@ class StoreBuffer:
                 self._working = False
                 self._changed()
 
-    async def _exchange(self) -> None:
+    async def _sync(self) -> None:
         overdue = time.monotonic() - self._committed_at >= COMMIT_INTERVAL
         if self.batch and (self._urgent or overdue):
             await self.commit()
-        if self._wants_sweep:
-            self._wants_sweep = False
+        if self._wants_more:
+            self._wants_more = False
             if await self._find_more():
                 await self.commit()
-                await self._gain_all()
+                await self._load_backlogs()
             else:
-                self.swept = True
+                self.is_exhausted = True
         if self._wants_leases:
             self._wants_leases = False
             await self._claim()
 
     async def _claim(self) -> None:
         async with self._committing:
-            wanted = self._hosts.take_hungry(_HOSTS_PER_CLAIM)
+            wanted = self._hosts.wanted_leases(_HOSTS_PER_CLAIM)
             for name, claim in (await self._store.claim(wanted)).items():
                 for lease in claim.leases:
                     self._leased(lease)
@@ -219,5 +228,5 @@ class StoreBuffer:
     async def _find_more(self) -> bool:
         limit = self._job.options.crawl.depth
         near = limit is not None and await requeue_near_pages(self._store, limit)
-        more = near or await self._store.requeue_stragglers()
-        return bool(more or await tidy_refresh(self._store))
+        more = near or await self._store.requeue_deferred()
+        return bool(more or await finish_refresh(self._store))

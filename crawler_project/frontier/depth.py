@@ -1,7 +1,5 @@
 """The depth limit goes by the shortest way to a page, whatever order replies came in."""
 
-from collections.abc import Collection
-
 from crawler_project.store.interface import JobStore
 
 _CHUNK = 2000
@@ -17,7 +15,7 @@ async def requeue_near_pages(store: JobStore, limit: int) -> int:
         while level:
             reached |= level
             requeued += await store.requeue_within_depth(dict.fromkeys(level, depth))
-            free, followed = await _targets(store, level, last=depth == limit)
+            free, followed = await _targets(store, list(level), last=depth == limit)
             level = free - reached
             deeper |= followed
         level = deeper - reached
@@ -26,10 +24,7 @@ async def requeue_near_pages(store: JobStore, limit: int) -> int:
     return requeued
 
 
-async def _targets(
-    store: JobStore, pages: Collection[int], last: bool
-) -> tuple[set[int], set[int]]:
-    ids = list(pages)
+async def _targets(store: JobStore, ids: list[int], last: bool) -> tuple[set[int], set[int]]:
     free: set[int] = set()
     followed: set[int] = set()
     for start in range(0, len(ids), _CHUNK):

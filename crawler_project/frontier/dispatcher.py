@@ -28,12 +28,18 @@ from crawler_project.web.urls import host_of
 
 
 class RequestDispatcher:
+    """Hands out visits within the limits of each host and of the whole job.
+
+    A visit is *in flight* from ``take`` until ``release``, and *downloading* until its reply comes.
+    It is not sent if robots.txt forbids it or its origin was given up on.
+    """
+
     def __init__(
         self, crawler: Crawler, hosts: HostQueues, buffer: StoreBuffer, changed: Callable[[], None]
     ) -> None:
         self.in_flight = 0
         self.paused = False
-        self._on_wire = 0
+        self._downloading = 0
         self._job = job = JobRun.of(crawler)
         self._hosts = hosts
         self._buffer = buffer
@@ -41,24 +47,24 @@ class RequestDispatcher:
         self._guard = guard_of(crawler)
         remember = partial(buffer.set_note, ANSWERING_ORIGINS)
         self._reachability = ReachabilityMonitor(job, self._guard, remember)
-        self._robots = RobotsFetcher(
-            crawler, hosts, self._reachability, turn=self._detour, changed=changed
-        )
+        self._robots = RobotsFetcher(crawler, hosts, self._reachability, self._redirected, changed)
 
     async def open(self, store: NoteReader) -> None:
+        """Restore what earlier runs learnt: private networks, answering origins and pauses."""
         # A resumed job does not fetch its seeds again, and so would not learn where they are.
         await self._buffer.follow_notes(ZONES, lambda zone, _: self._guard.open_zones([zone]))
         self._guard.opened = lambda zone: self._buffer.set_note(ZONES.note(zone), True)
-        self._reachability.witnesses = await store.note(ANSWERING_ORIGINS) or []
+        self._reachability.answering = await store.note(ANSWERING_ORIGINS) or []
+        for name, until in (await store.notes(PAUSES)).items():
+            if until <= time.time():
+                self._buffer.set_note(PAUSES.note(name), None)
         await self._buffer.follow_notes(PAUSES, self._pause)
 
     def _pause(self, name: str, until: float | None) -> None:
-        if until and until <= time.time():
-            self._buffer.set_note(PAUSES.note(name), None)
-        elif until:
+        if until and until > time.time():
             host = self._hosts[name]
             host.throttle.pause(time.monotonic() + until - time.time(), "Retry-After")
-            self._hosts.review(host)
+            self._hosts.reschedule(host)
 
     def close(self) -> None:
         self._robots.close()
@@ -72,18 +78,19 @@ class RequestDispatcher:
 
     @property
     def has_room(self) -> bool:
+        """Whether the limits of the whole job allow another request."""
         limit = 0 if self.paused else self._job.options.politeness.global_concurrent
-        if self._hosts.is_shared and time.monotonic() >= self._hosts.held_until:
+        if self._hosts.is_shared and time.monotonic() >= self._hosts.leased_until:
             return False
-        return self._on_wire + len(self._robots.fetches) < limit and not self.is_full
+        return self._downloading + len(self._robots.fetches) < limit and not self.is_full
 
     def take(self) -> tuple[PageVisit, PageError | None] | None:
-        """The next visit, which is then in flight, and why it ends without a request if it does."""
+        """The next visit, now in flight, and the error that ends it if it must not be sent."""
         while self.has_room:
             host = self._hosts.next_ready()
             if host is None:
-                if self._hosts.any_hungry:
-                    self._buffer.feed()
+                if self._hosts.needs_leases:
+                    self._buffer.request_leases()
                 break
             now, url = time.monotonic(), host.head.request.url
             origin = host.origin(url)
@@ -99,102 +106,104 @@ class RequestDispatcher:
             self.in_flight += 1
             host.in_flight += 1
             if refusal is None:
-                visit.on_wire = True
-                self._on_wire += 1
-                host.on_wire += 1
+                visit.is_downloading = True
+                self._downloading += 1
+                host.downloading += 1
                 host.throttle.sent_at = now
-            self._hosts.review(host)
+            self._hosts.reschedule(host)
             return visit, refusal
         return None
 
     async def wait_to_write(self, url: str) -> None:
+        """Wait until a connected request may be written within its host's rate."""
         host = self._hosts[host_of(url)]
         if host.throttle.floor and (wait := host.throttle.wait_to_write(time.monotonic())):
             await asyncio.sleep(wait)
-        self._buffer.check_hold(host)
+        self._buffer.check_lease(host)
 
     def record_reply(self, visit: PageVisit, response: Response) -> None:
-        """A wall that answers 429 or 503 is no request to slow down."""
+        """End the download and adjust the host's rate. A bot wall's 429 or 503 does not slow it."""
         if response.status not in THROTTLING:
-            self.replied(visit, response.status)
+            self._record_status(visit, response.status)
         elif wall(page_of(response)):
-            self.replied(visit, 403)
+            self._record_status(visit, 403)
         else:
-            self.throttled(visit, page_of(response))
+            self._record_throttling(visit, page_of(response))
 
-    def replied(self, visit: PageVisit, status: int) -> None:
+    def _record_status(self, visit: PageVisit, status: int) -> None:
         """Free the host's slot, so that a page which goes on to a browser holds none."""
         host, url = self._hosts[visit.host], visit.request.url
-        self._reachability.answered(host.origin(url), url)
+        self._reachability.record_answer(host.origin(url), url)
         if status >= 500:
-            host.throttle.erred()
+            host.throttle.record_error()
         else:
-            host.throttle.answered(visit.request.meta.get("download_latency", 0))
-        self._leave_wire(visit, host)
+            host.throttle.record_latency(visit.request.meta.get("download_latency", 0))
+        self._end_download(visit, host)
 
-    def throttled(self, visit: PageVisit, page: Page) -> None:
+    def _record_throttling(self, visit: PageVisit, page: Page) -> None:
         host, asked = self._hosts[visit.host], wait_asked_by(page)
         if page.status == 503 and asked is None and visit.lease.attempts:
             # It is this page that keeps failing, which is no news about the host.
-            self.replied(visit, page.status)
+            self._record_status(visit, page.status)
             return
         error = PageError(Reason.HTTP_STATUS, f"HTTP {page.status}")
-        self._reachability.throttled(host, page.url, error, asked, visit.sent_at)
+        self._reachability.record_throttling(host, page.url, error, asked, visit.sent_at)
         if asked and asked <= self._job.options.limits.retry_after:
             self._buffer.set_note(PAUSES.note(host.name), time.time() + asked)
-        self._leave_wire(visit, host)
+        self._end_download(visit, host)
 
-    def unreachable(self, visit: PageVisit, error: PageError) -> None:
-        self._reachability.unreachable(self._hosts[visit.host], visit.request, error, visit.sent_at)
+    def record_unreachable(self, visit: PageVisit, error: PageError) -> None:
+        host = self._hosts[visit.host]
+        self._reachability.record_unreachable(host, visit.request, error, visit.sent_at)
 
-    def landed(self, visit: PageVisit, error: PageError | None = None) -> None:
+    def release(self, visit: PageVisit, error: PageError | None = None) -> None:
         """The visit is no longer in flight: it has ended, or is about to be queued again."""
         host = self._hosts[visit.host]
-        if visit.on_wire and error and error.reason in (Reason.TIMEOUT, Reason.CONNECTION):
-            host.throttle.erred()
+        if visit.is_downloading and error and error.reason in (Reason.TIMEOUT, Reason.CONNECTION):
+            host.throttle.record_error()
         self.in_flight -= 1
         host.in_flight -= 1
-        self._leave_wire(visit, host)
+        self._end_download(visit, host)
 
-    def _leave_wire(self, visit: PageVisit, host: HostQueue) -> None:
-        if visit.on_wire:
-            visit.on_wire = False
-            self._on_wire -= 1
-            host.on_wire -= 1
-        self._hosts.held = self.in_flight - self._on_wire
-        self._hosts.review(host)
+    def _end_download(self, visit: PageVisit, host: HostQueue) -> None:
+        if visit.is_downloading:
+            visit.is_downloading = False
+            self._downloading -= 1
+            host.downloading -= 1
+        self._hosts.processing = self.in_flight - self._downloading
+        self._hosts.reschedule(host)
         self._changed()
 
     @asynccontextmanager
     async def navigation(self, url: str) -> AsyncIterator[None]:
         """Let a browser ask for a document. When it will is unknown, so the host waits for it."""
         host = self._hosts[host_of(url)]
-        paced = host.throttle.interval > 0
-        host.busy += paced
+        is_limited = host.throttle.interval > 0
+        host.blockers += is_limited
         try:
-            await self._turn(url)
-            self._buffer.check_hold(host)
+            await self._wait_for_slot(url)
+            self._buffer.check_lease(host)
             yield
         finally:
-            host.busy -= paced
+            host.blockers -= is_limited
             host.throttle.sent_at = max(host.throttle.sent_at, time.monotonic())
-            self._hosts.review(host)
+            self._hosts.reschedule(host)
             self._changed()
 
     @asynccontextmanager
-    async def _detour(self, url: str) -> AsyncIterator[None]:
-        """For a request that cannot be handed to the worker that has its host."""
-        host = await self._buffer.borrow(host_of(url))
-        host.borrowed += 1
+    async def _redirected(self, url: str) -> AsyncIterator[None]:
+        """Wait for a host that a robots.txt redirects to, which another worker may have leased."""
+        host = await self._buffer.acquire_host(host_of(url))
+        host.robots_redirects += 1
         try:
-            await self._turn(url)
+            await self._wait_for_slot(url)
             yield
         finally:
-            host.borrowed -= 1
+            host.robots_redirects -= 1
 
-    async def _turn(self, url: str) -> None:
-        """Wait for the host's next moment, for a request that is not in its queue."""
+    async def _wait_for_slot(self, url: str) -> None:
+        """Wait until the host's rate allows a request that is not in its queue."""
         host, now = self._hosts[host_of(url)], time.monotonic()
         host.throttle.sent_at = at = max(now, host.throttle.next_at)
-        self._hosts.review(host)
+        self._hosts.reschedule(host)
         await asyncio.sleep(at - now)

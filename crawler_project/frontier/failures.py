@@ -1,4 +1,4 @@
-"""Every way in which a download ends badly, as a reason."""
+"""Translation between Scrapy's download exceptions and ``PageError``."""
 
 import logging
 import time
@@ -26,6 +26,7 @@ _FROM_OTHER_HANDLERS: dict[type, Reason] = {
 
 
 def page_error(error: BaseException) -> PageError:
+    """Any exception of a download as a ``PageError``. One that is unexpected is logged."""
     if isinstance(error, PageError):
         return error
     if isinstance(error.__cause__, PageError):
@@ -41,6 +42,7 @@ def page_error(error: BaseException) -> PageError:
 
 
 def wait_asked_by(page: Page) -> float | None:
+    """The seconds that the page's ``Retry-After`` asks for, if it has one."""
     return retry_after(page.headers.get("retry-after", ""), time.time(), page.headers.get("date"))
 
 
@@ -56,6 +58,7 @@ _EXCEPTIONS: dict[Reason, type[Exception]] = {
 
 
 def as_scrapy_raises(error: PageError) -> Exception:
+    """The exception that an add-on spider's errback would get from Scrapy for this error."""
     raised = _EXCEPTIONS.get(error.reason, exceptions.DownloadFailedError)(str(error))
     raised.__cause__ = error
     return raised

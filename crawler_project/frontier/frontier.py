@@ -68,7 +68,7 @@ class Frontier:
         return await self._store.known(ids) == ids
 
     async def unseen(self, links: Sequence[Link]) -> list[Link]:
-        """Those that may be new to the job. The commit ignores any that are not."""
+        """The links that may be new to the job. The commit ignores any that are not."""
         return await self._buffer.seen.unseen(links)
 
     def add_link(self, visit: PageVisit, request: Request) -> None:
@@ -80,7 +80,7 @@ class Frontier:
         current_visit.set(visit)
         for request in requests:
             self._crawler.engine.crawl(request)
-        self._buffer.enter(visit.found)
+        self._buffer.enqueue(visit.found)
         visit.found.clear()
 
     def trust(self, seed: str) -> None:
@@ -118,10 +118,10 @@ class Frontier:
 
     def add_record(self, record: str) -> None:
         """Store a record that no page gave."""
-        self._buffer.add_loose(record)
+        self._buffer.add_record(record)
 
     def record_verdict(self, template: int, tier: Tier) -> None:
-        """The tier that a template needs. Its pages from lower tiers are queued again."""
+        """Store the tier that a template needs. Its pages from lower tiers are queued again."""
         self._buffer.batch.verdicts[template] = tier
 
     def count(self, name: str) -> None:
@@ -132,7 +132,7 @@ class Frontier:
         """``None`` removes it. An ``urgent`` one does not wait for the commit's usual time."""
         self._buffer.set_note(note, value)
         if urgent:
-            self._buffer.hurry()
+            self._buffer.commit_soon()
 
     async def write_note(self, note: notes.Note[T], value: T | None) -> None:
         """Commit this note alone, at once. It works until the store closes."""
@@ -170,7 +170,7 @@ class Frontier:
 
     @property
     def leased(self) -> int:
-        """Pages that wait in memory for their host's turn."""
+        """How many leased pages wait in memory for their host."""
         return self._tracker.hosts.buffered
 
     def waits(self) -> list[HostWait]:
@@ -187,7 +187,7 @@ class Frontier:
 
     async def open(self) -> None:
         await self._store.open()
-        if not await self._buffer.wait_for_turn():
+        if not await self._buffer.wait_to_open():
             return
         settings = self._crawler.settings
         retry, refresh = settings.getbool("TIERCRAWL_RETRY_FAILED"), settings["TIERCRAWL_REVISIT"]
@@ -211,15 +211,15 @@ class Frontier:
             if self._ticker:
                 await self._ticker
             if self._is_open:
-                await self._wind_up()
+                await self._finish_run()
         except TiercrawlError as error:
             self._job.fail(error)
         finally:
             await self._store.close()
 
-    async def _wind_up(self) -> None:
-        if self._buffer.is_sound:
-            self._tracker.give_all_back()
+    async def _finish_run(self) -> None:
+        if self._buffer.is_intact:
+            self._tracker.requeue_all()
             await self.commit()
         await self._buffer.leave()
         await self._job.announce(signals.job_closing)

@@ -16,30 +16,28 @@ _UNLINKED_RANK = 0.15
 
 
 async def begin_refresh(store: JobStore, options: JobOptions, *, everything: bool) -> None:
+    """Queue the sitemaps, and then the pages that are due, with the most valuable first."""
     now, limit = time.time(), options.crawl.max_pages
     sitemaps, due = [], []
-    async for page, ahead in _forecasts(store, options):
+    async for page, expected in _forecasts(store, options):
         age = now - page.checked_at
         if page.state is PageState.READ or (page.state is PageState.FAILED and _is_sitemap(page)):
             sitemaps.append(page.id)
-        elif everything or age >= ahead.interval:
-            due.append((page.state is PageState.DONE, ahead.revisit_value(age), page.id))
+        elif everything or age >= expected.interval:
+            due.append((page.state is PageState.DONE, expected.revisit_value(age), page.id))
     due.sort(reverse=True)
     order = [*sitemaps, *(page for _, _, page in due[:limit])]
     # A revisit takes its page's place among the done, so there must be room for all of those.
     ceiling = limit and max(limit, (await store.totals()).states[PageState.DONE])
     notes: NoteUpdates = {FINISHED_AT: None, REFRESH: RefreshState(started_at=now, ceiling=ceiling)}
-    await store.revisit(
-        {page: REVISIT_PRIORITY - place for place, page in enumerate(order)},
-        notes,
-    )
+    await store.revisit({page: REVISIT_PRIORITY - n for n, page in enumerate(order)}, notes)
 
 
-async def tidy_refresh(store: JobStore) -> int:
-    """For when the queue has run dry. Returns how many pages it has queued."""
+async def finish_refresh(store: JobStore) -> int:
+    """Once the queue is empty, remove unlinked pages. Returns how many pages it has queued."""
     if not await store.note(REFRESH):
         return 0
-    return await store.tidy_refresh(await _unlinked(store))
+    return await store.finish_refresh(await _unlinked(store))
 
 
 async def _unlinked(store: JobStore) -> set[int]:
@@ -48,7 +46,7 @@ async def _unlinked(store: JobStore) -> set[int]:
     An old cursor may go on answering, and would repeat records. Any other page stays for as long
     as it answers.
     """
-    doubtful: set[int] = set()
+    candidates: set[int] = set()
     async for pages in store.visited():
         wanted = [
             p.id for p in pages if p.state is PageState.FAILED or EARLIER_PAGES in (p.request or "")
@@ -58,22 +56,22 @@ async def _unlinked(store: JobStore) -> set[int]:
         referrers = await store.outcomes_of(sources)
         # Seeds have no referrer, and a sitemap's entries are not kept as links.
         linking = {page for page, one in referrers.items() if one.state is not PageState.READ}
-        doubtful.update(one.id for one in outcomes.values() if one.referrer_id in linking)
+        candidates.update(one.id for one in outcomes.values() if one.referrer_id in linking)
     reached: list[int] = []
-    onward: dict[int, set[int]] = {}
+    targets_of: dict[int, set[int]] = {}
     has_links = False
-    if doubtful:
+    if candidates:
         async for group in store.links():
             has_links = True
             for page, targets in group:
-                if page in doubtful:
-                    onward[page] = doubtful.intersection(targets)
+                if page in candidates:
+                    targets_of[page] = candidates.intersection(targets)
                 else:
-                    reached += doubtful.intersection(targets)
+                    reached += candidates.intersection(targets)
     while reached:
-        doubtful.discard(page := reached.pop())
-        reached += onward.pop(page, ())
-    return doubtful if has_links else set()
+        candidates.discard(page := reached.pop())
+        reached += targets_of.pop(page, ())
+    return candidates if has_links else set()
 
 
 def _is_sitemap(page: VisitedPage) -> bool:
@@ -82,7 +80,7 @@ def _is_sitemap(page: VisitedPage) -> bool:
 
 async def next_due(store: StoreReader, options: JobOptions) -> float | None:
     """The Unix time at which the first page is due."""
-    times = [page.checked_at + ahead.interval async for page, ahead in _forecasts(store, options)]
+    times = [page.checked_at + one.interval async for page, one in _forecasts(store, options)]
     return min(times, default=None)
 
 
@@ -90,9 +88,8 @@ async def _forecasts(
     store: StoreReader, options: JobOptions
 ) -> AsyncIterator[tuple[VisitedPage, ChangeForecast]]:
     refresh, ranks = options.refresh, await link_rank(store)
-    bounds = IntervalBounds(
-        refresh.interval, min(refresh.min_interval, refresh.interval), refresh.max_interval
-    )
+    shortest = min(refresh.min_interval, refresh.interval)
+    bounds = IntervalBounds(refresh.interval, shortest, refresh.max_interval)
     async for pages in store.visited():
         for page in pages:
             sitemap = json.loads(page.request or "{}").get("meta", {}).get(SITEMAP, {})

@@ -31,13 +31,15 @@ GRACE_SECONDS = 3
 
 
 class Scheduler(BaseScheduler):
+    """Gives the engine the frontier's requests, and reports how each of them ended."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._job = JobRun.of(crawler)
         self._frontier = Frontier.of(crawler)
         self._tracker = shared(crawler, VisitTracker)
-        self._alarm: asyncio.TimerHandle | None = None
-        self._alarm_at = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_at = 0.0
         self._grace: asyncio.TimerHandle | None = None
         self._closing: asyncio.Task[None] | None = None
         crawler.signals.connect(self._stop, signals.stop_requested)
@@ -63,7 +65,7 @@ class Scheduler(BaseScheduler):
     def close(self, reason: str) -> Deferred[None]:
         if reason != "finished":
             self._job.stop(reason)
-        for timer in filter(None, (self._alarm, self._grace)):
+        for timer in filter(None, (self._timer, self._grace)):
             timer.cancel()
         self._tracker.wake = lambda: None
         return deferred_from_coro(self._frontier.close())
@@ -83,7 +85,7 @@ class Scheduler(BaseScheduler):
         if visit:
             visit.found.append(entry)
         else:
-            self._tracker.buffer.enter([entry])
+            self._tracker.buffer.enqueue([entry])
         return True
 
     def next_request(self) -> Request | None:
@@ -97,22 +99,22 @@ class Scheduler(BaseScheduler):
                 self._tracker.downloading[visit.request] = visit
                 return visit.request
             self._failed(visit, refusal, refusal, sent=False)
-        self._set_alarm(self._tracker.hosts.next_at)
+        self._wake_at(self._tracker.hosts.next_at)
         return None
 
-    def _set_alarm(self, at: float | None) -> None:
-        """Left alone, the engine would sleep for five seconds."""
+    def _wake_at(self, at: float | None) -> None:
+        """Wake the engine when a host is next due. Left alone, it would sleep for five seconds."""
         now = time.monotonic()
         if at is None or not self._tracker.dispatcher.has_room:
             return
-        if self._alarm is None or at < self._alarm_at:
-            if self._alarm:
-                self._alarm.cancel()
-            self._alarm_at = at
-            self._alarm = asyncio.get_running_loop().call_later(at - now, self._ring)
+        if self._timer is None or at < self._timer_at:
+            if self._timer:
+                self._timer.cancel()
+            self._timer_at = at
+            self._timer = asyncio.get_running_loop().call_later(at - now, self._timer_fired)
 
-    def _ring(self) -> None:
-        self._alarm = None
+    def _timer_fired(self) -> None:
+        self._timer = None
         self._tracker.wake()
 
     def _downloaded(self, download: Download, request: Request) -> Deferred[None] | None:
@@ -130,6 +132,7 @@ class Scheduler(BaseScheduler):
         return None
 
     def _proceed(self, visit: PageVisit, request: Request) -> None:
+        """Go on with the request that a middleware has returned, as for a redirect."""
         mapper, result = self._tracker.mapper, visit.result
         if isinstance(mapper, AddonRequestMapper) and mapper.filters(request):
             # Scrapy's own rule: a redirect to a request that was seen is dropped.

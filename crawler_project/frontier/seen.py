@@ -13,7 +13,7 @@ _BLOOM_CAPACITY = 5_000_000
 
 
 class SeenFilter:
-    """It only saves work. What it calls new may not be, and the commit ignores that entry."""
+    """Filters out known links to save work. It may let one through, which the commit ignores."""
 
     def __init__(self, store: PageQueue) -> None:
         self._store = store
@@ -22,20 +22,20 @@ class SeenFilter:
         self._bloom: BloomFilter | None = None
 
     def __contains__(self, page: int) -> bool:
-        """Whether the page was found of late. No is not proof that it is new."""
+        """Whether the page was found recently. False does not prove that it is new."""
         return page in self._recent
 
     async def unseen(self, links: Sequence[Link]) -> list[Link]:
         recent, bloom = self._recent, self._bloom
         fresh = [link for link in links if link.id not in recent]
-        if bloom is not None and (doubtful := [link.id for link in fresh if link.id in bloom]):
-            known = await self._store.known(doubtful)
+        if bloom is not None and (candidates := [link.id for link in fresh if link.id in bloom]):
+            known = await self._store.known(candidates)
             self._recent |= known
             return [link for link in fresh if link.id not in known]
         return fresh
 
     def admit(self, entries: Iterable[QueueEntry]) -> list[QueueEntry]:
-        """The entries that may be news to the store, which must go into the next commit."""
+        """Mark the entries as seen, and return the new ones, which the caller must commit."""
         news = []
         for entry in entries:
             if entry.id in self._recent:
@@ -48,12 +48,12 @@ class SeenFilter:
                 self._skips.add(skip)
             news.append(entry)
         if len(self._recent) > _RECENT:
-            self._age()
+            self._spill()
         if len(self._skips) > _RECENT:
             self._skips.clear()
         return news
 
-    def _age(self) -> None:
+    def _spill(self) -> None:
         """Move the cache into the filter, which a job that fits the cache never pays for."""
         if self._bloom is None or len(self._bloom) + len(self._recent) > _BLOOM_CAPACITY:
             self._bloom = BloomFilter(max(_BLOOM_CAPACITY, len(self._recent)), error_rate=0.05)

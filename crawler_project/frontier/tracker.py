@@ -15,9 +15,8 @@ from crawler_project.frontier.buffer import StoreBuffer
 from crawler_project.frontier.dispatcher import RequestDispatcher
 from crawler_project.frontier.hosts.queues import HostQueues
 from crawler_project.frontier.hosts.throttle import backoff
-from crawler_project.frontier.requests.handoff import handoff_of, resume_handoff
 from crawler_project.frontier.requests.mapper import AddonRequestMapper, RequestMapper
-from crawler_project.frontier.requests.stored import NOT_DATA
+from crawler_project.frontier.requests.stored import NOT_DATA, handoff_of, resume_handoff
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.options.model import PolitenessOptions
 from crawler_project.job.run import JobRun
@@ -26,12 +25,7 @@ from crawler_project.network.guard import guard_of
 from crawler_project.reasons import Reason
 from crawler_project.store.backends import store_at
 from crawler_project.store.interface import JobStore
-from crawler_project.store.values import (
-    Handoff,
-    PageLease,
-    PageResult,
-    PageState,
-)
+from crawler_project.store.values import Handoff, PageLease, PageResult, PageState
 from crawler_project.web.urls import host_of
 
 MAX_FREE_RETRIES = 20
@@ -53,13 +47,13 @@ class VisitTracker:
         if coordinator := self.store.coordinator:
             from crawler_project.frontier.cluster.buffer import SharedStoreBuffer
 
-            kind = partial(SharedStoreBuffer, give_back=self._give_back)
+            kind = partial(SharedStoreBuffer, requeue=self._requeue)
             crawler.signals.connect(coordinator.stop_waiting, signals.stop_requested)
         self.buffer = kind(job, self.store, self.hosts, leased=self._leased, changed=self._wake)
         self.dispatcher = RequestDispatcher(crawler, self.hosts, self.buffer, self._wake)
         self.buffer.is_paused = lambda: self.dispatcher.paused
         self.downloading: dict[Request, PageVisit] = {}
-        """Those in the downloader, by their request."""
+        """The visits in the downloader, by their request."""
         self._guard = guard_of(crawler)
         job.before_write = self.dispatcher.wait_to_write
 
@@ -74,37 +68,35 @@ class VisitTracker:
         self.wake()
 
     def has_work(self) -> bool:
+        """Whether the run must go on. If all is idle, this starts a search for more work."""
         if self.dispatcher.in_flight:
             return True
-        if not self.buffer.settled:
-            self.buffer.hurry()
+        if not self.buffer.is_settled:
+            self.buffer.commit_soon()
             return True
         if (self.hosts.buffered or self.hosts.backlogged) and not self.dispatcher.is_full:
             return True
-        if not self.buffer.swept:
-            self.buffer.sweep()
-        return not self.buffer.swept
+        if not self.buffer.is_exhausted:
+            self.buffer.look_for_more()
+        return not self.buffer.is_exhausted
 
     def _leased(self, lease: PageLease) -> None:
+        results = self.buffer.batch.results
         try:
             if lease.handoff:
                 visit = resume_handoff(lease, lease.handoff, self.mapper.spider)
             else:
-                visit = PageVisit(
-                    lease, self.mapper.request_of(lease), lease.host, PageResult(lease)
-                )
+                request = self.mapper.request_of(lease)
+                visit = PageVisit(lease, request, lease.host, PageResult(lease))
         except (ValueError, TypeError, AttributeError, KeyError) as error:
             detail = f"the request cannot be rebuilt: {error}"
-            self.buffer.batch.results.append(
-                PageResult(lease, PageState.FAILED, Reason.ERROR, detail)
-            )
+            results.append(PageResult(lease, PageState.FAILED, Reason.ERROR, detail))
             return
         limit = self._job.options.crawl.depth
         is_check = CHECK.of(visit.request)
         if self._job.follows_links and limit is not None and lease.depth > limit and not is_check:
             # It was queued by a run with a higher limit.
-            skip = PageResult(lease, PageState.SKIPPED, Reason.DEPTH, attempted=False)
-            self.buffer.batch.results.append(skip)
+            results.append(PageResult(lease, PageState.SKIPPED, Reason.DEPTH, attempted=False))
             return
         self.trust(SEED.of(visit.request))
         self.hosts.push(visit)
@@ -116,15 +108,16 @@ class VisitTracker:
 
     def proceed(self, visit: PageVisit, request: Request) -> None:
         """Go on with another request, such as a redirect's. It waits its turn like any other."""
-        self.dispatcher.landed(visit)
+        self.dispatcher.release(visit)
         visit.spent += time.monotonic() - visit.sent_at
         visit.request, visit.host = request, host_of(request.url)
-        if self.hosts[visit.host].away:
-            self._hand_over(visit)
+        if self.hosts[visit.host].is_remote:
+            self._hand_off(visit)
         else:
             self.hosts.push(visit, first=True)
 
-    def _hand_over(self, visit: PageVisit) -> None:
+    def _hand_off(self, visit: PageVisit) -> None:
+        """Put the visit back in the store, for the worker that leases its new host."""
         try:
             visit.put_back(handoff=self._handoff_of(visit))
         except NOT_DATA as error:
@@ -132,16 +125,16 @@ class VisitTracker:
             visit.end_with(PageError(Reason.ERROR, detail))
         visit.is_over = True
         self.buffer.finish(visit)
-        self.buffer.hurry()
-        self.hosts.review(self.hosts[visit.host])
+        self.buffer.commit_soon()
+        self.hosts.reschedule(self.hosts[visit.host])
 
-    def give_all_back(self) -> None:
+    def requeue_all(self) -> None:
         """Return every waiting visit to the store, at the end of a run."""
         for host in list(self.hosts):
             while host.visits:
-                self._give_back(self.hosts.pop(host))
+                self._requeue(self.hosts.pop(host))
 
-    def _give_back(self, visit: PageVisit) -> None:
+    def _requeue(self, visit: PageVisit) -> None:
         """Return a waiting visit to the store. If it was redirected, it stays with its new host."""
         handoff = None
         if self.hosts.is_shared and visit.host != visit.lease.host:
@@ -157,16 +150,14 @@ class VisitTracker:
         """Arrange another try if the page deserves one. Otherwise the caller ends the visit."""
         request, attempts = visit.request, visit.lease.attempts + 1
         if isinstance(error, UnreachableError) and sent:
-            # The page waits for the verdict on its host, and comes back unsent if that is bad.
-            self.dispatcher.unreachable(visit, error)
+            # The page waits for its host. If that is given up on, the page comes back unsent.
+            self.dispatcher.record_unreachable(visit, error)
             self.proceed(visit, request)
         elif isinstance(error, UnreachableError) and (urls := ALTERNATIVES.of(request)):
             url, *others = urls
-            request = request.replace(
-                url=url, meta=request.meta | {ALTERNATIVES: others, SEED: url}
-            )
+            meta = request.meta | {ALTERNATIVES: others, SEED: url}
             self.trust(url)
-            self.proceed(visit, request)
+            self.proceed(visit, request.replace(url=url, meta=meta))
         elif isinstance(error, UnsentError) and visit.free_retries < MAX_FREE_RETRIES:
             visit.free_retries += 1
             self.proceed(visit, request)
@@ -186,10 +177,11 @@ class VisitTracker:
         return 1 if request.meta.get("dont_retry") else retries + 1
 
     def finish(self, visit: PageVisit, error: PageError | None = None) -> None:
+        """End a visit that is in flight, and add its result to the next commit."""
         visit.result.duration_ms = visit.duration_ms
         visit.is_over = True
         if visit.result.state is not PageState.QUEUED:
             self.mapper.release(visit.lease.id)
         self.buffer.finish(visit)
-        self.dispatcher.landed(visit, error)
+        self.dispatcher.release(visit, error)
         self._crawler.signals.send_catch_log(signals.page_finished, visit=visit)

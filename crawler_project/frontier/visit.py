@@ -21,14 +21,17 @@ _SKIPS |= {Reason.NOT_MODIFIED, Reason.MEDIA, Reason.IGNORED, Reason.URL_TOO_LON
 
 @dataclass(eq=False, slots=True)
 class PageVisit:
+    """One attempt at a leased page, through all its redirects, with its result and its links."""
+
     lease: PageLease
     request: Request
     """The latest one: a redirect replaces it."""
     host: str
     result: PageResult
     found: list[QueueEntry] = field(default_factory=list)
+    """The links that are queued when the result is committed."""
     sent_at: float = 0
-    on_wire: bool = False
+    is_downloading: bool = False
     spent: float = 0
     """Seconds in flight under earlier requests."""
     free_retries: int = 0
@@ -36,7 +39,7 @@ class PageVisit:
 
     @staticmethod
     def find() -> "PageVisit | None":
-        """Timers inherit the context that set them, and may outlive its visit."""
+        """The visit whose callback or pipeline is running. A timer that outlives it gets none."""
         visit = current_visit.get()
         return None if visit is None or visit.is_over else visit
 
@@ -48,6 +51,7 @@ class PageVisit:
 
     @property
     def rank(self) -> tuple[int, int]:
+        """The lowest goes first: new pages before retries, and then by priority."""
         return self.lease.attempts, -self.lease.priority
 
     @property
@@ -61,18 +65,21 @@ class PageVisit:
         self.found.append(entry._replace(state=PageState.SKIPPED, reason=reason, detail=detail))
 
     def end_with(self, error: PageError) -> None:
+        """Mark the page as failed, or as skipped if the reason is a rule of the job."""
         self.result.state = PageState.SKIPPED if error.reason in _SKIPS else PageState.FAILED
         self.result.reason = error.reason
         # A server's words may hold lone surrogates, which no store takes.
         self.result.detail = error.detail[:500].encode(errors="replace").decode() or None
 
     def skip(self, reason: Reason, detail: str = "") -> None:
+        """Mark the page as skipped, whatever the reason."""
         self.end_with(PageError(reason, detail))
         self.result.state = PageState.SKIPPED
 
     def put_back(
         self, *, attempted: bool = False, wait: float = 0, handoff: Handoff | None = None
     ) -> None:
+        """Make the result queue the page again, to be due in ``wait`` seconds."""
         due = time.time() + wait if wait else 0
         self.result = PageResult(
             self.lease, PageState.QUEUED, attempted=attempted, due=due, handoff=handoff

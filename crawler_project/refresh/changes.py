@@ -34,6 +34,8 @@ class PageChange(StrEnum):
 
 
 class RecordComparison(NamedTuple):
+    """How a page's records differ from those that it had before."""
+
     change: PageChange | None
     differences: Sequence[Difference]
     records: Sequence[str]
@@ -64,6 +66,7 @@ def compare_records(
 
 
 def extend_history(history: str | None, elapsed: float, changed: bool) -> str:
+    """Add a revisit to a page's history, which is JSON."""
     return json.dumps([*json.loads(history or "[]"), [round(elapsed, 3), changed]][-HISTORY:])
 
 
@@ -104,10 +107,10 @@ def _kept(item: Any) -> dict[str, Any]:
 def _changed_at(metadata: dict[str, Any], checked_at: float | None, now: float) -> str:
     """The server's own time is more exact, if it lies in the span in which the change happened."""
     try:
-        said = parsedate_to_datetime(metadata.get("last_modified", "")).timestamp()
+        stated = parsedate_to_datetime(metadata.get("last_modified", "")).timestamp()
     except (ValueError, OverflowError):
-        said = now
-    moment = said if (checked_at or 0) - 1 <= said <= now else now
+        stated = now
+    moment = stated if (checked_at or 0) - 1 <= stated <= now else now
     return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 

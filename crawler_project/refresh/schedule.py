@@ -12,8 +12,8 @@ _CHANGEFREQ = {"always": 0, "hourly": 3600, "daily": _DAY, "weekly": 7 * _DAY}
 _CHANGEFREQ |= {"monthly": 30 * _DAY, "yearly": 365 * _DAY, "never": 3650 * _DAY}
 _USUAL_PRIORITY = 0.5
 
-# A few revisits say little, so a page's mean time between changes is kept as a belief over these
-# multiples of the first guess. One best estimate would give up on pages after a single change.
+# A few revisits say little, so a page's mean time between changes is kept as a distribution over
+# these multiples of the first guess. One best estimate would give up on a page after one change.
 _LOGS = [step * 0.8 for step in range(-8, 9)]
 _MULTIPLES = [math.exp(log) for log in _LOGS]
 _PRIOR = [math.exp(-((log / 3) ** 2) / 2) for log in _LOGS]
@@ -21,6 +21,8 @@ _PRIOR = [math.exp(-((log / 3) ** 2) / 2) for log in _LOGS]
 
 @dataclass(frozen=True)
 class IntervalBounds:
+    """The first, shortest and longest interval between revisits, in seconds."""
+
     start: float
     """For a page of which no sitemap says anything."""
     shortest: float
@@ -32,7 +34,9 @@ class IntervalBounds:
 
 @dataclass(frozen=True)
 class ChangeForecast:
-    belief: Sequence[tuple[float, float]]
+    """How often a page is expected to change, and so the ``interval`` until it is due."""
+
+    distribution: Sequence[tuple[float, float]]
     """Mean seconds between changes, each with its probability."""
     importance: float
     interval: float
@@ -42,7 +46,7 @@ class ChangeForecast:
 
         A page that changes all the time is worth little, since its copy goes stale again at once.
         """
-        gains = (odds * calm * _gain(max(age, 0) / calm) for calm, odds in self.belief)
+        gains = (odds * mean * _gain(max(age, 0) / mean) for mean, odds in self.distribution)
         return self.importance * sum(gains)
 
 
@@ -55,9 +59,9 @@ def forecast(
 ) -> ChangeForecast:
     """An average page has ``rank`` 1. ``history`` has each revisit's gap, and if it had changed."""
     start = bounds.clip(_first_guess(sitemap, checked_at, bounds))
-    calms, odds = [start * multiple for multiple in _MULTIPLES], _PRIOR
+    means, odds = [start * multiple for multiple in _MULTIPLES], _PRIOR
     for gap, changed in history:
-        odds = [old * _chance(gap / calm, changed) for old, calm in zip(odds, calms, strict=True)]
+        odds = [old * _chance(gap / mean, changed) for old, mean in zip(odds, means, strict=True)]
     total = sum(odds)
     odds = [one / total for one in odds]
     learnt = math.exp(sum(map(operator.mul, odds, _LOGS)))
@@ -65,7 +69,7 @@ def forecast(
     importance = math.sqrt(rank) * priority / _USUAL_PRIORITY
     # Visits in proportion to changes would keep the copy less fresh than visiting in turn does.
     interval = bounds.clip(start * math.sqrt(learnt / importance))
-    return ChangeForecast(list(zip(calms, odds, strict=True)), importance, interval)
+    return ChangeForecast(list(zip(means, odds, strict=True)), importance, interval)
 
 
 def _chance(changes: float, changed: bool) -> float:
@@ -80,8 +84,8 @@ def _gain(changes: float) -> float:
 
 def _first_guess(sitemap: Mapping[str, Any], checked_at: float, bounds: IntervalBounds) -> float:
     guesses: list[float] = []
-    if (said := _CHANGEFREQ.get(sitemap.get("changefreq", ""))) is not None:
-        guesses.append(said)
+    if (stated := _CHANGEFREQ.get(sitemap.get("changefreq", ""))) is not None:
+        guesses.append(stated)
     try:
         modified = datetime.fromisoformat(sitemap.get("lastmod", ""))
     except ValueError:

@@ -17,8 +17,7 @@ def store_at(location: JobLocation, limits: LimitOptions | None = None) -> JobSt
     _need_driver()
     from crawler_project.store.postgres.store import PostgresStore
 
-    limits = limits or LimitOptions()
-    return PostgresStore(location.store, location.id, term=limits.lease, patience=limits.outage)
+    return PostgresStore(location.store, location.id, limits or LimitOptions())
 
 
 @asynccontextmanager

@@ -17,10 +17,12 @@ class HostStateProvider(Protocol):
         """A JSON value for each of the hosts."""
 
     def adopt(self, name: str, value: Any, shift: float) -> None:
-        """Adding ``shift`` to a time in the value gives it by this worker's monotonic clock."""
+        """Take over another worker's value. Add ``shift`` to its times for this worker's clock."""
 
 
 class WorkerStatus(NamedTuple):
+    """A worker of a shared job, as ``tiercrawl status`` shows it."""
+
     id: int
     machine: str
     process: int
@@ -34,30 +36,34 @@ class WorkerStatus(NamedTuple):
 
 @dataclass(kw_only=True)
 class Heartbeat:
+    """What a worker reports to the store, and asks of it, several times a second."""
+
     wanted_hosts: int = 0
     """How many more hosts the worker could use."""
-    learnt: Mapping[str, HostState] = field(default_factory=dict)
+    states: Mapping[str, HostState] = field(default_factory=dict)
     """The topics that have changed, by host."""
     released: Collection[str] = ()
     needed: Collection[str] = ()
     """Hosts that it must make one request to, whoever has them."""
     max_pages: int | None = None
-    swept: int | None = None
+    exhausted_version: int | None = None
     """The version of the job in which it searched for more work and found none."""
 
 
 class HostGrant(NamedTuple):
-    """A host that is the worker's from now on."""
+    """A host that is leased to the worker from now on."""
 
-    knowledge: Mapping[str, tuple[Any, float]]
+    states: Mapping[str, tuple[Any, float]]
     """By topic, each with its age in seconds."""
-    rested: float | None
-    """For how many seconds nobody has had it, if anybody ever had."""
+    free_for: float | None
+    """Seconds since the last worker released it, or ``None`` if none has had it."""
 
 
 @dataclass(kw_only=True)
 class HeartbeatReply:
-    was_expelled: bool
+    """The store's answer to a heartbeat: changes to the worker's hosts, and news of the job."""
+
+    was_lost: bool
     """The worker was taken for dead, so all the hosts and pages that it had are gone."""
     granted: Mapping[str, HostGrant]
     backlogs: Mapping[str, HostBacklog]
@@ -69,23 +75,23 @@ class HeartbeatReply:
     hosts_left: bool
     """Whether there are more for it, once it has room."""
     news: Mapping[tuple[str, str], Any]
-    """The notes that others have written or removed since the last meeting."""
+    """The notes that others have written or removed since the last heartbeat."""
     counts: Mapping[str, int]
-    quiet: int | None
+    idle_version: int | None
     """The job's version, if no page is in flight or can be claimed anywhere."""
     is_finished: bool
 
 
 class Coordinator(Protocol):
-    """A worker has its hosts, and their pages, for a term that every transaction renews."""
+    """Leases hosts, with their pages, to workers. Every heartbeat renews the lease."""
 
-    async def take_turn(self) -> bool:
-        """Try to become the one worker that may begin a run and plant seeds.
+    async def lock_opening(self) -> bool:
+        """Try to become the one worker that may begin a run and add its seeds.
 
-        The turn ends with the commit of the note ``seeded``, or at ``end_turn``.
+        The lock ends with the commit of the note ``SEEDED``, or at ``unlock_opening``.
         """
 
-    async def end_turn(self) -> None: ...
+    async def unlock_opening(self) -> None: ...
 
     async def heartbeat(self, beat: Heartbeat) -> HeartbeatReply:
         """Exchange hosts and news. It also takes back what dead workers had."""

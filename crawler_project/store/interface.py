@@ -32,9 +32,13 @@ class RecordReader(Protocol):
     async def records(
         self, after: int, limit: int, *, settled_only: bool = False
     ) -> Sequence[tuple[int, str]]:
-        """Current records in order, each with its position. Positions are never reused."""
+        """Current records in order, each with its position. Positions are never reused.
 
-    async def count_records(self, up_to: int) -> int: ...
+        With ``settled_only`` they end before the first that an audit may still replace.
+        """
+
+    async def count_records(self, up_to: int) -> int:
+        """How many current records have a position up to this one."""
 
     async def records_version(self) -> str:
         """Differs whenever the current records do, short of a ``clear``. It must be cheap."""
@@ -66,7 +70,8 @@ class OutcomeReader(Protocol):
     def input_outcomes(self) -> AsyncIterator[values.InputOutcome]:
         """For each line of the URL list, in its order."""
 
-    def visited(self) -> AsyncIterator[Sequence[values.VisitedPage]]: ...
+    def visited(self) -> AsyncIterator[Sequence[values.VisitedPage]]:
+        """The pages that a refresh can revisit, in groups."""
 
     async def verdicts(self) -> dict[int, Tier]:
         """The tier that each audited template needs."""
@@ -120,8 +125,8 @@ class PageQueue(Protocol):
     async def requeue(self, state: PageState, reasons: Collection[Reason] = ()) -> int:
         """Queue again the pages in a state, or only those with these reasons."""
 
-    async def requeue_stragglers(self) -> int:
-        """Queue one page of each template that lost its audit, or else one suspect."""
+    async def requeue_deferred(self) -> int:
+        """Queue one page of each template that lost its audit, or else one suspect page."""
 
     async def requeue_within_depth(self, depths: Mapping[int, int]) -> int:
         """Queue those of the pages that were skipped for their depth, at these depths."""
@@ -132,7 +137,7 @@ class PageQueue(Protocol):
         They keep their records until their results replace them.
         """
 
-    async def tidy_refresh(self, unlinked: Collection[int]) -> int:
+    async def finish_refresh(self, unlinked: Collection[int]) -> int:
         """Remove these pages, and queue those with a dropped record whose key is now free."""
 
 

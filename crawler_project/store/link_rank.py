@@ -1,4 +1,4 @@
-"""How much a site's own links think of each of its pages."""
+"""PageRank over the links between a job's pages."""
 
 from collections.abc import Mapping, Sequence
 from operator import mul, sub
@@ -13,7 +13,7 @@ _MOST_ROUNDS = 100
 
 
 class LinkGraph(NamedTuple):
-    """The pages that were read, each known by its place in ``pages``."""
+    """The pages that were read, each known by its index in ``pages``."""
 
     pages: Sequence[int]
     sources: Sequence[Sequence[int]]
@@ -27,21 +27,22 @@ async def link_rank(store: StoreReader) -> dict[int, float]:
 
 
 async def link_graph(store: StoreReader) -> LinkGraph:
-    """A link to a duplicate or a redirect leads to its twin. Links to unread pages are left out."""
-    twins = {one.id: one.original_id async for one in store.outcomes(PageState.DUPLICATE)}
+    """A link to a duplicate or a redirect counts for its original. Unread pages are left out."""
+    originals = {one.id: one.original_id async for one in store.outcomes(PageState.DUPLICATE)}
     read = [outcome.id async for outcome in store.outcomes(PageState.DONE)]
     # A page that waits to be fetched again is not done, and still has its links.
     async for group in store.links():
-        read += [page for page, _ in group if page not in twins]
+        read += [page for page, _ in group if page not in originals]
     pages = list(dict.fromkeys(read))
-    places = {page: place for place, page in enumerate(pages)}
-    aliases = {page: places[twin] for page in twins if (twin := _last_twin(page, twins)) in places}
-    place_of = (places | aliases).get
+    indexes = {page: index for index, page in enumerate(pages)}
+    finals = {page: _final_original(page, originals) for page in originals}
+    aliases = {page: indexes[final] for page, final in finals.items() if final in indexes}
+    index_of = (indexes | aliases).get
     sources: list[list[int]] = [[] for _ in pages]
     async for group in store.links():
         for page, targets in group:
-            if (source := places.get(page)) is not None:
-                for target in set(map(place_of, targets)):
+            if (source := indexes.get(page)) is not None:
+                for target in set(map(index_of, targets)):
                     if target is not None and target != source:
                         sources[target].append(source)
     return LinkGraph(pages, sources)
@@ -67,10 +68,10 @@ def page_rank(sources: Sequence[Sequence[int]]) -> list[float]:
     return ranks
 
 
-def _last_twin(page: int, twins: Mapping[int, int | None]) -> int:
+def _final_original(page: int, originals: Mapping[int, int | None]) -> int:
     """A redirect's target may itself repeat a third page."""
     passed = set()
-    while (twin := twins.get(page)) is not None and page not in passed:
+    while (original := originals.get(page)) is not None and page not in passed:
         passed.add(page)
-        page = twin
+        page = original
     return page

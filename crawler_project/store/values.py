@@ -16,8 +16,6 @@ SEED_PRIORITY = 1_000_000
 REVISIT_PRIORITY = 1_000_000_000
 REPAIR_PRIORITY = 2_000_000_000
 
-SUSPECT_AFTER_CRASHES = 3
-SET_ASIDE_AFTER_CRASHES = 6
 
 KEPT_AFTER = "kept, after "
 """Starts the detail of a page that a refresh could not get, and is followed by the reason."""
@@ -28,6 +26,8 @@ REVERSIBLE_SKIPS = (Reason.NOT_FOLLOWED, Reason.DEPTH, Reason.OUT_OF_SCOPE, Reas
 
 
 class PageState(StrEnum):
+    """Where a page is on its way through the queue, or how it ended."""
+
     QUEUED = auto()
     LEASED = auto()
     SUSPECT = auto()
@@ -68,6 +68,8 @@ class InputRow(NamedTuple):
 
 
 class CacheValidators(NamedTuple):
+    """What a conditional request needs, so that an unchanged page can answer 304."""
+
     final: int
     """The id of the URL that gave them."""
     etag: str | None
@@ -85,6 +87,8 @@ class VisitedPage(NamedTuple):
 
 
 class PageLease(NamedTuple):
+    """A queued page that one process has taken to fetch."""
+
     id: int
     epoch: int
     """Rises with each lease of the page. Only the latest may commit."""
@@ -121,6 +125,8 @@ class HostBacklog(NamedTuple):
 
 
 class HostClaim(NamedTuple):
+    """The pages that were just leased for a host, and what it still has queued."""
+
     leases: Sequence[PageLease]
     backlog: HostBacklog | None
 
@@ -197,22 +203,30 @@ class PageResult(PageRecords):
 
 @dataclass(eq=False, slots=True)
 class CommitBatch:
+    """Everything that one transaction makes durable."""
+
     entries: list[QueueEntry] = field(default_factory=list)
     rows: list[InputRow] = field(default_factory=list)
     results: list[PageResult] = field(default_factory=list)
     pageless_records: list[str] = field(default_factory=list)
-    """Those that no page gave."""
+    """Records that no page gave, as from an add-on spider's ``start()``."""
     verdicts: dict[int, Tier] = field(default_factory=dict)
     """The tier that each template needs. Its pages from lower tiers are queued again."""
     notes: NoteUpdates = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)
     """Added to the job's totals."""
 
+    @property
+    def changes_queue(self) -> bool:
+        return bool(self.results or self.entries or self.verdicts)
+
     def __bool__(self) -> bool:
         return any(getattr(self, name) for name in self.__slots__)
 
 
 class CommitReceipt(NamedTuple):
+    """What the frontier must know after a commit."""
+
     queued: Mapping[str, HostBacklog]
     """The hosts that may have gained work."""
     done: int
@@ -220,6 +234,8 @@ class CommitReceipt(NamedTuple):
 
 
 class JobTotals(NamedTuple):
+    """Counts of a job's pages and records, over all its runs."""
+
     states: Counter[PageState]
     tiers: Counter[Tier]
     reasons: Counter[tuple[PageState, Reason]]
@@ -232,9 +248,8 @@ class JobTotals(NamedTuple):
 
     @property
     def queued(self) -> int:
-        return sum(
-            self.states[state] for state in (PageState.QUEUED, PageState.LEASED, PageState.SUSPECT)
-        )
+        states = self.states
+        return states[PageState.QUEUED] + states[PageState.LEASED] + states[PageState.SUSPECT]
 
     @property
     def broken(self) -> int:
@@ -243,12 +258,13 @@ class JobTotals(NamedTuple):
 
     @property
     def fetched(self) -> int:
-        return sum(
-            self.states[state] for state in (PageState.DONE, PageState.READ, PageState.DUPLICATE)
-        )
+        states = self.states
+        return states[PageState.DONE] + states[PageState.READ] + states[PageState.DUPLICATE]
 
 
 class FetchStats(NamedTuple):
+    """How a job's pages were fetched: escalations, statuses, durations and hosts."""
+
     escalations: Counter[str]
     status_codes: Counter[int]
     durations: Mapping[Tier, Counter[int]]
@@ -257,6 +273,8 @@ class FetchStats(NamedTuple):
 
 
 class PageOutcome(NamedTuple):
+    """What became of one URL."""
+
     id: int
     url: str
     state: PageState
@@ -278,4 +296,4 @@ class InputOutcome(NamedTuple):
     row: InputRow
     outcome: PageOutcome
     records: Sequence[str]
-    """The page's, or its twin's."""
+    """The page's records, or those of its original if it is a duplicate."""

@@ -105,8 +105,8 @@ def test_equal_content_and_redirects_make_duplicates(store):
         ]
     )
     assert store.pages == [1, 4]
-    twins = {one.id: one.original_id for one in store.outcomes(PageState.DUPLICATE)}
-    assert twins == {2: 1, 3: 1, 5: 4, 6: 4}
+    originals = {one.id: one.original_id for one in store.outcomes(PageState.DUPLICATE)}
+    assert originals == {2: 1, 3: 1, 5: 4, 6: 4}
     assert store.edges([5]) == [PageLinks(free=[4])]
 
 
@@ -130,9 +130,9 @@ def test_a_promotion_repairs_pages_and_holds_back_provisional_records(store):
 def test_a_template_that_lost_its_audit_gets_one_page_again(store):
     early = {"template": 5, "tier": Tier.HTTP, "provisional": True}
     store.put(results=[done(lease, **early) for lease in store.leased(1, 2).values()])
-    assert store.requeue_stragglers() == 1
+    assert store.requeue_deferred() == 1
     assert store.put(results=[done(store.lease()[1])]).done == 2
-    assert (store.requeue_stragglers(), store.pages) == (0, [2, 1])
+    assert (store.requeue_deferred(), store.pages) == (0, [2, 1])
 
 
 def test_failures_are_queued_again_by_reason(store):

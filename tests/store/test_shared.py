@@ -13,7 +13,7 @@ from crawler_project.store import notes
 from crawler_project.store.notes import COOKIES, JOB, OUTPUTS
 from crawler_project.store.postgres import schema
 from crawler_project.store.postgres.dialect import PostgresTransaction
-from crawler_project.store.postgres.shares import WorkerLoad, to_give, to_take
+from crawler_project.store.postgres.heartbeat import WorkerLoad, to_give, to_take
 from crawler_project.store.values import CommitBatch, Handoff, PageResult, PageState
 from tests.store.driving import done, entry
 
@@ -57,20 +57,20 @@ def test_many_create_and_migrate_a_job_at_once(drive, shared, sql, monkeypatch):
         drive(shared).open()
 
 
-def test_a_host_has_one_holder_and_its_knowledge_moves_with_it(join):
+def test_a_host_is_leased_to_one_worker_and_its_state_moves_with_it(join):
     one, two = join(), join()
     one.put(entries=[entry(1), entry(2)])
     assert one.report(wanted_hosts=5).granted == {"a": ({}, None)}
-    assert not two.report(wanted_hosts=5, learnt={"a": {"topic": "forged"}}).granted
+    assert not two.report(wanted_hosts=5, states={"a": {"topic": "forged"}}).granted
     assert two.claim({"a": 5})["a"].leases == []
     one.claim({"a": 5})
     two.put(entries=[entry(3)])
     assert list(one.report().backlogs) == ["a"]
     two.report(needed=["a"])
     assert one.report().recalled == ["a"]
-    assert not one.report(wanted_hosts=5, released=["a"], learnt={"a": {"topic": [1]}}).granted
+    assert not one.report(wanted_hosts=5, released=["a"], states={"a": {"topic": [1]}}).granted
     grant = two.report(needed=["a"]).granted["a"]
-    assert (grant.knowledge["topic"][0], grant.rested >= 0) == ([1], True)
+    assert (grant.states["topic"][0], grant.free_for >= 0) == ([1], True)
 
 
 @pytest.mark.parametrize("workers", range(2, 7))
@@ -98,11 +98,11 @@ def test_a_worker_taken_for_dead_commits_no_page_and_joins_again(join, silence):
     results = [done(stale[1]), done(stale[2])]
     frozen.put(results=results, notes={(COOKIES, "a"): ["stale"]})
     assert frozen.claim({"a": 1})["a"].leases == []
-    assert frozen.report(wanted_hosts=5).was_expelled
+    assert frozen.report(wanted_hosts=5).was_lost
     frozen.put(results=results)
     assert (other.pages, other.notes(COOKIES)) == ([], {})
     other.put(results=[done(fresh[1])])
-    assert (other.pages, frozen.report().was_expelled) == ([1], False)
+    assert (other.pages, frozen.report().was_lost) == ([1], False)
 
 
 def test_an_outage_of_the_database_expels_nobody(join, silence):
@@ -114,22 +114,22 @@ def test_an_outage_of_the_database_expels_nobody(join, silence):
     assert two.put(results=[done(lease)]).done == 1
 
 
-def test_a_page_that_keeps_killing_workers_is_tried_alone_and_set_aside(join, silence):
-    witness = join()
-    witness.put(entries=[entry(1)])
+def test_a_page_that_keeps_killing_workers_is_tried_alone_and_then_fails(join, silence):
+    other = join()
+    other.put(entries=[entry(1)])
     for _ in range(6):
         victim = join()
         assert list(victim.lease()) == [1]
         silence(victim)
-        witness.report()
-        witness.requeue_stragglers()
-    assert witness.outcomes()[0].reason is Reason.CRASHED
+        other.report()
+        other.requeue_deferred()
+    assert other.outcomes()[0].reason is Reason.CRASHED
 
 
 def test_a_worker_that_freezes_with_the_lock_loses_it(join):
     frozen, other = join(lease=1), join()
     frozen.run(
-        frozen.store._worker.connection.once(lambda db: frozen.store._worker._begin(db, True))
+        frozen.store._worker.connection.run_once(lambda db: frozen.store._worker._begin(db, True))
     )
     assert other.leased(1)
     assert frozen.put(entries=[entry(2)]).queued
@@ -201,28 +201,28 @@ def test_a_visit_goes_on_at_another_host_and_ends_at_its_own(join):
 
 def test_one_worker_at_a_time_begins_a_run(join, silence):
     one, two, three = join(), join(), join()
-    assert (one.take_turn(), two.take_turn()) == (True, False)
+    assert (one.lock_opening(), two.lock_opening()) == (True, False)
     silence(one)
-    assert two.take_turn()
+    assert two.lock_opening()
     with pytest.raises(StoreError, match="another worker"):
         one.clear()
     for worker in (two, one):
         worker.put(notes={notes.SEEDED: True}, pageless_records=['{"page": 0}'])
-    assert (three.take_turn(), three.pages) == (True, [0])
+    assert (three.lock_opening(), three.pages) == (True, [0])
 
 
-def test_the_job_ends_when_all_is_done_and_swept(join):
+def test_the_job_ends_when_all_is_done_and_no_more_is_found(join):
     one, two = join(), join()
     lease = one.leased(1)[1]
-    assert one.report(released=["a"]).quiet is None
+    assert one.report(released=["a"]).idle_version is None
     one.put(results=[done(lease)])
-    swept = two.report().quiet
+    version = two.report().idle_version
     one.put(entries=[entry(2, state=PageState.SKIPPED, reason=Reason.DEPTH)])
-    assert not (reply := two.report(swept=swept)).is_finished
-    assert two.report(swept=reply.quiet).is_finished
+    assert not (reply := two.report(exhausted_version=version)).is_finished
+    assert two.report(exhausted_version=reply.idle_version).is_finished
     assert "finished_at" in one.notes(JOB)
     two.leave()
-    assert not join().take_turn()
+    assert not join().lock_opening()
 
 
 def test_notes_are_news_to_the_others_once(join):

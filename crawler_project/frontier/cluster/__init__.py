@@ -1,1 +1,1 @@
-"""A worker among others that share its job: the hosts that it holds, and what it hands over."""
+"""A worker that shares its job with others: the hosts that it leases, and their state."""

@@ -1,4 +1,4 @@
-"""The ledger of a worker that shares its job. Between commits it meets the others in the store."""
+"""The store buffer of a worker that shares its job."""
 
 import asyncio
 import logging
@@ -8,11 +8,7 @@ from collections.abc import Callable, Mapping
 
 from crawler_project.errors import PageError, UnsentError
 from crawler_project.frontier.buffer import StoreBuffer
-from crawler_project.frontier.cluster.host_state import (
-    ReachabilityStateProvider,
-    RobotsStateProvider,
-    ThrottleStateProvider,
-)
+from crawler_project.frontier.cluster import host_state
 from crawler_project.frontier.cluster.leases import HostLeases
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
 from crawler_project.frontier.visit import PageVisit
@@ -27,14 +23,16 @@ logger = logging.getLogger(__name__)
 
 HEARTBEAT_INTERVAL = 0.25
 _POLL = 0.1
-_PATIENT_POLLS = 50
-_FEWEST_LINED_UP = 32
-# The rest of a term is for clocks that run apart, and for a request that is just being written.
+_SILENT_POLLS = 50
+_MIN_READY_HOSTS = 32
+# The rest of a lease is for clocks that run apart, and for a request that is just being written.
 _SAFE_SHARE = 0.8
-_SAVES_PER_TERM = 6
+_SAVES_PER_LEASE = 6
 
 
 class SharedStoreBuffer(StoreBuffer):
+    """Also sends heartbeats between commits, which lease and release hosts and bring notes."""
+
     def __init__(
         self,
         job: JobRun,
@@ -42,52 +40,49 @@ class SharedStoreBuffer(StoreBuffer):
         hosts: HostQueues,
         *,
         leased: Callable[[PageLease], None],
-        give_back: Callable[[PageVisit], None],
+        requeue: Callable[[PageVisit], None],
         changed: Callable[[], None],
     ) -> None:
         super().__init__(job, store, hosts, leased=leased, changed=changed)
         assert store.coordinator
         hosts.is_shared = True
-        self.providers |= {
-            "backoff": ThrottleStateProvider(hosts),
-            "health": ReachabilityStateProvider(hosts),
-        }
-        self.providers["robots"] = RobotsStateProvider(hosts)
+        self.providers["backoff"] = host_state.ThrottleStateProvider(hosts)
+        self.providers["health"] = host_state.ReachabilityStateProvider(hosts)
+        self.providers["robots"] = host_state.RobotsStateProvider(hosts)
         self._coordinator = store.coordinator
-        self._leases = HostLeases(hosts, self.providers, give_back)
-        self._term = job.options.limits.lease
+        self._leases = HostLeases(hosts, self.providers, requeue)
+        self._lease_time = job.options.limits.lease
         self._needed: Counter[str] = Counter()
-        self._is_dry = False
-        self._swept_version: int | None = None
+        self._is_idle = False
+        self._exhausted_version: int | None = None
         self._first_counts: Counter[str] | None = None
         self._hosts_left = False
         self._heartbeat_at = 0.0
         self._save_at = 0.0
 
-    async def wait_for_turn(self) -> bool:
+    async def wait_to_open(self) -> bool:
         polls = 0
         while not self._job.stop_reason:
-            if await self._coordinator.take_turn():
+            if await self._coordinator.lock_opening():
                 return True
-            if (polls := polls + 1) == _PATIENT_POLLS:
+            if (polls := polls + 1) == _SILENT_POLLS:
                 logger.warning("Waiting for another worker, which is seeding or closing the job.")
-            await asyncio.sleep(_POLL if polls < _PATIENT_POLLS else min(1, self._term / 4))
+            await asyncio.sleep(_POLL if polls < _SILENT_POLLS else min(1, self._lease_time / 4))
         return False
 
     async def leave(self) -> None:
         names = list(self._leases.held)
-        if self.is_sound and names:
-            await self._coordinator.heartbeat(
-                Heartbeat(learnt=self._leases.learnt(names), released=names)
-            )
+        if self.is_intact and names:
+            states = self._leases.changed_states(names)
+            await self._coordinator.heartbeat(Heartbeat(states=states, released=names))
         await self._coordinator.leave()
 
-    def sweep(self) -> None:
-        """Only the next meeting can tell whether the whole job has run dry."""
-        self._is_dry = True
+    def look_for_more(self) -> None:
+        """Only the next heartbeat can tell whether the whole job has run out of work."""
+        self._is_idle = True
 
-    async def borrow(self, name: str) -> HostQueue:
-        deadline = time.monotonic() + 2 * self._term
+    async def acquire_host(self, name: str) -> HostQueue:
+        deadline = time.monotonic() + 2 * self._lease_time
         self._needed[name] += 1
         try:
             while name not in self._leases.held:
@@ -98,38 +93,37 @@ class SharedStoreBuffer(StoreBuffer):
             self._needed -= Counter([name])
         return self._leases.held[name]
 
-    def check_hold(self, host: HostQueue) -> None:
+    def check_lease(self, host: HostQueue) -> None:
         # A host that is not in use has a request from outside the queue, as a pipeline makes.
-        is_held = host.name in self._leases.held and time.monotonic() < self._hosts.held_until
+        is_held = host.name in self._leases.held and time.monotonic() < self._hosts.leased_until
         if host.is_in_use and not is_held:
             raise UnsentError(Reason.CONNECTION, "the host's lease has run out", transient=True)
 
-    def _gain(self, backlogs: Mapping[str, HostBacklog]) -> None:
+    def _add_backlogs(self, backlogs: Mapping[str, HostBacklog]) -> None:
         held = self._leases.held
-        super()._gain(
-            {name: one for name, one in backlogs.items() if name in held and not held[name].away}
-        )
+        own = [name for name in backlogs if name in held and not held[name].is_remote]
+        super()._add_backlogs({name: backlogs[name] for name in own})
 
-    async def _gain_all(self) -> None:
-        """Hosts come with meetings."""
+    async def _load_backlogs(self) -> None:
+        """Backlogs come with the replies to heartbeats."""
 
-    async def _exchange(self) -> None:
-        await super()._exchange()
+    async def _sync(self) -> None:
+        await super()._sync()
         if time.monotonic() < self._heartbeat_at and not self._runs_low():
             return
-        was_dry, self._is_dry = self._is_dry, False
-        if was_dry:
-            await self._coordinator.end_turn()
+        was_idle, self._is_idle = self._is_idle, False
+        if was_idle:
+            await self._coordinator.unlock_opening()
         reply = await self._heartbeat()
-        self.swept = reply.is_finished
-        if was_dry and reply.quiet is not None and not reply.is_finished:
+        self.is_exhausted = reply.is_finished
+        if was_idle and reply.idle_version is not None and not reply.is_finished:
             if not await self._find_more():
-                self._swept_version = reply.quiet
+                self._exhausted_version = reply.idle_version
             self._heartbeat_at = 0
 
     async def _heartbeat(self) -> HeartbeatReply:
         leases, released = self._leases, self._leases.drained()
-        # A host's pages and cookies must reach the store before its next holder does.
+        # A host's pages and cookies must reach the store before another worker leases it.
         if self.batch:
             await self.commit()
         async with self._committing:
@@ -138,43 +132,43 @@ class SharedStoreBuffer(StoreBuffer):
             described = released
             if started >= self._save_at:
                 described = list(leases.held)
-                self._save_at = started + self._term / _SAVES_PER_TERM
-            learnt = leases.learnt(described)
+                self._save_at = started + self._lease_time / _SAVES_PER_LEASE
+            states = leases.changed_states(described)
             leases.forget(released)
             beat = Heartbeat(
-                wanted_hosts=self._appetite(),
-                learnt=learnt,
+                wanted_hosts=self._wanted_hosts(),
+                states=states,
                 released=released,
                 needed=[name for name in self._needed if name not in leases.held],
                 max_pages=self.max_pages,
-                swept=self._swept_version,
+                exhausted_version=self._exhausted_version,
             )
             reply = await self._coordinator.heartbeat(beat)
-            self._hosts.held_until = started + _SAFE_SHARE * self._term
-            self._hear(reply)
-            self._rearrange(reply)
+            self._hosts.leased_until = started + _SAFE_SHARE * self._lease_time
+            self._apply_news(reply)
+            self._apply_leases(reply)
         self._hosts_left = reply.hosts_left
         is_pressing = self._needed or leases.drained()
-        interval = _POLL if is_pressing else min(HEARTBEAT_INTERVAL, self._term / 8)
+        interval = _POLL if is_pressing else min(HEARTBEAT_INTERVAL, self._lease_time / 8)
         self._heartbeat_at = time.monotonic() + interval
         return reply
 
     def _runs_low(self) -> bool:
-        """On a list of small hosts, what one meeting brings is used up long before the next."""
-        return self._hosts_left and self._appetite() > _FEWEST_LINED_UP // 2
+        """On a list of small hosts, what one heartbeat brings is used up long before the next."""
+        return self._hosts_left and self._wanted_hosts() > _MIN_READY_HOSTS // 2
 
     @property
-    def _is_resting(self) -> bool:
+    def _takes_no_pages(self) -> bool:
         is_full = self.max_pages and self.done >= self.max_pages
         return bool(is_full or self._job.stop_reason or self.is_paused())
 
-    def _appetite(self) -> int:
-        if self._is_resting:
+    def _wanted_hosts(self) -> int:
+        if self._takes_no_pages:
             return 0
-        wanted = max(_FEWEST_LINED_UP, self._job.options.politeness.global_concurrent)
-        return max(0, wanted - self._leases.lined_up())
+        wanted = max(_MIN_READY_HOSTS, self._job.options.politeness.global_concurrent)
+        return max(0, wanted - self._leases.count_ready())
 
-    def _hear(self, reply: HeartbeatReply) -> None:
+    def _apply_news(self, reply: HeartbeatReply) -> None:
         counts = Counter(reply.counts)
         self.done = counts["done"] + sum(one.state is PageState.DONE for one in self.batch.results)
         if self._first_counts is None:
@@ -185,24 +179,24 @@ class SharedStoreBuffer(StoreBuffer):
             if kind in self._listeners and (kind, key) not in self.batch.notes:
                 self._listeners[kind](key, value)
 
-    def _rearrange(self, reply: HeartbeatReply) -> None:
+    def _apply_leases(self, reply: HeartbeatReply) -> None:
         leases = self._leases
-        if reply.was_expelled:
+        if reply.was_lost:
             logger.warning(
                 "This worker was silent for over %g s (limits.lease), so the others have taken "
                 "over its pages. It joins the job again.",
-                self._term,
+                self._lease_time,
             )
             leases.give_up(leases.held.values())
             leases.forget(list(leases.held))
         for name, grant in reply.granted.items():
             leases.take(name, grant)
-        self._gain(reply.backlogs)
+        self._add_backlogs(reply.backlogs)
         unfinished = {result.lease.host for result in self.batch.results}
         spared = {*self._needed, *unfinished}
         leases.give_up([host for host in leases.idle() if host.name not in spared])
         recalled = (leases.held.get(name) for name in reply.recalled if name not in self._needed)
         leases.give_up(filter(None, recalled))
         # Pages that stayed leased here beyond max_pages would keep the job from finishing.
-        surplus = len(leases.held) if self._is_resting else reply.surplus
+        surplus = len(leases.held) if self._takes_no_pages else reply.surplus
         leases.give_up(leases.least_used(surplus))

@@ -1,4 +1,4 @@
-"""What the frontier has learnt of a host, as it goes to the host's next holder."""
+"""What the frontier has learnt of a host, as JSON for the worker that next leases the host."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -12,14 +12,13 @@ from crawler_project.web.robots import ALLOW_ALL, RobotsRules
 
 @dataclass
 class ThrottleStateProvider:
+    """Carries a host's penalty and pause between workers."""
+
     hosts: HostQueues
 
     def describe(self, names: Collection[str]) -> Mapping[str, Any]:
-        throttles = {name: self.hosts[name].throttle for name in names}
-        return {
-            name: [round(throttle.penalty, 2), throttle.paused_until, throttle.pause_cause]
-            for name, throttle in throttles.items()
-        }
+        throttles = ((name, self.hosts[name].throttle) for name in names)
+        return {name: [round(t.penalty, 2), t.paused_until, t.pause_cause] for name, t in throttles}
 
     def adopt(self, name: str, value: Any, shift: float) -> None:
         throttle = self.hosts[name].throttle
@@ -30,13 +29,15 @@ class ThrottleStateProvider:
 
 @dataclass
 class ReachabilityStateProvider:
+    """Carries each origin's failures, and whether it was given up on, between workers."""
+
     hosts: HostQueues
 
     def describe(self, names: Collection[str]) -> Mapping[str, Any]:
         return {
             name: {
                 scheme: {
-                    "counts": [origin.answered, origin.failures, origin.witnessed],
+                    "counts": [origin.answered, origin.failures, origin.confirmed],
                     "times": [origin.first_failure, origin.last_failure, origin.closed_until],
                     "closed": (error := origin.closed)
                     and [isinstance(error, UnreachableError), error.reason, error.detail],
@@ -49,7 +50,7 @@ class ReachabilityStateProvider:
     def adopt(self, name: str, value: Any, shift: float) -> None:
         for scheme, known in value.items():
             origin = self.hosts[name].origin(scheme)
-            origin.answered, origin.failures, origin.witnessed = known["counts"]
+            origin.answered, origin.failures, origin.confirmed = known["counts"]
             times = (moment and moment + shift for moment in known["times"])
             origin.first_failure, origin.last_failure, origin.closed_until = times
             if known["closed"]:
@@ -60,6 +61,8 @@ class ReachabilityStateProvider:
 
 @dataclass
 class RobotsStateProvider:
+    """Carries each origin's robots.txt between workers, so that it is not fetched again."""
+
     hosts: HostQueues
 
     def describe(self, names: Collection[str]) -> Mapping[str, Any]:
@@ -77,9 +80,8 @@ class RobotsStateProvider:
         for scheme, (until, file) in value.items():
             origin = host.origin(scheme)
             origin.robots_until, origin.robots_file = until + shift, file
-            origin.robots = (
-                RobotsRules.for_all(file[0].encode("latin-1"), file[1]) if file else ALLOW_ALL
-            )
+            rules = RobotsRules.for_all(file[0].encode("latin-1"), file[1]) if file else ALLOW_ALL
+            origin.robots = rules
             # A delay that was too long has closed the origin instead.
             if not (origin.closed and origin.closed.reason is Reason.ROBOTS):
-                host.throttle.floor = max(host.throttle.floor, origin.robots.delay or 0)
+                host.throttle.floor = max(host.throttle.floor, rules.delay or 0)

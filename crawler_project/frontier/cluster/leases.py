@@ -10,36 +10,38 @@ from crawler_project.store.cluster import HostGrant, HostState, HostStateProvide
 
 
 class HostLeases:
-    """A held host that is ``away`` is being given up, once its requests have landed."""
+    """The worker's leased hosts. One that ``is_remote`` is released once its requests end."""
 
     def __init__(
         self,
         hosts: HostQueues,
         providers: Mapping[str, HostStateProvider],
-        give_back: Callable[[PageVisit], None],
+        requeue: Callable[[PageVisit], None],
     ) -> None:
         self.held: dict[str, HostQueue] = {}
         self._hosts = hosts
         self._providers = providers
-        self._give_back = give_back
+        self._requeue = requeue
         self._saved: dict[str, HostState] = {}
 
     def take(self, name: str, grant: HostGrant) -> None:
+        """Start to use a granted host, with the state that the previous worker left."""
         host, now = self._hosts[name], time.monotonic()
-        self.held[name], self._saved[name], host.away = host, {}, False
-        for topic, reader in self._providers.items():
-            if topic in grant.knowledge:
-                (then, value), age = grant.knowledge[topic]
-                reader.adopt(name, value, now - age - then)
-        if grant.rested is not None:
-            # The last holder may have sent a request just before it let go.
-            host.throttle.sent_at = max(host.throttle.sent_at, now - grant.rested)
+        self.held[name], self._saved[name], host.is_remote = host, {}, False
+        for topic, provider in self._providers.items():
+            if topic in grant.states:
+                (then, value), age = grant.states[topic]
+                provider.adopt(name, value, now - age - then)
+        if grant.free_for is not None:
+            # The previous worker may have sent a request just before it released the host.
+            host.throttle.sent_at = max(host.throttle.sent_at, now - grant.free_for)
 
     def give_up(self, hosts: Iterable[HostQueue]) -> None:
+        """Start no more requests to the hosts, and return their waiting visits to the store."""
         for host in hosts:
-            host.away = True
+            host.is_remote = True
             while host.visits:
-                self._give_back(self._hosts.pop(host))
+                self._requeue(self._hosts.pop(host))
             self._hosts.set_backlog(host, None)
 
     def forget(self, names: Collection[str]) -> None:
@@ -48,37 +50,38 @@ class HostLeases:
             del self._saved[name]
 
     def drained(self) -> list[str]:
-        return [name for name, host in self.held.items() if host.away and not host.is_in_use]
+        """The hosts that were given up and have no request under way, and so can be released."""
+        return [name for name, host in self.held.items() if host.is_remote and not host.is_in_use]
 
     def idle(self) -> list[HostQueue]:
-        return [
-            host for host in self._kept() if not (host.visits or host.backlog or host.is_in_use)
-        ]
+        return [one for one in self._kept() if not (one.visits or one.backlog or one.is_in_use)]
 
     def least_used(self, count: int) -> list[HostQueue]:
-        """So many more that ``count`` are being given up."""
+        """The further hosts to give up, so that ``count`` are being given up in all."""
         kept = self._kept()
         more = count - (len(self.held) - len(kept))
         return sorted(kept, key=lambda host: host.in_flight)[:more] if more > 0 else []
 
-    def lined_up(self) -> int:
+    def count_ready(self) -> int:
         """How many hosts could take a request now, and have one."""
-        now, today = time.monotonic(), time.time()
+        now, unix_now = time.monotonic(), time.time()
         return sum(
-            bool(host.visits or (host.backlog and host.backlog.due <= today))
+            bool(host.visits or (host.backlog and host.backlog.due <= unix_now))
             for host in self._kept()
-            if host.throttle.next_at <= now and not host.busy and host.on_wire < host.concurrency
+            if host.throttle.next_at <= now
+            and not host.blockers
+            and host.downloading < host.concurrency
         )
 
-    def learnt(self, names: Collection[str]) -> dict[str, HostState]:
-        """What has changed since it was last asked, with the time by this worker's clock."""
+    def changed_states(self, names: Collection[str]) -> dict[str, HostState]:
+        """The topics that changed since the last call, with the time by this worker's clock."""
         changes: defaultdict[str, HostState] = defaultdict(dict)
         now = time.monotonic()
-        for topic, writer in self._providers.items() if names else ():
-            for name, value in writer.describe(names).items():
+        for topic, provider in self._providers.items() if names else ():
+            for name, value in provider.describe(names).items():
                 if self._saved[name].get(topic) != value:
                     self._saved[name][topic], changes[name][topic] = value, (now, value)
         return changes
 
     def _kept(self) -> list[HostQueue]:
-        return [host for host in self.held.values() if not host.away]
+        return [host for host in self.held.values() if not host.is_remote]

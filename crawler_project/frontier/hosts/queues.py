@@ -14,11 +14,14 @@ from crawler_project.frontier.visit import PageVisit
 from crawler_project.store.values import HostBacklog
 from crawler_project.web.robots import RobotsRules
 
-MAX_HELD_PER_HOST = 64
-"""Fetched pages of one host that may wait for a browser before the host is left to rest."""
+CLOSED_FOR = 300
+"""Seconds for which the pages of an origin that was given up on fail without a request."""
+MAX_PROCESSING_PER_HOST = 64
+"""With so many downloaded pages in a browser or a callback, a host gets no more requests."""
 
-# With so many waiting in all, the room that is left is for the hosts that need no browser.
-_CROWD = 160
+# With so many pages being processed in all, each host may have only one. That leaves room for the
+# hosts that need no browser.
+_MANY_PROCESSING = 160
 _IDLE_HOSTS = 5000
 # A claim from a database server takes as long as several replies from a fast host.
 _ROUNDS_PER_SHARED_CLAIM = 8
@@ -37,14 +40,19 @@ class OriginState:
     """Its bytes as Latin-1 and the agents it was read for, if another worker may need them."""
     answered: bool = False
     failures: int = 0
-    """Rounds of requests in a row that did not reach it, or that it turned away."""
-    witnessed: int = 0
+    """Rounds of requests in a row that did not reach it, or that it answered with 429 or 503."""
+    confirmed: int = 0
     """How many of those came while the network was known to be up."""
     first_failure: float = 0
     last_failure: float = 0
     closed: PageError | None = None
     """Its pages end with this, without a request, until ``closed_until``."""
     closed_until: float = 0
+
+    def close(self, error: PageError, seconds: float = CLOSED_FOR) -> None:
+        """Give up on the origin for so many seconds."""
+        self.closed, self.closed_until = error, time.monotonic() + seconds
+        self.failures = self.confirmed = 0
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,8 @@ class HostWait:
 
 @dataclass(eq=False, slots=True)
 class HostQueue:
+    """One host's leased visits, its limits, and its counts of requests under way."""
+
     name: str
     throttle: HostThrottle
     interval: float
@@ -65,19 +75,21 @@ class HostQueue:
     concurrency: int
     visits: list[tuple[tuple[int, int], int, PageVisit]] = field(default_factory=list)
     backlog: HostBacklog | None = None
+    """What the store still has queued for the host."""
     origins: dict[str, OriginState] = field(default_factory=dict)
-    on_wire: int = 0
+    downloading: int = 0
     in_flight: int = 0
-    """Pages on the wire, in a browser or in a callback."""
-    busy: int = 0
+    """Pages that are downloading, in a browser or in a callback."""
+    blockers: int = 0
     """Requests that need the host to themselves: for its robots.txt, or by a browser."""
-    borrowed: int = 0
+    robots_redirects: int = 0
     """Requests for another host's robots.txt that were redirected here."""
-    away: bool = False
+    is_remote: bool = False
     """Workers share the job, and this one may start no request to the host."""
     serial: int = 0
-    ticket: int = 0
-    """Its one valid place in the heaps. Older places are ignored when they come up."""
+    """Rises in the order in which hosts were first seen."""
+    heap_id: int = 0
+    """The id of its one valid entry in the heaps. Older entries are ignored when they come up."""
 
     @property
     def head(self) -> PageVisit:
@@ -85,7 +97,7 @@ class HostQueue:
 
     @property
     def is_in_use(self) -> bool:
-        return bool(self.in_flight or self.busy or self.borrowed)
+        return bool(self.in_flight or self.blockers or self.robots_redirects)
 
     def wait(self, usual_interval: float) -> HostWait | None:
         """What the host's next page is waiting for, if anything."""
@@ -94,7 +106,7 @@ class HostQueue:
             return None
         if throttle.paused_until > now:
             return HostWait(self.name, throttle.pause_cause, throttle.paused_until - now)
-        if self.busy:
+        if self.blockers:
             return HostWait(self.name, "robots.txt or a wall", 0)
         if self.backlog and not self.visits and self.backlog.due > time.time():
             return HostWait(self.name, "a retry", self.backlog.due - time.time())
@@ -104,38 +116,44 @@ class HostQueue:
         return HostWait(self.name, "slowed down" if throttle.penalty else why, throttle.interval)
 
     def origin(self, url: str) -> OriginState:
+        """The state of the URL's scheme at this host."""
         scheme = url[:5]
         return self.origins.get(scheme) or self.origins.setdefault(scheme, OriginState())
 
 
 class HostQueues:
-    """A host is *waiting* for its time, *ready* to send, or *hungry* for leases from the store."""
+    """The queues of all hosts, ordered by which may send next.
+
+    A host with work is in at most one of three heaps: it is waiting for its time, it is ready to
+    send, or it needs leases from the store.
+    """
 
     def __init__(self, limits: Callable[[str], tuple[float, int]]) -> None:
         """``limits`` gives a host's shortest interval and its concurrency."""
         self._limits = limits
         self._hosts: dict[str, HostQueue] = {}
         self._idle: OrderedDict[str, None] = OrderedDict()
-        self._tickets = itertools.count(1)
+        self._ids = itertools.count(1)
         self._waiting: list[tuple[float, int, HostQueue]] = []
         self._ready: list[tuple[tuple[int, int], int, HostQueue]] = []
-        self._hungry: list[tuple[tuple[int, int, int], int, HostQueue]] = []
+        self._to_refill: list[tuple[tuple[int, int, int], int, HostQueue]] = []
         self.buffered = 0
+        """Visits in the queues of all hosts."""
         self.backlogged = 0
-        self.held = 0
-        """Pages of all hosts that are in flight, and off the wire."""
+        """Hosts that have pages queued in the store."""
+        self.processing = 0
+        """Pages of all hosts that are in flight and no longer downloading."""
         self.is_shared = False
-        self.held_until = math.inf
+        self.leased_until = math.inf
         """After this the leases of a shared job's hosts may have run out."""
 
     def __getitem__(self, name: str) -> HostQueue:
         host = self._hosts.get(name)
         if host is None:
             interval, concurrency = self._limits(name)
-            host = self._hosts[name] = HostQueue(
-                name, HostThrottle(interval), interval, concurrency
-            )
-            host.away, host.serial = self.is_shared, next(self._tickets)
+            host = HostQueue(name, HostThrottle(interval), interval, concurrency)
+            self._hosts[name] = host
+            host.is_remote, host.serial = self.is_shared, next(self._ids)
         return host
 
     def __iter__(self) -> Iterator[HostQueue]:
@@ -148,82 +166,83 @@ class HostQueues:
     def set_backlog(self, host: HostQueue, backlog: HostBacklog | None) -> None:
         self.backlogged += (backlog is not None) - (host.backlog is not None)
         host.backlog = backlog
-        self.review(host)
+        self.reschedule(host)
 
     def push(self, visit: PageVisit, *, first: bool = False) -> None:
+        """Queue a visit. Unless it goes ``first``, the caller must then reschedule its host."""
         host = self[visit.host]
-        heapq.heappush(host.visits, (_FIRST if first else visit.rank, next(self._tickets), visit))
+        heapq.heappush(host.visits, (_FIRST if first else visit.rank, next(self._ids), visit))
         self.buffered += 1
         if first:
-            self.review(host)
+            self.reschedule(host)
 
     def pop(self, host: HostQueue) -> PageVisit:
         self.buffered -= 1
         return heapq.heappop(host.visits)[2]
 
-    def review(self, host: HostQueue) -> None:
-        """Give the host its place. Call this after any change to it."""
-        host.ticket = ticket = next(self._tickets)
+    def reschedule(self, host: HostQueue) -> None:
+        """Put the host in the heap that suits its state. Call this after any change to it."""
+        host.heap_id = heap_id = next(self._ids)
         self._idle.pop(host.name, None)
         backlog, now = host.backlog, time.monotonic()
-        backlog_wait = backlog.due - time.time() if backlog else 0
-        may_hold = MAX_HELD_PER_HOST if self.held < _CROWD else 1
-        if host.busy or host.in_flight - host.on_wire >= may_hold:
+        due_in = backlog.due - time.time() if backlog else 0
+        may_process = MAX_PROCESSING_PER_HOST if self.processing < _MANY_PROCESSING else 1
+        if host.blockers or host.in_flight - host.downloading >= may_process:
             return
         if not host.visits and backlog is None:
-            self._retire(host)
+            self._mark_idle(host)
         elif host.throttle.next_at > now + _EARLY:
-            heapq.heappush(self._waiting, (host.throttle.next_at, ticket, host))
-        elif (
-            backlog and backlog_wait <= 0 and (not host.visits or backlog.rank < host.visits[0][0])
-        ):
+            heapq.heappush(self._waiting, (host.throttle.next_at, heap_id, host))
+        elif backlog and due_in <= 0 and (not host.visits or backlog.rank < host.visits[0][0]):
             # Hosts that were met first go first, so that only as many are under way, with their
             # connections and robots.txt, as it takes to keep the crawler busy.
-            heapq.heappush(self._hungry, ((*backlog.rank, host.serial), ticket, host))
+            heapq.heappush(self._to_refill, ((*backlog.rank, host.serial), heap_id, host))
         elif not host.visits:
-            heapq.heappush(self._waiting, (now + backlog_wait + 2 * _EARLY, ticket, host))
-        elif host.on_wire < self._allowance(host):
-            heapq.heappush(self._ready, (host.visits[0][0], ticket, host))
+            heapq.heappush(self._waiting, (now + due_in + 2 * _EARLY, heap_id, host))
+        elif host.downloading < self._concurrency_of(host):
+            heapq.heappush(self._ready, (host.visits[0][0], heap_id, host))
 
-    def _allowance(self, host: HostQueue) -> int:
+    def _concurrency_of(self, host: HostQueue) -> int:
         """A host that is failing gets one request at a time, until it answers again."""
         return 1 if host.origin(host.head.request.url).failures else host.concurrency
 
-    def _retire(self, host: HostQueue) -> None:
-        if host.in_flight or host.on_wire:
+    def _mark_idle(self, host: HostQueue) -> None:
+        """The host that has been idle for longest is forgotten once there are too many."""
+        if host.in_flight or host.downloading:
             return
         self._idle[host.name] = None
         if len(self._idle) > _IDLE_HOSTS:
             oldest = self._hosts[next(iter(self._idle))]
-            if oldest.throttle.next_at < time.monotonic() and (oldest.away or not self.is_shared):
+            is_leased = self.is_shared and not oldest.is_remote
+            if oldest.throttle.next_at < time.monotonic() and not is_leased:
                 del self._idle[oldest.name], self._hosts[oldest.name]
             else:
                 self._idle.move_to_end(oldest.name)
 
     def next_ready(self) -> HostQueue | None:
-        """The host that may send now. It loses its place until it is reviewed."""
+        """A host that may send now. It is not offered again until it is rescheduled."""
         now = time.monotonic()
         while self._waiting and self._waiting[0][0] <= now + _EARLY:
-            _, ticket, host = heapq.heappop(self._waiting)
-            if ticket == host.ticket:
-                self.review(host)
+            _, heap_id, host = heapq.heappop(self._waiting)
+            if heap_id == host.heap_id:
+                self.reschedule(host)
         while self._ready:
-            _, ticket, host = heapq.heappop(self._ready)
-            if ticket == host.ticket:
+            _, heap_id, host = heapq.heappop(self._ready)
+            if heap_id == host.heap_id:
                 return host
         return None
 
     @property
-    def any_hungry(self) -> bool:
-        while self._hungry and self._hungry[0][1] != self._hungry[0][2].ticket:
-            heapq.heappop(self._hungry)
-        return bool(self._hungry)
+    def needs_leases(self) -> bool:
+        while self._to_refill and self._to_refill[0][1] != self._to_refill[0][2].heap_id:
+            heapq.heappop(self._to_refill)
+        return bool(self._to_refill)
 
-    def take_hungry(self, limit: int) -> dict[str, int]:
-        """How many leases each hungry host can use at once. Few, so that few are lost to a kill."""
+    def wanted_leases(self, limit: int) -> dict[str, int]:
+        """How many leases to claim, for up to ``limit`` hosts. Few, so that a kill loses few."""
         wanted: dict[str, int] = {}
-        while len(wanted) < limit and self.any_hungry:
-            host = heapq.heappop(self._hungry)[2]
+        while len(wanted) < limit and self.needs_leases:
+            host = heapq.heappop(self._to_refill)[2]
             most = host.concurrency * (_ROUNDS_PER_SHARED_CLAIM if self.is_shared else 1)
             soon = int(0.25 / host.throttle.interval) if host.throttle.interval else most
             wanted[host.name] = max(1, min(soon, most))
@@ -231,4 +250,5 @@ class HostQueues:
 
     @property
     def next_at(self) -> float | None:
+        """The monotonic time at which the first waiting host is due."""
         return self._waiting[0][0] if self._waiting else None

@@ -12,7 +12,7 @@ from scrapy.crawler import Crawler
 from crawler_project.errors import PageError, UnreachableError, UnsentError
 from crawler_project.frontier.failures import page_error, wait_asked_by
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues, OriginState
-from crawler_project.frontier.hosts.reachability import ReachabilityMonitor, close
+from crawler_project.frontier.hosts.reachability import ReachabilityMonitor
 from crawler_project.frontier.hosts.throttle import backoff
 from crawler_project.job.run import JobRun
 from crawler_project.meta import ALTERNATIVES, SEED, VERBATIM
@@ -33,13 +33,17 @@ _INHERITED = (SEED, ALTERNATIVES, "proxy")
 
 
 class RobotsFetcher:
+    """Fetches each origin's robots.txt when it is due, and applies its rules and Crawl-delay.
+
+    ``wait_for_host`` holds a redirect of the file to the rate of the host that it leads to.
+    """
+
     def __init__(
         self,
         crawler: Crawler,
         hosts: HostQueues,
         reachability: ReachabilityMonitor,
-        *,
-        turn: Callable[[str], AbstractAsyncContextManager[None]],
+        wait_for_host: Callable[[str], AbstractAsyncContextManager[None]],
         changed: Callable[[], None],
     ) -> None:
         self.fetches: set[asyncio.Task[None]] = set()
@@ -48,7 +52,7 @@ class RobotsFetcher:
         self._options = self._job.options
         self._hosts = hosts
         self._reachability = reachability
-        self._turn = turn
+        self._wait_for_host = wait_for_host
         self._changed = changed
         if not self._options.politeness.obey_robots:
             logger.warning("robots.txt is being ignored. Make sure that the sites allow this.")
@@ -58,9 +62,9 @@ class RobotsFetcher:
 
     def fetch(self, host: HostQueue) -> None:
         """Start to fetch the file for the host's next page."""
-        host.busy += 1
+        host.blockers += 1
         host.throttle.sent_at = time.monotonic()
-        self.fetches.add(task := asyncio.create_task(self._settle(host, host.head.request)))
+        self.fetches.add(task := asyncio.create_task(self._fetch(host, host.head.request)))
         task.add_done_callback(self._forget)
 
     def close(self) -> None:
@@ -71,7 +75,7 @@ class RobotsFetcher:
         self.fetches.discard(task)
         self._changed()
 
-    async def _settle(self, host: HostQueue, waiting: Request) -> None:
+    async def _fetch(self, host: HostQueue, waiting: Request) -> None:
         origin, sent_at = host.origin(waiting.url), time.monotonic()
         request = _request(f"{origin_of(waiting.url)}/robots.txt", waiting)
         try:
@@ -80,14 +84,14 @@ class RobotsFetcher:
             if self._job.stop_reason or isinstance(error := page_error(raised), UnsentError):
                 return
             if isinstance(error, UnreachableError):
-                self._reachability.unreachable(host, request, error, sent_at)
+                self._reachability.record_unreachable(host, request, error, sent_at)
             elif error.reason in _NO_FILE:
-                self._adopt(host, origin, ALLOW_ALL)
+                self._set_rules(host, origin, ALLOW_ALL)
             else:
-                self._unavailable(host, origin, str(error), None)
+                self._unavailable(host, waiting.url, str(error), None)
         finally:
-            host.busy -= 1
-            self._hosts.review(host)
+            host.blockers -= 1
+            self._hosts.reschedule(host)
 
     async def _download(self, request: Request) -> Page:
         page = page_of(await self._crawler.engine.download_async(request))
@@ -96,7 +100,7 @@ class RobotsFetcher:
             if not location or not (url := resolve(page.url, location)):
                 break
             try:
-                async with self._turn(url):
+                async with self._wait_for_host(url):
                     response = await self._crawler.engine.download_async(_request(url, request))
                 page = page_of(response)
             except UnreachableError as error:
@@ -107,43 +111,43 @@ class RobotsFetcher:
     def _read(self, host: HostQueue, url: str, page: Page, request: Request) -> None:
         origin = host.origin(url)
         if (page.status >= 500 or page.status == 429) and not wall(page):
-            self._unavailable(host, origin, f"HTTP {page.status}", wait_asked_by(page))
+            self._unavailable(host, url, f"HTTP {page.status}", wait_asked_by(page))
             return
-        self._reachability.answered(origin, url)
+        self._reachability.record_answer(origin, url)
         agent = (request.headers.get("User-Agent") or b"").decode(errors="replace")
         chosen = self._crawler.settings["ROBOTSTXT_USER_AGENT"]
         agents = [chosen] if chosen else [agent, *self._options.http.user_agent]
         found = 200 <= page.status < 300
-        self._adopt(host, origin, RobotsRules.for_all(page.body, agents) if found else ALLOW_ALL)
+        rules = RobotsRules.for_all(page.body, agents) if found else ALLOW_ALL
+        self._set_rules(host, origin, rules)
         if found and self._hosts.is_shared:
             origin.robots_file = page.body[: 2 * MAX_BYTES + 4].decode("latin-1"), agents
 
-    def _adopt(self, host: HostQueue, origin: OriginState, robots: RobotsRules) -> None:
+    def _set_rules(self, host: HostQueue, origin: OriginState, robots: RobotsRules) -> None:
         politeness, delay = self._options.politeness, robots.delay or 0
         origin.robots, origin.robots_until = robots, time.monotonic() + politeness.robots_ttl
         if delay > self._options.limits.retry_after:
             detail = f"its Crawl-delay of {delay:.0f} s is over limits.retry_after"
-            close(origin, PageError(Reason.ROBOTS, detail), politeness.robots_ttl)
+            origin.close(PageError(Reason.ROBOTS, detail), politeness.robots_ttl)
         else:
             host.throttle.floor = max(host.interval, delay)
         origin.robots_file = None
         # However short its life, a copy must outlast the wait for the page that it was fetched for.
         origin.robots_until += host.throttle.interval
 
-    def _unavailable(
-        self, host: HostQueue, origin: OriginState, cause: str, asked: float | None
-    ) -> None:
-        now, too_long = time.monotonic(), (asked or 0) > self._options.limits.retry_after
+    def _unavailable(self, host: HostQueue, url: str, cause: str, asked: float | None) -> None:
+        """Keep a stale copy if there is one. Otherwise retry, and in the end close the origin."""
+        origin, now = host.origin(url), time.monotonic()
+        too_long = (asked or 0) > self._options.limits.retry_after
         origin.failures += 1
         if origin.robots is not None:
             origin.robots_until = now + _RETRY_STALE_COPY
         elif origin.failures >= self._options.http.attempts or too_long:
             detail = f"robots.txt cannot be read ({cause}), so nothing may be fetched"
-            close(origin, PageError(Reason.ROBOTS_UNAVAILABLE, detail))
+            origin.close(PageError(Reason.ROBOTS_UNAVAILABLE, detail))
         else:
-            host.throttle.pause(
-                now + max(asked or 0, backoff(origin.failures)), f"robots.txt: {cause}"
-            )
+            wait = max(asked or 0, backoff(origin.failures))
+            host.throttle.pause(now + wait, f"robots.txt: {cause}")
 
 
 def _request(url: str, cause: Request) -> Request:

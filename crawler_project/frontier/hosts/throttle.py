@@ -21,6 +21,8 @@ def backoff(failures: int, first: float = 1) -> float:
 
 @dataclass(slots=True)
 class HostThrottle:
+    """The interval between one host's requests, which grows while the host is struggling."""
+
     floor: float
     """The shortest interval between requests: the user's limit, or the host's ``Crawl-delay``."""
     penalty: float = 0
@@ -50,10 +52,12 @@ class HostThrottle:
         return self._written_at - now
 
     def pause(self, until: float, cause: str) -> None:
+        """Allow no request before ``until``. A longer pause stays as it is."""
         if until > self.paused_until:
             self.paused_until, self.pause_cause = until, cause
 
-    def answered(self, latency: float) -> None:
+    def record_latency(self, latency: float) -> None:
+        """A good reply. The penalty shrinks, unless replies have become much slower than usual."""
         self._errors *= 0.8
         if self._latency is None:
             self._latency = self._usual_latency = latency
@@ -68,13 +72,14 @@ class HostThrottle:
         else:
             self.penalty = self.penalty * _RECOVERY if self.penalty > 0.005 else 0
 
-    def erred(self) -> None:
+    def record_error(self) -> None:
         """A server error or a timeout. A few broken pages say nothing about the host."""
         self._errors = self._errors * 0.9 + 0.1
         if self._errors > _TOLERATED_ERRORS:
             self._slow_down(limit=max(1, 2 * self.floor))
 
-    def throttled(self) -> None:
+    def record_throttling(self) -> None:
+        """A 429 or 503, which slows the host at once."""
         self._slow_down(limit=MAX_PENALTY)
 
     def _slow_down(self, limit: float) -> None:

@@ -26,7 +26,7 @@ _IN_MEMORY = json.dumps({"in_memory": True})
 
 @dataclass
 class RequestMapper:
-    """For tiercrawl's own spiders."""
+    """Turns requests of tiercrawl's own spiders into queue entries, and leases into requests."""
 
     crawler: Crawler
     is_starting: bool = True
@@ -38,12 +38,12 @@ class RequestMapper:
         return self.crawler.spider
 
     def entry_of(self, request: Request, parent: PageVisit | None) -> QueueEntry:
+        """The entry for a link of ``parent``, or for a seed if there is none."""
         url, page = request.url, self.identify(request, parent)
         data = self.store(request, page)
         if parent is None:
-            return QueueEntry(
-                page, url, host_of(url), 0, SEED_PRIORITY + request.priority, None, data
-            )
+            priority = SEED_PRIORITY + request.priority
+            return QueueEntry(page, url, host_of(url), 0, priority, None, data)
         depth = parent.lease.depth + (not SAME_DEPTH.of(request))
         return QueueEntry(page, url, host_of(url), depth, request.priority, parent.lease.id, data)
 
@@ -57,6 +57,7 @@ class RequestMapper:
         return page
 
     def store(self, request: Request, page: int) -> str | None:
+        """What the request has besides its URL, as JSON for its entry."""
         return dump_request(request, self.spider)
 
     def request_of(self, lease: PageLease) -> Request:
@@ -66,11 +67,11 @@ class RequestMapper:
         return request
 
     def release(self, page: int) -> None:
-        """The page has its outcome."""
+        """Forget what was kept in memory for a page that now has its outcome."""
 
 
 class AddonRequestMapper(RequestMapper):
-    """For a spider of another project, whose fingerprints and ``dont_filter`` hold."""
+    """The mapper for another project's spider, whose fingerprints and ``dont_filter`` hold."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)

@@ -1,4 +1,4 @@
-"""Requests as data: nothing that is read from a store is unpickled."""
+"""Requests, and visits that go on in another worker, as JSON. Nothing is ever unpickled."""
 
 import json
 from typing import Any
@@ -6,9 +6,11 @@ from typing import Any
 from scrapy import Request, Spider
 
 from crawler_project.frontier.requests.codec import decode, encode, loaded_class, name_of
+from crawler_project.frontier.visit import PageVisit
 from crawler_project.meta import SAME_DEPTH, SEED, VERBATIM
-from crawler_project.store.values import PageLease
+from crawler_project.store.values import Handoff, PageLease, PageResult
 from crawler_project.tiers.routing import ROUTE
+from crawler_project.web.links import Link
 
 NOT_DATA = (TypeError, RecursionError)
 """What ``dump_request`` raises for a request that cannot be stored."""
@@ -50,10 +52,8 @@ def load_request(lease: PageLease, spider: Spider, usual_meta: dict[str, Any]) -
     if not issubclass(kind, Request):
         raise TypeError(f"{kind} is not a class of requests")
     fields["meta"] = usual_meta | fields.get("meta", {})
-    fields["headers"] = {
-        name: [value.encode("latin-1") for value in values]
-        for name, values in fields.get("headers", {}).items()
-    }
+    headers = fields.get("headers", {}).items()
+    fields["headers"] = {name: [v.encode("latin-1") for v in values] for name, values in headers}
     for role in {"callback", "errback"} & fields.keys():
         fields[role] = getattr(spider, fields[role])
     return kind(url=lease.url, priority=lease.priority, **fields)
@@ -66,3 +66,26 @@ def _method_name(callback: Any, spider: Spider) -> str | None:
     if getattr(spider, name, None) != callback:
         raise TypeError(f"its callback {name} is not a method of the spider")
     return name
+
+
+def handoff_of(visit: PageVisit, first: Request, spider: Spider) -> Handoff:
+    """The visit as data. Raises ``TypeError`` if it cannot be stored.
+
+    ``first`` is the request as the store has it. What middlewares have added since is left out: it
+    may be a password, and they add it again.
+    """
+    request = visit.request
+    headers = {name: values for name, values in first.headers.items() if name in request.headers}
+    meta = {key: value for key, value in request.meta.items() if "proxy" not in key}
+    meta |= {key: value for key, value in first.meta.items() if "proxy" in key}
+    stored = dump_request(request.replace(headers=headers, meta=meta), spider, whole_meta=True)
+    return Handoff(visit.host, json.dumps([request.url, stored, visit.spent, visit.result.final]))
+
+
+def resume_handoff(lease: PageLease, handoff: Handoff, spider: Spider) -> PageVisit:
+    """The visit that another worker stored with ``handoff_of``."""
+    url, stored, spent, final = json.loads(handoff.visit)
+    # A referrer keeps the new URL from being taken for a seed, and so from being trusted as one.
+    request = load_request(lease._replace(url=url, request=stored, referrer=lease.url), spider, {})
+    result = PageResult(lease, final=final and Link(*final))
+    return PageVisit(lease, request, handoff.host, result, spent=spent)

@@ -1,4 +1,4 @@
-"""What a commit and a claim do besides when workers share the job."""
+"""What a commit and a claim also do when workers share the job."""
 
 import json
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from crawler_project.reasons import Reason
+from crawler_project.store import values
 from crawler_project.store.notes import COOKIES, JOB, OUTPUTS, PAUSES, SEEDED, VERDICTS
 from crawler_project.store.postgres.heartbeat import FINISHED
 from crawler_project.store.postgres.hosts import LONGEST_NAME, announce
@@ -14,20 +15,11 @@ from crawler_project.store.postgres.worker import NEW_VERSION, WorkerConnection
 from crawler_project.store.sql.claims import claim
 from crawler_project.store.sql.commit import BatchCommit
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed
-from crawler_project.store.values import (
-    CommitBatch,
-    CommitReceipt,
-    Handoff,
-    HostBacklog,
-    HostClaim,
-    PageLease,
-    PageResult,
-    PageState,
-    QueueEntry,
-)
+from crawler_project.store.values import CommitBatch, HostClaim, PageLease, PageResult, PageState
 
-_OUTDATED_BY_NEXT_WORKER = (COOKIES, PAUSES)
-END_TURN = "UPDATE job SET opener = NULL WHERE opener = ?"
+_PER_HOST = (COOKIES, PAUSES)
+"""Notes that the worker which next leased the host may have replaced with newer ones."""
+UNLOCK_OPENING = "UPDATE job SET opener = NULL WHERE opener = ?"
 REOPEN = f"DELETE FROM notes WHERE {FINISHED}"
 
 _NO_SUCH_HOST: dict[str, Any] = {
@@ -39,10 +31,10 @@ _NO_SUCH_HOST: dict[str, Any] = {
 
 def commit(
     db: SqlTransaction, worker: WorkerConnection, batch: CommitBatch, max_pages: int | None
-) -> CommitReceipt:
-    """The caller has locked the job."""
+) -> values.CommitReceipt:
+    """Apply the batch, and tell the other workers of it. The caller has locked the job."""
     batch = _admitted(db, worker, batch)
-    queued: dict[str, HostBacklog] = {}
+    queued: dict[str, values.HostBacklog] = {}
     for result in batch.results:
         if handoff := result.handoff:
             lease = result.lease
@@ -51,7 +43,7 @@ def commit(
                 " WHERE id = ? AND epoch = ? AND state = 'leased'",
                 *(*handoff, lease.id, lease.epoch),
             )
-            queued[handoff.host] = HostBacklog((lease.attempts, -lease.priority))
+            queued[handoff.host] = values.HostBacklog((lease.attempts, -lease.priority))
     receipt = BatchCommit(db, max_pages).apply(batch)
     queued |= {host: backlog.merged(queued.get(host)) for host, backlog in receipt.queued.items()}
     announce(db, queued, unless_held_by=worker.id)
@@ -59,28 +51,21 @@ def commit(
     if pages := sum(result.state is not PageState.QUEUED for result in batch.results):
         db.write(REOPEN)
         db.write("UPDATE workers SET pages = pages + ? WHERE id = ?", pages, worker.id)
-    if batch.results or batch.entries or batch.verdicts or batch.pageless_records:
+    if batch.changes_queue or batch.pageless_records:
         db.write(NEW_VERSION)
     if SEEDED in batch.notes:
-        db.write(END_TURN, worker.id)
-    return CommitReceipt(queued, receipt.done)
+        db.write(UNLOCK_OPENING, worker.id)
+    return values.CommitReceipt(queued, receipt.done)
 
 
 def _admitted(db: SqlTransaction, worker: WorkerConnection, batch: CommitBatch) -> CommitBatch:
     """The part of the batch that may be committed. The batch itself may be needed again."""
-    batch = replace(
-        batch,
-        entries=list(map(_nameable, batch.entries)),
-        results=list(map(_continuable, batch.results)),
-    )
+    entries, results = map(_checked_entry, batch.entries), map(_checked_result, batch.results)
+    batch = replace(batch, entries=list(entries), results=list(results))
     if worker.state == "lost":
         # Links are true whoever found them, and the worker will go on taking them for seen.
         batch.results = []
-        batch.notes = {
-            name: note
-            for name, note in batch.notes.items()
-            if name.kind not in _OUTDATED_BY_NEXT_WORKER
-        }
+        batch.notes = {n: value for n, value in batch.notes.items() if n.kind not in _PER_HOST}
     # A worker that took over the seeding has committed the same items.
     is_start = batch.pageless_records and SEEDED in batch.notes
     if is_start and db.query("SELECT FROM notes WHERE kind = ? AND key = ?", *SEEDED):
@@ -88,14 +73,14 @@ def _admitted(db: SqlTransaction, worker: WorkerConnection, batch: CommitBatch) 
     return batch
 
 
-def _nameable(entry: QueueEntry) -> QueueEntry:
+def _checked_entry(entry: values.QueueEntry) -> values.QueueEntry:
     if len(entry.host) <= LONGEST_NAME:
         return entry
     entry = entry._replace(host=entry.host[:LONGEST_NAME])
     return entry._replace(**_NO_SUCH_HOST) if entry.state is PageState.QUEUED else entry
 
 
-def _continuable(result: PageResult) -> PageResult:
+def _checked_result(result: PageResult) -> PageResult:
     if result.handoff and len(result.handoff.host) > LONGEST_NAME:
         return PageResult(result.lease, **_NO_SUCH_HOST)
     return result
@@ -103,22 +88,16 @@ def _continuable(result: PageResult) -> PageResult:
 
 def _publish(db: SqlTransaction, me: int, batch: CommitBatch) -> None:
     """Only the latest of each note is kept, so the news grow no larger than the notes."""
-    news = {
-        name: note for name, note in batch.notes.items() if not name.kind.startswith((JOB, OUTPUTS))
-    }
+    news = {n: value for n, value in batch.notes.items() if not n.kind.startswith((JOB, OUTPUTS))}
     db.write_each("DELETE FROM news WHERE kind = ? AND key = ?", news)
     # A later verdict may be a lower one from a worker that has not heard, so each tier has a key.
-    news |= {
-        VERDICTS.note(f"{one} {tier}"): True for one, tier in batch.verdicts.items() if tier.rank
-    }
-    db.write_each(
-        "INSERT INTO news (worker, kind, key, value) VALUES (?, ?, ?, ?)",
-        [(me, *name, json.dumps(note)) for name, note in news.items()],
-    )
+    news |= {VERDICTS.note(f"{t} {tier}"): True for t, tier in batch.verdicts.items() if tier.rank}
+    rows = [(me, *name, json.dumps(value)) for name, value in news.items()]
+    db.write_each("INSERT INTO news (worker, kind, key, value) VALUES (?, ?, ?, ?)", rows)
 
 
 def claim_own(db: SqlTransaction, me: int, wanted: Mapping[str, int]) -> dict[str, HostClaim]:
-    """It needs no lock on the job, since nobody else claims from these hosts."""
+    """Lease pages of the worker's own hosts. Nobody else may, so the job needs no lock."""
     own = db.query("SELECT name FROM hosts WHERE name = ANY (?) AND worker = ?", list(wanted), me)
     claims = claim(db, {name: wanted[name] for (name,) in own}, partial(_lease, me))
     return {name: claims.get(name, HostClaim([], None)) for name in wanted}
@@ -137,9 +116,7 @@ def _lease(me: int, db: SqlTransaction, offers: list[PageLease]) -> dict[int, Pa
         *(me, listed(offer.id for offer in offers)),
     )
     by_id = {offer.id: offer for offer in offers}
-    return {
-        page: by_id[page]._replace(
-            epoch=epoch, host=host, handoff=visit and Handoff(by_id[page].host, visit)
-        )
-        for page, epoch, host, visit in rows
-    }
+    for page, epoch, host, visit in rows:
+        handoff = visit and values.Handoff(by_id[page].host, visit)
+        by_id[page] = by_id[page]._replace(epoch=epoch, host=host, handoff=handoff)
+    return {page: by_id[page] for page, *_ in rows}

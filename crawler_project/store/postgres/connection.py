@@ -18,6 +18,7 @@ from crawler_project.store.postgres.dialect import PostgresTransaction
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+_Prepare = Callable[[PostgresTransaction], None]
 
 # Left to the system, a connection to a machine that has vanished lasts for hours.
 _DEFAULTS = {
@@ -29,38 +30,35 @@ _DEFAULTS = {
     "fallback_application_name": "tiercrawl",
 }
 # Lost connections, deadlocks, a full disk, a shutdown, and a primary that has become a standby.
-_PASSING = ("08", "40", "53", "57P", "25006", "25P03")
+_TRANSIENT = ("08", "40", "53", "57P", "25006", "25P03")
 _LONGEST_PAUSE = 1
 
 
 class PostgresConnection:
-    def __init__(
-        self,
-        url: str,
-        *,
-        writes: bool,
-        prepare: Callable[[PostgresTransaction], None] = lambda db: None,
-    ) -> None:
+    """Runs functions of a transaction on its own thread, and connects when it must."""
+
+    def __init__(self, url: str, *, writes: bool, prepare: _Prepare = lambda db: None) -> None:
         """``prepare`` is called for each new session."""
-        self.patience = 0.0
-        """Seconds for which ``persist`` keeps trying."""
+        self.max_outage = 0.0
+        """Seconds for which ``run_retrying`` keeps trying."""
         self._url = url
         self._writes = writes
         self._prepare = prepare
         self._thread = ThreadPoolExecutor(1, "postgres")
         self._session: psycopg.Connection[Any] | None = None
 
-    async def persist(self, work: Callable[[PostgresTransaction], T]) -> T:
+    async def run_retrying(self, work: Callable[[PostgresTransaction], T]) -> T:
         """``work`` runs again in a new session if the database goes away under it."""
         since, pause = None, 0.05
         while True:
             try:
                 answer = await self._in_thread(lambda: self.run(work))
             except psycopg.Error as error:
-                if since is None and self.patience and _is_passing(error):
+                if since is None and self.max_outage and _is_transient(error):
                     since = time.monotonic()
-                    logger.warning("Waiting for the database: %s", _said(error))
-                if not (since and _is_passing(error) and time.monotonic() < since + self.patience):
+                    logger.warning("Waiting for the database: %s", _message_of(error))
+                may_wait = since and time.monotonic() < since + self.max_outage
+                if not (may_wait and _is_transient(error)):
                     raise self._explained(error) from None
                 await asyncio.sleep(pause)
                 pause = min(_LONGEST_PAUSE, 2 * pause)
@@ -69,7 +67,7 @@ class PostgresConnection:
                     logger.warning("The database is back after %.0f s.", time.monotonic() - since)
                 return answer
 
-    async def once(self, work: Callable[[PostgresTransaction], T]) -> T:
+    async def run_once(self, work: Callable[[PostgresTransaction], T]) -> T:
         """For a step of a transaction, which a new session could not continue."""
         try:
             return await self._in_thread(lambda: self.run(work))
@@ -119,17 +117,17 @@ class PostgresConnection:
         return psycopg.connect(autocommit=True, **chosen)
 
     def _explained(self, error: psycopg.Error) -> StoreError:
-        advice = "; run the same command again when it is back" if self.patience else ""
-        advice *= _is_passing(error)
-        return StoreError(f"cannot use the store {shown(self._url)}: {_said(error)}{advice}")
+        advice = "; run the same command again when it is back" if self.max_outage else ""
+        advice *= _is_transient(error)
+        return StoreError(f"cannot use the store {shown(self._url)}: {_message_of(error)}{advice}")
 
 
-def _is_passing(error: psycopg.Error) -> bool:
+def _is_transient(error: psycopg.Error) -> bool:
     if error.sqlstate:
-        return error.sqlstate.startswith(_PASSING)
+        return error.sqlstate.startswith(_TRANSIENT)
     return isinstance(error, psycopg.OperationalError)
 
 
-def _said(error: psycopg.Error) -> str:
+def _message_of(error: psycopg.Error) -> str:
     """Without the statement that the server quotes, which may hold cookies."""
     return " ".join((error.diag.message_primary or str(error)).split())

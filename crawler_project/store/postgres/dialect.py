@@ -1,6 +1,6 @@
 """The rules' statements on PostgreSQL.
 
-Writes wait for the next question, and travel with it as one message. Values are therefore quoted
+Writes wait for the next query, and travel with it as one message. Values are therefore quoted
 here by libpq: a pipeline of bound statements would give up the interpreter lock for each of them,
 and wait for the crawler's thread to hand it back while the whole job is locked.
 """
@@ -29,6 +29,8 @@ _ROWS_AT_ONCE = 500
 
 
 class PostgresTransaction:
+    """``SqlTransaction`` on PostgreSQL. It translates each statement, and batches writes."""
+
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self._connection = connection
         self._quote = Transformer(connection).as_literal
@@ -39,11 +41,11 @@ class PostgresTransaction:
         return self.query_each(sql, [parameters])[0]
 
     def query_each(self, sql: str, rows: Iterable[Sequence[object]]) -> list[list[Any]]:
-        questions = [self._filled(sql, row) for row in rows]
-        if not questions:
+        queries = [self._filled(sql, row) for row in rows]
+        if not queries:
             return []
-        cursor = self._send(*questions)
-        return [cursor.set_result(place).fetchall() for place in range(-len(questions), 0)]
+        cursor = self._send(*queries)
+        return [cursor.set_result(index).fetchall() for index in range(-len(queries), 0)]
 
     def change(self, sql: str, *parameters: object) -> int:
         return self._send(self._filled(sql, parameters)).set_result(-1).rowcount

@@ -1,12 +1,13 @@
-"""One worker's exchange of hosts and news with the job. The caller has locked the job."""
+"""A worker's heartbeat, and how it spreads hosts among workers. The caller has locked the job."""
 
 import json
 from collections import defaultdict
-from typing import Any
+from collections.abc import Sequence
+from math import ceil
+from typing import Any, NamedTuple
 
 from crawler_project.store.cluster import Heartbeat, HeartbeatReply, HostGrant
 from crawler_project.store.postgres.hosts import FREE, LONGEST_NAME, announce_all, take_back
-from crawler_project.store.postgres.shares import WorkerLoad, to_give, to_take
 from crawler_project.store.postgres.worker import LIVE
 from crawler_project.store.sql.dialect import SqlTransaction
 from crawler_project.store.values import HostBacklog
@@ -16,12 +17,12 @@ IN_FLIGHT = "EXISTS (SELECT FROM pages WHERE state = 'leased')"
 
 _UNHELD = "FROM hosts WHERE worker IS NULL AND waiting AND needed_by IS NULL ORDER BY turn LIMIT ?"
 _MOST_COUNTED = 2000
-_HUNGER_LASTS = 2
-"""Seconds. No host is kept back for a worker that has died and is not yet known to have."""
+_DEMAND_LASTS = 2
+"""Seconds for which a worker's wish for hosts counts, so that none is kept for a dead worker."""
 
 
-def attend(db: SqlTransaction, me: int) -> None:
-    """Renew the worker's term, and take back what those have whose term has run out."""
+def renew_lease(db: SqlTransaction, me: int) -> None:
+    """Renew the worker's lease, and take back the hosts and pages of workers whose lease ended."""
     # If it has run out for all, this worker included, then it is the database that was away.
     db.write(
         "UPDATE workers SET seen_at = clock() WHERE state = 'running'"
@@ -35,11 +36,11 @@ def attend(db: SqlTransaction, me: int) -> None:
 
 
 def heartbeat(
-    db: SqlTransaction, me: int, beat: Heartbeat, heard: int, was_expelled: bool
+    db: SqlTransaction, me: int, beat: Heartbeat, last_news: int, was_lost: bool
 ) -> tuple[HeartbeatReply, int]:
-    """``heard`` is the serial of the last news that the worker has had, and is returned anew."""
-    attend(db, me)
-    _hand_in(db, me, beat)
+    """``last_news`` is the serial of the last news that the worker had. The new one is returned."""
+    renew_lease(db, me)
+    _save_report(db, me, beat)
     [(held, free, recalled, counts, peers)] = db.query(
         f"""
         SELECT (SELECT count(*) FROM hosts WHERE worker = ?1),
@@ -49,30 +50,25 @@ def heartbeat(
             ARRAY(SELECT ARRAY[hosts, iif(seen_at + ?3 > clock(), appetite, 0)] FROM workers
                 WHERE id != ?1 AND state = 'running' AND appetite IS NOT NULL)
         """,
-        *(me, max(_MOST_COUNTED, beat.wanted_hosts), _HUNGER_LASTS),
+        *(me, max(_MOST_COUNTED, beat.wanted_hosts), _DEMAND_LASTS),
     )
-    counts, mine, others = (
-        counts or {},
-        WorkerLoad(held, beat.wanted_hosts),
-        [*map(WorkerLoad._make, peers)],
-    )
+    counts = counts or {}
+    mine, others = WorkerLoad(held, beat.wanted_hosts), [*map(WorkerLoad._make, peers)]
     wanted = to_take(mine, others, free)
     granted = _grant(db, me, wanted) if wanted or beat.needed else {}
-    db.write(
-        "UPDATE workers SET (hosts, appetite) = (?, ?) WHERE id = ?",
-        *(held + len(granted), beat.wanted_hosts, me),
-    )
+    sql = "UPDATE workers SET (hosts, appetite) = (?, ?) WHERE id = ?"
+    db.write(sql, held + len(granted), beat.wanted_hosts, me)
     is_full = bool(beat.max_pages and counts.get("done", 0) >= beat.max_pages)
-    is_bare = not (held or free or granted or any(other.hosts for other in others))
-    quiet = _quiet_version(db, is_full) if is_full or is_bare else None
-    if is_finished := quiet is not None and quiet == beat.swept:
+    no_hosts = not (held or free or granted or any(other.hosts for other in others))
+    idle_version = _idle_version(db, is_full) if is_full or no_hosts else None
+    if is_finished := idle_version is not None and idle_version == beat.exhausted_version:
         db.write(
             "INSERT INTO notes SELECT 'job', 'finished_at', clock()::text"
             f" WHERE NOT EXISTS (SELECT FROM notes WHERE {FINISHED})"
         )
-    news = db.query("SELECT * FROM news WHERE serial > ? ORDER BY serial", heard)
+    news = db.query("SELECT * FROM news WHERE serial > ? ORDER BY serial", last_news)
     reply = HeartbeatReply(
-        was_expelled=was_expelled,
+        was_lost=was_lost,
         granted=granted,
         backlogs=_backlogs(db, me) if held or granted else {},
         surplus=to_give(mine, others, free),
@@ -80,21 +76,18 @@ def heartbeat(
         hosts_left=free > wanted and bool(wanted or not beat.wanted_hosts),
         news={(kind, key): json.loads(value) for _, by, kind, key, value in news if by != me},
         counts=counts,
-        quiet=quiet,
+        idle_version=idle_version,
         is_finished=is_finished,
     )
-    return reply, news[-1][0] if news else heard
+    return reply, news[-1][0] if news else last_news
 
 
-def _hand_in(db: SqlTransaction, me: int, beat: Heartbeat) -> None:
+def _save_report(db: SqlTransaction, me: int, beat: Heartbeat) -> None:
+    states = beat.states.items()
     db.write_each(
         "INSERT INTO knowledge SELECT name, ?, ? FROM hosts WHERE name = ? AND worker = ?"
         " ON CONFLICT (host, topic) DO UPDATE SET (value, saved_at) = (excluded.value, clock())",
-        [
-            (topic, json.dumps(value), host, me)
-            for host, knowledge in beat.learnt.items()
-            for topic, value in knowledge.items()
-        ],
+        [(topic, json.dumps(state[topic]), host, me) for host, state in states for topic in state],
     )
     if beat.released:
         db.write(f"{FREE} WHERE name = ANY (?) AND worker = ?", list(beat.released), me)
@@ -118,11 +111,11 @@ def _grant(db: SqlTransaction, me: int, count: int) -> dict[str, HostGrant]:
         *(me, count),
     )
     known: defaultdict[str, dict[str, tuple[Any, float]]] = defaultdict(dict)
-    if used := [name for name, rested in rows if rested is not None]:
+    if used := [name for name, free_for in rows if free_for is not None]:
         sql = "SELECT host, topic, value, clock() - saved_at FROM knowledge WHERE host = ANY (?)"
         for host, topic, value, age in db.query(sql, used):
             known[host][topic] = json.loads(value), age
-    return {name: HostGrant(known[name], rested) for name, rested in rows}
+    return {name: HostGrant(known[name], free_for) for name, free_for in rows}
 
 
 def _backlogs(db: SqlTransaction, me: int) -> dict[str, HostBacklog]:
@@ -140,7 +133,7 @@ def _backlogs(db: SqlTransaction, me: int) -> dict[str, HostBacklog]:
     return {name: HostBacklog((attempts, -priority)) for name, attempts, priority in rows}
 
 
-def _quiet_version(db: SqlTransaction, is_full: bool) -> int | None:
+def _idle_version(db: SqlTransaction, is_full: bool) -> int | None:
     [(version, is_busy, is_queued)] = db.query(
         f"SELECT version, opener IS NOT NULL OR {IN_FLIGHT},"
         " EXISTS (SELECT FROM pages WHERE state = 'queued') FROM job"
@@ -149,3 +142,31 @@ def _quiet_version(db: SqlTransaction, is_full: bool) -> int | None:
         # Somebody has queued pages with SQL of their own, and no host knows.
         announce_all(db)
     return None if is_busy or (is_queued and not is_full) else int(version)
+
+
+class WorkerLoad(NamedTuple):
+    """How many hosts a worker has, and how many more it wants."""
+
+    hosts: int
+    wanted: int
+
+
+def to_take(mine: WorkerLoad, others: Sequence[WorkerLoad], free: int) -> int:
+    """How many free hosts to take, to come level with the other workers that want more."""
+    wanting = [mine, *(other for other in others if other.wanted)]
+    level = ceil((free + sum(load.hosts for load in wanting)) / len(wanting))
+    # What the others do not want would lie unused.
+    unwanted = free - sum(load.wanted for load in wanting[1:])
+    return max(0, min(mine.wanted, free, max(level - mine.hosts, unwanted)))
+
+
+def to_give(mine: WorkerLoad, others: Sequence[WorkerLoad], free: int) -> int:
+    """How many hosts to give up. Evening out a difference of one would only reverse it."""
+    lighter = [other for other in others if other.wanted and other.hosts <= mine.hosts - 2]
+    if free or not lighter:
+        return 0
+    level = (mine.hosts + sum(other.hosts for other in lighter)) / (len(lighter) + 1)
+    fair = (mine.hosts + sum(other.hosts for other in others)) / (len(others) + 1)
+    if mine.hosts <= fair - 1:
+        return 0
+    return max(1, min(mine.hosts - ceil(max(level, fair)), sum(one.wanted for one in lighter)))

@@ -15,7 +15,7 @@ _WAITS = "ON CONFLICT (name) DO UPDATE SET waiting = true WHERE NOT hosts.waitin
 
 
 def announce(db: SqlTransaction, names: Iterable[str], *, unless_held_by: int = 0) -> None:
-    """These hosts have gained work."""
+    """Mark the hosts as having work that the workers which lease them have not heard of."""
     db.write_each(
         f"INSERT INTO hosts (name, waiting) VALUES (?, ?) {_WAITS}"
         f" AND hosts.worker IS NOT {unless_held_by}",
@@ -31,7 +31,7 @@ def announce_all(db: SqlTransaction) -> None:
 
 
 def take_back(db: SqlTransaction, workers: list[int], *, crashed: bool) -> None:
-    """All that these workers have."""
+    """Free the hosts and queue the pages that these workers have leased."""
     ids = listed(workers)
     back = AFTER_CRASH if crashed else "UPDATE pages SET state = 'queued' WHERE state = 'leased'"
     pages = db.query(f"{back} AND worker {AMONG} RETURNING host", ids)
@@ -39,7 +39,5 @@ def take_back(db: SqlTransaction, workers: list[int], *, crashed: bool) -> None:
     announce(db, {host for (host,) in pages})
     db.write(f"UPDATE hosts SET needed_by = NULL WHERE needed_by {AMONG}", ids)
     db.write(f"UPDATE job SET opener = NULL WHERE opener {AMONG}", ids)
-    db.write(
-        f"UPDATE workers SET (state, hosts, appetite) = (?, 0, appetite * 0) WHERE id {AMONG}",
-        *("lost" if crashed else "left", ids),
-    )
+    sql = f"UPDATE workers SET (state, hosts, appetite) = (?, 0, appetite * 0) WHERE id {AMONG}"
+    db.write(sql, "lost" if crashed else "left", ids)

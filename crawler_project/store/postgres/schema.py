@@ -1,6 +1,11 @@
 """A job's schema, and the steps that bring an older one up to date.
 
-It has the tables of ``job.sqlite``, with the same columns, and those that workers meet in.
+It has the tables of ``job.sqlite``, with the same columns, and those that coordinate workers. In
+``workers``, ``appetite`` is how many more hosts the worker wants (NULL until its first heartbeat),
+and ``term`` is the length of its lease in seconds. ``hosts.turn`` is the order in which hosts were
+found. ``knowledge`` has the state that moves with a host's lease, and ``news`` the notes that
+workers pass to each other. ``pages.onward`` is the visit of a ``Handoff``, and ``job.layout`` the
+schema's version.
 """
 
 import zlib
@@ -211,7 +216,7 @@ async def job_names(url: str) -> list[str]:
     sql = "SELECT nspname FROM pg_namespace WHERE obj_description(oid, 'pg_namespace') = ?"
     connection = PostgresConnection(url, writes=False)
     try:
-        rows = await connection.once(lambda db: db.query(f"{sql} ORDER BY oid", _MARK))
+        rows = await connection.run_once(lambda db: db.query(f"{sql} ORDER BY oid", _MARK))
     finally:
         await connection.close()
     return [schema.removeprefix(_PREFIX) for (schema,) in rows]

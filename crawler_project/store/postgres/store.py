@@ -13,11 +13,12 @@ from typing import Any, TypeVar
 
 from crawler_project.errors import StoreError, UsageError
 from crawler_project.job.location import shown
+from crawler_project.job.options.model import LimitOptions
 from crawler_project.store.cluster import Coordinator, Heartbeat, HeartbeatReply, WorkerStatus
 from crawler_project.store.notes import OUTPUTS, SEEDED, Note, NoteKind
-from crawler_project.store.postgres.commit import END_TURN, REOPEN, claim_own, commit
+from crawler_project.store.postgres.commit import REOPEN, UNLOCK_OPENING, claim_own, commit
 from crawler_project.store.postgres.connection import PostgresConnection
-from crawler_project.store.postgres.heartbeat import FINISHED, IN_FLIGHT, attend, heartbeat
+from crawler_project.store.postgres.heartbeat import FINISHED, IN_FLIGHT, heartbeat, renew_lease
 from crawler_project.store.postgres.hosts import announce_all, take_back
 from crawler_project.store.postgres.schema import TABLES, VERSION, layout_of, migrate, schema_of
 from crawler_project.store.postgres.worker import LIVE, NEW_VERSION, WorkerConnection, enter_schema
@@ -27,25 +28,27 @@ from crawler_project.store.values import CommitBatch, CommitReceipt, HostClaim
 
 T = TypeVar("T")
 
-_PARTING_PATIENCE = 5
+_MAX_OUTAGE_AT_STOP = 5
 _OTHERS_AT_WORK = (
     "EXISTS (SELECT FROM workers WHERE id != ?1 AND state = 'running' AND appetite IS NOT NULL)"
 )
 
 
 class PostgresStore(SqlStore):
-    def __init__(self, url: str, name: str, *, term: float, patience: float) -> None:
+    """The store of a job that workers share, which is also their ``Coordinator``."""
+
+    def __init__(self, url: str, name: str, limits: LimitOptions) -> None:
         self._name = name
         self._title = f"{name} at {shown(url)}"
-        self._patience = patience
-        self._worker = WorkerConnection(url, name, term)
+        self._max_outage = limits.outage
+        self._worker = WorkerConnection(url, name, limits.lease)
         # Its own connection, so that counting a large job holds up no commit.
         self._reader = PostgresConnection(url, writes=False, prepare=self._prepare_reader)
         self._outputs = f"{OUTPUTS} on {socket.gethostname()}"
-        self._has_joined = self._is_present = self._has_turn = False
-        self._is_still = False
-        self._still_version: int | None = None
-        self._heard = 0
+        self._has_joined = self._is_present = self._is_opener = False
+        self._in_snapshot = False
+        self._snapshot_version: int | None = None
+        self._last_news = 0
 
     @property
     def coordinator(self) -> Coordinator:
@@ -55,62 +58,61 @@ class PostgresStore(SqlStore):
         # Before the first answer there is no telling a wrong URL from an outage, so no waiting.
         await self._worker.join()
         self._has_joined = self._is_present = True
-        self._worker.connection.patience = self._reader.patience = self._patience
+        self._worker.connection.max_outage = self._reader.max_outage = self._max_outage
 
     async def open_exclusive(self) -> None:
-        await self._worker.connection.once(self._find)
+        await self._worker.connection.run_once(self._find)
         await self.open()
-        if not await self.take_turn(alone=True):
+        if not await self.lock_opening(alone=True):
             raise StoreError(f"the job {self._title} is running; stop its workers first")
 
     async def open_to_read(self) -> None:
-        if await self._reader.once(self._find) < VERSION:
-            await self._worker.connection.once(lambda db: migrate(db, self._name))
-        await self._hold_still()
+        if await self._reader.run_once(self._find) < VERSION:
+            await self._worker.connection.run_once(lambda db: migrate(db, self._name))
+        await self._freeze_reads()
 
     def _find(self, db: SqlTransaction) -> int:
         if not (layout := layout_of(db, self._name)):
-            raise UsageError(
-                f"there is no job {self._title}; `tiercrawl status --store` lists them"
-            )
+            advice = "`tiercrawl status --store` lists them"
+            raise UsageError(f"there is no job {self._title}; {advice}")
         return layout
 
     def _prepare_reader(self, db: SqlTransaction) -> None:
         enter_schema(db, self._name)
         db.write("SET idle_in_transaction_session_timeout = 0")
-        if self._is_still:
+        if self._in_snapshot:
             self._begin_snapshot(db)
 
-    async def _hold_still(self) -> None:
-        await self._reader.persist(self._begin_snapshot)
-        self._is_still = True
+    async def _freeze_reads(self) -> None:
+        await self._reader.run_retrying(self._begin_snapshot)
+        self._in_snapshot = True
 
     def _begin_snapshot(self, db: SqlTransaction) -> None:
         """A snapshot that broke with its connection can be taken again if nothing has changed."""
         db.write("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         [(version,)] = db.query("SELECT version FROM job")
-        if self._still_version not in (None, version):
+        if self._snapshot_version not in (None, version):
             raise StoreError(f"the connection broke while {self._title} was read; try again")
-        self._still_version = version
+        self._snapshot_version = version
 
     async def close(self) -> None:
-        self._worker.connection.patience = 0
+        self._worker.connection.max_outage = 0
         if self._is_present:
-            # If this fails, the term runs out instead.
+            # If this fails, the lease runs out instead.
             with suppress(StoreError):
-                await self._depart()
+                await self._leave()
         await self._worker.connection.close()
         await self._reader.close()
-        self._is_still, self._still_version = False, None
+        self._in_snapshot, self._snapshot_version = False, None
 
     async def remove(self) -> None:
         drop = f"SET client_min_messages = warning; DROP SCHEMA {schema_of(self._name)} CASCADE"
         try:
             await self.open_exclusive()
-            await self._worker.connection.once(lambda db: db.write(drop))
+            await self._worker.connection.run_once(lambda db: db.write(drop))
             self._is_present = False
         finally:
-            self._worker.stop_pulse()
+            self._worker.stop_keepalive()
             await self.close()
 
     async def is_running(self) -> bool:
@@ -130,7 +132,7 @@ class PostgresStore(SqlStore):
         # They describe files as they are now, so a snapshot's would mislead a writer.
         connection = self._worker.connection if self._has_joined else self._reader
         sql = "SELECT key, value FROM notes WHERE kind = ?"
-        rows = await connection.persist(lambda db: db.query(sql, self._outputs))
+        rows = await connection.run_retrying(lambda db: db.query(sql, self._outputs))
         return {key: json.loads(value) for key, value in rows}
 
     async def records_version(self) -> str:
@@ -139,12 +141,12 @@ class PostgresStore(SqlStore):
 
     async def known(self, ids: Collection[int]) -> set[int]:
         # Pages wait for this, so it must not queue behind a long read.
-        rows = await self._worker.connection.persist(lambda db: db.query(KNOWN, listed(ids)))
+        rows = await self._worker.connection.run_retrying(lambda db: db.query(KNOWN, listed(ids)))
         return {page for (page,) in rows}
 
     async def clear(self) -> None:
         def work(db: SqlTransaction) -> None:
-            self._check_turn(db)
+            self._check_opener(db)
             # Not TRUNCATE, which would empty the snapshots of workers that are still exporting.
             for table in TABLES:
                 db.write(f"DELETE FROM {table}")
@@ -155,14 +157,12 @@ class PostgresStore(SqlStore):
         await self._transact(work)
 
     async def commit(self, batch: CommitBatch, max_pages: int | None = None) -> CommitReceipt:
-        notes = {
-            Note[Any](self._outputs if kind == OUTPUTS else kind, key): note
-            for (kind, key), note in batch.notes.items()
-        }
+        own: dict[str, str] = {OUTPUTS: self._outputs}
+        notes = {Note[Any](own.get(kind, kind), key): v for (kind, key), v in batch.notes.items()}
         batch = replace(batch, notes=notes)
         receipt = await self._transact(lambda db: commit(db, self._worker, batch, max_pages))
         if SEEDED in notes:
-            self._turn_ended()
+            self._opening_ended()
         return receipt
 
     async def claim(self, wanted: Mapping[str, int]) -> Mapping[str, HostClaim]:
@@ -171,9 +171,9 @@ class PostgresStore(SqlStore):
         me = self._worker.id
         return await self._worker.transact(lambda db: claim_own(db, me, wanted), locks_job=False)
 
-    async def take_turn(self, *, alone: bool = False) -> bool:
+    async def lock_opening(self, *, alone: bool = False) -> bool:
         def work(db: SqlTransaction) -> int | None:
-            attend(db, me := self._worker.id)
+            renew_lease(db, me := self._worker.id)
             # The workers of a run that has finished must all learn so before another begins.
             taken = db.query(
                 f"""
@@ -189,48 +189,48 @@ class PostgresStore(SqlStore):
                 db.write("UPDATE workers SET appetite = 0 WHERE id = ?", me)
             return taken[0][0] if taken else None
 
-        if (heard := await self._transact(work)) is None:
+        if (last_news := await self._transact(work)) is None:
             return False
-        self._heard, self._has_turn = heard, True
-        self._worker.start_pulse()
+        self._last_news, self._is_opener = last_news, True
+        self._worker.start_keepalive()
         return True
 
-    async def end_turn(self) -> None:
-        if self._has_turn:
-            await self._transact(lambda db: db.write(END_TURN, self._worker.id))
-            self._turn_ended()
+    async def unlock_opening(self) -> None:
+        if self._is_opener:
+            await self._transact(lambda db: db.write(UNLOCK_OPENING, self._worker.id))
+            self._opening_ended()
 
-    def _turn_ended(self) -> None:
-        self._has_turn = False
-        self._worker.stop_pulse()
+    def _opening_ended(self) -> None:
+        self._is_opener = False
+        self._worker.stop_keepalive()
 
-    def _check_turn(self, db: SqlTransaction) -> None:
-        if self._has_turn and not db.query("SELECT FROM job WHERE opener = ?", self._worker.id):
+    def _check_opener(self, db: SqlTransaction) -> None:
+        if self._is_opener and not db.query("SELECT FROM job WHERE opener = ?", self._worker.id):
             raise StoreError("another worker began the job while this one stalled; run it again")
 
     async def heartbeat(self, beat: Heartbeat) -> HeartbeatReply:
         worker = self._worker
-        reply, self._heard = await self._transact(
-            lambda db: heartbeat(db, worker.id, beat, self._heard, worker.state == "lost")
+        reply, self._last_news = await self._transact(
+            lambda db: heartbeat(db, worker.id, beat, self._last_news, worker.state == "lost")
         )
         return reply
 
     def stop_waiting(self) -> None:
         for connection in (self._worker.connection, self._reader):
-            connection.patience = min(connection.patience, _PARTING_PATIENCE)
+            connection.max_outage = min(connection.max_outage, _MAX_OUTAGE_AT_STOP)
 
     async def leave(self) -> None:
         # First, since a worker that has left keeps nobody from restarting the job.
-        await self._hold_still()
-        await self._depart()
+        await self._freeze_reads()
+        await self._leave()
 
-    async def _depart(self) -> None:
-        self._turn_ended()
+    async def _leave(self) -> None:
+        self._opening_ended()
         await self._transact(lambda db: take_back(db, [self._worker.id], crashed=False))
         self._is_present = False
 
     async def _query(self, sql: str, *parameters: object) -> list[Any]:
-        return await self._reader.persist(lambda db: db.query(sql, *parameters))
+        return await self._reader.run_retrying(lambda db: db.query(sql, *parameters))
 
     async def _transact(self, work: Callable[[SqlTransaction], T]) -> T:
         return await self._worker.transact(work)
@@ -240,7 +240,7 @@ class PostgresStore(SqlStore):
 
     async def _requeue(self, work: Callable[[SqlTransaction], int]) -> int:
         def announced(db: SqlTransaction) -> int:
-            self._check_turn(db)
+            self._check_opener(db)
             if count := work(db):
                 db.write(f"{NEW_VERSION}; {REOPEN}")
                 announce_all(db)
@@ -248,10 +248,10 @@ class PostgresStore(SqlStore):
 
         return await self._transact(announced)
 
-    def _requeue_stragglers(self, db: SqlTransaction) -> int:
+    def _requeue_deferred(self, db: SqlTransaction) -> int:
         """Not if another worker has just found work: audits and suspects may be under way."""
         [(is_busy,)] = db.query(
             f"SELECT {IN_FLIGHT} OR EXISTS (SELECT FROM hosts WHERE worker IS NOT NULL)"
             " AND EXISTS (SELECT FROM pages WHERE state = 'queued')"
         )
-        return 0 if is_busy else super()._requeue_stragglers(db)
+        return 0 if is_busy else super()._requeue_deferred(db)

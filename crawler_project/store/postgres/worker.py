@@ -33,22 +33,24 @@ def enter_schema(db: SqlTransaction, name: str) -> None:
 
 
 class WorkerConnection:
-    def __init__(self, url: str, name: str, term: float) -> None:
+    """A worker's writing connection, and its row in the table ``workers``."""
+
+    def __init__(self, url: str, name: str, lease_time: float) -> None:
         self.id = secrets.randbits(48)
         self.state = "running"
         """As the transaction under way found it."""
         self.connection = PostgresConnection(url, writes=True, prepare=self._prepare)
         self._url = url
         self._name = name
-        self._term = term
+        self._lease_time = lease_time
         self._serial = 0
         self._one_at_a_time = asyncio.Lock()
-        self._pulse: threading.Event | None = None
+        self._keepalive: threading.Event | None = None
 
     def _prepare(self, db: SqlTransaction) -> None:
         enter_schema(db, self._name)
         # A worker that freezes or vanishes with the job locked must not stop the others for long.
-        limit = round(self._term * 1000 / 3)
+        limit = round(self._lease_time * 1000 / 3)
         db.write("SET idle_in_transaction_session_timeout = ?1; SET tcp_user_timeout = ?1", limit)
         # A queue's statistics are always out of date, and a scan would hold the lock for minutes.
         db.write("SET enable_seqscan = off; SET enable_bitmapscan = off; SET lock_timeout = 0")
@@ -59,10 +61,10 @@ class WorkerConnection:
             db.write(
                 "INSERT INTO workers (id, machine, process, term) VALUES (?, ?, ?, ?)"
                 " ON CONFLICT DO NOTHING",
-                *(self.id, socket.gethostname(), os.getpid(), self._term),
+                *(self.id, socket.gethostname(), os.getpid(), self._lease_time),
             )
 
-        await self.connection.persist(work)
+        await self.connection.run_retrying(work)
 
     async def transact(self, work: Callable[[SqlTransaction], T], *, locks_job: bool = True) -> T:
         """If a commit's acknowledgement is lost, the worker's row says whether it was made."""
@@ -80,17 +82,17 @@ class WorkerConnection:
             return sent[serial]
 
         async with self._one_at_a_time:
-            return await self.connection.persist(attempt)
+            return await self.connection.run_retrying(attempt)
 
     @asynccontextmanager
     async def in_steps(self) -> AsyncIterator[TransactionStep]:
         async with self._one_at_a_time:
             try:
-                serial = await self.connection.persist(lambda db: self._begin(db, True))
-                unhurried = "SET LOCAL idle_in_transaction_session_timeout = 0"
-                await self.connection.once(lambda db: db.write(f"{unhurried}; {NEW_VERSION}"))
-                yield self.connection.once
-                await self.connection.once(lambda db: self._end(db, serial + 1))
+                serial = await self.connection.run_retrying(lambda db: self._begin(db, True))
+                no_timeout = "SET LOCAL idle_in_transaction_session_timeout = 0"
+                await self.connection.run_once(lambda db: db.write(f"{no_timeout}; {NEW_VERSION}"))
+                yield self.connection.run_once
+                await self.connection.run_once(lambda db: self._end(db, serial + 1))
             except BaseException:
                 await self.connection.close()
                 raise
@@ -110,25 +112,25 @@ class WorkerConnection:
         return int(serial)
 
     def _end(self, db: SqlTransaction, serial: int) -> None:
-        if self._pulse:
+        if self._keepalive:
             db.write(_RENEW, self.id)
         db.write("UPDATE workers SET serial = ? WHERE id = ?", serial, self.id)
         db.change("COMMIT")
 
-    def start_pulse(self) -> None:
-        """Stay alive without meetings, for work that holds the event loop for minutes."""
-        if self._pulse is None:
-            self._pulse = threading.Event()
-            threading.Thread(target=self._beat, args=(self._pulse,), daemon=True).start()
+    def start_keepalive(self) -> None:
+        """Renew the lease from a thread, during work that holds the event loop for minutes."""
+        if self._keepalive is None:
+            self._keepalive = threading.Event()
+            threading.Thread(target=self._keep_alive, args=(self._keepalive,), daemon=True).start()
 
-    def stop_pulse(self) -> None:
-        if self._pulse:
-            self._pulse.set()
-            self._pulse = None
+    def stop_keepalive(self) -> None:
+        if self._keepalive:
+            self._keepalive.set()
+            self._keepalive = None
 
-    def _beat(self, stopped: threading.Event) -> None:
+    def _keep_alive(self, stopped: threading.Event) -> None:
         connection = PostgresConnection(self._url, writes=True, prepare=self._prepare)
-        while not stopped.wait(self._term / 4):
+        while not stopped.wait(self._lease_time / 4):
             with suppress(psycopg.Error):
                 connection.run(lambda db: db.write(_RENEW, self.id))
         connection.disconnect()

@@ -8,34 +8,18 @@ from collections import Counter
 
 from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange
+from crawler_project.store import values
 from crawler_project.store.notes import NoteUpdates
+from crawler_project.store.sql import revisits
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
 from crawler_project.store.sql.records import clear_records, taken_keys, write_records
-from crawler_project.store.sql.revisits import (
-    REVISIT,
-    PageRevisit,
-    keeps_old_records,
-    take_up_lastmod,
-)
-from crawler_project.store.values import (
-    REPAIR_PRIORITY,
-    REVERSIBLE_SKIPS,
-    REVISIT_PRIORITY,
-    CommitBatch,
-    CommitReceipt,
-    HostBacklog,
-    PageLinks,
-    PageRecords,
-    PageResult,
-    PageState,
-    QueueEntry,
-)
+from crawler_project.store.values import HostBacklog, PageLinks, PageResult, PageState
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.urls import host_of
 
-REVERSIBLE = quoted(REVERSIBLE_SKIPS)
+REVERSIBLE = quoted(values.REVERSIBLE_SKIPS)
 
-_ENTER = f"""
+_ENQUEUE = f"""
     INSERT INTO pages (id, url, host, depth, priority, referrer, request, state, reason, detail)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (id) DO UPDATE SET
@@ -62,6 +46,8 @@ _FINISH = """
 
 
 class BatchCommit:
+    """Applies one batch: new entries, verdicts, results, records and notes."""
+
     def __init__(self, db: SqlTransaction, max_pages: int | None) -> None:
         self._db = db
         self._max_pages = max_pages
@@ -74,18 +60,18 @@ class BatchCommit:
         self._done_before: int = done or 0
         self._refresh = refresh and json.loads(refresh)
         self._leased: dict[int, tuple[int, int]] = {}
-        """The epoch and the turn of the batch's pages, while they are leased."""
+        """By id, the ``epoch`` and ``turn`` columns of the batch's pages, while they are leased."""
         self._verdicts: dict[int, Tier] = {}
         self._fingerprints: set[int] = set()
         """Those of the batch that some page may have."""
         self._keys: set[int] = set()
 
-    def apply(self, batch: CommitBatch) -> CommitReceipt:
-        self._enter(batch.entries)
+    def apply(self, batch: values.CommitBatch) -> values.CommitReceipt:
+        self._enqueue(batch.entries)
         self._db.write_each(_INPUT, batch.rows)
         self._read_verdicts({*batch.verdicts, *(result.template for result in batch.results)})
         for template, tier in batch.verdicts.items():
-            self._settle(template, tier)
+            self._set_verdict(template, tier)
         if batch.results:
             self._read_ahead(batch.results)
         for result in batch.results:
@@ -96,7 +82,7 @@ class BatchCommit:
                 " VALUES (?, '', '', 0, 0, 'read') RETURNING turn",
                 secrets.randbits(63),
             )
-            write_records(self._db, turn, PageRecords(records=batch.pageless_records), set())
+            write_records(self._db, turn, values.PageRecords(records=batch.pageless_records), set())
         write_notes(self._db, batch.notes)
         self._counts.update(batch.counts)
         self._db.write_each(
@@ -104,7 +90,7 @@ class BatchCommit:
             " ON CONFLICT (name) DO UPDATE SET value = counts.value + excluded.value",
             self._counts.items(),
         )
-        return CommitReceipt(self._queued, self._done)
+        return values.CommitReceipt(self._queued, self._done)
 
     def _read_verdicts(self, templates: set[int | None]) -> None:
         if templates := templates - {None}:
@@ -114,14 +100,12 @@ class BatchCommit:
 
     def _read_ahead(self, results: list[PageResult]) -> None:
         """Ask once for the whole batch, so that an ordinary page needs no answer of its own."""
-        rows = self._db.query(
-            f"SELECT id, epoch, turn, state FROM pages WHERE id {AMONG}",
-            listed(result.lease.id for result in results),
-        )
+        sql = f"SELECT id, epoch, turn, state FROM pages WHERE id {AMONG}"
+        rows = self._db.query(sql, listed(result.lease.id for result in results))
         self._leased = {row[0]: row[1:3] for row in rows if row[3] == PageState.LEASED}
-        if prints := [one.fingerprint for one in results if one.fingerprint is not None]:
+        if fingerprints := [one.fingerprint for one in results if one.fingerprint is not None]:
             sql = f"SELECT fingerprint FROM pages WHERE fingerprint {AMONG}"
-            rows = self._db.query(f"{sql} AND fingerprint IS NOT NULL", listed(prints))
+            rows = self._db.query(f"{sql} AND fingerprint IS NOT NULL", listed(fingerprints))
             self._fingerprints = {fingerprint for (fingerprint,) in rows}
         self._keys = taken_keys(self._db, results)
 
@@ -129,27 +113,24 @@ class BatchCommit:
     def _done(self) -> int:
         return self._done_before + self._counts["done"]
 
-    def _enter(self, entries: list[QueueEntry]) -> None:
-        self._db.write_each(_ENTER, entries)
+    def _enqueue(self, entries: list[values.QueueEntry]) -> None:
+        self._db.write_each(_ENQUEUE, entries)
         for entry in entries:
             if entry.state is PageState.QUEUED:
                 self._report(entry.host, HostBacklog((0, -entry.priority)))
         if self._refresh and not self._refresh["ceiling"]:
+            started_at = self._refresh["started_at"]
             for entry in (entry for entry in entries if '"lastmod"' in (entry.request or "")):
-                self._counts["done"] -= take_up_lastmod(
-                    self._db, entry, self._refresh["started_at"]
-                )
+                self._counts["done"] -= revisits.requeue_for_lastmod(self._db, entry, started_at)
 
     def _report(self, host: str, backlog: HostBacklog) -> None:
         self._queued[host] = backlog.merged(self._queued.get(host))
 
-    def _settle(self, template: int, tier: Tier) -> None:
+    def _set_verdict(self, template: int, tier: Tier) -> None:
         tier = max(tier, self._verdict(template), key=lambda either: either.rank)
         self._verdicts[template] = tier
-        self._db.write(
-            "INSERT INTO templates VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET tier = ?2",
-            *(template, tier),
-        )
+        sql = "INSERT INTO templates VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET tier = ?2"
+        self._db.write(sql, template, tier)
         for lower in list(Tier)[: tier.rank]:
             stale = self._db.query(
                 "SELECT turn, host, state FROM pages"
@@ -164,17 +145,17 @@ class BatchCommit:
         return self._verdicts.get(template, Tier.HTTP)
 
     def _repair(self, turn: int, host: str) -> None:
-        """A record that is known to be incomplete goes at once, even if no better one comes."""
+        """Queue a page again for a higher tier. Its incomplete records go at once."""
         if self._refresh:  # They are needed to tell what has changed.
-            self._db.write(f"{REVISIT} WHERE turn = ? AND state != 'leased'", turn)
+            self._db.write(f"{revisits.REVISIT} WHERE turn = ? AND state != 'leased'", turn)
         else:
             clear_records(self._db, turn)
         self._db.write(
             "UPDATE pages SET (state, reason, twin, fingerprint, etag, last_modified, attempts,"
             " due, priority) = ('queued', NULL, NULL, NULL, NULL, NULL, 0, 0, ?) WHERE turn = ?",
-            *(REPAIR_PRIORITY, turn),
+            *(values.REPAIR_PRIORITY, turn),
         )
-        self._report(host, HostBacklog((0, -REPAIR_PRIORITY)))
+        self._report(host, HostBacklog((0, -values.REPAIR_PRIORITY)))
         self._counts["repairs"] += 1
 
     def _finish(self, result: PageResult) -> None:
@@ -190,101 +171,23 @@ class BatchCommit:
         elif result.state is PageState.DONE and self._max_pages and self._done >= self._max_pages:
             self._put_back(turn, result, attempted=False)
         elif self._refresh:
-            self._revise(turn, result)
+            self._finish_revisit(turn, result)
         else:
-            self._conclude(turn, result)
+            self._write_result(turn, result)
 
-    def _conclude(self, turn: int, result: PageResult) -> None:
-        if result.state is not PageState.DONE:
-            self._write(turn, result, result.state, result.reason)
-        elif (twin := self._claim_final(result)) is not None:
-            self._write(turn, result, PageState.DUPLICATE, Reason.REDIRECT, twin)
-        elif (twin := self._same_content(result)) is not None:
-            self._write(turn, result, PageState.DUPLICATE, Reason.SAME_CONTENT, twin)
-        else:
-            self._write(turn, result, PageState.DONE, result.reason)
-            self._counts["done"] += 1
-
-    def _revise(self, turn: int, result: PageResult) -> None:
-        revisit, change = PageRevisit(self._db, turn), keeps_old_records(result)
-        if change is PageChange.UNCHANGED or (
-            change and revisit.was in (PageState.DONE, PageState.READ)
-        ):
-            revisit.leave_as_it_was(change, result)
-            self._counts["done"] += revisit.was == PageState.DONE
-            return
-        links = "SELECT targets FROM links WHERE page = ?"
-        before = self._db.query(links, turn)
-        self._db.write("DELETE FROM links WHERE page = ?", turn)
-        self._conclude(turn, result)
-        links_changed = before != self._db.query(links, turn)
-        for twin, host in revisit.conclude(result, links_changed=links_changed):
-            self._leased.pop(twin, None)
-            self._report(host, HostBacklog((0, -REVISIT_PRIORITY)))
-
-    def _put_back(self, turn: int, result: PageResult, attempted: bool) -> None:
-        lease = result.lease
-        self._db.write(
-            "UPDATE pages SET state = 'queued', attempts = attempts + ?, due = ? WHERE turn = ?",
-            *(int(attempted), result.due, turn),
-        )
-        self._report(
-            lease.host, HostBacklog((lease.attempts + attempted, -lease.priority), result.due)
-        )
-
-    def _is_outdated(self, result: PageResult) -> bool:
-        """Whether the page's template was promoted while the page was on its way here."""
-        if result.template is None or result.tier is None:
-            return False
-        return result.tier.rank < self._verdict(result.template).rank
-
-    def _claim_final(self, result: PageResult) -> int | None:
-        """Take the URL where redirects ended, or return the page that already has it."""
-        lease, final = result.lease, result.final
-        if final is None or final.id == lease.id:
-            return None
-        sql = "SELECT coalesce(was, state), twin FROM pages WHERE id = ?"
-        for state, twin in self._db.query(sql, final.id):
-            if state == PageState.DONE:
-                return final.id
-            if state == PageState.DUPLICATE:
-                return None if twin == lease.id else int(twin)
-        self._leased.pop(final.id, None)
-        self._db.write(
-            """
-            INSERT INTO pages (id, url, host, depth, priority, referrer, state, reason, twin)
-            VALUES (?1, ?2, ?3, ?4, 0, ?5, 'duplicate', 'redirect', ?5)
-            ON CONFLICT (id) DO UPDATE
-                SET (state, reason, detail, twin, was) = ('duplicate', 'redirect', NULL, ?5, NULL)
-            """,
-            *(final.id, final.url, host_of(final.url), lease.depth, lease.id),
-        )
-        return None
-
-    def _same_content(self, result: PageResult) -> int | None:
-        if result.fingerprint is None:
-            return None
-        if result.fingerprint not in self._fingerprints:
-            self._fingerprints.add(result.fingerprint)
-            return None
-        rows = self._db.query(
-            "SELECT id FROM pages WHERE fingerprint = ? AND id != ? LIMIT 1",
-            *(result.fingerprint, result.lease.id),
-        )
-        return int(rows[0][0]) if rows else None
-
-    def _write(
-        self,
-        turn: int,
-        result: PageResult,
-        state: PageState,
-        reason: Reason | None,
-        twin: int | None = None,
-    ) -> None:
+    def _write_result(self, turn: int, result: PageResult) -> None:
+        state, reason, original = result.state, result.reason, None
+        if state is PageState.DONE:
+            if (original := self._claim_final(result)) is not None:
+                state, reason = PageState.DUPLICATE, Reason.REDIRECT
+            elif (original := self._same_content(result)) is not None:
+                state, reason = PageState.DUPLICATE, Reason.SAME_CONTENT
         done = state is PageState.DONE
+        if done:
+            self._counts["done"] += 1
         self._db.write(
             _FINISH,
-            *(state, reason, result.detail, twin, result.fingerprint if done else None),
+            *(state, reason, result.detail, original, result.fingerprint if done else None),
             *(result.status_code, result.tier, " ".join(result.escalations) or None),
             *(result.template, result.final and result.final.id),
             *(result.etag, result.last_modified, result.duration_ms),
@@ -302,18 +205,80 @@ class BatchCommit:
             sql = "INSERT INTO templates (id) VALUES (?) ON CONFLICT DO NOTHING"
             self._db.write(sql, result.template)
 
+    def _finish_revisit(self, turn: int, result: PageResult) -> None:
+        revisit, change = revisits.PageRevisit(self._db, turn), revisits.keeps_old_records(result)
+        was_fetched = revisit.was in (PageState.DONE, PageState.READ)
+        if change is PageChange.UNCHANGED or (change and was_fetched):
+            revisit.restore(change, result)
+            self._counts["done"] += revisit.was == PageState.DONE
+            return
+        links = "SELECT targets FROM links WHERE page = ?"
+        before = self._db.query(links, turn)
+        self._db.write("DELETE FROM links WHERE page = ?", turn)
+        self._write_result(turn, result)
+        links_changed = before != self._db.query(links, turn)
+        for original, host in revisit.finish(result, links_changed=links_changed):
+            self._leased.pop(original, None)
+            self._report(host, HostBacklog((0, -values.REVISIT_PRIORITY)))
+
+    def _put_back(self, turn: int, result: PageResult, attempted: bool) -> None:
+        lease = result.lease
+        sql = "UPDATE pages SET state = 'queued', attempts = attempts + ?, due = ? WHERE turn = ?"
+        self._db.write(sql, int(attempted), result.due, turn)
+        rank = lease.attempts + attempted, -lease.priority
+        self._report(lease.host, HostBacklog(rank, result.due))
+
+    def _is_outdated(self, result: PageResult) -> bool:
+        """Whether the page's template was promoted while the page was on its way here."""
+        if result.template is None or result.tier is None:
+            return False
+        return result.tier.rank < self._verdict(result.template).rank
+
+    def _claim_final(self, result: PageResult) -> int | None:
+        """Take the URL where redirects ended, or return the page that already has it."""
+        lease, final = result.lease, result.final
+        if final is None or final.id == lease.id:
+            return None
+        sql = "SELECT coalesce(was, state), twin FROM pages WHERE id = ?"
+        for state, original in self._db.query(sql, final.id):
+            if state == PageState.DONE:
+                return final.id
+            if state == PageState.DUPLICATE:
+                return None if original == lease.id else int(original)
+        self._leased.pop(final.id, None)
+        self._db.write(
+            """
+            INSERT INTO pages (id, url, host, depth, priority, referrer, state, reason, twin)
+            VALUES (?1, ?2, ?3, ?4, 0, ?5, 'duplicate', 'redirect', ?5)
+            ON CONFLICT (id) DO UPDATE
+                SET (state, reason, detail, twin, was) = ('duplicate', 'redirect', NULL, ?5, NULL)
+            """,
+            *(final.id, final.url, host_of(final.url), lease.depth, lease.id),
+        )
+        return None
+
+    def _same_content(self, result: PageResult) -> int | None:
+        """The id of another page with the same content, if there is one."""
+        if result.fingerprint is None:
+            return None
+        if result.fingerprint not in self._fingerprints:
+            self._fingerprints.add(result.fingerprint)
+            return None
+        sql = "SELECT id FROM pages WHERE fingerprint = ? AND id != ? LIMIT 1"
+        rows = self._db.query(sql, result.fingerprint, result.lease.id)
+        return int(rows[0][0]) if rows else None
+
 
 def write_notes(db: SqlTransaction, notes: NoteUpdates) -> None:
     if notes:
         # A key may be a long URL, which PostgreSQL cannot hold in a unique index.
         db.write_each("DELETE FROM notes WHERE kind = ? AND key = ?", notes)
-        db.write_each(
-            "INSERT INTO notes VALUES (?, ?, ?)",
-            [(*name, json.dumps(value)) for name, value in notes.items() if value is not None],
-        )
+        rows = [(*name, json.dumps(value)) for name, value in notes.items() if value is not None]
+        db.write_each("INSERT INTO notes VALUES (?, ?, ?)", rows)
 
 
 def pack(edges: PageLinks) -> tuple[int, int, bytes]:
+    """The links as the columns of the table ``links``."""
     ids = [*edges.free, *edges.followed, *edges.others]
     return len(edges.free), len(edges.followed), struct.pack(f"<{len(ids)}q", *ids)
 

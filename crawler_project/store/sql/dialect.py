@@ -1,4 +1,4 @@
-"""What the rules ask of a database.
+"""What the shared SQL asks of a database.
 
 Statements are written for SQLite, in the part of its language that ``postgres.dialect`` translates.
 """

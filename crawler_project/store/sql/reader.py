@@ -8,25 +8,15 @@ from typing import Any, TypeVar
 
 from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange
+from crawler_project.store import values
 from crawler_project.store.notes import Note, NoteKind
 from crawler_project.store.sql.commit import unpack
 from crawler_project.store.sql.dialect import AMONG, listed
-from crawler_project.store.values import (
-    FetchStats,
-    FillCounts,
-    InputOutcome,
-    InputRow,
-    JobTotals,
-    KeptPage,
-    PageLinks,
-    PageOutcome,
-    PageState,
-    VisitedPage,
-)
+from crawler_project.store.values import PageLinks, PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
 
 T = TypeVar("T")
-CHUNK = 5000
+_CHUNK = 5000
 
 _OUTCOMES = """
     SELECT page.turn, page.id, page.url, page.state, page.reason, page.detail, page.status_code,
@@ -40,20 +30,18 @@ _OUTCOMES = """
 _FIRST_PROVISIONAL = """(
     SELECT min(position + 0) FROM templates CROSS JOIN pages ON template = templates.id
     CROSS JOIN records ON page = turn WHERE templates.tier IS NULL)"""
-FETCH_STATS = (
-    "SELECT escalations, count(*) FROM pages WHERE escalations IS NOT NULL GROUP BY 1",
-    "SELECT status_code, count(*) FROM pages WHERE status_code IS NOT NULL GROUP BY 1 ORDER BY 1",
-    "SELECT tier, duration_ms, count(*) FROM pages WHERE state = 'done' GROUP BY 1, 2",
-    """
+_PAGE_RECORDS = "SELECT data FROM records JOIN pages ON turn = page WHERE id = ? ORDER BY ordinal"
+_LARGEST_HOSTS = """
     SELECT host, state, count(*) FROM pages JOIN (
         SELECT host, count(*) AS size FROM pages WHERE state != 'skipped' AND host != ''
-        GROUP BY 1 ORDER BY 2 DESC LIMIT {hosts}) AS largest USING (host)
+        GROUP BY 1 ORDER BY 2 DESC LIMIT ?) AS largest USING (host)
     GROUP BY size, host, state ORDER BY size DESC
-    """,
-)
+"""
 
 
 class SqlReader(ABC):
+    """Implements ``StoreReader`` over any database that can run a query."""
+
     @abstractmethod
     async def _query(self, sql: str, *parameters: object) -> list[Any]: ...
 
@@ -85,9 +73,8 @@ class SqlReader(ABC):
 
     async def records_version(self) -> str:
         # Apart, each has a shortcut. In one SELECT they would visit every row.
-        [(count, last)] = await self._query(
-            "SELECT (SELECT count(*) FROM records), (SELECT max(position) FROM records)"
-        )
+        sql = "SELECT (SELECT count(*) FROM records), (SELECT max(position) FROM records)"
+        [(count, last)] = await self._query(sql)
         return f"{count} to {last}"
 
     async def record_pages(self) -> AsyncIterator[Sequence[tuple[int, int]]]:
@@ -98,21 +85,18 @@ class SqlReader(ABC):
             yield [(position, page) for _, page, position in rows]
 
     async def records_of(self, ids: Collection[int]) -> Sequence[tuple[int, str]]:
-        return await self._query(
-            f"SELECT id, data FROM pages JOIN records ON page = turn WHERE id {AMONG}"
-            " ORDER BY position",
-            listed(ids),
-        )
+        sql = f"SELECT id, data FROM pages JOIN records ON page = turn WHERE id {AMONG}"
+        return await self._query(f"{sql} ORDER BY position", listed(ids))
 
     async def outcomes(self, state: PageState | None = None) -> AsyncIterator[PageOutcome]:
         where = "WHERE page.turn > ?1 AND (?3 IS NULL OR page.state = ?3) ORDER BY page.turn"
-        async for rows in self._paged(f"{_OUTCOMES} {where} LIMIT ?2", CHUNK, state):
+        async for rows in self._paged(f"{_OUTCOMES} {where} LIMIT ?2", _CHUNK, state):
             for row in rows:
-                yield outcome_of(row)
+                yield _outcome_of(row)
 
     async def outcomes_of(self, ids: Collection[int]) -> dict[int, PageOutcome]:
         rows = await self._query(f"{_OUTCOMES} WHERE page.id {AMONG}", listed(ids))
-        return {row[1]: outcome_of(row) for row in rows}
+        return {row[1]: _outcome_of(row) for row in rows}
 
     async def links(self) -> AsyncIterator[Sequence[tuple[int, Sequence[int]]]]:
         async for rows in self._paged(
@@ -129,7 +113,7 @@ class SqlReader(ABC):
             listed(ids),
         )
         linked = [unpack(*links) for _, *links in rows if links[0] is not None]
-        return linked + [PageLinks(free=[twin]) for twin, *_ in rows if twin is not None]
+        return linked + [PageLinks(free=[final]) for final, *_ in rows if final is not None]
 
     async def roots(self) -> AsyncIterator[Sequence[tuple[int, str, bool]]]:
         async for rows in self._paged(
@@ -138,25 +122,21 @@ class SqlReader(ABC):
                 OR page.reason IS 'redirect' AND source.id = page.twin AND source.referrer IS NULL
             FROM pages page LEFT JOIN pages source ON source.id = page.referrer
             WHERE page.turn > ? AND page.depth = 0 AND page.host != '' ORDER BY page.turn LIMIT ?
-            """,
-            CHUNK,
+            """
         ):
             yield [(page, url, bool(is_seed)) for _, page, url, is_seed in rows]
 
-    async def input_outcomes(self) -> AsyncIterator[InputOutcome]:
+    async def input_outcomes(self) -> AsyncIterator[values.InputOutcome]:
         async for rows in self._paged("SELECT * FROM inputs WHERE line > ? ORDER BY line LIMIT ?"):
             outcomes = await self.outcomes_of([page for _, page, _, _ in rows])
-            for row in map(InputRow._make, rows):
-                holder = outcomes[row.page]
+            for row in map(values.InputRow._make, rows):
+                source = outcomes[row.page]
                 # A redirect's target may itself have turned out to repeat a third page.
-                if holder.original_id is not None:
-                    holder = (await self.outcomes_of([holder.original_id]))[holder.original_id]
-                records = await self._query(
-                    "SELECT data FROM records JOIN pages ON turn = page WHERE id = ?"
-                    " ORDER BY ordinal",
-                    holder.id if holder.original_id is None else holder.original_id,
-                )
-                yield InputOutcome(row, outcomes[row.page], [data for (data,) in records])
+                if source.original_id is not None:
+                    source = (await self.outcomes_of([source.original_id]))[source.original_id]
+                page = source.id if source.original_id is None else source.original_id
+                records = await self._query(_PAGE_RECORDS, page)
+                yield values.InputOutcome(row, outcomes[row.page], [data for (data,) in records])
 
     async def drops(self) -> AsyncIterator[tuple[str, str]]:
         async for rows in self._paged(
@@ -166,32 +146,46 @@ class SqlReader(ABC):
             for _, url, cause in rows:
                 yield url, cause
 
-    async def kept_pages(self) -> AsyncIterator[Sequence[tuple[int, KeptPage]]]:
+    async def kept_pages(self) -> AsyncIterator[Sequence[tuple[int, values.KeptPage]]]:
         async for rows in self._paged(
             "SELECT page, id, envelope, body FROM bodies JOIN pages ON turn = page"
             " WHERE page > ? ORDER BY page LIMIT ?",
             50,
         ):
-            yield [(page, KeptPage(envelope, body)) for _, page, envelope, body in rows]
+            yield [(page, values.KeptPage(*kept)) for _, page, *kept in rows]
 
-    async def totals(self) -> JobTotals:
-        return totals_of(
-            await self._query("SELECT name, value FROM counts"),
-            await self._query(
-                "SELECT state, reason, tier, change, unfilled, count(*), sum(extracted) FROM pages"
-                " GROUP BY state, reason, tier, change, unfilled"
-            ),
-            await self._query("SELECT cause, count(*) FROM drops GROUP BY cause"),
-            await self.count_records(2**62),
+    async def totals(self) -> values.JobTotals:
+        counts = Counter(dict(await self._query("SELECT name, value FROM counts")))
+        groups = await self._query(
+            "SELECT state, reason, tier, change, unfilled, count(*), sum(extracted) FROM pages"
+            " GROUP BY state, reason, tier, change, unfilled"
         )
+        drops = Counter(dict(await self._query("SELECT cause, count(*) FROM drops GROUP BY cause")))
+        records = await self.count_records(2**62)
+        states: Counter[PageState] = Counter()
+        tiers: Counter[Tier] = Counter()
+        reasons: Counter[tuple[PageState, Reason]] = Counter()
+        empty: Counter[str] = Counter()
+        changes: Counter[PageChange] = Counter()
+        for state, reason, tier, change, unfilled, pages, _ in groups:
+            if change:
+                changes[PageChange(change)] += pages
+            states[PageState(state)] += pages
+            if reason:
+                reasons[PageState(state), Reason(reason)] += pages
+            if tier and state == PageState.DONE:
+                tiers[Tier(tier)] += pages
+            empty.update({name: n * pages for name, n in json.loads(unfilled or "{}").items()})
+        fills = values.FillCounts(sum(extracted or 0 for *_, extracted in groups), empty)
+        return values.JobTotals(states, tiers, reasons, counts, records, drops, fills, changes)
 
-    async def visited(self) -> AsyncIterator[Sequence[VisitedPage]]:
+    async def visited(self) -> AsyncIterator[Sequence[values.VisitedPage]]:
         async for rows in self._paged(
             "SELECT turn, id, state, finished_at, history, request FROM pages WHERE turn > ?"
             " AND finished_at IS NOT NULL AND state NOT IN ('queued', 'leased', 'suspect')"
             " ORDER BY turn LIMIT ?"
         ):
-            yield [VisitedPage(page, PageState(state), *rest) for _, page, state, *rest in rows]
+            yield [values.VisitedPage(row[1], PageState(row[2]), *row[3:]) for row in rows]
 
     async def changes(self, after: int, limit: int) -> Sequence[tuple[int, str]]:
         rows = await self._query(
@@ -201,12 +195,22 @@ class SqlReader(ABC):
         )
         return [(position, _change_of(*row)) for position, *row in rows]
 
-    async def fetch_stats(self, hosts: int) -> FetchStats:
-        return fetch_stats_of(
-            *[await self._query(sql.format(hosts=int(hosts))) for sql in FETCH_STATS]
-        )
+    async def fetch_stats(self, hosts: int) -> values.FetchStats:
+        sql = "SELECT {0}, count(*) FROM pages WHERE {0} IS NOT NULL GROUP BY 1"
+        escalations: Counter[str] = Counter()
+        for reasons, count in await self._query(sql.format("escalations")):
+            escalations.update(dict.fromkeys(reasons.split(), count))
+        codes = Counter(dict(await self._query(sql.format("status_code") + " ORDER BY 1")))
+        sql = "SELECT tier, duration_ms, count(*) FROM pages WHERE state = 'done' GROUP BY 1, 2"
+        durations: dict[Tier, Counter[int]] = {}
+        for tier, duration, count in await self._query(sql):
+            durations.setdefault(Tier(tier or Tier.HTTP), Counter())[duration or 0] += count
+        by_host: dict[str, dict[PageState, int]] = {}
+        for host, state, count in await self._query(_LARGEST_HOSTS, hosts):
+            by_host.setdefault(host, {})[PageState(state)] = count
+        return values.FetchStats(escalations, codes, durations, by_host)
 
-    async def _paged(self, sql: str, size: int = CHUNK, *more: object) -> AsyncIterator[list[Any]]:
+    async def _paged(self, sql: str, size: int = _CHUNK, *more: object) -> AsyncIterator[list[Any]]:
         """The query takes the last row's first column and a limit, and is ordered by it."""
         last = -1
         while rows := await self._query(sql, last, size, *more):
@@ -220,47 +224,7 @@ def _change_of(url: str, change: str, field: str | None, old: str | None, new: s
     return f'{head[:-1]}, "old": {old or "null"}, "new": {new or "null"}}}'
 
 
-def outcome_of(row: Sequence[Any]) -> PageOutcome:
+def _outcome_of(row: Sequence[Any]) -> PageOutcome:
     _, page, url, state, reason, *middle, columns = row
-    known = Reason(reason) if reason else None
-    return PageOutcome._make(
-        (page, url, PageState(state), known, *middle, json.loads(columns or "{}"))
-    )
-
-
-def totals_of(counts: list[Any], groups: list[Any], drops: list[Any], records: int) -> JobTotals:
-    states: Counter[PageState] = Counter()
-    tiers: Counter[Tier] = Counter()
-    reasons: Counter[tuple[PageState, Reason]] = Counter()
-    empty: Counter[str] = Counter()
-    changes: Counter[PageChange] = Counter()
-    rows = 0
-    for state, reason, tier, change, unfilled, pages, extracted in groups:
-        if change:
-            changes[PageChange(change)] += pages
-        states[PageState(state)] += pages
-        if reason:
-            reasons[PageState(state), Reason(reason)] += pages
-        if tier and state == PageState.DONE:
-            tiers[Tier(tier)] += pages
-        rows += extracted or 0
-        empty.update({name: count * pages for name, count in json.loads(unfilled or "{}").items()})
-    totals, dropped = Counter(dict(counts)), Counter(dict(drops))
-    return JobTotals(
-        states, tiers, reasons, totals, records, dropped, FillCounts(rows, empty), changes
-    )
-
-
-def fetch_stats_of(
-    ways: list[Any], codes: list[Any], times: list[Any], hosts: list[Any]
-) -> FetchStats:
-    escalations: Counter[str] = Counter()
-    for reasons, count in ways:
-        escalations.update(dict.fromkeys(reasons.split(), count))
-    durations: dict[Tier, Counter[int]] = {}
-    for tier, duration, count in times:
-        durations.setdefault(Tier(tier or Tier.HTTP), Counter())[duration or 0] += count
-    by_host: dict[str, dict[PageState, int]] = {}
-    for host, state, count in hosts:
-        by_host.setdefault(host, {})[PageState(state)] = count
-    return FetchStats(escalations, Counter(dict(codes)), durations, by_host)
+    head = page, url, PageState(state), Reason(reason) if reason else None
+    return PageOutcome._make((*head, *middle, json.loads(columns or "{}")))

@@ -13,9 +13,9 @@ def clear_records(db: SqlTransaction, turn: int) -> None:
     db.write("UPDATE pages SET (extracted, unfilled) = (NULL, NULL) WHERE turn = ?", turn)
 
 
-def taken_keys(db: SqlTransaction, yields: Iterable[PageRecords]) -> set[int]:
-    """Those of their keys that some record has."""
-    keys = [key for got in yields for its in got.keys.values() for key in its]
+def taken_keys(db: SqlTransaction, pages: Iterable[PageRecords]) -> set[int]:
+    """Those of the pages' unique keys that a stored record already has."""
+    keys = [key for got in pages for its in got.keys.values() for key in its]
     rows = db.query(f"SELECT key FROM keys WHERE key {AMONG}", listed(keys)) if keys else ()
     return {key for (key,) in rows}
 
@@ -36,10 +36,8 @@ def write_records(db: SqlTransaction, turn: int, got: PageRecords, suspected: se
     for drop in drops:
         db.write("INSERT INTO drops (page, cause, key) VALUES (?, ?, ?)", turn, *drop)
     if drops and len(drops) >= len(got.drops) + len(got.records):
-        db.write(
-            "UPDATE pages SET (reason, detail) = ('dropped', ?) WHERE turn = ? AND reason IS NULL",
-            *(drops[0][0], turn),
-        )
+        sql = "UPDATE pages SET (reason, detail) = ('dropped', ?) WHERE turn = ? AND reason IS NULL"
+        db.write(sql, drops[0][0], turn)
     if got.fills:
         row = (got.fills.rows, json.dumps(got.fills.empty), turn)
         db.write("UPDATE pages SET (extracted, unfilled) = (?, ?) WHERE turn = ?", *row)

@@ -1,4 +1,4 @@
-"""What a commit does besides during a refresh."""
+"""What a commit also does during a refresh."""
 
 import json
 import time
@@ -6,15 +6,10 @@ from collections.abc import Collection, Sequence
 
 from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange, compare_records, extend_history
+from crawler_project.store import values
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed
 from crawler_project.store.sql.records import clear_records
-from crawler_project.store.values import (
-    KEPT_AFTER,
-    REVISIT_PRIORITY,
-    PageResult,
-    PageState,
-    QueueEntry,
-)
+from crawler_project.store.values import REVISIT_PRIORITY, PageResult, PageState
 
 REVISIT = "UPDATE pages SET was = coalesce(was, state), state = 'queued', attempts = 0, due = 0"
 
@@ -31,34 +26,30 @@ def keeps_old_records(result: PageResult) -> PageChange | None:
 
 
 class PageRevisit:
-    """Make it before the page's result is written, and ``conclude`` it afterwards."""
+    """Compares a page with its last visit. Make it before the new result is written."""
 
     def __init__(self, db: SqlTransaction, turn: int) -> None:
         self._db = db
         self._turn = turn
-        self.was, self._checked_at, self._history, *self._identity = db.query(
-            "SELECT was, finished_at, history, fingerprint, final FROM pages WHERE turn = ?", turn
-        )[0]
-        self._old = [data for _, data in self._records()]
+        sql = "SELECT was, finished_at, history, fingerprint, final FROM pages WHERE turn = ?"
+        self.was, self._checked_at, self._history, *self._identity = db.query(sql, turn)[0]
+        self._old = list(self._records().values())
 
-    def leave_as_it_was(self, change: PageChange, result: PageResult) -> None:
-        detail = f"{KEPT_AFTER}{result.reason}: {result.detail}"
+    def restore(self, change: PageChange, result: PageResult) -> None:
+        """Give the page back the state that it had, and keep its records."""
+        detail = f"{values.KEPT_AFTER}{result.reason}: {result.detail}"
         self._db.write(
             "UPDATE pages SET state = was, detail = iif(reason IS NULL, ?, detail) WHERE turn = ?",
             *(detail if change is PageChange.UNCHECKED else None, self._turn),
         )
         self._mark(change if self._old else None, False if change is PageChange.UNCHANGED else None)
 
-    def conclude(self, result: PageResult, *, links_changed: bool) -> list[tuple[int, str]]:
+    def finish(self, result: PageResult, *, links_changed: bool) -> list[tuple[int, str]]:
         """Returns the id and host of each duplicate of the page that is queued again."""
         new = self._records()
-        revision = compare_records(
-            self._old, [data for _, data in new], self._checked_at, time.time()
-        )
-        self._db.write_each(
-            "UPDATE records SET data = ? WHERE position = ?",
-            zip(revision.records, (position for position, _ in new), strict=True),
-        )
+        revision = compare_records(self._old, list(new.values()), self._checked_at, time.time())
+        rows = zip(revision.records, new, strict=True)
+        self._db.write_each("UPDATE records SET data = ? WHERE position = ?", rows)
         self._db.write_each(
             "INSERT INTO changes (page, field, old, new) VALUES (?, ?, ?, ?)",
             [(self._turn, *difference) for difference in revision.differences],
@@ -66,9 +57,8 @@ class PageRevisit:
         self._stamp_kept_page(revision.records)
         changed = revision.change not in (None, PageChange.UNCHANGED) or links_changed
         self._mark(revision.change, changed)
-        state, *identity = self._db.query(
-            "SELECT state, fingerprint, final FROM pages WHERE turn = ?", self._turn
-        )[0]
+        sql = "SELECT state, fingerprint, final FROM pages WHERE turn = ?"
+        state, *identity = self._db.query(sql, self._turn)[0]
         if self.was != PageState.DONE or (state == PageState.DONE and identity == self._identity):
             return []
         return self._db.query(
@@ -98,26 +88,21 @@ class PageRevisit:
             *(now, history, change, self._turn),
         )
 
-    def _records(self) -> list[tuple[int, str]]:
-        return self._db.query(
-            "SELECT position, data FROM records WHERE page = ? ORDER BY ordinal", self._turn
-        )
+    def _records(self) -> dict[int, str]:
+        sql = "SELECT position, data FROM records WHERE page = ? ORDER BY ordinal"
+        return dict(self._db.query(sql, self._turn))
 
 
-def take_up_lastmod(db: SqlTransaction, entry: QueueEntry, started_at: float) -> bool:
+def requeue_for_lastmod(db: SqlTransaction, entry: values.QueueEntry, started_at: float) -> bool:
     """A page of which its sitemap now says something else is due. Returns whether it was queued."""
-    return bool(
-        db.change(
-            f"""{REVISIT}, request = ?1, priority = ?2
-            WHERE id = ?3 AND state = 'done' AND finished_at < ?4 AND request IS NOT ?1
-                AND coalesce(request, '"lastmod"') LIKE '%"lastmod"%'""",
-            *(entry.request, REVISIT_PRIORITY, entry.id, started_at),
-        )
-    )
+    sql = f"""{REVISIT}, request = ?1, priority = ?2
+        WHERE id = ?3 AND state = 'done' AND finished_at < ?4 AND request IS NOT ?1
+            AND coalesce(request, '"lastmod"') LIKE '%"lastmod"%'"""
+    return bool(db.change(sql, entry.request, REVISIT_PRIORITY, entry.id, started_at))
 
 
-def retire(db: SqlTransaction, ids: Collection[int]) -> None:
-    """They become links that were not followed, so a new link to one queues it again."""
+def remove_unlinked(db: SqlTransaction, ids: Collection[int]) -> None:
+    """Make the pages links that were not followed, so that a new link queues one again."""
     for turn, had_records in db.query(
         "SELECT turn, EXISTS (SELECT 1 FROM records WHERE page = turn) FROM pages"
         f" WHERE id {AMONG} AND state IN ('done', 'duplicate', 'failed')",

@@ -2,13 +2,7 @@
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import (
-    AsyncIterable,
-    Awaitable,
-    Callable,
-    Collection,
-    Mapping,
-)
+from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Mapping
 from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import TypeVar
@@ -19,25 +13,21 @@ from crawler_project.store.sql.commit import REVERSIBLE, write_notes
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
 from crawler_project.store.sql.reader import SqlReader
 from crawler_project.store.sql.records import taken_keys, write_records
-from crawler_project.store.sql.revisits import REVISIT, requeue_for_free_keys, retire
-from crawler_project.store.values import (
-    SET_ASIDE_AFTER_CRASHES,
-    SUSPECT_AFTER_CRASHES,
-    HostBacklog,
-    PageRecords,
-    PageState,
-)
+from crawler_project.store.sql.revisits import REVISIT, remove_unlinked, requeue_for_free_keys
+from crawler_project.store.values import HostBacklog, PageRecords, PageState
 
 T = TypeVar("T")
 TransactionStep = Callable[[Callable[[SqlTransaction], None]], Awaitable[None]]
 
 
+_SUSPECT_AFTER_CRASHES = 3
+_FAIL_AFTER_CRASHES = 6
 AFTER_CRASH = f"""
     UPDATE pages SET crashes = crashes + 1,
-        state = iif(crashes + 1 >= {SET_ASIDE_AFTER_CRASHES}, 'failed',
-            iif(crashes + 1 >= {SUSPECT_AFTER_CRASHES}, 'suspect', 'queued')),
-        reason = iif(crashes + 1 >= {SET_ASIDE_AFTER_CRASHES}, 'crashed', NULL),
-        detail = iif(crashes + 1 >= {SET_ASIDE_AFTER_CRASHES},
+        state = iif(crashes + 1 >= {_FAIL_AFTER_CRASHES}, 'failed',
+            iif(crashes + 1 >= {_SUSPECT_AFTER_CRASHES}, 'suspect', 'queued')),
+        reason = iif(crashes + 1 >= {_FAIL_AFTER_CRASHES}, 'crashed', NULL),
+        detail = iif(crashes + 1 >= {_FAIL_AFTER_CRASHES},
             'the crawler kept dying on this page', NULL)
     WHERE state = 'leased'
 """
@@ -47,10 +37,12 @@ KNOWN = f"""
 """
 
 _REQUEUE = "UPDATE pages SET (state, reason, detail, attempts, due) = ('queued', NULL, NULL, 0, 0)"
-_REMADE_AT_ONCE = 50
+_PAGES_PER_STEP = 50
 
 
 class SqlStore(SqlReader):
+    """The part of ``JobStore`` that SQLite and PostgreSQL share."""
+
     @abstractmethod
     async def _transact(self, work: Callable[[SqlTransaction], T]) -> T:
         """``work`` has the job to itself, and may be run again if it has come to nothing."""
@@ -89,19 +81,19 @@ class SqlStore(SqlReader):
 
         await self._requeue(work)
 
-    async def tidy_refresh(self, unlinked: Collection[int]) -> int:
+    async def finish_refresh(self, unlinked: Collection[int]) -> int:
         def work(db: SqlTransaction) -> int:
-            retire(db, unlinked)
+            remove_unlinked(db, unlinked)
             queued = requeue_for_free_keys(db)
             _count_done(db)
             return queued
 
         return await self._requeue(work)
 
-    async def requeue_stragglers(self) -> int:
-        return await self._requeue(self._requeue_stragglers)
+    async def requeue_deferred(self) -> int:
+        return await self._requeue(self._requeue_deferred)
 
-    def _requeue_stragglers(self, db: SqlTransaction) -> int:
+    def _requeue_deferred(self, db: SqlTransaction) -> int:
         lost = db.change(
             f"""{_REQUEUE} WHERE turn IN (
                 SELECT min(turn) FROM pages WHERE state = 'done'
@@ -130,10 +122,10 @@ class SqlStore(SqlReader):
             group: dict[int, PageRecords] = {}
             async for page, got in results:
                 group[page] = got
-                if len(group) == _REMADE_AT_ONCE:
-                    await step(partial(_remake, group))
+                if len(group) == _PAGES_PER_STEP:
+                    await step(partial(_write_group, group))
                     group = {}
-            await step(partial(_remake, group))
+            await step(partial(_write_group, group))
             await step(lambda db: write_notes(db, notes))
 
 
@@ -149,7 +141,7 @@ def _forget_records(db: SqlTransaction) -> None:
     db.write("UPDATE pages SET (reason, detail) = (NULL, NULL) WHERE reason = 'dropped'")
 
 
-def _remake(group: Mapping[int, PageRecords], db: SqlTransaction) -> None:
+def _write_group(group: Mapping[int, PageRecords], db: SqlTransaction) -> None:
     turns = dict(db.query(f"SELECT id, turn FROM pages WHERE id {AMONG}", listed(group)))
     keys = taken_keys(db, group.values())
     for page, got in group.items():

@@ -19,6 +19,8 @@ from crawler_project.store.sqlite.schema import check_version, migrate
 
 
 class SqliteTransaction:
+    """``SqlTransaction`` on a SQLite connection."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
 
@@ -39,6 +41,8 @@ class SqliteTransaction:
 
 
 class SqliteDatabase:
+    """A job's database file, which one process at a time may open for writing."""
+
     def __init__(self, folder: Path) -> None:
         self.path = folder / STORE_FILE
         self._lock = FileLock(folder / STORE_LOCK, thread_local=False)

@@ -1,4 +1,8 @@
-"""The tables of ``job.sqlite``, and the steps that bring an older file up to date."""
+"""The tables of ``job.sqlite``, and the steps that bring an older file up to date.
+
+In ``pages``, ``turn`` is the row's number, by which the other tables refer to a page. ``twin`` is
+the id of a duplicate's original, and ``epoch`` counts the page's leases.
+"""
 
 import sqlite3
 from pathlib import Path

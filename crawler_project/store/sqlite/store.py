@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 
 class SqliteStore(SqlStore):
+    """The store of a job that one process runs, in its folder."""
+
     coordinator: Coordinator | None = None
 
     def __init__(self, folder: Path) -> None:
@@ -50,12 +52,10 @@ class SqliteStore(SqlStore):
                 db.write(f'DELETE FROM "{table}"')
 
     async def commit(self, batch: CommitBatch, max_pages: int | None = None) -> CommitReceipt:
-        with self._db.transaction() as db:
-            return BatchCommit(db, max_pages).apply(batch)
+        return await self._transact(lambda db: BatchCommit(db, max_pages).apply(batch))
 
     async def claim(self, wanted: Mapping[str, int]) -> Mapping[str, HostClaim]:
-        with self._db.transaction() as db:
-            return claim(db, wanted, _lease)
+        return await self._transact(lambda db: claim(db, wanted, _lease))
 
     async def _query(self, sql: str, *parameters: object) -> list[Any]:
         return self._db.query(sql, *parameters)
@@ -75,8 +75,6 @@ class SqliteStore(SqlStore):
 
 
 def _lease(db: SqlTransaction, offers: list[PageLease]) -> dict[int, PageLease]:
-    db.write_each(
-        "UPDATE pages SET state = 'leased', epoch = ? WHERE id = ?",
-        [(offer.epoch, offer.id) for offer in offers],
-    )
+    rows = [(offer.epoch, offer.id) for offer in offers]
+    db.write_each("UPDATE pages SET state = 'leased', epoch = ? WHERE id = ?", rows)
     return {offer.id: offer for offer in offers}
