@@ -1,7 +1,6 @@
-"""Dead hosts fail promptly, slow ones delay no other, and an outage is waited out."""
+"""Real failures of connections. What follows from them is tested in ``test_dispatcher``."""
 
 import threading
-import time
 
 from tests.crawling import wait_for
 from tests.ports import free_port
@@ -28,20 +27,6 @@ def test_dead_hosts_fail_with_their_cause_and_a_slow_host_delays_no_other(world)
     assert reasons(run) == {f"{origin}/{n}": dead[origin] for origin in dead for n in range(30)}
 
 
-def test_a_site_that_goes_away_is_waited_for(world):
-    def leave(hit):
-        site.close()
-        return Reply(html("home", links=range(20)), headers={"Connection": "close"})
-
-    site = world.serve({"/": leave})
-    process = world.start_crawl("site", url=site.url(), http__attempts=1)
-    assert "has stopped answering" in process.stderr.readline()
-    time.sleep(1)
-    world.serve({"*": any_page}, port=site.server_port)
-    run = world.finish(process)
-    assert (run.status, len(run.records), reasons(run)) == (0, 21, {})
-
-
 def test_an_outage_over_the_limit_stops_the_job_with_its_pages_queued(world):
     def leave(hit):
         site.close()
@@ -53,21 +38,6 @@ def test_an_outage_over_the_limit_stops_the_job_with_its_pages_queued(world):
     assert len(run.outcomes("queued")) == 5
     world.serve({"*": any_page}, port=site.server_port)
     assert len(world.crawl("site", url=site.url()).records) == 6
-
-
-def test_a_resolver_that_is_down_is_not_taken_for_dead_hosts(world):
-    """The first host's address is cached, so it answers all through the outage."""
-
-    def lose_names(hit):
-        world.publish({})
-        threading.Timer(2.5, world.publish, [world.names]).start()
-        return html("home", links=[*range(20), *(f"http://{name}:{port}/{name}" for name in names)])
-
-    names = [f"host{number}.test" for number in range(10)]
-    site = world.serve({"/": lose_names, "*": any_page}, "first.test", *names)
-    port = site.server_port
-    run = world.crawl("site", url=site.url(), scope="any", rate="10/s")
-    assert reasons(run) == {}
 
 
 def test_a_stale_connection_costs_no_attempt(world):
@@ -82,7 +52,7 @@ def test_a_stale_connection_costs_no_attempt(world):
     assert len(world.crawl("batch", urls=urls, http__attempts=1).records) == 20
 
 
-def test_only_passing_trouble_is_tried_again(world):
+def test_only_transient_trouble_is_tried_again(world):
     def cut_short(hit):
         hit.handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n<p>half")
 

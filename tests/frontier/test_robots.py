@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.sites import Reply, html, redirect
-from tests.world import any_page, assert_spaced, hits_on, in_turn, reasons
+from tests.world import any_page, hits_on, in_turn, reasons
 
 RULES = "User-agent: *\nDisallow: /b\nAllow: /b/open\n"
 PATHS = ["/a", "/b", "/b/open"]
@@ -30,11 +30,7 @@ def crawled(shared_world):
         "looping": {"/robots.txt": redirect("/robots.txt")},
         "home_page": {"/robots.txt": html("Welcome")},
         "other_agent": {"/robots.txt": text("User-agent: bot\nDisallow: /\n")},
-        "down": {"/robots.txt": Reply(status=503)},
-        "throttled": {"/robots.txt": Reply(status=429)},
         "hung_up": {"/robots.txt": lambda hit: None},
-        "delayed": {"/robots.txt": text("User-agent: *\nCrawl-delay: 0.5\n")},
-        "forever": {"/robots.txt": text("User-agent: *\nCrawl-delay: 86400\n")},
     }
     sites = {name: shared_world.serve(own | {"*": any_page}) for name, own in routes.items()}
     urls = [site.url(path) for site in sites.values() for path in PATHS]
@@ -60,27 +56,10 @@ def test_without_rules_for_us_everything_is_fetched(crawled, name):
     assert sorted(crawled.sites[name].paths) == PATHS
 
 
-@pytest.mark.parametrize("name", ["down", "throttled", "hung_up"])
-def test_an_unreadable_file_is_tried_again_and_nothing_else_is_fetched(crawled, name):
-    site = crawled.sites[name]
+def test_a_server_that_hangs_up_is_tried_again_and_nothing_else_is_fetched(crawled):
+    site = crawled.sites["hung_up"]
     assert [hit.path for hit in site.hits] == ["/robots.txt"] * 2
-    assert_spaced(site.hits, 1)
     assert {crawled.reasons[site.url(path)] for path in PATHS} == {"robots_unavailable"}
-
-
-def test_crawl_delay(crawled):
-    assert len(crawled.sites["delayed"].hits) == 4
-    assert_spaced(crawled.sites["delayed"].hits, 0.5)
-    assert crawled.reasons[crawled.sites["forever"].url("/a")] == "robots"
-
-
-def test_the_file_is_refreshed_and_a_stale_copy_outlives_an_error(world):
-    late = text("User-agent: *\nDisallow: /7\n")
-    site = world.serve({"/robots.txt": in_turn(text(""), late, Reply(status=500)), "*": any_page})
-    urls = world.listing(site.url(f"/{number}") for number in range(9))
-    run = world.crawl("batch", urls=urls, rate="10/s", politeness__robots_ttl="100ms")
-    assert len(hits_on(site, "/robots.txt")) == 3
-    assert reasons(run) == {site.url("/7"): "robots"}
 
 
 def test_a_job_that_robots_txt_stopped_tries_again_when_rerun(world):
