@@ -7,9 +7,9 @@ import pytest
 from hypothesis import settings
 
 from tests.crawling import Shell
+from tests.fake_internet import FakeInternet
 from tests.needs import NO_SUITE, ROOT
 from tests.sites import Site
-from tests.world import World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 os.environ.setdefault("NODE_COMPILE_CACHE", str(ROOT / ".pytest_cache" / "node"))
 
 # Fixtures and functions through which a test comes to a server, a browser or another process.
-_SLOW_FIXTURES = {"serve", "shell", "world", "shared_world", "server", "run"}
+_SLOW_FIXTURES = {"serve", "shell", "internet", "shared_internet", "server", "run"}
 _SLOW_NAMES = {"need", "nginx", "postgres", "scrapyd", "serving", "Site", "Shell", "subprocess"}
 
 
@@ -76,15 +76,15 @@ def shell(tmp_path):
 
 
 @pytest.fixture
-def world(tmp_path):
-    world = World(tmp_path)
-    yield world
-    world.close()
+def internet(tmp_path):
+    internet = FakeInternet(tmp_path)
+    yield internet
+    internet.close()
 
 
 @pytest.fixture(scope="module")
-def shared_world(tmp_path_factory):
+def shared_internet(tmp_path_factory):
     """For one crawl that many tests look at."""
-    world = World(tmp_path_factory.mktemp("world"))
-    yield world
-    world.close()
+    internet = FakeInternet(tmp_path_factory.mktemp("internet"))
+    yield internet
+    internet.close()

@@ -15,7 +15,7 @@ from tests.fork_server import ForkedProcess
 from tests.needs import ROOT
 
 # No import reads these, so a fork can be given its own.
-_READ_LATE = ("TIERCRAWL_", "SCRAPY_SETTINGS_MODULE", "STAND_IN_NAMES", "PYTEST_CURRENT_TEST")
+_READ_LATE = ("TIERCRAWL_", "SCRAPY_SETTINGS_MODULE", "FAKE_DNS_NAMES", "PYTEST_CURRENT_TEST")
 
 
 def lines_of(path):
@@ -31,7 +31,7 @@ def wait_for(condition, seconds=60):
 
 
 @dataclass
-class Run:
+class CommandResult:
     status: int
     stdout: str
     stderr: str
@@ -129,7 +129,7 @@ class Shell:
 
     def finish(self, process, stdin=None):
         stdout, stderr = process.communicate(stdin, timeout=200)
-        return Run(process.returncode, stdout, stderr, self.folder)
+        return CommandResult(process.returncode, stdout, stderr, self.folder)
 
     def start_crawl(self, spider, *flags, popen=None, **arguments):
         """``scrapy crawl`` into job/ and out.jsonl, unthrottled unless ``rate`` is given.

@@ -19,7 +19,7 @@ class Reply:
 
 
 @dataclass
-class Hit:
+class ReceivedRequest:
     path: str
     method: str
     headers: Message
@@ -40,7 +40,7 @@ def redirect(to, status=302, **headers):
 class Site(ThreadingHTTPServer):
     """``routes`` maps a path with its query, or ``*``, to text, a ``Reply``, or a function.
 
-    A function gets the ``Hit``. It returns ``None`` if it wrote to ``hit.handler`` itself.
+    A function gets the ``ReceivedRequest``. It returns ``None`` if it wrote to its ``handler``.
     """
 
     request_queue_size = 256
@@ -77,7 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        hit = Hit(self.path, self.command, self.headers, body, time.monotonic(), self)
+        hit = ReceivedRequest(self.path, self.command, self.headers, body, time.monotonic(), self)
         self.server.hits.append(hit)
         routes = self.server.routes
         fallback = Reply("not found", 404)

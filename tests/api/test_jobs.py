@@ -17,9 +17,9 @@ from crawler_project import (
     scrape,
 )
 from tests.crawling import lines_of, path_of, wait_for
-from tests.held import FREE, HELD, held_site
 from tests.proxies import Tinyproxy
 from tests.sites import Reply, html
+from tests.stalled_site import ANSWERED, STALLED, stalled_site
 
 
 def paths(records):
@@ -64,11 +64,11 @@ def test_a_mistake_is_raised_before_anything_starts(shell, serve, options, messa
 
 def test_records_come_while_it_runs_and_a_stopped_job_resumes(shell, serve, caplog):
     caplog.set_level(logging.INFO, "crawler_project")
-    site = held_site(serve)
+    site = stalled_site(serve)
     options = {"rate": "off", "job_dir": "job", "output": shell.folder / "out.jsonl"}
     with crawl(site.url(), **options) as job:
         records = iter(job)
-        assert paths(next(records) for _ in FREE) == FREE
+        assert paths(next(records) for _ in ANSWERED) == ANSWERED
         with pytest.raises(TimeoutError):
             job.wait(0)
         with pytest.raises(StoreError, match="already running"):
@@ -84,8 +84,8 @@ def test_records_come_while_it_runs_and_a_stopped_job_resumes(shell, serve, capl
     site.release.set()
     with open_job("job") as job:
         job.resume()
-        assert paths(job) == paths(job.records()) == FREE + HELD
-    assert paths(lines_of("out.jsonl")) == FREE + HELD
+        assert paths(job) == paths(job.records()) == ANSWERED + STALLED
+    assert paths(lines_of("out.jsonl")) == ANSWERED + STALLED
     assert site.paths.count("/") == 1
     [failure] = job.failures()
     assert (failure["status_code"], failure["referrers"]) == (404, [site.url()])
@@ -95,9 +95,12 @@ def test_records_come_while_it_runs_and_a_stopped_job_resumes(shell, serve, capl
 
 
 def test_a_paused_job_fetches_nothing_and_takes_seeds_and_proxies(serve):
-    site, other = held_site(serve), serve({"/": html("other", links=["/next"]), "/next": html("n")})
+    site, other = (
+        stalled_site(serve),
+        serve({"/": html("other", links=["/next"]), "/next": html("n")}),
+    )
     with Tinyproxy("user", "secret") as proxy, crawl(site.url(), rate="off") as job:
-        wait_for(lambda: set(site.paths) >= {*FREE, *HELD})
+        wait_for(lambda: set(site.paths) >= {*ANSWERED, *STALLED})
         job.pause()
         job.add_proxies(proxy.url)
         job.add_seeds([other.url(), site.url()])

@@ -5,7 +5,7 @@ import pytest
 import uvloop
 from scrapy.utils.reactor import install_reactor
 
-from tests.browsers.driving import AGENT, Driver, make_browser
+from tests.browsers.sync_browser import AGENT, SyncBrowser, make_browser
 from tests.needs import need
 
 
@@ -30,7 +30,7 @@ def run():
 def _driver(run, kind, **options):
     browser = make_browser(kind, **options)
     need(browser.why_unusable(AGENT) is None, kind)
-    return Driver(browser, run)
+    return SyncBrowser(browser, run)
 
 
 @pytest.fixture(params=["lightpanda", "chromium"])

@@ -5,7 +5,7 @@ import pytest
 from crawler_project.browsers.rendering import BrowserCookie
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
-from tests.browsers.driving import AGENT, javascript, named, order, scripted, shown
+from tests.browsers.sync_browser import AGENT, javascript, named, order, scripted, shown
 from tests.sites import Reply, html, redirect
 
 FETCH = "fetch('{}').then((reply) => reply.text()).then(show, () => show('failed'));"

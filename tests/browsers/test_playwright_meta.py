@@ -2,7 +2,7 @@
 
 from scrapy_playwright.page import PageMethod
 
-from tests.browsers.driving import AGENT, named, order, scripted, shown
+from tests.browsers.sync_browser import AGENT, named, order, scripted, shown
 from tests.sites import html
 
 BUTTON = scripted(

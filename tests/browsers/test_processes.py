@@ -16,14 +16,14 @@ from crawler_project.browsers.rendering import BrowserConfig
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
-from tests.browsers.driving import AGENT, make_browser, order, scripted, shown
+from tests.browsers.sync_browser import AGENT, make_browser, order, scripted, shown
 from tests.needs import ROOT
 
 FINE = scripted("show('fine')")
 CRAWLER = """
 import asyncio, sys
 from scrapy.utils.reactor import install_reactor
-from tests.browsers.driving import make_browser, order
+from tests.browsers.sync_browser import make_browser, order
 
 async def main():
     install_reactor("twisted.internet.asyncioreactor.AsyncioSelectorReactor")

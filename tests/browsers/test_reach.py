@@ -8,7 +8,7 @@ import trustme
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
-from tests.browsers.driving import javascript, named, order, scripted, shown, stand_in_resolver
+from tests.browsers.sync_browser import fake_resolver, javascript, named, order, scripted, shown
 from tests.ports import free_port
 from tests.proxies import Microsocks, Tinyproxy
 from tests.sites import html, redirect
@@ -20,7 +20,7 @@ class SeedElsewhere(AddressGuard):
     """Takes shop.test for a public site, though tests can only serve it from loopback."""
 
     def __init__(self):
-        super().__init__(resolver=stand_in_resolver)
+        super().__init__(resolver=fake_resolver)
         self.asked = set()
 
     async def resolve(self, hostname, port):

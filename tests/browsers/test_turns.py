@@ -3,7 +3,7 @@
 import asyncio
 
 from crawler_project.browsers.pool import PrioritySemaphore, TabPool
-from tests.browsers.driving import order as order_for
+from tests.browsers.sync_browser import order as order_for
 
 
 async def served(expected_seconds, cancelled=()):

@@ -3,7 +3,7 @@
 import pytest
 
 from crawler_project.reasons import Reason
-from tests.browsers.driving import javascript, order, scripted, shown
+from tests.browsers.sync_browser import javascript, order, scripted, shown
 from tests.sites import Reply
 
 LATE = {

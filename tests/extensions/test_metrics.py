@@ -10,11 +10,11 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.crawling import wait_for
-from tests.held import FREE, held_site, listed
 from tests.needs import ROOT, need
 from tests.ports import free_port, is_listening
 from tests.scrapyds import fetch
 from tests.sites import html
+from tests.stalled_site import ANSWERED, listed, stalled_site
 
 _APP = "<title>app</title><div id=root></div><script>root.innerHTML='<p>%s</p>'</script>"
 
@@ -27,13 +27,13 @@ def value(text, name, **labels):
 
 def test_metrics_progress_and_a_sitemap_are_served_during_a_crawl(shell, serve):
     promtool = need(shutil.which("promtool"), "promtool")
-    site, port = held_site(serve), free_port()
+    site, port = stalled_site(serve), free_port()
     origin = f"http://127.0.0.1:{port}"
     crawl = shell.start(
         *("crawler_project.cli", "crawl", site.url(), "--rate", "off", "--metrics-port", port)
     )
     wait_for(lambda: is_listening(port))
-    wait_for(lambda: listed(fetch(f"{origin}/sitemap.xml")) == FREE)
+    wait_for(lambda: listed(fetch(f"{origin}/sitemap.xml")) == ANSWERED)
     wait_for(lambda: value(fetch(f"{origin}/metrics"), "tiercrawl_queue_depth") == 2)
     text = fetch(f"{origin}/metrics")
     progress = json.loads(fetch(f"{origin}/progress.json"))

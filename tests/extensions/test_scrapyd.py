@@ -8,9 +8,9 @@ import pytest
 
 from crawler_project.demo.site import serving
 from tests.crawling import path_of, wait_for
-from tests.held import FREE, HELD, held_site, listed
 from tests.needs import ROOT
 from tests.scrapyds import checkout, fetch, python_without_tiercrawl, scrapyd
+from tests.stalled_site import ANSWERED, STALLED, listed, stalled_site
 
 _ONLY_IN_THE_EGG = """
 from crawler_project.spiders import batch
@@ -44,11 +44,11 @@ def paths(items):
 
 
 def test_a_job_is_watched_doubled_cancelled_killed_and_resumed(node, serve):
-    site = held_site(serve)
+    site = stalled_site(serve)
     arguments = {"url": site.url(), "extract__name": "h1", "depth": 2}
     node.schedule("shop", **arguments, setting=["PROMETHEUS_ENABLED=1", "PROMETHEUS_PORT=0"])
-    wait_for(lambda: paths(node.items("shop")) == FREE)
-    wait_for(lambda: listed(node.live("shop", "sitemap.xml")) == FREE)
+    wait_for(lambda: paths(node.items("shop")) == ANSWERED)
+    wait_for(lambda: listed(node.live("shop", "sitemap.xml")) == ANSWERED)
     wait_for(lambda: node.progress("shop")["failed"] == 1)
     progress = node.progress("shop")
     assert (progress["state"], progress["done"], progress["queued"]) == ("running", 6, 2)
@@ -59,7 +59,7 @@ def test_a_job_is_watched_doubled_cancelled_killed_and_resumed(node, serve):
     node.wait_until_finished("shop")
     assert "already running" in node.log("shop")
     assert node.progress("shop")["state"] == "running"
-    assert paths(node.items("shop")) == FREE
+    assert paths(node.items("shop")) == ANSWERED
 
     node.call("cancel", job="shop")
     node.wait_until_finished("shop", runs=2)
@@ -67,7 +67,7 @@ def test_a_job_is_watched_doubled_cancelled_killed_and_resumed(node, serve):
 
     site.hits.clear()
     node.schedule("shop", **arguments)
-    wait_for(lambda: sorted(site.paths) == HELD)
+    wait_for(lambda: sorted(site.paths) == STALLED)
     [running] = node.jobs("running", "shop")
     os.kill(running["pid"], signal.SIGKILL)
     node.wait_until_finished("shop", runs=3)
@@ -76,10 +76,10 @@ def test_a_job_is_watched_doubled_cancelled_killed_and_resumed(node, serve):
     node.schedule("shop", **arguments)
     node.wait_until_finished("shop", runs=4)
     items = node.items("shop")
-    assert paths(items) == FREE + HELD
+    assert paths(items) == ANSWERED + STALLED
     assert all(item["extracted"]["name"] for item in items)
-    assert set(site.paths) == set(HELD)
-    assert listed(node.live("shop", "sitemap.xml")) == FREE + HELD
+    assert set(site.paths) == set(STALLED)
+    assert listed(node.live("shop", "sitemap.xml")) == ANSWERED + STALLED
     assert node.progress("shop").items() >= {"state": "finished", "done": 8, "queued": 0}.items()
     assert (node.folder / "jobs/tiercrawl/site/shop/job.sqlite").exists()
 
@@ -104,7 +104,7 @@ def test_the_egg_renders_and_its_reports_go_with_their_log(node):
 
 
 def test_the_egg_beats_an_installed_copy_and_resumes_without_jobs_dir(tmp_path, source, serve):
-    site = held_site(serve)
+    site = stalled_site(serve)
     # scrapyd's own folder is ahead of the egg on the path, as site-packages is.
     (tmp_path / "crawler_project").symlink_to(ROOT / "crawler_project")
     with scrapyd(tmp_path, python=sys.executable, jobs_dir="") as node:

@@ -3,17 +3,17 @@
 import threading
 import time
 
+from tests.fake_internet import any_page, assert_spaced, in_turn
 from tests.sites import Reply, html, redirect
-from tests.world import any_page, assert_spaced, in_turn
 
 
 def pages(site, count):
     return [site.url(f"/{number}") for number in range(count)]
 
 
-def test_the_default_is_one_request_a_second_from_an_honest_agent(world):
-    site = world.serve({"/": html("home", links=["/a"]), "*": any_page})
-    world.crawl("site", url=site.url(), rate=None, http__contact="mailto:me@site.example")
+def test_the_default_is_one_request_a_second_from_an_honest_agent(internet):
+    site = internet.serve({"/": html("home", links=["/a"]), "*": any_page})
+    internet.crawl("site", url=site.url(), rate=None, http__contact="mailto:me@site.example")
     assert [hit.path for hit in site.hits] == ["/robots.txt", "/", "/a"]
     assert_spaced(site.hits, 1)
     for hit in site.hits:
@@ -21,15 +21,15 @@ def test_the_default_is_one_request_a_second_from_an_honest_agent(world):
         assert hit.headers["User-Agent"].endswith(" (+mailto:me@site.example)")
 
 
-def test_redirects_and_retries_spend_the_rate_of_the_host_that_gets_them(world):
+def test_redirects_and_retries_spend_the_rate_of_the_host_that_gets_them(internet):
     routes = {f"/{n}": redirect(f"/hop{n}") for n in range(3)}
     routes |= {f"/hop{n}": redirect(f"/end{n}") for n in range(3)}
     routes["/3"] = in_turn(Reply(status=500), any_page)
     routes["/4"] = html("moved", head='<meta http-equiv=refresh content="0;url=/end4">')
-    site = world.serve(routes | {"*": any_page})
-    senders = [world.serve({"/": redirect(site.url(f"/from{n}"))}) for n in range(5)]
+    site = internet.serve(routes | {"*": any_page})
+    senders = [internet.serve({"/": redirect(site.url(f"/from{n}"))}) for n in range(5)]
     urls = pages(site, 5) + [sender.url() for sender in senders]
-    run = world.crawl("batch", urls=world.listing(urls), rate="8/s")
+    run = internet.crawl("batch", urls=internet.listing(urls), rate="8/s")
     assert len(run.records) == 10
     assert len(site.hits) == 19
     assert_spaced(site.hits, 1 / 8)
@@ -52,21 +52,21 @@ class ConcurrencyCounter:
         return any_page(hit) if "end" in hit.path else redirect(f"/end{hit.path}")
 
 
-def test_concurrency_holds_through_redirects(world):
-    site = world.serve({"*": (counter := ConcurrencyCounter())})
-    run = world.crawl("batch", urls=world.listing(pages(site, 12)), concurrency=3)
+def test_concurrency_holds_through_redirects(internet):
+    site = internet.serve({"*": (counter := ConcurrencyCounter())})
+    run = internet.crawl("batch", urls=internet.listing(pages(site, 12)), concurrency=3)
     assert len(run.records) == 12
     assert 1 < counter.most <= 3
 
 
-def test_replies_and_their_latency_reach_the_throttle(world):
+def test_replies_and_their_latency_reach_the_throttle(internet):
     def lagging(hit):
         return Reply(any_page(hit), delay=0.5 if hit.path in ("/1", "/2", "/3") else 0)
 
-    busy = world.serve({"*": in_turn(Reply(status=429, headers={"Retry-After": "2"}), any_page)})
-    slow = world.serve({"*": lagging})
-    urls = world.listing(pages(busy, 2) + pages(slow, 7))
-    assert len(world.crawl("batch", urls=urls, rate="20/s", concurrency=1).records) == 9
+    busy = internet.serve({"*": in_turn(Reply(status=429, headers={"Retry-After": "2"}), any_page)})
+    slow = internet.serve({"*": lagging})
+    urls = internet.listing(pages(busy, 2) + pages(slow, 7))
+    assert len(internet.crawl("batch", urls=urls, rate="20/s", concurrency=1).records) == 9
     assert busy.hits[2].at - busy.hits[1].at >= 2
     # At the full rate, these two gaps would come to 0.1 s.
     assert slow.hits[-1].at - slow.hits[-3].at > 0.3

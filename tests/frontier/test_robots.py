@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.fake_internet import any_page, hits_on, in_turn, reasons
 from tests.sites import Reply, html, redirect
-from tests.world import any_page, hits_on, in_turn, reasons
 
 RULES = "User-agent: *\nDisallow: /b\nAllow: /b/open\n"
 PATHS = ["/a", "/b", "/b/open"]
@@ -16,8 +16,8 @@ def text(body):
 
 
 @pytest.fixture(scope="module")
-def crawled(shared_world):
-    elsewhere = shared_world.serve({"/rules": text(RULES)})
+def crawled(shared_internet):
+    elsewhere = shared_internet.serve({"/rules": text(RULES)})
     routes = {
         "plain": {"/robots.txt": text(RULES)},
         "mislabelled": {"/robots.txt": Reply(RULES, type="application/octet-stream")},
@@ -32,11 +32,11 @@ def crawled(shared_world):
         "other_agent": {"/robots.txt": text("User-agent: bot\nDisallow: /\n")},
         "hung_up": {"/robots.txt": lambda hit: None},
     }
-    sites = {name: shared_world.serve(own | {"*": any_page}) for name, own in routes.items()}
+    sites = {name: shared_internet.serve(own | {"*": any_page}) for name, own in routes.items()}
     urls = [site.url(path) for site in sites.values() for path in PATHS]
-    run = shared_world.crawl(
+    run = shared_internet.crawl(
         "batch",
-        urls=shared_world.listing(urls),
+        urls=shared_internet.listing(urls),
         http__contact="https://site.example/bot",
         http__attempts=2,
     )
@@ -62,32 +62,32 @@ def test_a_server_that_hangs_up_is_tried_again_and_nothing_else_is_fetched(crawl
     assert {crawled.reasons[site.url(path)] for path in PATHS} == {"robots_unavailable"}
 
 
-def test_a_job_that_robots_txt_stopped_tries_again_when_rerun(world):
-    site = world.serve({"/robots.txt": in_turn(Reply(status=503), text("")), "*": any_page})
-    run = world.crawl("site", url=site.url(), http__attempts=1, status=1)
+def test_a_job_that_robots_txt_stopped_tries_again_when_rerun(internet):
+    site = internet.serve({"/robots.txt": in_turn(Reply(status=503), text("")), "*": any_page})
+    run = internet.crawl("site", url=site.url(), http__attempts=1, status=1)
     assert "robots.txt cannot be read (HTTP 503)" in run.stderr
-    assert list(world.crawl("site", url=site.url()).by_path) == ["/"]
+    assert list(internet.crawl("site", url=site.url()).by_path) == ["/"]
 
 
-def test_ignoring_the_file_is_said_aloud(world):
-    site = world.serve({"/robots.txt": text(RULES), "*": any_page})
-    run = world.crawl("batch", url=site.url("/b"), politeness__obey_robots=False)
+def test_ignoring_the_file_is_said_aloud(internet):
+    site = internet.serve({"/robots.txt": text(RULES), "*": any_page})
+    run = internet.crawl("batch", url=site.url("/b"), politeness__obey_robots=False)
     assert [hit.path for hit in site.hits] == ["/b"]
     assert "robots.txt is being ignored" in run.stderr
 
 
-def test_rotating_agents_all_keep_to_their_rules(world):
+def test_rotating_agents_all_keep_to_their_rules(internet):
     rules = "User-agent: one\nDisallow: /1\n\nUser-agent: two\nDisallow: /2\n"
-    site = world.serve({"/robots.txt": text(rules), "*": any_page})
-    urls = world.listing(site.url(f"/{number}") for number in range(6))
-    world.crawl("batch", urls=urls, http__user_agent="[one/1, two/2]")
+    site = internet.serve({"/robots.txt": text(rules), "*": any_page})
+    urls = internet.listing(site.url(f"/{number}") for number in range(6))
+    internet.crawl("batch", urls=urls, http__user_agent="[one/1, two/2]")
     assert {hit.headers["User-Agent"] for hit in site.hits[1:]} == {"one/1", "two/2"}
     assert sorted(site.paths) == ["/0", "/3", "/4", "/5"]
 
 
 @pytest.mark.parametrize("obey", [False, True])
-def test_nofollow_and_noindex_are_recorded_and_obeyed_by_option(world, obey):
-    site = world.serve(
+def test_nofollow_and_noindex_are_recorded_and_obeyed_by_option(internet, obey):
+    site = internet.serve(
         {
             "/": html("home", '<a rel=nofollow href="/ad">ad</a>', ["/meta", "/header"]),
             "/meta": html("meta", links=["/x"], head="<meta name=robots content=nofollow>"),
@@ -95,7 +95,7 @@ def test_nofollow_and_noindex_are_recorded_and_obeyed_by_option(world, obey):
             "*": any_page,
         }
     )
-    run = world.crawl(
+    run = internet.crawl(
         "site", url=site.url(), politeness__obey_nofollow=obey, politeness__obey_noindex=obey
     )
     assert run.by_path["/meta"]["metadata"]["robots"] == ["nofollow"]

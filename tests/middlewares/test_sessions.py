@@ -4,8 +4,8 @@ from base64 import b64encode
 
 import pytest
 
+from tests.fake_internet import TIERS, any_page, hits_on, reasons
 from tests.sites import Reply, html, redirect
-from tests.world import TIERS, any_page, hits_on, reasons
 
 
 def cookies_of(site, path):
@@ -16,35 +16,35 @@ def setting(cookies, *links):
     return lambda hit: Reply(html(hit.path, links=links), headers={"Set-Cookie": cookies})
 
 
-def cookies_txt(world, value):
-    return world.write("cookies.txt", f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\t{value}\n")
+def cookies_txt(internet, value):
+    return internet.write("cookies.txt", f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\t{value}\n")
 
 
 def basic(credentials):
     return "Basic " + b64encode(credentials.encode()).decode()
 
 
-def test_cookies_keep_to_their_domain_and_outlast_a_resume(world):
-    site = world.serve({"*": any_page}, "shop.co.uk", "sub.shop.co.uk", "other.co.uk")
+def test_cookies_keep_to_their_domain_and_outlast_a_resume(internet):
+    site = internet.serve({"*": any_page}, "shop.co.uk", "sub.shop.co.uk", "other.co.uk")
     others = [f"http://{name}.co.uk:{site.server_port}/{name}" for name in ("sub.shop", "other")]
     cookies = ["own=1", "wide=1; Domain=shop.co.uk", "suffix=1; Domain=co.uk", "brief=1"]
     site.routes["/"] = setting(cookies, "/forget")
     site.routes["/forget"] = setting("brief=; Max-Age=0", "/a", *others)
-    world.crawl("site", url=site.url(), scope="any", max_pages=2)
-    world.crawl("site", url=site.url(), scope="any")
+    internet.crawl("site", url=site.url(), scope="any", max_pages=2)
+    internet.crawl("site", url=site.url(), scope="any")
     assert cookies_of(site, "/a") == {"own=1", "wide=1"}
     assert cookies_of(site, "/sub.shop") == {"wide=1"}
     assert cookies_of(site, "/other") == set()
 
 
 @pytest.mark.parametrize(("tier", "name"), [("lightpanda", "shop.test"), ("chromium", "intranet")])
-def test_the_tiers_share_cookies_and_headers_with_no_other_host(world, tier, name):
-    other = world.serve({"*": Reply(type="text/javascript")}, "other.test")
+def test_the_tiers_share_cookies_and_headers_with_no_other_host(internet, tier, name):
+    other = internet.serve({"*": Reply(type="text/javascript")}, "other.test")
     scripts = (
         f"<script src='{other.url('/direct')}'></script><script src='/bounce'></script>"
         "<script>document.cookie = 'script=1'; fetch('/data')</script>"
     )
-    site = world.serve(
+    site = internet.serve(
         {
             "/": Reply(html("home", scripts, ["/next"]), headers={"Set-Cookie": "http=1"}),
             "/bounce": redirect(other.url("/bounced")),
@@ -53,7 +53,7 @@ def test_the_tiers_share_cookies_and_headers_with_no_other_host(world, tier, nam
         },
         name,
     )
-    world.crawl(
+    internet.crawl(
         "site",
         url=site.url(),
         tier=tier,
@@ -68,7 +68,7 @@ def test_the_tiers_share_cookies_and_headers_with_no_other_host(world, tier, nam
         assert not {"x-key", "authorization", "cookie"} & {name.lower() for name in hit.headers}
 
 
-def test_a_session_that_ends_stops_the_job_until_there_are_new_cookies(world):
+def test_a_session_that_ends_stops_the_job_until_there_are_new_cookies(internet):
     valid = {"sid=hush-old"}
 
     def members(hit):
@@ -79,31 +79,35 @@ def test_a_session_that_ends_stops_the_job_until_there_are_new_cookies(world):
         following = {"/": ["/a", "/logout", "/leave"], "/a": ["/b"]}.get(hit.path, [])
         return html(hit.path, "<p class=account>Sam</p>", following)
 
-    site = world.serve({"/login": html("Sign in"), "/leave": redirect("/logout?x"), "*": members})
+    site = internet.serve(
+        {"/login": html("Sign in"), "/leave": redirect("/logout?x"), "*": members}
+    )
     options = {"url": site.url(), "session__check": ".account", "concurrency": 1}
-    run = world.crawl("site", session__cookies=cookies_txt(world, "hush-old"), status=1, **options)
+    run = internet.crawl(
+        "site", session__cookies=cookies_txt(internet, "hush-old"), status=1, **options
+    )
     assert "session.check" in run.stderr
     assert "hush" not in run.stderr
     assert "/b" in run.outcomes("queued")
     valid.add("sid=hush-new")
-    run = world.crawl("site", session__cookies=cookies_txt(world, "hush-new"), **options)
+    run = internet.crawl("site", session__cookies=cookies_txt(internet, "hush-new"), **options)
     assert sorted(run.by_path) == ["/", "/a", "/b"]
     assert run.outcomes("skipped") == {"/logout": "logout", "/leave": "logout"}
 
 
-def test_new_cookies_replace_what_the_ended_session_left(world):
-    site = world.serve(
+def test_new_cookies_replace_what_the_ended_session_left(internet):
+    site = internet.serve(
         {"/": setting("sid=guest; Domain=shop.test", "/a"), "*": any_page}, "shop.test"
     )
-    world.crawl("site", url=site.url(), max_pages=1)
-    cookies = world.write("cookies.txt", "shop.test\tFALSE\t/\tFALSE\t0\tsid\tmember\n")
-    world.crawl("site", url=site.url(), session__cookies=cookies)
+    internet.crawl("site", url=site.url(), max_pages=1)
+    cookies = internet.write("cookies.txt", "shop.test\tFALSE\t/\tFALSE\t0\tsid\tmember\n")
+    internet.crawl("site", url=site.url(), session__cookies=cookies)
     assert cookies_of(site, "/a") == {"sid=member"}
 
 
-def test_headers_reach_only_the_seeds_host_and_no_log_or_record(world):
-    other = world.serve({"/back": lambda hit: redirect(site.url("/returned")), "*": any_page})
-    site = world.serve(
+def test_headers_reach_only_the_seeds_host_and_no_log_or_record(internet):
+    other = internet.serve({"/back": lambda hit: redirect(site.url("/returned")), "*": any_page})
+    site = internet.serve(
         {
             "/": setting("theme=dark", "/a", "/out", "/round", "/gone", other.url("/linked")),
             "/out": redirect(other.url("/redirected")),
@@ -112,7 +116,7 @@ def test_headers_reach_only_the_seeds_host_and_no_log_or_record(world):
             "*": any_page,
         }
     )
-    run = world.crawl(
+    run = internet.crawl(
         "site",
         *("-L", "DEBUG"),
         url=site.url().replace("://", "://sam:hush-1@"),
@@ -132,12 +136,12 @@ def test_headers_reach_only_the_seeds_host_and_no_log_or_record(world):
     assert "hush" not in run.stderr + str(run.records) + str(stored)
 
 
-def test_credentials_go_with_the_links_of_a_listed_site_across_a_resume(world):
+def test_credentials_go_with_the_links_of_a_listed_site_across_a_resume(internet):
     routes = {"/": html("home", links=["/a"]), "/a": html("a", links=["/b"]), "*": any_page}
-    site, own = world.serve(routes), world.serve(routes)
-    urls = world.listing([site.url(), own.url().replace("://", "://sam:hush@")])
-    world.crawl("site", urls=urls, http__auth="a:b", max_pages=2)
-    run = world.crawl("site", urls=urls, http__auth="a:b")
+    site, own = internet.serve(routes), internet.serve(routes)
+    urls = internet.listing([site.url(), own.url().replace("://", "://sam:hush@")])
+    internet.crawl("site", urls=urls, http__auth="a:b", max_pages=2)
+    run = internet.crawl("site", urls=urls, http__auth="a:b")
     assert len(site.paths) == len(own.paths) == 3
     assert {hit.headers["Authorization"] for hit in site.hits} == {basic("a:b")}
     assert {hits_on(own, path)[0].headers["Authorization"] for path in own.paths} == {
@@ -147,9 +151,9 @@ def test_credentials_go_with_the_links_of_a_listed_site_across_a_resume(world):
 
 
 @pytest.mark.parametrize("tier", TIERS[:2])
-def test_verification_can_be_turned_off(world, tier):
+def test_verification_can_be_turned_off(internet, tier):
     page = html("home", "<script>fetch('/data')</script>")
-    site = world.serve({"*": page}, "shop.test", tls=world.certificate("wrong.test"))
-    run = world.crawl("site", url=site.url(), tier=tier, http__verify_tls=False)
+    site = internet.serve({"*": page}, "shop.test", tls=internet.certificate("wrong.test"))
+    run = internet.crawl("site", url=site.url(), tier=tier, http__verify_tls=False)
     assert reasons(run) == {}
     assert tier == "http" or "/data" in site.paths

@@ -2,16 +2,16 @@
 
 import pytest
 
+from tests.fake_internet import PUBLIC, TIERS, any_page, reasons
 from tests.sites import html, redirect
-from tests.world import PUBLIC, TIERS, any_page, reasons
 
 
 @pytest.fixture
-def inside(world):
-    return world.serve({"*": any_page}, "inside.test")
+def inside(internet):
+    return internet.serve({"*": any_page}, "inside.test")
 
 
-def test_links_redirects_and_sitemaps_are_judged_on_the_resolved_address(world, inside):
+def test_links_redirects_and_sitemaps_are_judged_on_the_resolved_address(internet, inside):
     hosts = ["inside.test", "127.0.0.1", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"]
     links = [f"http://{host}:{inside.server_port}/{n}" for n, host in enumerate(hosts)]
     refresh = f'<meta http-equiv=refresh content="0;url={inside.url("/refreshed")}">'
@@ -21,37 +21,37 @@ def test_links_redirects_and_sitemaps_are_judged_on_the_resolved_address(world, 
         "/redirect": redirect(inside.url("/redirected")),
         "/refresh": html("refresh", head=refresh),
     }
-    site = world.serve(routes, "shop.test", host=PUBLIC)
-    run = world.crawl("site", url=site.url(), scope="any", crawl__sitemaps="auto")
+    site = internet.serve(routes, "shop.test", host=PUBLIC)
+    run = internet.crawl("site", url=site.url(), scope="any", crawl__sitemaps="auto")
     assert not inside.hits
     assert list(run.outcomes("failed").values()) == ["private_address"] * 8
 
 
-def test_robots_txt_cannot_lead_inside(world, inside):
-    site = world.serve({"/robots.txt": redirect(inside.url()), "*": any_page}, host=PUBLIC)
-    world.finish(world.start_crawl("site", url=site.url(), http__attempts=1))
+def test_robots_txt_cannot_lead_inside(internet, inside):
+    site = internet.serve({"/robots.txt": redirect(inside.url()), "*": any_page}, host=PUBLIC)
+    internet.finish(internet.start_crawl("site", url=site.url(), http__attempts=1))
     assert site.hits
     assert not inside.hits
 
 
 @pytest.mark.parametrize("tier", TIERS[1:])
-def test_a_browser_reaches_neither_the_inside_nor_a_local_file(world, inside, tier):
-    file = world.write("local.js", "document.title = 'read'").as_uri()
+def test_a_browser_reaches_neither_the_inside_nor_a_local_file(internet, inside, tier):
+    file = internet.write("local.js", "document.title = 'read'").as_uri()
     body = (
         f"<script src='{file}'></script><iframe src='{inside.url('/frame')}'></iframe>"
         f"<script src='/bounce'></script><script>fetch('{inside.url('/data')}')</script>"
     )
     routes = {"/": html("home", body, [file]), "/bounce": redirect(inside.url("/bounced"))}
-    site = world.serve(routes, "shop.test", host=PUBLIC)
-    run = world.crawl("site", url=site.url(), tier=tier)
+    site = internet.serve(routes, "shop.test", host=PUBLIC)
+    run = internet.crawl("site", url=site.url(), tier=tier)
     assert [record["title"] for record in run.records] == ["home"]
     assert "/bounce" in site.paths
     assert not inside.hits
 
 
-def test_the_guard_can_be_lifted(world, inside):
-    site = world.serve({"/": redirect(inside.url())}, host=PUBLIC)
-    assert reasons(world.crawl("batch", url=site.url(), status=1)) == {
+def test_the_guard_can_be_lifted(internet, inside):
+    site = internet.serve({"/": redirect(inside.url())}, host=PUBLIC)
+    assert reasons(internet.crawl("batch", url=site.url(), status=1)) == {
         site.url(): "private_address"
     }
-    assert world.crawl("batch", url=site.url(), http__allow_private=True).records
+    assert internet.crawl("batch", url=site.url(), http__allow_private=True).records

@@ -7,8 +7,8 @@ from contextlib import suppress
 import psutil
 
 from crawler_project.web.traps import MAX_STREAK
+from tests.fake_internet import any_page
 from tests.sites import Reply, html, redirect
-from tests.world import any_page
 
 MB = 1024 * 1024
 
@@ -35,24 +35,24 @@ def gzip_of_zeros(megabytes):
     return b"\x1f\x8b\x08" + bytes(7) + block * megabytes + packer.flush() + trailer
 
 
-def test_bodies_that_inflate_to_900_mb_are_refused_in_under_500(world):
+def test_bodies_that_inflate_to_900_mb_are_refused_in_under_500(internet):
     bomb = Reply(gzip_of_zeros(900), headers={"Content-Encoding": "gzip"})
     bombs = [f"/bomb{number}" for number in range(8)]
-    site = world.serve({"/": html("home", links=[*bombs, "/a"]), "/a": any_page, "*": bomb})
+    site = internet.serve({"/": html("home", links=[*bombs, "/a"]), "/a": any_page, "*": bomb})
     site.routes["/robots.txt"] = bomb
-    process = world.start_crawl("site", url=site.url())
+    process = internet.start_crawl("site", url=site.url())
     peak = 0
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, psutil.Process(process.pid).memory_info().rss)
         time.sleep(0.005)
-    run = world.finish(process)
+    run = internet.finish(process)
     assert sorted(run.by_path) == ["/", "/a"]
     assert run.outcomes("failed") == dict.fromkeys(bombs, "too_large")
     assert 0 < peak < 500 * MB
 
 
-def test_each_limit_has_a_reason_and_raising_it_brings_the_page_back(world):
+def test_each_limit_has_a_reason_and_raising_it_brings_the_page_back(internet):
     routes = {
         "/big": html("big", "x " * 100_000),
         "/unsized": stream("text/html", b"y " * 10_000, 10),
@@ -66,11 +66,11 @@ def test_each_limit_has_a_reason_and_raising_it_brings_the_page_back(world):
         "/damaged": Reply(b"\x1f\x8b\x08 not gzip at all", headers={"Content-Encoding": "gzip"}),
     }
     hops = {f"/hop{number}": redirect(f"/hop{number + 1}") for number in (1, 2, 3)}
-    site = world.serve(routes | hops | {"/": html("home", links=routes), "*": any_page})
+    site = internet.serve(routes | hops | {"/": html("home", links=routes), "*": any_page})
     limits = (
         "{body_size: 100KB, media_size: 10KB, redirects: 3, url_length: 99, links_per_page: 12}"
     )
-    run = world.crawl("site", url=site.url(), limits=limits, http__timeout=5, http__attempts=1)
+    run = internet.crawl("site", url=site.url(), limits=limits, http__timeout=5, http__attempts=1)
     assert run.outcomes("failed") == {
         "/big": "too_large",
         "/unsized": "too_large",
@@ -85,11 +85,11 @@ def test_each_limit_has_a_reason_and_raising_it_brings_the_page_back(world):
         "/linkm": "not_followed",
     }
     assert "/icon" in run.by_path
-    run = world.crawl("site", url=site.url())
+    run = internet.crawl("site", url=site.url())
     assert {"/big", "/unsized", "/hop", "/film", "/" + "long" * 50} <= set(run.by_path)
 
 
-def test_traps_end_with_a_reason(world):
+def test_traps_end_with_a_reason(internet):
     def trap(hit):
         kind, _, rest = hit.path[1:].partition("/")
         if kind == "nest":
@@ -104,14 +104,14 @@ def test_traps_end_with_a_reason(world):
         return html(f"Page {number}", "No results.", [f"?page={number + 1}"])
 
     starts = ["/nest/", "/calendar/2026/1", "/grow/?a=1", "/empty/?page=1"]
-    site = world.serve({"/": html("home", links=starts), "*": trap})
-    run = world.crawl("site", url=site.url(), max_pages=1000)
+    site = internet.serve({"/": html("home", links=starts), "*": trap})
+    run = internet.crawl("site", url=site.url(), max_pages=1000)
     ends = run.outcomes("skipped")
     assert sorted(path.split("/")[1] for path in ends) == ["calendar", "empty", "grow", "nest"]
     assert set(ends.values()) == {"trap"}
 
 
-def test_a_long_listing_is_no_trap(world):
+def test_a_long_listing_is_no_trap(internet):
     # Four pages to a step, this is half as long again as a trap. Some numbers look like years.
     last = 2050
     first = last - 6 * MAX_STREAK
@@ -121,6 +121,6 @@ def test_a_long_listing_is_no_trap(world):
         following = [f"/lamps?page={n}" for n in range(number + 1, number + 5) if n <= last]
         return html(f"Page {number}", links=[f"/item/{number}", *following])
 
-    site = world.serve({"*": listing})
-    run = world.crawl("site", url=site.url(f"/lamps?page={first}"), filters__exclude="/item/")
+    site = internet.serve({"*": listing})
+    run = internet.crawl("site", url=site.url(f"/lamps?page={first}"), filters__exclude="/item/")
     assert len(run.records) == last - first + 1

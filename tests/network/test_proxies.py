@@ -10,10 +10,10 @@ from crawler_project.errors import UsageError
 from crawler_project.network.dial import UpstreamProxy
 from crawler_project.network.proxies import read_proxies
 from tests.crawling import wait_for
+from tests.fake_internet import TIERS, any_page, reasons
 from tests.ports import free_port
 from tests.proxies import Microsocks, Tinyproxy
 from tests.sites import Reply, html
-from tests.world import TIERS, any_page, reasons
 
 FETCHES = "<script>fetch('/data' + location.pathname).then(reply => reply.text())</script>"
 
@@ -39,15 +39,15 @@ def pages(sites, count):
 
 
 @pytest.mark.parametrize("tier", TIERS)
-def test_every_request_of_every_tier_goes_through_a_proxy(world, tiny, socks, tier):
+def test_every_request_of_every_tier_goes_through_a_proxy(internet, tiny, socks, tier):
     routes = {"*": lambda hit: html(hit.path, FETCHES)}
-    sites = [world.serve(routes), world.serve(routes, tls=world.certificate("127.0.0.1"))]
-    run = world.crawl(
+    sites = [internet.serve(routes), internet.serve(routes, tls=internet.certificate("127.0.0.1"))]
+    run = internet.crawl(
         "batch",
         *("-L", "DEBUG"),
-        urls=world.listing(pages(sites, 3)),
+        urls=internet.listing(pages(sites, 3)),
         tier=tier,
-        proxy__list=world.write("proxies.txt", f"{tiny.url}\n{socks.url}\n"),
+        proxy__list=internet.write("proxies.txt", f"{tiny.url}\n{socks.url}\n"),
         http__ca_file="ca.pem",
     )
     assert [record["tier"] for record in run.records] == [tier] * 6
@@ -59,13 +59,13 @@ def test_every_request_of_every_tier_goes_through_a_proxy(world, tiny, socks, ti
 
 
 @pytest.mark.parametrize("rotation", ["per_domain", "sticky", "random"])
-def test_rotations_pass_over_proxies_that_do_not_work(world, tiny, socks, rotation):
+def test_rotations_pass_over_proxies_that_do_not_work(internet, tiny, socks, rotation):
     broken = [f"127.0.0.1:{free_port()}", *(p.url_with("user", "hush-0") for p in (tiny, socks))]
-    sites = [world.serve({"*": any_page}) for _ in range(12)]
-    run = world.crawl(
+    sites = [internet.serve({"*": any_page}) for _ in range(12)]
+    run = internet.crawl(
         "batch",
-        urls=world.listing(pages(sites, 3)),
-        proxy__list=world.write("proxies.txt", "\n".join([*broken, tiny.url, socks.url])),
+        urls=internet.listing(pages(sites, 3)),
+        proxy__list=internet.write("proxies.txt", "\n".join([*broken, tiny.url, socks.url])),
         proxy__rotation=rotation,
         http__attempts=1,
     )
@@ -78,11 +78,11 @@ def test_rotations_pass_over_proxies_that_do_not_work(world, tiny, socks, rotati
     assert "hush" not in run.stderr
 
 
-def test_the_job_waits_for_a_proxy_to_recover_and_takes_up_a_new_list(world, tiny, socks):
-    site = world.serve({"*": lambda hit: Reply(any_page(hit), delay=0.05)})
-    proxies = world.write("proxies.txt", socks.url)
-    urls = world.listing(pages([site], 12))
-    process = world.start_crawl("batch", urls=urls, proxy__list=proxies, rate="8/s")
+def test_the_job_waits_for_a_proxy_to_recover_and_takes_up_a_new_list(internet, tiny, socks):
+    site = internet.serve({"*": lambda hit: Reply(any_page(hit), delay=0.05)})
+    proxies = internet.write("proxies.txt", socks.url)
+    urls = internet.listing(pages([site], 12))
+    process = internet.start_crawl("batch", urls=urls, proxy__list=proxies, rate="8/s")
     wait_for(lambda: len(site.paths) >= 2)
     socks.stop()
     assert "Resting a proxy" in process.stderr.readline()
@@ -91,27 +91,27 @@ def test_the_job_waits_for_a_proxy_to_recover_and_takes_up_a_new_list(world, tin
     wait_for(lambda: len(site.paths) > before)
     socks.stop()
     time.sleep(0.3)
-    world.write("proxies.txt", tiny.url)
-    run = world.finish(process)
+    internet.write("proxies.txt", tiny.url)
+    run = internet.finish(process)
     assert (run.status, len(run.records)) == (0, 12)
     assert sources(site) == {tiny.source, socks.source}
 
 
-def test_with_every_proxy_down_the_job_stops_and_never_goes_direct(world):
-    site = world.serve({"*": any_page})
-    proxies = world.write("proxies.txt", f"127.0.0.1:{free_port()}")
-    run = world.crawl("site", url=site.url(), proxy__list=proxies, limits__outage=0.5, status=1)
+def test_with_every_proxy_down_the_job_stops_and_never_goes_direct(internet):
+    site = internet.serve({"*": any_page})
+    proxies = internet.write("proxies.txt", f"127.0.0.1:{free_port()}")
+    run = internet.crawl("site", url=site.url(), proxy__list=proxies, limits__outage=0.5, status=1)
     assert "no proxy has worked" in run.stderr
     assert run.outcomes("queued") == {"/": None}
     assert not site.hits
 
 
 @pytest.mark.parametrize("kind", ["tiny", "socks"])
-def test_a_dead_host_is_not_blamed_on_the_proxy(world, request, kind):
-    site, dead = world.serve({"*": any_page}), f"127.0.0.1:{free_port()}"
+def test_a_dead_host_is_not_blamed_on_the_proxy(internet, request, kind):
+    site, dead = internet.serve({"*": any_page}), f"127.0.0.1:{free_port()}"
     urls = [f"http://{dead}/", f"https://{dead}/", site.url().removeprefix("http://")]
-    proxies = world.write("proxies.txt", request.getfixturevalue(kind).url)
-    run = world.crawl("batch", urls=world.listing(urls), proxy__list=proxies)
+    proxies = internet.write("proxies.txt", request.getfixturevalue(kind).url)
+    run = internet.crawl("batch", urls=internet.listing(urls), proxy__list=proxies)
     assert len(run.records) == 1
     assert set(reasons(run).values()) <= {"refused", "connection"}
     assert "Resting a proxy" not in run.stderr

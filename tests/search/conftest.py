@@ -1,8 +1,8 @@
 import pytest
 
-from tests.search.jobs import Job
+from tests.search.jobs import SearchableJob
 
 
 @pytest.fixture
 def job(tmp_path):
-    return Job(tmp_path / "job")
+    return SearchableJob(tmp_path / "job")

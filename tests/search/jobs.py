@@ -23,7 +23,7 @@ def paths(results):
     return [result.url.removeprefix(SITE) for result in results]
 
 
-class Job:
+class SearchableJob:
     def __init__(self, folder):
         self.folder = folder
         self.indexed = []

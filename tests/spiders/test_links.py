@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from tests.crawling import path_of
+from tests.fake_internet import any_page, hits_on
 from tests.sites import Reply, html, redirect
-from tests.world import any_page, hits_on
 
 SPELLINGS = [
     *("/one?a=1&b=2", "/one?b=2&a=1", "/x/../one?a=1&b=2#top", "/%6Fne?a=1&b=2&utm_source=x"),
@@ -61,8 +61,8 @@ ODD_REPLIES = {
 
 
 @pytest.fixture(scope="module")
-def crawled(shared_world):
-    other = shared_world.serve({"*": any_page})
+def crawled(shared_internet):
+    other = shared_internet.serve({"*": any_page})
     western = html("western", links=["/café?q=é", "/s?q=&#9731;"]).encode("cp1252")
     routes = ODD_REPLIES | {
         "/cookie": needs_cookie,
@@ -90,8 +90,8 @@ def crawled(shared_world):
     }
     links = ["/", *NO_PAGES, *SPELLINGS, *AS_WRITTEN, "/goal", "/slash", "/slash/"]
     links += [path for path in routes if path not in ("/pool", "/link", "/d/")]
-    site = shared_world.serve(routes | {"/": html("home", links=links), "*": any_page})
-    run = shared_world.crawl("site", url=site.url())
+    site = shared_internet.serve(routes | {"/": html("home", links=links), "*": any_page})
+    run = shared_internet.crawl("site", url=site.url())
     finals = [path_of(record["final_url"]) for record in run.records]
     return SimpleNamespace(run=run, site=site, other=other, finals=finals, records=run.by_path)
 
@@ -147,13 +147,15 @@ def test_a_duplicate_names_its_twin_and_its_links_are_followed(crawled):
     assert {"/twin/1/child", "/twin/2/child"} <= set(crawled.finals)
 
 
-def test_batch_keeps_duplicates(world):
-    site = world.serve({"*": html("same")})
-    assert len(world.crawl("batch", url=f"{site.url('/a')} {site.url('/b')}").records) == 2
+def test_batch_keeps_duplicates(internet):
+    site = internet.serve({"*": html("same")})
+    assert len(internet.crawl("batch", url=f"{site.url('/a')} {site.url('/b')}").records) == 2
 
 
-def test_which_spellings_are_one_page_is_an_option(world):
+def test_which_spellings_are_one_page_is_an_option(internet):
     links = ["/a", "/a/", "/a?ref=1", "/a?utm_source=x"]
-    site = world.serve({"/": html("home", links=links), "*": any_page})
-    world.crawl("site", url=site.url(), crawl__strip_params="[ref]", crawl__merge_trailing_slash=1)
+    site = internet.serve({"/": html("home", links=links), "*": any_page})
+    internet.crawl(
+        "site", url=site.url(), crawl__strip_params="[ref]", crawl__merge_trailing_slash=1
+    )
     assert sorted(site.paths) == ["/", "/a", "/a?utm_source=x"]

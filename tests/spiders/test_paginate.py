@@ -5,8 +5,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from tests.fake_internet import any_page
 from tests.sites import Reply, html
-from tests.world import any_page
 
 NAMES = ["", "arc", "desk", "floor", "wall"]
 
@@ -61,15 +61,15 @@ LISTINGS = {
 }
 
 
-def serve_listings(world, listings):
+def serve_listings(internet, listings):
     by_path = {urlsplit(path).path: route for path, route in listings.items()}
-    return world.serve({"*": lambda hit: by_path.get(urlsplit(hit.path).path, any_page)(hit)})
+    return internet.serve({"*": lambda hit: by_path.get(urlsplit(hit.path).path, any_page)(hit)})
 
 
-def test_batch_finds_each_usual_kind_of_next_page(world):
-    site = serve_listings(world, LISTINGS)
+def test_batch_finds_each_usual_kind_of_next_page(internet):
+    site = serve_listings(internet, LISTINGS)
     rows = "url,kind\n" + "".join(f"{site.url(path)},{path[1:4]}\n" for path in LISTINGS)
-    run = world.crawl("batch", urls=world.write("list.csv", rows), paginate="auto")
+    run = internet.crawl("batch", urls=internet.write("list.csv", rows), paginate="auto")
     asked = sorted(urlsplit(path).path for path in site.paths)
     assert asked == sorted([urlsplit(path).path for path in LISTINGS] * 3)
     assert run.outcomes("duplicate") == {"/repeating?page=3": "same_content"}
@@ -85,20 +85,20 @@ def test_batch_finds_each_usual_kind_of_next_page(world):
     ],
     ids=["selector", "jsonpath"],
 )
-def test_a_rule_names_the_next_page(world, rule, route):
-    site = serve_listings(world, {"/list": route})
-    world.crawl("batch", url=site.url("/list"), paginate=rule)
+def test_a_rule_names_the_next_page(internet, rule, route):
+    site = serve_listings(internet, {"/list": route})
+    internet.crawl("batch", url=site.url("/list"), paginate=rule)
     assert site.paths == ["/list", "/list?page=2", "/list?page=3"]
 
 
-def test_a_next_page_spends_no_depth_even_if_the_pager_links_it_too(world):
+def test_a_next_page_spends_no_depth_even_if_the_pager_links_it_too(internet):
     def page(hit):
         n = number(hit)
         more = f'<a rel=next href="?page={n + 1}">on</a>' if n < 4 else ""
         return html(NAMES[n], more, [f"/{NAMES[n]}", "?page=2", "?page=3", "?page=4"])
 
-    site = serve_listings(world, {"/list": page})
+    site = serve_listings(internet, {"/list": page})
     site.routes["/wall"] = html("wall lamp", links=["/deep"])
-    run = world.crawl("site", url=site.url("/list"), paginate="auto", depth=1)
+    run = internet.crawl("site", url=site.url("/list"), paginate="auto", depth=1)
     assert {f"/{name}" for name in NAMES[1:]} <= set(run.by_path)
     assert run.outcomes("skipped") == {"/deep": "depth"}

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.fake_internet import TIERS, any_page
 from tests.sites import Reply, html, redirect
-from tests.world import TIERS, any_page
 
 
 def shell_of(script):
@@ -15,33 +15,33 @@ def fill(expression):
     return shell_of(f"document.getElementById('root').innerHTML = {text}")
 
 
-def test_routes_and_shells_are_told_apart_after_rendering(world):
+def test_routes_and_shells_are_told_apart_after_rendering(internet):
     links = ["/app#/one", "/app#/two", "/plain#section", "/plain", "/shell/a", "/shell/b"]
-    site = world.serve(
+    site = internet.serve(
         {
             "/": html("home", links=links),
             "/plain": any_page,
             "*": fill("location.pathname + location.hash"),
         }
     )
-    run = world.crawl("site", url=site.url(), extract__name="h1")
+    run = internet.crawl("site", url=site.url(), extract__name="h1")
     names = {path: record["extracted"]["name"] for path, record in run.by_path.items()}
     assert names == {"/": "home"} | {path: path for path in links if path != "/plain#section"}
 
 
 @pytest.mark.parametrize("tier", TIERS)
-def test_a_gbk_page_has_the_same_text_at_every_tier(world, tier):
+def test_a_gbk_page_has_the_same_text_at_every_tier(internet, tier):
     script = "<p id=late></p><script>document.getElementById('late').textContent = '灯具'</script>"
     body = html("台灯", script, ["/s?q=灯"], "<meta charset=gbk>").encode("gbk")
-    site = world.serve({"/": Reply(body, type="text/html"), "*": any_page})
-    run = world.crawl("site", url=site.url(), tier=tier, extract__late="#late")
+    site = internet.serve({"/": Reply(body, type="text/html"), "*": any_page})
+    run = internet.crawl("site", url=site.url(), tier=tier, extract__late="#late")
     assert run.by_path["/"]["title"] == "台灯"
     assert tier == "http" or run.by_path["/"]["extracted"]["late"] == "灯具"
     assert "/s?q=%B5%C6" in site.paths
 
 
 @pytest.mark.parametrize("tier", TIERS[1:])
-def test_downloads_and_pages_that_leave_end_with_a_record_or_a_reason(world, tier):
+def test_downloads_and_pages_that_leave_end_with_a_record_or_a_reason(internet, tier):
     attachment = {"Content-Disposition": "attachment; filename=a.html"}
     routes = {
         "/attachment": Reply(html("attachment"), headers=attachment),
@@ -50,9 +50,9 @@ def test_downloads_and_pages_that_leave_end_with_a_record_or_a_reason(world, tie
         "/to-paper": shell_of("location.href = '/paper'"),
         "/to-loop": shell_of("location.href = '/loop'"),
     }
-    site = world.serve(routes | {"/arrived": any_page, "/loop": redirect("/loop")})
-    urls = world.listing(map(site.url, routes))
-    run = world.crawl("batch", urls=urls, tier=tier, browsers__timeout=8, http__attempts=1)
+    site = internet.serve(routes | {"/arrived": any_page, "/loop": redirect("/loop")})
+    urls = internet.listing(map(site.url, routes))
+    run = internet.crawl("batch", urls=urls, tier=tier, browsers__timeout=8, http__attempts=1)
     assert run.by_path["/leaves"]["final_url"] == site.url("/arrived")
     assert run.by_path["/paper"]["tier"] == "http"
     explained = run.outcomes("failed") | run.outcomes("duplicate")

@@ -2,8 +2,8 @@
 
 import threading
 
+from tests.fake_internet import any_page, reasons
 from tests.sites import html, redirect
-from tests.world import any_page, reasons
 
 
 def by_host(hit):
@@ -14,40 +14,40 @@ def hosts_of(site):
     return {hit.headers["Host"].partition(":")[0] for hit in site.hits}
 
 
-def test_the_scope_follows_the_seed_and_no_later_redirect(world):
-    third = world.serve({"*": any_page}, "third.test")
+def test_the_scope_follows_the_seed_and_no_later_redirect(internet):
+    third = internet.serve({"*": any_page}, "third.test")
     home = html("home", links=["/a", "/out"])
-    new = world.serve({"/": home, "/out": redirect(third.url()), "*": any_page}, "new.test")
-    old = world.serve({"/": redirect(new.url(), 301)}, "old.test")
-    assert list(world.crawl("site", url=old.url(), max_pages=1).by_path) == ["/"]
-    run = world.crawl("site", url=old.url())
+    new = internet.serve({"/": home, "/out": redirect(third.url()), "*": any_page}, "new.test")
+    old = internet.serve({"/": redirect(new.url(), 301)}, "old.test")
+    assert list(internet.crawl("site", url=old.url(), max_pages=1).by_path) == ["/"]
+    run = internet.crawl("site", url=old.url())
     assert sorted(run.by_path) == ["/", "/a"]
     assert not third.hits
 
 
-def test_host_and_domain_scopes(world):
+def test_host_and_domain_scopes(internet):
     names = ["xn--bcher-kva.co.uk", "www.xn--bcher-kva.co.uk", "a.xn--bcher-kva.co.uk", "b.co.uk"]
-    site = world.serve({"*": by_host}, *names)
+    site = internet.serve({"*": by_host}, *names)
     port = site.server_port
     written = ["WWW.Bücher.co.uk", "a.bücher.co.uk", "b.co.uk"]
     site.routes["/start"] = html("start", links=[f"HTTP://{name}:{port}/" for name in written])
     for scope, reached in (("host", 2), ("domain", 3)):
         url = f"http://bücher.co.uk:{port}/start"
-        world.crawl("site", "-s", f"JOBDIR={scope}", url=url, scope=scope)
+        internet.crawl("site", "-s", f"JOBDIR={scope}", url=url, scope=scope)
         assert hosts_of(site) == set(names[:reached])
 
 
-def test_path_scope_and_follow_selectors(world):
+def test_path_scope_and_follow_selectors(internet):
     chosen = '<nav><a href="a">a</a> <a href="/docs-old/b">b</a> <a href="../c">c</a></nav>'
-    site = world.serve({"/docs/": html("docs", chosen, ["d"]), "*": any_page})
-    run = world.crawl("site", url=site.url("/docs/"), scope="path", crawl__follow="nav")
+    site = internet.serve({"/docs/": html("docs", chosen, ["d"]), "*": any_page})
+    run = internet.crawl("site", url=site.url("/docs/"), scope="path", crawl__follow="nav")
     assert sorted(site.paths) == ["/docs/", "/docs/a"]
     skipped = {"/docs-old/b": "out_of_scope", "/c": "out_of_scope", "/docs/d": "not_followed"}
     assert run.outcomes("skipped") == skipped
 
 
-def test_filters_follow_listings_and_record_products(world):
-    site = world.serve(
+def test_filters_follow_listings_and_record_products(internet):
+    site = internet.serve(
         {
             "/": html("home", links=["/lamps", "/chairs"]),
             "/lamps": html("lamps", links=["/lamps/1", "/lamps/basket", "/lamps/buy"]),
@@ -55,7 +55,7 @@ def test_filters_follow_listings_and_record_products(world):
             "*": any_page,
         }
     )
-    run = world.crawl(
+    run = internet.crawl(
         "site",
         url=site.url(),
         filters__include="/lamps",
@@ -67,14 +67,14 @@ def test_filters_follow_listings_and_record_products(world):
     assert set(reasons(run).values()) == {"filtered"}
 
 
-def test_depth_goes_by_the_shortest_way_whatever_answers_first(world):
+def test_depth_goes_by_the_shortest_way_whatever_answers_first(internet):
     long_way_done = threading.Event()
 
     def meeting_point(hit):
         threading.Timer(0.3, long_way_done.set).start()
         return html("meet", links=["/near"])
 
-    site = world.serve(
+    site = internet.serve(
         {
             "/": html("home", links=["/slow", "/a"]),
             "/a": html("a", links=["/b"]),
@@ -84,6 +84,6 @@ def test_depth_goes_by_the_shortest_way_whatever_answers_first(world):
             "/near": html("near", links=["/far"]),
         }
     )
-    run = world.crawl("site", url=site.url(), depth=3)
+    run = internet.crawl("site", url=site.url(), depth=3)
     assert "/near" in run.by_path
     assert run.outcomes("skipped") == {"/far": "depth"}

@@ -2,8 +2,8 @@
 
 import gzip
 
+from tests.fake_internet import any_page, hits_on
 from tests.sites import Reply, html, redirect
-from tests.world import any_page, hits_on
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 
@@ -26,10 +26,10 @@ def packed(text):
     return gzip.compress(text.encode())
 
 
-def test_every_form_is_read_from_robots_txt_down(world):
-    site = world.serve({"*": any_page})
+def test_every_form_is_read_from_robots_txt_down(internet):
+    site = internet.serve({"*": any_page})
     url = site.url
-    store = world.serve({"/map": xml(urlset(url("/stored")))})
+    store = internet.serve({"/map": xml(urlset(url("/stored")))})
     facts = (
         "<lastmod>2026-01-02</lastmod><changefreq>daily</changefreq><priority>0.8</priority>"
         f'<xhtml:link rel="alternate" hreflang="de" href="{url("/de")}"/>'
@@ -56,7 +56,7 @@ def test_every_form_is_read_from_robots_txt_down(world):
         "/outer.xml": index(url("/inner.xml")),
         "/inner.xml": index(url("/outer.xml"), *map(url, maps)),
     }
-    run = world.crawl("sitemap", url=url())
+    run = internet.crawl("sitemap", url=url())
     assert set(run.by_path) == {
         *("/q?a=1&b=2", "/q?c=1&d=2", "/line1", "/line2", "/packed-line", "/gzip", "/plain"),
         *("/coded", "/notice", "/item", "/entry", "/facts", "/stored", "/before-cut"),
@@ -73,34 +73,34 @@ def test_every_form_is_read_from_robots_txt_down(world):
     assert len(hits_on(site, "/outer.xml")) == 1
 
 
-def test_the_usual_paths_are_tried_for_a_site_that_names_none(world):
-    missing, soft, moved = (world.serve({"/a": any_page}) for _ in range(3))
+def test_the_usual_paths_are_tried_for_a_site_that_names_none(internet):
+    missing, soft, moved = (internet.serve({"/a": any_page}) for _ in range(3))
     soft.routes |= {"/robots.txt": html("home"), "*": html("home")}
-    old = world.serve(
+    old = internet.serve(
         dict.fromkeys(["/robots.txt", "*"], lambda hit: redirect(moved.url(hit.path)))
     )
     for site in (missing, soft, moved):
         site.routes["/wp-sitemap.xml"] = xml(urlset(site.url("/a")))
     seeds = f"{missing.origin.removeprefix('http://')} {soft.url('/robots.txt')} {old.url()}"
-    run = world.crawl("sitemap", url=seeds)
+    run = internet.crawl("sitemap", url=seeds)
     assert {record["url"] for record in run.records} == {
         s.url("/a") for s in (missing, soft, moved)
     }
     assert run.outcomes("failed") == {}
 
 
-def test_a_site_without_a_sitemap_is_a_job_that_could_not_be_done(world):
-    site = world.serve({"/robots.txt": "User-agent: *\nDisallow:"})
-    run = world.crawl("sitemap", url=site.url(), status=1)
+def test_a_site_without_a_sitemap_is_a_job_that_could_not_be_done(internet):
+    site = internet.serve({"/robots.txt": "User-agent: *\nDisallow:"})
+    run = internet.crawl("sitemap", url=site.url(), status=1)
     assert "has no sitemap in robots.txt or at the usual paths" in run.stderr
 
 
-def test_size_and_nesting_are_limited(world):
-    site = world.serve({"/a": any_page, "*": lambda hit: index(site.url(hit.path + "x"))})
+def test_size_and_nesting_are_limited(internet):
+    site = internet.serve({"/a": any_page, "*": lambda hit: index(site.url(hit.path + "x"))})
     site.routes["/top"] = index(*map(site.url, ["/deep", "/big", "/small"]))
     site.routes["/big"] = xml(packed(urlset(" " * 2_000_000)))
     site.routes["/small"] = xml(urlset(site.url("/a")))
-    run = world.crawl(
+    run = internet.crawl(
         "sitemap", url=site.url("/top"), limits__sitemap_size="1MB", limits__sitemap_nesting=2
     )
     assert list(run.by_path) == ["/a"]
@@ -108,16 +108,18 @@ def test_size_and_nesting_are_limited(world):
     assert run.outcomes("skipped") == {"/deepxx": "sitemap_nesting"}
 
 
-def test_site_finds_sitemaps_and_follows_their_pages(world):
-    site = world.serve({"/orphan": html("orphan", links=["/child"]), "*": any_page})
+def test_site_finds_sitemaps_and_follows_their_pages(internet):
+    site = internet.serve({"/orphan": html("orphan", links=["/child"]), "*": any_page})
     site.routes["/sitemap.xml"] = xml(urlset(site.url("/orphan")))
-    run = world.crawl("site", url=site.url(), crawl__sitemaps="auto", depth=1)
+    run = internet.crawl("site", url=site.url(), crawl__sitemaps="auto", depth=1)
     assert sorted(run.by_path) == ["/", "/child", "/orphan"]
 
 
-def test_a_sitemap_on_another_host_gains_that_host_nothing(world):
-    site, store = world.serve({"*": any_page}), world.serve({"*": any_page})
+def test_a_sitemap_on_another_host_gains_that_host_nothing(internet):
+    site, store = internet.serve({"*": any_page}), internet.serve({"*": any_page})
     store.routes["/map"] = xml(urlset(site.url("/orphan"), store.url("/foreign")))
-    run = world.crawl("site", url=site.url(), crawl__sitemaps=store.url("/map"), http__auth="a:b")
+    run = internet.crawl(
+        "site", url=site.url(), crawl__sitemaps=store.url("/map"), http__auth="a:b"
+    )
     assert sorted(run.by_path) == ["/", "/orphan"]
     assert not any("Authorization" in hit.headers for hit in store.hits)

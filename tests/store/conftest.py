@@ -5,7 +5,7 @@ import pytest
 
 from crawler_project.job.location import JobLocation
 from tests.postgres import postgres
-from tests.store.driving import Driver
+from tests.store.sync_store import SyncStore
 
 
 @pytest.fixture(scope="session")
@@ -16,12 +16,12 @@ def server():
 
 @pytest.fixture
 def drive():
-    """Make a ``Driver`` that lasts for the test."""
+    """Make a ``SyncStore`` that lasts for the test."""
     with asyncio.Runner() as runner:
         drivers = []
 
         def make(place, **limits):
-            drivers.append(Driver(runner, place, **limits))
+            drivers.append(SyncStore(runner, place, **limits))
             return drivers[-1]
 
         yield make

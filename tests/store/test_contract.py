@@ -23,7 +23,7 @@ from crawler_project.store.values import (
 )
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.links import Link
-from tests.store.driving import done, entry
+from tests.store.sync_store import done, entry
 
 REFRESH = {notes.REFRESH: {"started_at": 0, "ceiling": None}}
 

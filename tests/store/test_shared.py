@@ -15,7 +15,7 @@ from crawler_project.store.postgres import schema
 from crawler_project.store.postgres.dialect import PostgresTransaction
 from crawler_project.store.postgres.heartbeat import WorkerLoad, to_give, to_take
 from crawler_project.store.values import CommitBatch, Handoff, PageResult, PageState
-from tests.store.driving import done, entry
+from tests.store.sync_store import done, entry
 
 
 @pytest.fixture

@@ -111,7 +111,7 @@ class TestMixedCrawl:
 
     @pytest.fixture(scope="class")
     @classmethod
-    def crawl(cls, shared_world):
+    def crawl(cls, shared_internet):
         replace = f"<script>document.querySelector('.teaser').outerHTML = '{LATE}'</script>"
         routes = {
             "/tiny": "<p>Hi",
@@ -135,7 +135,7 @@ class TestMixedCrawl:
             f"document.querySelector('#reviews')?.append('{LATE}')", type="text/javascript"
         )
         hard, api = hard_content()
-        serve = shared_world.serve
+        serve = shared_internet.serve
         sites = {
             serve(with_api(routes, lambda path: True)): routes,
             serve(family | {"/site.js": script}): family,
@@ -143,7 +143,7 @@ class TestMixedCrawl:
             serve(walled("document.cookie = 'clearance=1'; location.reload()")): cls.WALL_LIFTS,
             serve(walled(""), "stays.test"): cls.WALL_STAYS,
         }
-        run = shared_world.crawl(
+        run = shared_internet.crawl(
             "batch",
             url=" ".join(site.url(path) for site, paths in sites.items() for path in paths),
             content="text,structured",

@@ -4,12 +4,12 @@ import signal
 import time
 
 from tests.crawling import wait_for
-from tests.frontier.cluster.workers import Cluster, Web
+from tests.frontier.cluster.workers import Cluster, EndlessSites
 from tests.postgres import postgres
 
 
 def test_three_workers_of_which_two_are_killed(cluster, serve):
-    web = Web(serve, hosts=6, rate=8)
+    web = EndlessSites(serve, hosts=6, rate=8)
     *victims, survivor = workers = [cluster.start("site", **web.arguments) for _ in range(3)]
     cluster.wait_until_working(*workers)
     web.end()
@@ -21,7 +21,7 @@ def test_three_workers_of_which_two_are_killed(cluster, serve):
 
 
 def test_a_frozen_worker_wakes_to_find_its_hosts_taken(cluster, serve):
-    web = Web(serve, hosts=4, rate=8)
+    web = EndlessSites(serve, hosts=4, rate=8)
     frozen, other = workers = [cluster.start("site", **web.arguments) for _ in range(2)]
     cluster.wait_until_working(*workers)
     frozen.send_signal(signal.SIGSTOP)
@@ -37,7 +37,7 @@ def test_a_frozen_worker_wakes_to_find_its_hosts_taken(cluster, serve):
 
 
 def test_a_crash_of_the_database_pauses_the_workers(cluster, serve):
-    web = Web(serve, hosts=4, rate=8)
+    web = EndlessSites(serve, hosts=4, rate=8)
     workers = [cluster.start("site", **web.arguments) for _ in range(2)]
     cluster.wait_until_working(*workers)
     cluster.server.stop()
@@ -52,7 +52,7 @@ def test_a_crash_of_the_database_pauses_the_workers(cluster, serve):
 
 
 def test_workers_follow_a_failover(serve, tmp_path):
-    web = Web(serve, hosts=2, rate=10)
+    web = EndlessSites(serve, hosts=2, rate=10)
     with postgres() as primary, postgres(standby_of=primary) as standby:
         primary.query("ALTER SYSTEM SET synchronous_standby_names = '*'")
         primary.query("SELECT pg_reload_conf()")
@@ -71,7 +71,7 @@ def test_workers_follow_a_failover(serve, tmp_path):
 
 
 def test_a_database_that_stays_away_stops_the_worker(serve, tmp_path):
-    web = Web(serve, hosts=1, rate=10)
+    web = EndlessSites(serve, hosts=1, rate=10)
     with postgres() as server:
         cluster = Cluster(server, "outage", tmp_path)
         try:

@@ -3,13 +3,13 @@
 import time
 
 from tests.crawling import wait_for
-from tests.frontier.cluster.workers import Web
+from tests.frontier.cluster.workers import EndlessSites
 from tests.postgres import PASSWORD
 from tests.scrapyds import checkout, scrapyd
 
 
 def test_two_nodes_finish_one_job(cluster, serve, tmp_path):
-    web, source = Web(serve, hosts=4, rate=8), checkout(tmp_path / "source")
+    web, source = EndlessSites(serve, hosts=4, rate=8), checkout(tmp_path / "source")
     with scrapyd(tmp_path / "one") as one, scrapyd(tmp_path / "two") as two:
         for node in (one, two):
             node.deploy(source)

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 
 from tests.crawling import lines_of, wait_for
-from tests.frontier.cluster.workers import Web, assert_paced
+from tests.frontier.cluster.workers import EndlessSites, assert_paced
 from tests.sites import Reply, html, redirect
 
 
@@ -21,7 +21,9 @@ def test_cookies_robots_and_backoff_move_with_a_host(cluster, serve):
         return Reply(html(title, links=[*links, "/private"]), headers=cookie)
 
     throttles, robots = False, "User-agent: *\nDisallow: /private\nCrawl-delay: 0.125"
-    web = Web(serve, 1, rate=8, page=page, routes={"/robots.txt": Reply(robots, type="text/plain")})
+    web = EndlessSites(
+        serve, 1, rate=8, page=page, routes={"/robots.txt": Reply(robots, type="text/plain")}
+    )
     [site], arguments = web.sites, web.arguments | {"rate": "off", "concurrency": 1}
     workers = {
         worker.pid: worker for worker in (cluster.start("site", **arguments) for _ in range(2))
@@ -42,7 +44,7 @@ def test_cookies_robots_and_backoff_move_with_a_host(cluster, serve):
 
 
 def test_redirects_wait_for_the_worker_that_has_their_host(cluster, serve):
-    web = Web(serve, hosts=1, rate=10)
+    web = EndlessSites(serve, hosts=1, rate=10)
     [target] = web.sites
     moved = {"/robots.txt": redirect(target.url("/robots.txt"))}
     moved["*"] = lambda hit: redirect(
@@ -83,7 +85,7 @@ def test_redirects_that_wait_for_a_host_stay_with_it_when_it_is_given_up(cluster
 
 
 def test_the_scope_follows_a_seed_for_every_worker(cluster, serve):
-    web = Web(serve, hosts=1, rate=10)
+    web = EndlessSites(serve, hosts=1, rate=10)
     seed = serve({"/": redirect(web.sites[0].url("/0"))})
     arguments = web.arguments | {"url": seed.url()}
     workers = {
@@ -131,7 +133,7 @@ def test_a_verdict_and_its_audits_move_with_a_host(cluster, serve):
     def page(hit, title, links):
         return html(title, f"<p>{words}</p><div id=more></div>{script}", links)
 
-    web = Web(serve, hosts=1, rate=4, page=page)
+    web = EndlessSites(serve, hosts=1, rate=4, page=page)
     arguments = web.arguments | {"content": "text", "router__audit__first": 1}
     workers = {
         worker.pid: worker for worker in (cluster.start("site", **arguments) for _ in range(2))

@@ -68,7 +68,7 @@ class Cluster:
             shell.close()
 
 
-class Web:
+class EndlessSites:
     """Hosts whose pages lead on without end, until ``end`` is called."""
 
     def __init__(self, serve, hosts, rate, delay=0.05, page=None, routes=()):

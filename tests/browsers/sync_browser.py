@@ -1,4 +1,4 @@
-"""Orders for browsers, from tests that are not asynchronous."""
+"""A browser, called from tests that are not asynchronous."""
 
 import asyncio
 import socket
@@ -18,7 +18,7 @@ from tests.sites import Reply
 AGENT = "tiercrawl-test/1"
 
 
-async def stand_in_resolver(name, port):
+async def fake_resolver(name, port):
     """Every name under .test is this machine, and no other name exists."""
     if name.endswith(".test") or name == "localhost":
         return ["127.0.0.1"]
@@ -26,7 +26,7 @@ async def stand_in_resolver(name, port):
 
 
 def make_browser(kind, guard=None, settings=None, **options):
-    guard = guard or AddressGuard(allow_private=True, resolver=stand_in_resolver)
+    guard = guard or AddressGuard(allow_private=True, resolver=fake_resolver)
     if kind == "lightpanda":
         return LightpandaBrowser(BrowserConfig(**options), guard)
     crawler = Crawler(Spider, settings)
@@ -65,7 +65,7 @@ def named(site, name, path="/"):
     return site.url(path).replace("127.0.0.1", name)
 
 
-class Driver:
+class SyncBrowser:
     def __init__(self, browser, run):
         self.browser = browser
         self.run = run

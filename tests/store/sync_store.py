@@ -17,7 +17,7 @@ def done(lease, **fields):
     return PageResult(lease, **{"records": [json.dumps({"page": lease.id})]} | fields)
 
 
-class Driver:
+class SyncStore:
     def __init__(self, runner, place, **limits):
         self.run = runner.run
         self.store = store_at(place, LimitOptions(**limits))

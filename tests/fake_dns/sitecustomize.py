@@ -14,7 +14,7 @@ _PUBLIC = ipaddress.ip_network("127.8.0.0/16")
 
 
 def getaddrinfo(host, port, family=0, type=0, proto=0, flags=0):
-    names = json.loads(Path(os.environ["STAND_IN_NAMES"]).read_text())
+    names = json.loads(Path(os.environ["FAKE_DNS_NAMES"]).read_text())
     return _getaddrinfo(names.get(host, host), port, family, type, proto, socket.AI_NUMERICHOST)
 
 

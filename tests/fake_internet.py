@@ -15,12 +15,12 @@ PUBLIC = "127.8.0.1"
 TIERS = ("http", "lightpanda", "chromium")
 
 
-class World(Shell):
+class FakeInternet(Shell):
     """A shell whose crawls know no host names but those of its own sites."""
 
     def __init__(self, folder):
-        path = os.pathsep.join(map(str, [ROOT, ROOT / "tests" / "stand_in"]))
-        super().__init__(folder, {"PYTHONPATH": path, "STAND_IN_NAMES": str(folder / "names.json")})
+        path = os.pathsep.join(map(str, [ROOT, ROOT / "tests" / "fake_dns"]))
+        super().__init__(folder, {"PYTHONPATH": path, "FAKE_DNS_NAMES": str(folder / "names.json")})
         self.sites = []
         self.names = {}
         self.publish(self.names)
