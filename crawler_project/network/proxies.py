@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote, unquote
 
-from w3lib.encoding import read_bom
-
 from crawler_project.errors import PageError, UsageError
 from crawler_project.network.dial import UpstreamProxy
+from crawler_project.web.text_files import read_text
 
 logger = logging.getLogger(__name__)
 
@@ -30,11 +29,7 @@ _EXPECTED = "expected http://user:password@host:port, socks5://… or host:port:
 
 def read_proxies(path: Path) -> list[str]:
     """The URLs in a file of proxies. No error quotes the file: it holds passwords."""
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"{path}: cannot read the proxies: {error.strerror}") from None
-    text = data.decode(read_bom(data)[0] or "utf-8", "replace").removeprefix("\ufeff")
+    text = read_text(path, "the proxies", 256, "list fewer")
     urls = []
     for number, line in enumerate(text.splitlines(), 1):
         if not (line := re.sub(r"(^|\s)#.*", "", line).strip().strip("\"'\x1a")):

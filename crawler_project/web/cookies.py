@@ -4,11 +4,9 @@ import re
 from http.cookiejar import Cookie
 from pathlib import Path
 
-from w3lib.encoding import read_bom
-
 from crawler_project.errors import UsageError
+from crawler_project.web.text_files import read_text
 
-_MAX_BYTES = 16 * 1024 * 1024
 _HTTP_ONLY = "#HttpOnly_"
 _FIX = "export the cookies again in the Netscape cookies.txt format"
 # Tabs are tried first, because only with them can a name be empty or a path hold a space.
@@ -25,18 +23,11 @@ _LAYOUTS = [
 
 def read_cookies_txt(path: Path) -> list[Cookie]:
     """The file's cookies, expired ones too. No error quotes the file: it holds secrets."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"{path}: cannot read the cookies: {error.strerror}") from None
-    if len(data) > _MAX_BYTES:
-        raise UsageError(f"{path}: this is over 16 MB, too large for cookies; {_FIX}")
-    text = data.decode(read_bom(data)[0] or "utf-8", "replace").removeprefix("\ufeff")
+    text = read_text(path, "the cookies", 16, _FIX)
     if text.lstrip().startswith(("[", "{")):
         raise UsageError(f"{path}: this is JSON; {_FIX}")
     cookies = []
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         line = line.lstrip()
         http_only = line.startswith(_HTTP_ONLY)
         line = line.removeprefix(_HTTP_ONLY)

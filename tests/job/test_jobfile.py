@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler_project.errors import UsageError
-from crawler_project.job.readers.job_file import MAX_BYTES
 from crawler_project.job.readers.merge import read_options
 
 JOB = """\
@@ -100,7 +99,7 @@ def doubling(step):
         pytest.param("url: " + "[" * 5000, "nested too deeply", id="deep"),
         pytest.param(doubling("{a: [*n%d, *n%d]}"), "over 50,000 values", id="aliases"),
         pytest.param(doubling("{<<: [*n%d, *n%d]}"), "over 50,000 values", id="merges"),
-        pytest.param("#" * (MAX_BYTES + 1), "may have 4 MB", id="large"),
+        pytest.param("#" * (2**22 + 1), "over 4 MB", id="large"),
     ],
 )
 def test_refusals(path, content, message):

@@ -1,6 +1,5 @@
 """Options from a YAML job file."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterator
@@ -11,8 +10,8 @@ import yaml
 
 from crawler_project.errors import UsageError
 from crawler_project.job.options.keys import GivenOption, Key, anchored, long_key
+from crawler_project.web.text_files import read_text
 
-MAX_BYTES = 4 * 1024 * 1024
 MAX_VALUES = 50_000
 
 _VARIABLE = re.compile(r"\$(\$?)\{([A-Za-z_]\w*)\}")
@@ -78,7 +77,8 @@ def _refusal(problem: str, event: Any) -> yaml.MarkedYAMLError:
 
 def from_job_file(path: Path, saved: str | None = None) -> list[GivenOption]:
     """``saved`` is the file's bytes as Latin-1, and is read if the file is gone."""
-    text = _text(saved.encode("latin-1") if saved and not path.exists() else _bytes(path))
+    data = saved.encode("latin-1") if saved and not path.exists() else None
+    text = _tidied(read_text(path, "the job file", 4, "put long lists of URLs in `urls`", data))
     try:
         return list(_JobFileReader(path, text).options())
     except yaml.MarkedYAMLError as error:
@@ -90,29 +90,9 @@ def from_job_file(path: Path, saved: str | None = None) -> list[GivenOption]:
         raise UsageError(f"{path}: nested too deeply for a job file") from None
 
 
-def _bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"{path}: cannot read the job file: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{path}: a job file may have 4 MB; put long lists of URLs in `urls`")
-    return data
-
-
-def _text(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    elif b"\0" in data[:2]:
-        text = data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
+def _tidied(text: str) -> str:
     # Editors leave tabs at line ends and DOS leaves Ctrl-Z, both of which PyYAML refuses.
-    text = "\n".join(line.rstrip(" \t") for line in re.split("\r\n?|\n", text.rstrip("\x1a")))
+    text = "\n".join(line.rstrip(" \t") for line in text.rstrip("\x1a").split("\n"))
     return _LEAD.sub(lambda lead: lead[0].replace("\xa0", " "), text)
 
 

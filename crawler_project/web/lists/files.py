@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import IO
 
-from w3lib.encoding import read_bom, to_unicode
+from crawler_project.web.text_files import open_text
 
 Line = tuple[int, str]
 Cells = tuple[int, list[str]]
@@ -26,7 +26,6 @@ _LINES_IN_A_CELL = 200
 _COMMENT = re.compile(r"[\s\ufeff]*(?:#(?!\d* ?[,;\t|]\s*[^\s,;|])|//\s)")
 # Markdown's code fences, and the rule under a table's header.
 _DECORATION = re.compile(r"\s*(?:```\w*\s*|[|:+ ]*[-=]{3}[-=|:+ ]*+)$")
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 
 class ListFormatError(ValueError):
@@ -34,21 +33,14 @@ class ListFormatError(ValueError):
 
 
 def text_lines(file: io.BufferedReader) -> Iterator[Line]:
+    """The numbered lines of a text file, which may be gzipped."""
     stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-    encoding = _encoding(stream.peek(1024)[:1024])
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    with io.TextIOWrapper(stream, encoding, errors) as text:
+    with open_text(stream) as text:
         for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
-                raise ListFormatError(
-                    f"line {number} is over 1 MB long; write one URL on each line"
-                )
-            if not line.isascii():
-                # Line by line, since the first accent may come after a million plain lines.
-                if _UNDECODED.search(line):
-                    line = to_unicode(line.encode("utf-8", errors), "cp1252")
-                line = line.lstrip("\ufeff")
-            yield number, line.rstrip("\n\x1a")
+                raise ListFormatError(f"line {number} is over 1 MB long; write one URL a line")
+            # Files that were joined together each bring a byte order mark.
+            yield number, line.lstrip("\ufeff").rstrip("\n\x1a")
 
 
 def split_lines(lines: Iterable[Line], separator: str | None) -> Iterator[Cells]:
@@ -83,24 +75,8 @@ def sheets(file: IO[bytes]) -> Iterator[tuple[str, Iterator[Cells]]]:
             # Programs other than Excel often record a wrong size, which would cut the rows short.
             sheet.reset_dimensions()
             rows = ([_shown(value) for value in row] for row in sheet.iter_rows(values_only=True))
-            yield (
-                sheet.title,
-                (
-                    (number, cells)
-                    for number, cells in enumerate(rows, 1)
-                    if any(cells) and not _COMMENT.match("\t".join(cells))
-                ),
-            )
-
-
-def _encoding(head: bytes) -> str:
-    if head.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
-        return "utf-32"
-    if marked := read_bom(head)[0]:
-        return marked
-    if head.count(0) > len(head) // 4:
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    return "utf-8"
+            filled = ((number, cells) for number, cells in enumerate(rows, 1) if any(cells))
+            yield sheet.title, (row for row in filled if not _COMMENT.match("\t".join(row[1])))
 
 
 def _quoted(line: str, ahead: deque[Line], separator: str) -> list[str]:

@@ -18,6 +18,7 @@ from crawler_project.errors import UsageError
 from crawler_project.web.lists.cells import looks_like_url, read_url
 from crawler_project.web.lists.files import Cells, ListFormatError, sheets, split_lines, text_lines
 from crawler_project.web.lists.layout import ListLayout, find_layout, find_separator
+from crawler_project.web.text_files import NOT_TEXT
 
 logger = logging.getLogger(__name__)
 
@@ -59,6 +60,8 @@ def read_list(path: Path, url_column: str | None = None) -> Iterator[UrlListRow]
                 yield from _read_text(file, path, url_column)
     except ListFormatError as error:
         raise UsageError(f"{path}: {error}") from None
+    except UnicodeError:
+        raise UsageError(f"{path}: {NOT_TEXT}") from None
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise UsageError(f"{path}: cannot read the list of URLs: {cause}") from None
