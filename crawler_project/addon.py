@@ -17,6 +17,7 @@ _Components = dict[str, dict[str, int | None]]
 _STOCK = "scrapy.downloadermiddlewares"
 _OURS = "crawler_project.middlewares"
 
+_DOWNLOADER = "crawler_project.network.downloader.DirectDownloader"
 _STOCK_USER_AGENT = f"{_STOCK}.useragent.UserAgentMiddleware"
 
 _CONSOLES = {
@@ -26,10 +27,8 @@ _CONSOLES = {
 """The extensions that run any Python which is sent to them, by their settings."""
 
 _IN_PLACE_OF = {
-    f"{_STOCK}.httpcompression.HttpCompressionMiddleware": (
-        f"{_OURS}.compression.CompressionMiddleware"
-    ),
-    f"{_STOCK}.cookies.CookiesMiddleware": f"{_OURS}.cookies.CookiesMiddleware",
+    "httpcompression.HttpCompressionMiddleware": "compression.CompressionMiddleware",
+    "cookies.CookiesMiddleware": "cookies.CookiesMiddleware",
 }
 """Subclasses, which take the stock middleware's place unless the project has switched that off."""
 
@@ -94,11 +93,13 @@ _SCHEDULERS = (_SCHEDULER, "scrapy.core.scheduler.Scheduler")
 _HANDLER = "crawler_project.network.handler.HttpHandler"
 _ABOVE_ALL = SETTINGS_PRIORITIES["cmdline"] + 1
 
-_ROOM_OFF_THE_WIRE = 256
+_MAX_PAGES_IN_TIERS = 256
 """Pages that may be in a browser or wait for an audit. Scrapy counts them as downloading."""
 
 
 class Addon:
+    """The Scrapy add-on that gives a spider tiercrawl's frontier, tiers, store and outputs."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
 
@@ -115,14 +116,12 @@ class Addon:
             raise UsageError(
                 f"tiercrawl has its own scheduler, so unset SCHEDULER={settings['SCHEDULER']}"
             )
-        job = JobRun.find(crawler) or _adopt(crawler, settings)
+        job = JobRun.find(crawler) or _addon_job(crawler, settings)
         _install(settings, _FOR_ADDON_SPIDERS if job.is_addon else _FOR_OWN_SPIDERS)
         _install(settings, _FOR_EVERY_SPIDER)
         needs_slots = settings.getbool("AUTOTHROTTLE_ENABLED") or settings["DOWNLOAD_SLOTS"]
         if not job.is_addon and not needs_slots:
-            settings.set(
-                "DOWNLOADER", "crawler_project.network.downloader.DirectDownloader", "addon"
-            )
+            settings.set("DOWNLOADER", _DOWNLOADER, "addon")
         # Scrapy imports every component that is listed, even one that then bows out.
         if settings.getbool("PROMETHEUS_ENABLED"):
             _install(settings, _FOR_METRICS)
@@ -131,29 +130,24 @@ class Addon:
                 _install(settings, {"EXTENSIONS": {extension: None}})
         if hasattr(crawler.spider, "_job"):
             _install(settings, _FOR_SCRAPYD)
-        stock = settings.getwithbase("DOWNLOADER_MIDDLEWARES")
-        for theirs, ours in _IN_PLACE_OF.items():
-            settings["DOWNLOADER_MIDDLEWARES"].update(
-                {theirs: None, ours: stock[theirs]}, _ABOVE_ALL
-            )
+        orders = settings.getwithbase("DOWNLOADER_MIDDLEWARES")
+        for stock, ours in _IN_PLACE_OF.items():
+            swap = {f"{_STOCK}.{stock}": None, f"{_OURS}.{ours}": orders[f"{_STOCK}.{stock}"]}
+            settings["DOWNLOADER_MIDDLEWARES"].update(swap, _ABOVE_ALL)
+        handlers = settings["DOWNLOAD_HANDLERS"]
         for scheme in ("http", "https"):
             # tiercrawl drives scrapy-playwright itself. Any other handler is the project's choice.
-            if "ScrapyPlaywright" in str(
-                settings["DOWNLOAD_HANDLERS"].get(scheme, "ScrapyPlaywright")
-            ):
-                settings["DOWNLOAD_HANDLERS"].set(scheme, _HANDLER, _ABOVE_ALL)
+            if "ScrapyPlaywright" in str(handlers.get(scheme, "ScrapyPlaywright")):
+                handlers.set(scheme, _HANDLER, _ABOVE_ALL)
         settings.setdict(_from_options(job.options), _ABOVE_ALL)
         for output in job.options.output:
             settings["FEEDS"].set(*feed_of(output), "addon")
 
 
-def _adopt(crawler: Crawler, settings: Settings) -> JobRun:
+def _addon_job(crawler: Crawler, settings: Settings) -> JobRun:
     """Make a job of another project's spider, with that project's own limits."""
-    if not (
-        is_asyncio_reactor_installed()
-        if is_reactor_installed()
-        else "asyncio" in str(settings["TWISTED_REACTOR"])
-    ):
+    asks_for_asyncio = "asyncio" in str(settings["TWISTED_REACTOR"])
+    if not (is_asyncio_reactor_installed() if is_reactor_installed() else asks_for_asyncio):
         raise UsageError("tiercrawl needs the asyncio reactor, so unset TWISTED_REACTOR")
     own = settings.copy()
     for name in ("DOWNLOAD_MAXSIZE", "DOWNLOAD_TIMEOUT", "CONCURRENT_REQUESTS"):
@@ -183,7 +177,7 @@ def _install(settings: Settings, components: _Components) -> None:
 
 def _from_options(options: JobOptions) -> dict[str, Any]:
     """The options have taken in the user's values of these, and the frontier does the pacing."""
-    in_downloader = options.politeness.global_concurrent + _ROOM_OFF_THE_WIRE
+    in_downloader = options.politeness.global_concurrent + _MAX_PAGES_IN_TIERS
     return {
         "SCHEDULER": _SCHEDULER,
         "DOWNLOAD_DELAY": 0,

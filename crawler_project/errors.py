@@ -44,7 +44,7 @@ class UnsentError(PageError):
 
 
 class SignedOutError(PageError):
-    """The page stays queued, and the job stops."""
+    """The session has ended. The page stays queued, and the job stops."""
 
     def __init__(self, url: str) -> None:
         super().__init__(

@@ -28,6 +28,8 @@ _DESCRIBING = ("content-type", "content-language")
 
 
 class Record(TypedDict):
+    """What a job gives for a page, or for each match of ``each`` on it."""
+
     url: str
     final_url: str
     canonical_url: str
@@ -49,7 +51,7 @@ class Record(TypedDict):
 async def records_of(
     page: Page, envelope: dict[str, Any], visit: PageVisit, job: JobRun
 ) -> list[Record]:
-    """Also tells the visit's result how extraction went."""
+    """The page's records, not yet cleaned. The visit's result is told how extraction went."""
     if is_pdf(page):  # A long one takes many seconds, in which other requests would time out.
         extracted = await asyncio.to_thread(job.extractor.extract, page, envelope)
     else:

@@ -4,6 +4,8 @@ from enum import StrEnum, auto
 
 
 class Reason(StrEnum):
+    """Why something happened to a page. The values are stored, so they keep their spelling."""
+
     # A tier did not give the whole page.
     SPA_SHELL = auto()
     SMALL_BODY = auto()

@@ -13,20 +13,25 @@ from crawler_project.web.page import Page
 
 
 class ExtractedRecords(NamedTuple):
+    """The records of one page, before cleaning."""
+
     records: list[dict[str, Any]]
     empty: dict[str, int]
     """For each field that some records lack, how many do."""
     why_none: str | None = None
+    """Why there are no records, if there are none."""
 
 
 class RecordExtractor:
+    """Applies a job's ``each``, ``extract`` and ``content`` options to pages."""
+
     def __init__(self, options: JobOptions, links: LinkReader) -> None:
         self._rules = {name: field.rule() for name, field in options.extract.items()}
         self._each = options.each
         self._content = options.content
         self._links = links
         self._needs_language = any(step.date or step.price or step.types for step in options.clean)
-        self._is_idle = not (options.extracts or options.content)
+        self._takes_nothing = not (options.extracts or options.content)
         self.reviews: list[Callable[[Page, ExtractedRecords], Awaitable[ExtractedRecords]]] = []
         """What extensions do, in turn, with the records of each page of a running job."""
 
@@ -43,7 +48,7 @@ class RecordExtractor:
 
     def extract(self, page: Page, envelope: dict[str, Any]) -> ExtractedRecords:
         """The page's records, not yet cleaned. ``envelope`` is what they say of the fetch."""
-        if self._is_idle:
+        if self._takes_nothing:
             return ExtractedRecords([_record(envelope, {}, {}, {})], {})
         document = ParsedDocument(page)
         try:

@@ -21,6 +21,7 @@ INDEX_LOCK = "search.lock"
 
 
 def home() -> Path:
+    """The folder for jobs that were given none, and for the tier memory."""
     chosen = os.environ.get("TIERCRAWL_HOME")
     return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("tiercrawl")
 
@@ -37,7 +38,7 @@ def scrapyd_job_folder(project: str, spider: str, jobid: str) -> Path:
 
 
 def register(folder: Path) -> None:
-    """Let a job that is kept elsewhere be found by its id. It does not depend on that."""
+    """Let a job outside the home folder be found by its id. The job runs even if this fails."""
     with contextlib.suppress(OSError):
         if folder.parent.resolve() != (home() / "jobs").resolve():
             _pointer(folder).parent.mkdir(parents=True, exist_ok=True)
@@ -59,7 +60,7 @@ def remove_index(folder: Path) -> None:
 
 
 def known_jobs() -> list[Path]:
-    """The one that was least recently written comes first."""
+    """The folders of this machine's jobs, with the least recently written first."""
     folders = set(home().glob("jobs/*"))
     folders |= {Path(os.fsdecode(path.read_bytes())) for path in home().glob("elsewhere/*")}
     stores = [folder / STORE_FILE for folder in folders if os.path.isfile(folder / STORE_FILE)]  # noqa: PTH113

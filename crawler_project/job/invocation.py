@@ -16,19 +16,14 @@ SAVED_JOB_FILE = "_saved_job_file"
 REBUILT = "_rebuilt"
 """The argument with the rules that the records were last made again by, which beat all others."""
 
-_FOR_ONE_RUN = {
-    "TIERCRAWL_REVISIT",
-    "if_finished",
-    "JOBDIR",
-    "store",
-    "TIERCRAWL_STORE",
-    "TIERCRAWL_RETRY_FAILED",
-    "TIERCRAWL_VERBOSE",
-}
-_FOR_ONE_RUN |= {"TIERCRAWL_LOG_FORMAT", "LOG_INSTALL_ROOT_HANDLER", "LOG_FILE"}
+_FOR_ONE_RUN = {"if_finished", "store", "JOBDIR", "LOG_INSTALL_ROOT_HANDLER", "LOG_FILE"}
+_FOR_ONE_RUN |= {"TIERCRAWL_REVISIT", "TIERCRAWL_STORE", "TIERCRAWL_RETRY_FAILED"}
+_FOR_ONE_RUN |= {"TIERCRAWL_VERBOSE", "TIERCRAWL_LOG_FORMAT"}
 
 
 class JobInvocation(NamedTuple):
+    """The spider, arguments and settings that a job was started with, as it stores them."""
+
     spider: str
     arguments: dict[str, Any]
     settings: dict[str, Any]
@@ -41,6 +36,7 @@ class JobInvocation(NamedTuple):
 def invocation_of(
     spider: str, arguments: Mapping[str, Any], settings: BaseSettings
 ) -> JobInvocation:
+    """Leaves out secret settings, and what is meant for one run only."""
     given = {
         str(name): value.copy_to_dict() if isinstance(value, BaseSettings) else value
         for name, value in settings.items()
@@ -53,11 +49,6 @@ def invocation_of(
 
 
 def _lasting(values: Mapping[str, Any]) -> dict[str, Any]:
-    lasting = {
-        name: value
-        for name, value in values.items()
-        if name not in _FOR_ONE_RUN
-        and (name == REBUILT or not name.startswith("_"))
-        and "SECRET" not in name
-    }
+    names = (name for name in values if name == REBUILT or not name.startswith("_"))
+    lasting = {n: values[n] for n in names if n not in _FOR_ONE_RUN and "SECRET" not in n}
     return dict(json.loads(json.dumps(lasting, default=str, skipkeys=True)))

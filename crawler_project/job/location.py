@@ -18,6 +18,8 @@ _NAME = re.compile(r"\w[\w.-]{0,49}", re.ASCII)
 
 @dataclass(frozen=True)
 class JobLocation:
+    """A job's folder, and for a shared job its database and its name there."""
+
     folder: Path
     """For a shared job, it holds only what this machine keeps besides, such as the search index."""
     store: str | None = field(default=None, repr=False)
@@ -40,7 +42,7 @@ class JobLocation:
 
 
 def location_of(job: str | os.PathLike[str], store: str | None = None) -> JobLocation:
-    """Of the job with this id or folder, or with this name in the ``store``."""
+    """The location of the job with this id or folder, or with this name in the ``store``."""
     if store is None:
         return JobLocation(locate(job))
     try:
@@ -65,7 +67,7 @@ def check_name(name: str) -> str:
 
 
 def shown(store: str) -> str:
-    """The URL without its passwords."""
+    """A store's URL without its passwords."""
     match = _STORE.fullmatch(store)
     if match is None:
         return "postgresql://"
@@ -75,7 +77,7 @@ def shown(store: str) -> str:
 
 
 def without_passwords(text: str) -> str:
-    """Of any stores that a job file names."""
+    """A job file's text without the passwords of any stores that it names."""
 
     def cleaned(found: re.Match[str]) -> str:
         url = found[0].rstrip("\"',}]")

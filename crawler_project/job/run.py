@@ -1,7 +1,8 @@
 """One run of a job: what its components share, and how it ended."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,7 +16,6 @@ from crawler_project.job.invocation import JobInvocation
 from crawler_project.job.location import JobLocation
 from crawler_project.job.options.model import JobOptions
 from crawler_project.web.links import LinkReader
-from crawler_project.web.page import Page
 from crawler_project.web.scope import UrlFilter
 from crawler_project.web.urls import UrlCanonicaliser
 
@@ -24,7 +24,7 @@ _ATTRIBUTE = "tiercrawl_job"
 
 
 def location_for(options: JobOptions, chosen: str | Path | None, spider: str) -> JobLocation:
-    """Of the job that these options start or resume, in the ``chosen`` folder if there is one."""
+    """Where the job of these options is kept: in the ``chosen`` folder, if there is one."""
     folder = Path(chosen).expanduser().absolute() if chosen else None
     if options.store and options.job:
         return JobLocation.shared(options.store, options.job, folder)
@@ -34,6 +34,8 @@ def location_for(options: JobOptions, chosen: str | Path | None, spider: str) ->
 
 
 class JobRun:
+    """What the components of one crawler share. They find it with ``JobRun.of(crawler)``."""
+
     def __init__(
         self, crawler: Crawler, options: JobOptions, *, follows_links: bool, probes: bool = False
     ) -> None:
@@ -47,9 +49,8 @@ class JobRun:
         self.folder = self.location.folder
         self.id = self.location.id
         self.shared: dict[object, Any] = {}
-        self.canonicalise = UrlCanonicaliser(
-            options.crawl.strip_params, options.crawl.merge_trailing_slash
-        )
+        crawl = options.crawl
+        self.canonicalise = UrlCanonicaliser(crawl.strip_params, crawl.merge_trailing_slash)
         self.links = LinkReader(self.canonicalise)
         self.extractor = RecordExtractor(options, self.links)
         self.invocation: JobInvocation | None = None
@@ -74,6 +75,7 @@ class JobRun:
 
     @staticmethod
     def find(crawler: Crawler) -> "JobRun | None":
+        """Like ``of``, but ``None`` for a crawler that has no job yet."""
         return getattr(crawler, _ATTRIBUTE, None)
 
     @property
@@ -84,9 +86,6 @@ class JobRun:
     def gives_records(self, url: str) -> bool:
         """Whether the page gives records. The others are only followed."""
         return not self._recorded or self._recorded.matches(url)
-
-    def fields_of(self, page: Page) -> dict[str, Any]:
-        return self.extractor.fields(page)
 
     def stop(self, reason: str) -> None:
         """End the run early, in a state that resumes."""
@@ -107,11 +106,15 @@ class JobRun:
             elif isinstance(answer, Exception):
                 self.fail(TiercrawlError(repr(answer)))
 
-    def deadline(self, seconds: float | None = None) -> "AbandonableTimeout":
+    @asynccontextmanager
+    async def deadline(self, seconds: float | None = None) -> AsyncIterator[None]:
         """Like ``asyncio.timeout``, but it also expires when the job abandons its work."""
-        return AbandonableTimeout(
-            asyncio.timeout(0 if self.abandoned else seconds), self._deadlines
-        )
+        async with asyncio.timeout(0 if self.abandoned else seconds) as timeout:
+            self._deadlines.add(timeout)
+            try:
+                yield
+            finally:
+                self._deadlines.discard(timeout)
 
     def abandon(self) -> None:
         """Stop waiting for the pages in flight. They go back to the queue."""
@@ -127,16 +130,3 @@ def shared(crawler: Crawler, make: Callable[[Crawler], T]) -> T:
     if make not in made:
         made[make] = make(crawler)
     return cast("T", made[make])
-
-
-class AbandonableTimeout:
-    def __init__(self, timeout: asyncio.Timeout, running: set[asyncio.Timeout]) -> None:
-        self._timeout = timeout
-        self._running = running
-
-    async def __aenter__(self) -> None:
-        self._running.add(await self._timeout.__aenter__())
-
-    async def __aexit__(self, *raised: Any) -> None:
-        self._running.discard(self._timeout)
-        await self._timeout.__aexit__(*raised)

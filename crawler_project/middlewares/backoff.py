@@ -7,6 +7,8 @@ from crawler_project.middlewares.base import JobMiddleware
 
 
 class BackoffMiddleware(JobMiddleware):
+    """Reports each response to the frontier, before it is judged or rendered."""
+
     def process_response(self, request: Request, response: Response) -> Response:
         if visit := self.frontier.visit_of(request):
             visit.result.status_code = response.status

@@ -9,6 +9,8 @@ from crawler_project.job.run import JobRun
 
 
 class JobMiddleware:
+    """A middleware that works with the run's job and frontier."""
+
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
         self.job = JobRun.of(crawler)

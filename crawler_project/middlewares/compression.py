@@ -15,6 +15,8 @@ _UNDECODED = {b"compress", b"x-compress", b"dcb", b"dcz", b"sdch", b"aes128gcm"}
 
 
 class CompressionMiddleware(HttpCompressionMiddleware):
+    """Raises ``PageError`` for a body that cannot be decoded or inflates past the limit."""
+
     def process_response(  # type: ignore[override]
         self, request: Request, response: Response
     ) -> Request | Response:

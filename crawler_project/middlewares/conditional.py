@@ -11,6 +11,8 @@ _HEADERS = ("If-None-Match", "If-Modified-Since")
 
 
 class ConditionalMiddleware(JobMiddleware):
+    """Sends a page's stored ``ETag`` and ``Last-Modified``, and ends its visit on a 304."""
+
     def process_request(self, request: Request) -> None:
         visit = self.frontier.visit_of(request)
         if visit is None or (known := visit.lease.validators) is None:

@@ -21,6 +21,8 @@ LATE_PROXIES = "TIERCRAWL_LATE_PROXIES"
 
 
 class ProxiesMiddleware(JobMiddleware):
+    """Gives each request a proxy from the pool, and waits while none works."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         options = self.job.options.proxy
@@ -33,10 +35,10 @@ class ProxiesMiddleware(JobMiddleware):
     async def process_request(self, request: Request) -> None:
         if not self.pool:
             return
-        patience = self.job.options.limits.outage
+        max_wait = self.job.options.limits.outage
         while (proxy := self.pool.pick(host_of(request.url))) is None:
-            if time.monotonic() - (self.pool.down_since or 0) > patience:
-                message = f"no proxy has worked for {patience:g} s; mend the list, and run again"
+            if time.monotonic() - (self.pool.down_since or 0) > max_wait:
+                message = f"no proxy has worked for {max_wait:g} s; mend the list, and run again"
                 self.job.fail(TiercrawlError(message))
             if self.job.stop_reason:
                 raise UnsentError(Reason.PROXY, "all proxies are down", transient=True)

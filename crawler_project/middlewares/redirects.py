@@ -30,6 +30,8 @@ class RedirectFilter(Protocol):
 
 
 class RedirectMiddleware(redirect.BaseRedirectMiddleware):
+    """Follows a redirect or a meta refresh, unless it loops or the spider refuses it."""
+
     def process_response(self, request: Request, response: Response) -> Request | Response:
         if request.meta.get("dont_redirect"):
             return response

@@ -13,6 +13,8 @@ from crawler_project.store.notes import SEEDED
 
 
 class StartMiddleware(JobMiddleware):
+    """Drops the output of an add-on spider's ``start()`` if an earlier run has stored it."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._items_under_way = 0

@@ -13,7 +13,7 @@ from crawler_project import signals
 from crawler_project.browsers.chromium.browser import ChromiumBrowser
 from crawler_project.browsers.lightpanda.browser import LightpandaBrowser
 from crawler_project.browsers.rendering import Browser, BrowserConfig
-from crawler_project.errors import PageError, SignedOutError
+from crawler_project.errors import PageError
 from crawler_project.extract.css import matches
 from crawler_project.frontier import PageVisit
 from crawler_project.job.folders import home
@@ -25,6 +25,7 @@ from crawler_project.middlewares.request_context import ScrapyRequestContext
 from crawler_project.network.guard import guard_of
 from crawler_project.network.responses import page_of, response_of
 from crawler_project.reasons import Reason
+from crawler_project.session.state import SessionState
 from crawler_project.store.notes import COUNTS, VERDICTS
 from crawler_project.tiers.audit.auditor import ProbeAuditor, TemplateAuditor
 from crawler_project.tiers.audit.plan import AuditPlan
@@ -37,21 +38,22 @@ from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.checks import status_error
 from crawler_project.tiers.validity.verdict import Action, Check, Evidence, Verdict
 from crawler_project.tiers.validity.walls import wall
-from crawler_project.web.page import Page
 
 MEMORY_FILE = "tiers.sqlite"
 _LARGE_BYTES = 64_000
 
 
 class TiersMiddleware(JobMiddleware):
+    """Judges each response, and replaces it with a browser's rendering if it is not whole."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         options = self.job.options
         router, audit = options.router, options.router.audit
-        for_browsers = _browser_options(options)
+        config = _browser_config(options)
         browsers: dict[Tier, Browser] = {
-            Tier.LIGHTPANDA: LightpandaBrowser(for_browsers, guard_of(crawler)),
-            Tier.CHROMIUM: ChromiumBrowser(for_browsers, guard_of(crawler), crawler),
+            Tier.LIGHTPANDA: LightpandaBrowser(config, guard_of(crawler)),
+            Tier.CHROMIUM: ChromiumBrowser(config, guard_of(crawler), crawler),
         }
         checks: list[Check] = list(router.validity.checks)
         if options.browsers.load_more not in (None, "auto"):
@@ -64,7 +66,7 @@ class TiersMiddleware(JobMiddleware):
         if self.job.is_addon:
             self._auditor.max_waiting = sys.maxsize
         self._router = TierRouter(self.renderer, self._auditor, self._memory)
-        self._large_turn = asyncio.Lock()
+        self._large_page_lock = asyncio.Lock()
         """Large pages that arrive together are parsed in turn, so that few trees live at once."""
         self._provider = TemplateStateProvider(self._auditor, self._memory)
         self.frontier.share_host_state("tiers", self._provider)
@@ -122,14 +124,15 @@ class TiersMiddleware(JobMiddleware):
         routing = RoutingState(context, page_of(response) if response else None)
         route = request.meta[ROUTE] = routing.route
         if response and len(response.body) > _LARGE_BYTES:
-            async with self._large_turn:
+            async with self._large_page_lock:
                 await asyncio.sleep(0)
         try:
-            page = await self._travel(routing, self._forced(request))
+            router, tier = self._router, self._forced(request)
+            async with self.job.deadline():
+                page = await (router.force(routing, tier) if tier else router.choose(routing))
         except PageError:
-            refused = response is not None and response.status == 401
-            if self.job.options.session.check and (context.signed_out or refused):
-                raise SignedOutError(request.url) from None
+            status = response.status if response else None
+            SessionState.of(self.crawler).vet_failure(request.url, status, context.unmatched)
             raise
         finally:
             result.tier = route.tier
@@ -150,20 +153,14 @@ class TiersMiddleware(JobMiddleware):
             request.meta["redirect_urls"] = [*request.meta.get("redirect_urls", ()), request.url]
         return response_of(page, response)
 
-    async def _travel(self, routing: RoutingState, forced: Tier | None) -> Page:
-        async with self.job.deadline():
-            return await (
-                self._router.force(routing, forced) if forced else self._router.choose(routing)
-            )
-
 
 def _is_for_tiers(response: Response) -> bool:
-    """Another project handles statuses itself."""
+    """Whether to judge an add-on spider's response. Its own project handles error statuses."""
     on_the_web = response.url.startswith("http")
     return on_the_web and (200 <= response.status < 300 or bool(wall(page_of(response))))
 
 
-def _browser_options(options: JobOptions) -> BrowserConfig:
+def _browser_config(options: JobOptions) -> BrowserConfig:
     return BrowserConfig(
         **options.browsers.model_dump(mode="json"),
         verify_tls=options.http.verify_tls,

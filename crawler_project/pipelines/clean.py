@@ -22,6 +22,8 @@ unique_keys: ContextVar[Sequence[int]] = ContextVar("unique_keys", default=())
 
 
 class CleanedItem(NamedTuple):
+    """An item after cleaning, with the keys by which the ``unique`` step tells repeats."""
+
     item: Any
     keys: Sequence[int]
 
@@ -34,7 +36,7 @@ class ItemCleaner:
         self._reported: set[tuple[str, str, str]] = set()
 
     def clean(self, item: Any) -> CleanedItem:
-        """Raises ``DropItem``."""
+        """Run the steps on the item. Raises ``DropItem`` if one of them drops it."""
         if isinstance(item, dict) and item.keys() >= {"final_url", "extracted", "metadata"}:
             return self._clean_record(item)
         adapter = ItemAdapter(item)
@@ -46,9 +48,8 @@ class ItemCleaner:
         metadata = record["metadata"]
         problems = [FieldProblem(**problem) for problem in metadata.get("problems", ())]
         # The rows of one page may share a value, as when JSONPath gives each the same object.
-        draft = RecordDraft(
-            _copied(record["extracted"]), record, metadata.get("language"), problems
-        )
+        fields = _copied(record["extracted"])
+        draft = RecordDraft(fields, record, metadata.get("language"), problems)
         record["extracted"] = self._run(draft, record["final_url"]).fields
         if problems:
             metadata["problems"] = [problem._asdict() for problem in problems]
@@ -93,6 +94,8 @@ def _updated(adapter: ItemAdapter, before: dict[str, Any], fields: dict[str, Any
 
 
 class CleanPipeline:
+    """The first item pipeline, so that a project's own pipelines get cleaned items."""
+
     def __init__(self, steps: Sequence[CleaningStep]) -> None:
         self._cleaner = ItemCleaner(steps)
 

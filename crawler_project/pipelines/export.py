@@ -20,6 +20,8 @@ _ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
 
 
 class ExportPipeline:
+    """Adds each item to its page's visit, so that the two are committed together."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._frontier = Frontier.of(crawler)
         self._names_classes = JobRun.of(crawler).is_addon and needs_classes(crawler.settings)
@@ -47,18 +49,21 @@ class ExportPipeline:
                 result.reason, result.detail = Reason.DROPPED, result.drops[0]
 
 
-def add_record(got: PageRecords, item: Any, keys: Sequence[int]) -> None:
-    got.records.append(serialise(item))
+def add_record(page: PageRecords, item: Any, keys: Sequence[int]) -> None:
+    """Add an item to a page's records, with its keys for the ``unique`` step."""
+    page.records.append(serialise(item))
     if keys:
-        got.keys[len(got.records) - 1] = keys
+        page.keys[len(page.records) - 1] = keys
 
 
-def add_drop(got: PageRecords, error: BaseException) -> None:
+def add_drop(page: PageRecords, error: BaseException) -> None:
+    """Note why one of a page's items was dropped."""
     cause = str(error).strip().partition("\n")[0][:200] or "a pipeline dropped it"
-    got.drops.append(cause.encode(errors="replace").decode())
+    page.drops.append(cause.encode(errors="replace").decode())
 
 
 def serialise(item: Any) -> str:
+    """The item as JSON text that can be encoded as UTF-8."""
     text = _ENCODER.encode(item if type(item) is dict else _fields(ItemAdapter(item)))
     try:
         text.encode()

@@ -1,6 +1,5 @@
 """What tiercrawl's spiders share: options, seeds, the record and pagination."""
 
-import re
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
@@ -8,7 +7,7 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler_project.errors import PageError, SignedOutError, TiercrawlError, UsageError
+from crawler_project.errors import PageError, TiercrawlError, UsageError
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.items import Record, envelope_of, records_of
 from crawler_project.job.invocation import invocation_of
@@ -17,6 +16,7 @@ from crawler_project.job.run import JobRun
 from crawler_project.meta import COLUMNS, EARLIER_PAGES, PLAIN, SAME_DEPTH, SEED, STREAK, VERBATIM
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
+from crawler_project.session.state import SessionState
 from crawler_project.spiders.link_filter import LinkFilter
 from crawler_project.spiders.seeds import added_entry, given_seeds, queue_list, seed_entry
 from crawler_project.store import notes
@@ -27,10 +27,10 @@ from crawler_project.web.page import Page
 from crawler_project.web.pagination.next_page import PaginationRule, listing_digest, next_page
 from crawler_project.web.robots import product_token
 
-_SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in|\bsso\b|\bo?auth", re.IGNORECASE)
-
 
 class JobSpider(Spider):
+    """The base of tiercrawl's spiders. It reads the options, queues seeds and makes records."""
+
     follows_links: ClassVar[bool] = False
     keeps_to_scope: ClassVar[bool] = False
     dedupes: ClassVar[bool] = False
@@ -45,8 +45,8 @@ class JobSpider(Spider):
         if not options.seeds and not options.urls:
             raise UsageError("nothing to crawl: give url=URL, urls=FILE or a job file with seeds")
         # As attributes, the arguments can be used in a feed's URI.
-        harmless = {key: value for key, value in kwargs.items() if not hasattr(cls, key)}
-        spider = super().from_crawler(crawler, *args, **harmless)
+        attributes = {key: value for key, value in kwargs.items() if not hasattr(cls, key)}
+        spider = super().from_crawler(crawler, *args, **attributes)
         spider.job = JobRun(crawler, options, follows_links=cls.follows_links, probes=cls.probes)
         spider.job.invocation = invocation_of(cls.name, kwargs, crawler.settings)
         spider.link_filter = LinkFilter(crawler)
@@ -78,10 +78,11 @@ class JobSpider(Spider):
             await self.link_filter.restore_scope()
 
     def seed_entries(self) -> Iterator[QueueEntry]:
+        """The queue entries for the seeds in the options."""
         return (seed_entry(self.job, url, guessed) for url, guessed in given_seeds(self.job))
 
     async def add_seeds(self, texts: Sequence[str]) -> None:
-        """More for a job that is running. They are durable when this returns."""
+        """Add seeds to a job that is running. They are durable when this returns."""
         entries = [self.added_seed(text) for text in texts]
         for entry in entries if self.keeps_to_scope else ():
             self.link_filter.admit_seed(entry.url)
@@ -91,6 +92,7 @@ class JobSpider(Spider):
         await self.frontier.add_seeds(entries)
 
     def added_seed(self, text: str) -> QueueEntry:
+        """The queue entry for a seed that is added while the job runs."""
         return added_entry(self.job, text)
 
     def add_callbacks(self, *callbacks: Callable[..., Any]) -> None:
@@ -99,23 +101,20 @@ class JobSpider(Spider):
             setattr(self, callback.__name__, callback)
 
     def vet_redirect(self, visit: PageVisit, url: str) -> None:
+        """Raise ``PageError`` if the visit is not to follow a redirect to ``url``."""
         if PLAIN.of(visit.request):
             return  # A checked link leads where it will, and sitemaps may be on another host.
         refusal = self.link_filter.refuses_anywhere(url)
         if self.keeps_to_scope and visit.lease.referrer and url not in self.link_filter.scope:
-            if self.job.options.session.check and _SIGN_IN.search(url):
-                raise SignedOutError(visit.lease.url)
+            SessionState.of(self.crawler).vet_redirect(visit.lease.url, url)
             refusal = Reason.OUT_OF_SCOPE, None
         if refusal:
             raise PageError(refusal[0], f"it redirects to {url}")
 
     def widen_scope(self, visit: PageVisit, page: Page) -> None:
         """The scope follows a seed to where it ends up. Later redirects do not widen it."""
-        if (
-            self.keeps_to_scope
-            and not visit.lease.referrer
-            and page.url not in self.link_filter.scope
-        ):
+        is_seed = not visit.lease.referrer
+        if self.keeps_to_scope and is_seed and page.url not in self.link_filter.scope:
             self.link_filter.widen_scope(page.url)
 
     async def parse(self, response: Response) -> AsyncIterator[Any]:
@@ -135,12 +134,12 @@ class JobSpider(Spider):
         result.etag = page.headers.get("etag")
         result.last_modified = page.headers.get("last-modified")
         directives = self.directives(visit, page)
-        following = self._next_page(visit, page) if job.options.paginate else None
+        next_link = self._next_page(visit, page) if job.options.paginate else None
         if result.state is PageState.DUPLICATE:
             return ()
-        requests, edges = await self.follow(visit, page, directives, besides=following)
-        result.edges = edges._replace(free=[following.id] if following else ())
-        if following and (request := self._next_request(response, visit, page, following)):
+        requests, edges = await self.follow(visit, page, directives, besides=next_link)
+        result.edges = edges._replace(free=[next_link.id] if next_link else ())
+        if next_link and (request := self._next_request(response, visit, page, next_link)):
             requests.insert(0, request)
         if politeness.obey_noindex and "noindex" in directives:
             visit.skip(Reason.NOINDEX)
@@ -155,6 +154,7 @@ class JobSpider(Spider):
         return requests
 
     def directives(self, visit: PageVisit, page: Page) -> frozenset[str]:
+        """What the page's robots meta tags and ``X-Robots-Tag`` say to this user agent."""
         agent = visit.request.headers.get("User-Agent") or b""
         return page.directives(product_token(agent.decode(errors="replace")))
 
@@ -182,8 +182,8 @@ class JobSpider(Spider):
         refusal = self.link_filter.refuses_anywhere(link.url)
         if self.keeps_to_scope and link.url not in self.link_filter.scope:
             refusal = Reason.OUT_OF_SCOPE, None
-        # An API's rows may differ in their numbers alone, so only pages of text can be barren.
-        elif page.is_html and (why := self.endless(streak)):
+        # An API's rows may differ in their numbers alone, so only pages of text can be a trap.
+        elif page.is_html and (why := self.streak_trap(streak)):
             refusal = Reason.TRAP, why
         if refusal:
             visit.skip_link(link, *refusal)
@@ -192,5 +192,6 @@ class JobSpider(Spider):
         meta |= {EARLIER_PAGES: [*earlier[:1], listing_digest(page)], STREAK: streak}
         return Request(link.url, meta=meta | {VERBATIM: True, SAME_DEPTH: True})
 
-    def endless(self, streak: traps.Streak | None) -> str | None:
+    def streak_trap(self, streak: traps.Streak | None) -> str | None:
+        """Why a chain of near-identical pages counts as a trap, if it does."""
         return traps.streak_trap(streak, max_streak=self.job.options.limits.barren_pages)

@@ -18,7 +18,7 @@ from crawler_project.web.page import Page
 from crawler_project.web.urls import asset_id
 
 # Sites give these to any crawler, whether or not the page is there. LinkedIn's is 999.
-_TURNED_AWAY = {401, 402, 403, 405, 406, 418, 429, 451, 999}
+_REFUSES_CRAWLERS = {401, 402, 403, 405, 406, 418, 429, 451, 999}
 
 
 class LinkChecker:
@@ -35,6 +35,7 @@ class LinkChecker:
         return not self._filter.scope.covers_host(host)
 
     def check_external(self, link: Link) -> Request | None:
+        """The request that checks a link out of scope, if the job checks those."""
         wanted = "external" in self._job.options.check
         return self._check(link) if wanted and not self._filter.refuses_anywhere(link.url) else None
 
@@ -76,6 +77,6 @@ class LinkChecker:
     def link_fails(self, failure: Failure) -> None:
         visit = PageVisit.current()
         result = visit.result
-        refused = result.status_code in _TURNED_AWAY and self._is_external_host(visit.host)
+        refused = result.status_code in _REFUSES_CRAWLERS and self._is_external_host(visit.host)
         if refused or result.reason not in BROKEN:
             visit.skip(Reason.UNVERIFIED, f"{result.reason}: {result.detail}")

@@ -8,9 +8,10 @@ from crawler_project.frontier import Frontier
 from crawler_project.job.run import JobRun
 from crawler_project.network.guard import guard_of
 from crawler_project.reasons import Reason
+from crawler_project.session.state import SessionState
 from crawler_project.spiders.seeds import given_seeds
 from crawler_project.store.notes import ADDED_SEEDS, SCOPE
-from crawler_project.web.scope import CrawlScope, UrlFilter, is_logout
+from crawler_project.web.scope import CrawlScope, UrlFilter
 from crawler_project.web.traps import url_trap
 from crawler_project.web.urls import host_of
 
@@ -18,6 +19,8 @@ Refusal = tuple[Reason, str | None]
 
 
 class LinkFilter:
+    """Holds the crawl's scope, and says why a URL is not to be requested."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         options = JobRun.of(crawler).options
@@ -25,8 +28,7 @@ class LinkFilter:
         self._limits = options.limits
         self._include = UrlFilter(options.filters.include)
         self._exclude = UrlFilter(options.filters.exclude)
-        headers = {name.lower() for name in options.http.headers}
-        self._signed_in = any((options.session.cookies, options.session.check, "cookie" in headers))
+        self._session = SessionState.of(crawler)
 
     async def restore_scope(self) -> None:
         """Take in the job's seeds, and whatever earlier runs and other workers widened it by."""
@@ -40,14 +42,17 @@ class LinkFilter:
                 self.admit_seed(url)
 
     def admit_seed(self, url: str) -> None:
+        """Put a seed in scope, and allow its host even if it has a private address."""
         self.scope.add(url)
         guard_of(self._crawler).trust(re.sub(r":\d+$", "", host_of(url)))
 
     def widen_scope(self, url: str) -> None:
+        """Put a URL's site in scope, for later runs and other workers too."""
         self.scope.add(url)
         Frontier.of(self._crawler).set_note(SCOPE.note(url), True)
 
     def refuses_link(self, url: str) -> Refusal | None:
+        """The reason and detail for not following a discovered link, if there is one."""
         if url not in self.scope:
             return Reason.OUT_OF_SCOPE, None
         if self._include and not self._include.matches(url):
@@ -57,11 +62,11 @@ class LinkFilter:
         return self.refuses_anywhere(url)
 
     def refuses_anywhere(self, url: str) -> Refusal | None:
-        """What holds for the target of a redirect and for a next page too."""
+        """The refusals that also hold for a redirect's target, a next page and a checked link."""
         if len(url) > self._limits.url_length:
             return Reason.URL_TOO_LONG, f"{len(url):,} characters (limits.url_length)"
         if self._exclude and self._exclude.matches(url):
             return Reason.FILTERED, "filters.exclude matches"
-        if self._signed_in and is_logout(url):
+        if self._session.is_ended_by(url):
             return Reason.LOGOUT, None
         return None

@@ -16,6 +16,8 @@ from crawler_project.tiers.routing import ROUTE, TierRoute
 
 
 class ProbeSpider(JobSpider):
+    """Gives a report of each URL's route through the tiers in place of its record."""
+
     name = "probe"
     probes = True
 

@@ -37,6 +37,7 @@ def given_seeds(job: JobRun) -> Iterator[tuple[str, bool]]:
 
 
 def seed_entry(job: JobRun, url: str, guessed: bool, **fields: Any) -> QueueEntry:
+    """``guessed`` says that the user gave no scheme. ``fields`` are stored for the request."""
     if guessed:
         fields["meta"] = fields.get("meta", {}) | {ALTERNATIVES: alternatives(url)}
     request = json.dumps(fields) if fields else None
@@ -44,7 +45,7 @@ def seed_entry(job: JobRun, url: str, guessed: bool, **fields: Any) -> QueueEntr
 
 
 async def queue_list(job: JobRun, frontier: Frontier) -> None:
-    """Go on from where an earlier run got to. A list that has changed is read again whole."""
+    """Queue the URL list from where an earlier run got to, or all of it if it has changed."""
     progress = await frontier.store.note(LIST_PROGRESS) or {}
     path = _list_path(job)
     if path is None or (progress.get("whole") and not (path.exists() and path.stat().st_size)):
@@ -54,17 +55,17 @@ async def queue_list(job: JobRun, frontier: Frontier) -> None:
     if progress.get("whole"):
         return
     rows = (row for row in read_list(path, job.options.url_column) if row.line >= progress["line"])
-    hopeless = usable = 0
+    unusable = usable = 0
     while not job.stop_reason and (chunk := list(islice(rows, _CHUNK))):
         entries = [_entry(job, row) for row in chunk]
         for row in chunk:
             usable += row.url is not None
-            if row.url is None and (hopeless := hopeless + 1) <= _WARNINGS:
+            if row.url is None and (unusable := unusable + 1) <= _WARNINGS:
                 logger.warning("%s:%d: %s", job.options.urls, row.line, row.problem)
         frontier.set_note(LIST_PROGRESS, ListProgress(digest=digest, line=chunk[-1].line))
         await frontier.add_seeds(entries, list(map(_input, chunk, entries)))
-    if hopeless > _WARNINGS:
-        logger.warning("%d more lines have no usable URL", hopeless - _WARNINGS)
+    if unusable > _WARNINGS:
+        logger.warning("%d more lines have no usable URL", unusable - _WARNINGS)
     if not job.stop_reason:
         if not usable and not progress["line"]:
             raise UsageError(f"{job.options.urls}: there are no URLs in this list")
@@ -74,20 +75,16 @@ async def queue_list(job: JobRun, frontier: Frontier) -> None:
 def _list_path(job: JobRun) -> Path | None:
     """A pipe can be read only once, so it is copied into the job's folder for a resume."""
     path = job.options.urls
-    if path is None or (
-        str(path) != "-" and (path.is_file() or path.is_dir() or not path.exists())
-    ):
+    is_stdin = str(path) == "-"
+    if path is None or (not is_stdin and (path.is_file() or path.is_dir() or not path.exists())):
         return path
     copy = job.folder / STDIN_COPY
-    if copy.exists() and str(path) == "-" and sys.stdin.isatty():
+    if copy.exists() and is_stdin and sys.stdin.isatty():
         return copy
     partial = copy.with_suffix(".part")
     try:
         job.folder.mkdir(parents=True, exist_ok=True)
-        with (
-            partial.open("wb") as file,
-            sys.stdin.buffer if str(path) == "-" else path.open("rb") as pipe,
-        ):
+        with partial.open("wb") as file, sys.stdin.buffer if is_stdin else path.open("rb") as pipe:
             shutil.copyfileobj(pipe, file)
         if partial.stat().st_size or not copy.exists():
             partial.replace(copy)
@@ -106,6 +103,7 @@ def _digest(path: Path) -> str:
 
 
 def added_entry(job: JobRun, text: str) -> QueueEntry:
+    """The entry for a seed that is added to a running job, and is treated like a listed URL."""
     row = UrlListRow(0, text, parse_seed(text), not has_scheme(text), {}, None)
     return _entry(job, row, meta={ADDED: True})
 

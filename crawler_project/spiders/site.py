@@ -90,16 +90,15 @@ class SiteSpider(JobSpider):
         self, visit: PageVisit, page: Page, link: Link, links: list[Link]
     ) -> Request | None:
         if refusal := self.link_filter.refuses_link(link.url):
-            if refusal[0] is Reason.OUT_OF_SCOPE and (
-                check := self.link_checker.check_external(link)
-            ):
+            is_external = refusal[0] is Reason.OUT_OF_SCOPE
+            if is_external and (check := self.link_checker.check_external(link)):
                 return check
             visit.skip_link(link, *refusal)
             return None
         urls = (other.url for other in links)
         streak = traps.extend_streak(STREAK.of(visit.request), page.url, link.url, page, urls)
         limit = self.job.options.crawl.depth
-        if why := self.endless(streak):
+        if why := self.streak_trap(streak):
             visit.skip_link(link, Reason.TRAP, why)
         elif limit is not None and visit.lease.depth >= limit:
             visit.skip_link(link, Reason.DEPTH)

@@ -7,16 +7,9 @@ from scrapy import Request
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from crawler_project import meta
 from crawler_project.errors import PageError
 from crawler_project.frontier import PageVisit
-from crawler_project.meta import (
-    PLAIN,
-    SAME_DEPTH,
-    SITEMAP,
-    SITEMAP_GUESSES,
-    SITEMAP_NESTING,
-    VERBATIM,
-)
 from crawler_project.reasons import Reason
 from crawler_project.spiders.base import JobSpider
 from crawler_project.spiders.seeds import seed_entry
@@ -47,9 +40,8 @@ class SitemapReader:
     def parse_robots(self, response: Response) -> Iterator[Request]:
         visit = PageVisit.current()
         visit.result.state = PageState.READ
-        named = (
-            resolve(response.url, url) for url in RobotsRules.parse(response.body, "").sitemaps
-        )
+        rules = RobotsRules.parse(response.body, "")
+        named = (resolve(response.url, url) for url in rules.sitemaps)
         requests = [self._sitemap_request(url, 0) for url in named if url]
         self._widen_to(visit, _site_of(visit))
         yield from requests or self._guess_again(visit, sitemaps.USUAL_PATHS)
@@ -64,7 +56,7 @@ class SitemapReader:
         visit, limits = PageVisit.current(), self._job.options.limits
         visit.result.state = PageState.READ
         self._widen_to(visit, response.url)
-        nesting = response.meta[SITEMAP_NESTING] + 1
+        nesting = response.meta[meta.SITEMAP_NESTING] + 1
         try:
             body = response.body
             for entry in sitemaps.read_sitemap(body, response.url, max_bytes=limits.sitemap_size):
@@ -79,7 +71,7 @@ class SitemapReader:
                     yield _page_request(entry)
         except PageError as error:
             visit.end_with(error)
-            if SITEMAP_GUESSES in response.meta and not visit.found:
+            if meta.SITEMAP_GUESSES in response.meta and not visit.found:
                 yield from self._guess_again(visit, ())
 
     def _widen_to(self, visit: PageVisit, url: str) -> None:
@@ -90,25 +82,22 @@ class SitemapReader:
 
     def _guess_again(self, visit: PageVisit, first_guesses: Sequence[str]) -> Iterator[Request]:
         url = _site_of(visit)
-        if left := visit.request.meta.get(SITEMAP_GUESSES, first_guesses):
+        if left := visit.request.meta.get(meta.SITEMAP_GUESSES, first_guesses):
             visit.skip(Reason.BAD_SITEMAP, "looked here for a sitemap, and found none")
-            yield from self._guess(url, left)
+            request = self._sitemap_request(origin_of(url) + left[0], 0)
+            request.meta[meta.SITEMAP_GUESSES] = left[1:]
+            yield request.replace(errback=self.try_usual_paths)
         else:
             detail = f"{origin_of(url)} has no sitemap in robots.txt or at the usual paths"
             visit.end_with(PageError(Reason.BAD_SITEMAP, detail))
 
-    def _guess(self, site: str, paths: Sequence[str]) -> Iterator[Request]:
-        request = self._sitemap_request(origin_of(site) + paths[0], 0)
-        request.meta[SITEMAP_GUESSES] = paths[1:]
-        yield request.replace(errback=self.try_usual_paths)
-
     def _sitemap_request(self, url: str, nesting: int) -> Request:
-        meta = self._sitemap_meta(nesting) | {VERBATIM: True, SAME_DEPTH: True}
-        return Request(url, self.parse_sitemap, meta=meta, priority=SEED_PRIORITY)
+        keys = self._sitemap_meta(nesting) | {meta.VERBATIM: True, meta.SAME_DEPTH: True}
+        return Request(url, self.parse_sitemap, meta=keys, priority=SEED_PRIORITY)
 
     def _sitemap_meta(self, nesting: int) -> dict[str, Any]:
         size = self._job.options.limits.sitemap_size
-        return {PLAIN: True, SITEMAP_NESTING: nesting, "download_maxsize": size}
+        return {meta.PLAIN: True, meta.SITEMAP_NESTING: nesting, "download_maxsize": size}
 
 
 def _site_of(visit: PageVisit) -> str:
@@ -119,10 +108,7 @@ def _site_of(visit: PageVisit) -> str:
 
 
 def _page_request(entry: sitemaps.SitemapEntry) -> Request:
-    facts = {
-        name: value
-        for name in ("lastmod", "changefreq", "priority", "alternates")
-        if (value := getattr(entry, name)) not in (None, {})
-    }
-    meta: dict[str, Any] = {VERBATIM: True, SAME_DEPTH: True}
-    return Request(entry.url, meta=meta | {SITEMAP: facts} if facts else meta)
+    names = ("lastmod", "changefreq", "priority", "alternates")
+    facts = {name: value for name in names if (value := getattr(entry, name)) not in (None, {})}
+    keys: dict[str, Any] = {meta.VERBATIM: True, meta.SAME_DEPTH: True}
+    return Request(entry.url, meta=keys | {meta.SITEMAP: facts} if facts else keys)

@@ -3,6 +3,7 @@
 import re
 from http.cookiejar import Cookie
 from pathlib import Path
+from typing import Any
 
 from crawler_project.errors import UsageError
 from crawler_project.web.text_files import read_text
@@ -47,22 +48,33 @@ def read_cookies_txt(path: Path) -> list[Cookie]:
 
 def _cookie(fields: re.Match[str], http_only: bool) -> Cookie:
     domain = fields["domain"].lower()
-    subdomains = fields["subdomains"].upper() == "TRUE" or domain.startswith(".")
+    if fields["subdomains"].upper() == "TRUE" or domain.startswith("."):
+        domain = "." + domain.lstrip(".")
     # Exporters mark a session cookie with 0, with -1 or with nothing.
-    expires = 0 if fields["expires"].startswith("-") else int(fields["expires"] or 0)
+    expires = max(int(fields["expires"].rstrip("-") or 0), 0)
+    value, path = (fields["value"] or "").strip(), fields["path"] or "/"
+    secure = fields["secure"].upper() == "TRUE"
+    return jar_cookie(fields["name"], value, domain, path, expires, secure, http_only)
+
+
+def jar_cookie(
+    name: str, value: str, domain: str, path: str, expires: Any, secure: bool, http_only: bool
+) -> Cookie:
+    """A ``domain`` with a leading dot covers subdomains. ``expires`` is a timestamp, or false."""
+    subdomains = domain.startswith(".")
     return Cookie(
         version=0,
-        name=fields["name"],
-        value=(fields["value"] or "").strip(),
+        name=name,
+        value=value,
         port=None,
         port_specified=False,
-        domain="." + domain.lstrip(".") if subdomains else domain,
+        domain=domain,
         domain_specified=subdomains,
         domain_initial_dot=subdomains,
-        path=fields["path"] or "/",
+        path=path,
         path_specified=True,
-        secure=fields["secure"].upper() == "TRUE",
-        expires=expires or None,
+        secure=secure,
+        expires=int(expires) if expires else None,
         discard=not expires,
         comment=None,
         comment_url=None,

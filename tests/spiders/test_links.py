@@ -138,7 +138,7 @@ def test_only_a_prompt_refresh_to_another_url_is_a_redirect(crawled):
     assert not {"/prompt", "/by-header", "/no-js"} & set(crawled.finals)
 
 
-def test_a_duplicate_names_its_twin_and_its_links_are_followed(crawled):
+def test_a_duplicate_names_its_original_and_its_links_are_followed(crawled):
     [pair] = crawled.run.query(
         "SELECT a.url, b.url FROM pages a JOIN pages b ON a.twin = b.id"
         " WHERE a.reason = 'same_content'"

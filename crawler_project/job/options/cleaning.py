@@ -36,6 +36,7 @@ def _function(path: str) -> str:
     return path
 
 
+_LOWER_CASE = BeforeValidator(lambda text: text and str(text).lower())
 Names = Annotated[Several[str], Field(min_length=1)]
 TypeName = Annotated[
     Literal["int", "float", "bool", "str"],
@@ -74,10 +75,7 @@ class DateStepOptions(StepOptions):
 
     fields: Names = ("date",)
     """The fields that hold dates."""
-    order: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None,
-        BeforeValidator(lambda text: text and str(text).lower()),
-    ] = None
+    order: Annotated[Literal["dmy", "mdy", "ymd"] | None, _LOWER_CASE] = None
     """The order of day, month and year, where a date can be read in several ways."""
     language: Annotated[str, AfterValidator(_language)] | None = None
     """The language of the dates, such as `de` or `en-GB`. Unless set, the page's."""

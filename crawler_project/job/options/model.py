@@ -7,17 +7,8 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    FilePath,
-    ImportString,
-    SecretStr,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr, model_validator
 
 from crawler_project.job.location import check_name, check_store
 from crawler_project.job.options.cleaning import CleaningStep, check_names
@@ -224,7 +215,7 @@ class ValidityOptions(OptionSection):
     """A smaller page that has scripts and next to no text goes to a browser."""
     require_selectors: Annotated[Several[Css], ShortName("require"), FIXED] = ()
     """Selectors that a whole page matches. A page that lacks one goes to the next tier."""
-    checks: Several[ImportString[Any]] = ()
+    checks: Several[pydantic.ImportString[Any]] = ()
     """The import paths of your own [validity checks](tiers.md)."""
 
 
@@ -474,26 +465,26 @@ class JobOptions(OptionSection):
     limits: LimitOptions = Field(default_factory=LimitOptions)
     refresh: RefreshOptions = Field(default_factory=RefreshOptions)
 
-    @field_validator("extract")
+    @pydantic.field_validator("extract")
     @classmethod
-    def _has_queries(cls, fields: FieldRules, earlier: ValidationInfo) -> Any:
-        if earlier.data.get("each", "refused") is None:
+    def _has_queries(cls, fields: FieldRules, info: pydantic.ValidationInfo) -> Any:
+        if info.data.get("each", "refused") is None:
             check_queries(fields)
         return fields
 
-    @field_validator("llm")
+    @pydantic.field_validator("llm")
     @classmethod
-    def _has_descriptions(cls, llm: LlmOptions | None, earlier: ValidationInfo) -> Any:
-        fields = earlier.data.get("extract")
+    def _has_descriptions(cls, llm: LlmOptions | None, info: pydantic.ValidationInfo) -> Any:
+        fields = info.data.get("extract")
         if llm and fields is not None and not any(f.description for f in fields.values()):
             raise ValueError("no field under extract has a description, so there is nothing to ask")
         return llm
 
-    @field_validator("clean")
+    @pydantic.field_validator("clean")
     @classmethod
-    def _names_fields(cls, steps: tuple[CleaningStep, ...], earlier: ValidationInfo) -> Any:
-        if earlier.data.get("extract") and "content" in earlier.data:
-            check_names(steps, earlier.data["extract"], earlier.data["content"])
+    def _names_fields(cls, steps: tuple[CleaningStep, ...], info: pydantic.ValidationInfo) -> Any:
+        if info.data.get("extract") and "content" in info.data:
+            check_names(steps, info.data["extract"], info.data["content"])
         return steps
 
     @property

@@ -63,10 +63,5 @@ def job_schema() -> dict[str, Any]:
     schema = JobOptions.model_json_schema(schema_generator=_JobSchemaGenerator)
     for short, key in SHORT_KEYS.items():
         schema["properties"][short] = {"description": f"Short for {'.'.join(key)}"}
-    dotted: dict[str, Any] = {rf"^({'|'.join(JobOptions.model_fields)})\.": {}}
-    return {
-        "$schema": _JobSchemaGenerator.schema_dialect,
-        **schema,
-        "title": "tiercrawl job",
-        "patternProperties": dotted,
-    }
+    schema["patternProperties"] = {rf"^({'|'.join(JobOptions.model_fields)})\.": {}}
+    return {"$schema": _JobSchemaGenerator.schema_dialect, **schema, "title": "tiercrawl job"}

@@ -21,6 +21,8 @@ _TITLE_LINES = 10
 
 @dataclass(frozen=True)
 class ListLayout:
+    """Which column holds the URLs, what the others are called, and where the data starts."""
+
     column: int
     """The index of the cell that holds the URL."""
     header: list[str]
@@ -41,6 +43,7 @@ def find_separator(lines: Sequence[Line]) -> str | None:
 
 
 def find_layout(rows: Sequence[Cells], url_column: str | None) -> ListLayout:
+    """``rows`` are the first of the list. Raises ``ListFormatError`` if no one column fits."""
     start = _first_url_row(rows)
     if start is None:
         raise ListFormatError("found no URLs; write one on each line, or in one column of a table")

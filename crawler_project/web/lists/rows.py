@@ -36,6 +36,8 @@ _WORD = re.compile(r"[^\s,;|]+")
 
 
 class UrlListRow(NamedTuple):
+    """One URL of a list, or with no ``url`` the problem with its line."""
+
     line: int
     text: str
     """The line, or in a table the URL's cell, as written."""
@@ -110,11 +112,8 @@ def _report_guesses(
         if is_title and not cells[0].lower().startswith("sep="):
             logger.warning("%s:%d: not a URL, so read as a title", path, number)
     if separator in (",", ";", "|") and not layout.header and layout.column == 0:
-        logger.warning(
-            '%s: reading "%s" as the end of each URL; if it is a part, add a first line "url"',
-            path,
-            separator,
-        )
+        advice = 'if it is a part, add a first line "url"'
+        logger.warning('%s: reading "%s" as the end of each URL; %s', path, separator, advice)
 
 
 def _read_workbook(

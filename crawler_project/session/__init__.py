@@ -1,0 +1,1 @@
+"""The signed-in state of a run: its cookies, its credentials and ``session.check``."""

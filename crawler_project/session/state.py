@@ -1,0 +1,81 @@
+"""The one owner of a run's signed-in state, which also decides when the session has ended."""
+
+import re
+from collections.abc import Sequence
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+
+from crawler_project.browsers.rendering import BrowserCookie
+from crawler_project.errors import SignedOutError
+from crawler_project.job.run import JobRun, shared
+from crawler_project.session.cookies import SessionCookies
+from crawler_project.session.credentials import OriginCredentials
+from crawler_project.web.scope import is_logout
+
+_SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in|\bsso\b|\bo?auth", re.IGNORECASE)
+
+
+class SessionState:
+    """The cookies, the credentials and ``session.check``, for HTTP and the browsers alike.
+
+    The cookies and the credentials are each enabled by their middleware, so a project that switches
+    one off keeps it from the browsers too. Only the ``vet_*`` methods raise ``SignedOutError``.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        options = JobRun.of(crawler).options
+        self.selectors = (options.session.check,) if options.session.check else ()
+        """What every signed-in page matches."""
+        headers = map(str.lower, options.http.headers)
+        self._is_signed_in = bool(options.session.cookies or self.selectors or "cookie" in headers)
+        self._cookies: SessionCookies | None = None
+        self._credentials: OriginCredentials | None = None
+
+    @staticmethod
+    def of(crawler: Crawler) -> "SessionState":
+        return shared(crawler, SessionState)
+
+    def enable_cookies(self, middleware: CookiesMiddleware) -> SessionCookies:
+        self._cookies = SessionCookies(self._crawler, middleware)
+        return self._cookies
+
+    def enable_credentials(self) -> OriginCredentials:
+        self._credentials = OriginCredentials(self._crawler)
+        return self._credentials
+
+    def browser_headers(self, request: Request) -> dict[str, str]:
+        """The headers that a browser sends to the request's origin, and to no other."""
+        headers = self._credentials.own_headers(request) if self._credentials else {}
+        login = request.headers.get("Authorization")
+        return headers | {"Authorization": login.decode("latin-1")} if login else headers
+
+    def browser_cookies(self, request: Request) -> list[BrowserCookie]:
+        """The jar's cookies for the site, and those of the user's header that it does not have."""
+        if not self._cookies or request.meta.get("dont_merge_cookies"):
+            return []
+        own = self._credentials.own_cookies(request) if self._credentials else {}
+        return self._cookies.for_browser(request, own)
+
+    def adopt_cookies(
+        self, request: Request, given: Sequence[BrowserCookie], got: Sequence[BrowserCookie]
+    ) -> None:
+        """Take up what a browser's page changed of the cookies that it was ``given``."""
+        if self._cookies and not request.meta.get("dont_merge_cookies"):
+            self._cookies.from_browser(request, given, got)
+
+    def is_ended_by(self, url: str) -> bool:
+        """Whether a request for ``url`` would sign the user out."""
+        return self._is_signed_in and is_logout(url)
+
+    def vet_redirect(self, url: str, target: str) -> None:
+        """``url`` redirects out of scope. If that is to sign in, the session has ended."""
+        if self.selectors and _SIGN_IN.search(target):
+            raise SignedOutError(url)
+
+    def vet_failure(self, url: str, status: int | None, unmatched: Sequence[str]) -> None:
+        """No tier gave the page. If it was a 401 or lacked the check, the session has ended."""
+        if any(status == 401 or selector in unmatched for selector in self.selectors):
+            raise SignedOutError(url) from None
