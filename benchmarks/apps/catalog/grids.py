@@ -1,8 +1,10 @@
 """Grids and lists that hold only the rows in view."""
 
 from benchmarks.apps.app import App, cells, page, rows
+from benchmarks.mixed.prose import story
 
 _ROWS = rows("grid", 1000)
+_INTRODUCTION = story("grid", 1).paragraphs[0]
 
 APPS = [
     App(
@@ -55,11 +57,14 @@ APPS = [
             "rows.json": _ROWS[:200],
             "app.py": "import pandas, streamlit\n"
             "streamlit.title('Survey')\n"
+            f"streamlit.write({_INTRODUCTION!r})\n"
             "streamlit.dataframe(pandas.read_json('rows.json'))",
         },
-        server="venv/bin/streamlit run app.py --server.address 127.0.0.1 --server.port {port}"
+        # Left to the first visit, these imports would keep the page empty for seconds.
+        server="venv/bin/python -c 'import pandas, pyarrow, streamlit.web.cli as cli; cli.main()'"
+        " run app.py --server.address 127.0.0.1 --server.port {port}"
         " --server.headless true --server.fileWatcherType none --browser.gatherUsageStats false",
-        text=cells(_ROWS[:200]),
+        text=[_INTRODUCTION, *cells(_ROWS[:200])],
         ordered=True,
     ),
 ]
