@@ -44,4 +44,6 @@ def run_tiercrawl(app: App, origin: str) -> Run:
         with closing(sqlite3.connect(store)) as db:
             failures = dict(db.execute("SELECT url, reason FROM pages WHERE state = 'failed'"))
         lines = output.read_bytes().splitlines() if output.exists() else []
-        return Run(seconds, list(map(json.loads, lines)), failures)
+        # An app may link to its input, whose record would hold all of the expected text.
+        pages = [r for r in map(json.loads, lines) if r["metadata"]["content_type"] == "text/html"]
+        return Run(seconds, pages, failures)
