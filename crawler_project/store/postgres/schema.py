@@ -160,13 +160,21 @@ MIGRATIONS = [
             page.tier, page.depth, referrer.url AS referrer
         FROM pages page LEFT JOIN pages referrer ON referrer.id = page.referrer
         WHERE page.url != ''
+    """,
     """
+    CREATE TABLE exchanges (
+        rowid bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        page bigint NOT NULL, key bigint NOT NULL, data bytea NOT NULL
+    );
+    CREATE INDEX exchanges_by_page ON exchanges (page);
+    ALTER TABLE exchanges ALTER data SET STORAGE EXTERNAL;
+    """,
 ]
 VERSION = len(MIGRATIONS)
 
 TABLES = (
     *("pages", "records", "keys", "drops", "changes", "bodies", "links", "inputs", "templates"),
-    *("notes", "counts", "hosts", "knowledge", "news"),
+    *("notes", "counts", "hosts", "knowledge", "news", "exchanges"),
 )
 """Those that a restart empties."""
 

@@ -86,7 +86,15 @@ MIGRATIONS = [
     CREATE INDEX undecided ON templates (id) WHERE tier IS NULL;
     CREATE TABLE notes (kind TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (kind, key));
     CREATE TABLE counts (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+    """,
     """
+    CREATE TABLE exchanges (
+        page INTEGER NOT NULL REFERENCES pages (turn),
+        key INTEGER NOT NULL,  -- A hash of the request and the reply's status.
+        data BLOB NOT NULL  -- WARC records, each a gzip member.
+    );
+    CREATE INDEX exchanges_by_page ON exchanges (page);
+    """,
 ]
 VERSION = len(MIGRATIONS)
 
