@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from crawler_project import open_job
 from crawler_project.tiers.memory import TierMemory
 from crawler_project.tiers.tier import Tier
 
@@ -29,6 +30,15 @@ def test_a_job_of_the_demo_site(shell, dump):
     assert run.records == [json.loads(data) for (data,) in stored]
     assert json.loads(shell.tiercrawl("failures", "job").stdout)["url"].endswith("/sale")
     assert "Made 11 records" in shell.tiercrawl("extract", "job", "--selector", "a=h2").stderr
+
+
+def test_an_older_job_is_read_in_a_folder_that_cannot_be_written(tmp_path, monkeypatch):
+    path = tmp_path / "job.sqlite"
+    stored = restored(RELEASED / "demo-job-1.sql", path, "SELECT data FROM records")
+    before = path.read_bytes()
+    monkeypatch.setattr("os.access", lambda *_: False)
+    assert list(open_job(tmp_path).records()) == [json.loads(data) for (data,) in stored]
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize(

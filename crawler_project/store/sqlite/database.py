@@ -7,7 +7,7 @@ wait its turn for the interpreter lock, which is slower than the query.
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from crawler_project.errors import StoreError, UsageError
 from crawler_project.job.folders import STORE_FILE, STORE_LOCK
-from crawler_project.store.sqlite.schema import check_version, migrate
+from crawler_project.store.sqlite.schema import VERSION, check_version, migrate
 
 
 class SqliteTransaction:
@@ -82,6 +82,11 @@ class SqliteDatabase:
             version = check_version(db, self.path)
             if not version:
                 raise UsageError(f"the job in {self.path.parent} has not started")
+            if version < VERSION and not os.access(self.path.parent, os.W_OK):
+                # The file cannot be brought up to date, so a temporary copy is.
+                with closing(db) as original:
+                    self._connection = db = sqlite3.connect("", isolation_level=None)
+                    original.backup(db)
             migrate(db, version)
             db.execute("BEGIN")
             db.execute("SELECT 1 FROM notes").fetchone()
