@@ -56,6 +56,11 @@ class SignedOutError(PageError):
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
+NEEDS_MARKDOWN = (
+    "chunks are cut from Markdown, and this job has none. Crawl into a new job with "
+    "content=markdown, or if this one kept its pages, run `tiercrawl extract` with that option"
+)
+
 
 def printable(text: str) -> str:
     """Pages and servers have a hand in the text, so it must not be able to drive the terminal."""

@@ -5,12 +5,12 @@ with a subclass of one of Scrapy's item exporters, and give it a line in ``FORMA
 """
 
 import difflib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from crawler_project.errors import UsageError
-from crawler_project.job.options.model import OutputOptions
+from crawler_project.job.options.model import JobOptions, OutputOptions
 
 STDOUT = "stdout:"
 
@@ -37,6 +37,7 @@ FORMATS = {
     "sqlite": OutputFormat("sqlite.write", ["db", "sqlite3"]),
     "template": OutputFormat("template.write"),
     "markdown": OutputFormat("markdown.write", is_of_site=True),
+    "chunks": OutputFormat("chunks.write", can_append=True, is_of_site=True),
     "sitemap": OutputFormat("sitemap.write", is_of_site=True),
     "sitemap-txt": OutputFormat("sitemap_txt.write", is_of_site=True),
     "rss": OutputFormat("rss.write", is_of_site=True),
@@ -86,3 +87,16 @@ def feed_of(output: OutputOptions) -> tuple[str, dict[str, Any]]:
         return STDOUT, options
     # Scrapy would take what comes before a colon in a relative path for a scheme.
     return path if "://" in path else str(Path(path).absolute()), options | {"overwrite": True}
+
+
+def formats_of(outputs: Iterable[OutputOptions], feeds: Mapping[Any, Any]) -> set[str]:
+    """The formats of these outputs, and of these entries of ``FEEDS``."""
+    chosen = [*map(feed_of, outputs), *feeds.items()]
+    return {options.get("format") or format_of(str(uri)) for uri, options in chosen}
+
+
+def with_content_for(formats: Collection[str], options: JobOptions) -> JobOptions:
+    """The same options, unless ``content`` must gain something that a format is made from."""
+    if "chunks" in formats and "markdown" not in options.content:
+        return options.model_copy(update={"content": (*options.content, "markdown")})
+    return options

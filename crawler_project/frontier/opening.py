@@ -5,7 +5,7 @@ import time
 from datetime import timedelta
 from typing import Any
 
-from crawler_project.errors import UsageError
+from crawler_project.errors import NEEDS_MARKDOWN, UsageError
 from crawler_project.frontier.revisits import begin_refresh
 from crawler_project.job.options.meaning import differences, meaning_of
 from crawler_project.job.run import JobRun
@@ -30,6 +30,8 @@ async def begin_run(
     if restarts or (is_unseeded and not (await store.totals()).states):
         await store.clear()
         stored = finished_at = None
+    elif stored and job.adds_markdown and "markdown" not in stored["content"]:
+        raise UsageError(NEEDS_MARKDOWN)
     elif changes:
         raise UsageError(
             f"{job.location.title} was started with other options, "
@@ -63,6 +65,7 @@ async def begin_run(
         await store.requeue(PageState.SKIPPED, [Reason.ROBOTS])
     updates: notes.NoteUpdates = {notes.MEANING: meaning, notes.LIMITS: limits}
     updates |= {notes.INTERVALS: options.refresh.model_dump(), notes.FETCHED_NOTHING: None}
+    updates[notes.CHUNK_SIZE] = options.chunks.size
     # What is chosen for one refresh, such as its max_pages, is not meant for the next.
     if not refresh or await store.note(notes.INVOCATION) is None:
         updates[notes.INVOCATION] = job.invocation

@@ -54,6 +54,8 @@ class JobRun:
         self.links = LinkReader(self.canonicalise)
         self.extractor = RecordExtractor(options, self.links)
         self.invocation: JobInvocation | None = None
+        self.adds_markdown = False
+        """The user's ``content`` lacks the Markdown that an output needs, so it was added."""
         self.is_temporary = crawler.settings.getbool("TIERCRAWL_PASSING")
         """The job's folder is temporary, as for one page."""
         self.is_external_host: Callable[[str], bool] = lambda host: False

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy.exceptions import DropItem
 
 from crawler_project.errors import TiercrawlError, UsageError
+from crawler_project.exporters.registry import formats_of, with_content_for
 from crawler_project.items import restore
 from crawler_project.job.extractor import ExtractedRecords, RecordExtractor
 from crawler_project.job.invocation import REBUILT, JobInvocation
@@ -36,6 +37,9 @@ def reextract_job(
     location: JobLocation, options: JobOptions, rules: Rules, outputs: list[OutputOptions]
 ) -> JobTotals:
     """Lock the job, ``reextract`` it and write its outputs. Returns its new totals."""
+    given, options = options, with_content_for(formats_of([*options.output, *outputs], {}), options)
+    if options is not given:
+        rules = {**rules, "content": list(options.content)}
 
     async def run() -> JobTotals:
         store = store_at(location)
@@ -60,6 +64,8 @@ async def reextract(store: JobStore, options: JobOptions, rules: Rules | None = 
     if not meaning:
         raise _nothing_kept()
     changes: notes.NoteUpdates = {notes.MEANING: after_rebuilding(meaning, options)}
+    if options.chunks.model_fields_set:
+        changes[notes.CHUNK_SIZE] = options.chunks.size
     records = _new_records(store, options, await _pages_with_records(store))
     if rules is not None and (invocation := await store.note(notes.INVOCATION)):
         JobInvocation(*invocation).arguments[REBUILT] = rules

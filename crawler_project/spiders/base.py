@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler_project.errors import PageError, TiercrawlError, UsageError
+from crawler_project.exporters.registry import formats_of, with_content_for
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.items import Record, envelope_of, records_of
 from crawler_project.job.invocation import invocation_of
@@ -41,13 +42,17 @@ class JobSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        options = read_options(kwargs, crawler.settings)
+        given, feeds = read_options(kwargs, crawler.settings), crawler.settings.getdict("FEEDS")
+        options = with_content_for(formats_of(given.output, feeds), given)
+        if options is not given:  # It is saved, for a resume that has other outputs.
+            kwargs["content"] = list(options.content)
         if not options.seeds and not options.urls:
             raise UsageError("nothing to crawl: give url=URL, urls=FILE or a job file with seeds")
         # As attributes, the arguments can be used in a feed's URI.
         attributes = {key: value for key, value in kwargs.items() if not hasattr(cls, key)}
         spider = super().from_crawler(crawler, *args, **attributes)
         spider.job = JobRun(crawler, options, follows_links=cls.follows_links, probes=cls.probes)
+        spider.job.adds_markdown = options is not given
         spider.job.invocation = invocation_of(cls.name, kwargs, crawler.settings)
         spider.link_filter = LinkFilter(crawler)
         return spider

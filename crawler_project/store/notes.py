@@ -52,6 +52,8 @@ LIMITS: Note[dict[str, Any]] = JOB.note("limits")
 """Those of the last run, by which a resume knows which were raised."""
 INTERVALS: Note[dict[str, float]] = JOB.note("intervals")
 """The last run's ``refresh`` options."""
+CHUNK_SIZE: Note[int] = JOB.note("chunk_size")
+"""The last run's ``chunks.size``, which an export goes by."""
 STARTED_AT: Note[float] = JOB.note("started_at")
 FINISHED_AT: Note[float] = JOB.note("finished_at")
 FETCHED_NOTHING: Note[bool] = JOB.note("fruitless")

@@ -13,7 +13,7 @@ from scrapy.utils.defer import ensure_awaitable
 
 from crawler_project.exporters.files.file import OwnedFile
 
-_LINE_FORMATS = {"jsonl", "jsonlines", "jl", "csv"}
+_LINE_FORMATS = {"jsonl", "jsonlines", "jl", "csv", "chunks"}
 
 
 def local_path(storage: object) -> Path | None:

@@ -189,6 +189,13 @@ class OutputOptions(OptionSection):
         return {"path": data} if isinstance(data, str) else data
 
 
+class ChunkOptions(OptionSection):
+    """How the [`chunks` output](outputs.md#chunks) cuts each page's Markdown."""
+
+    size: Annotated[int, Field(ge=50)] = 2000
+    """The most characters in a chunk."""
+
+
 class PolitenessOptions(OptionSection):
     """How hard a site is asked, and which of its wishes are obeyed."""
 
@@ -456,6 +463,7 @@ class JobOptions(OptionSection):
     """
     template: FilePath | None = None
     """The Jinja2 file for a `template` output that names none, such as one given with `-O`."""
+    chunks: ChunkOptions = Field(default_factory=ChunkOptions)
     politeness: PolitenessOptions = Field(default_factory=PolitenessOptions)
     router: RouterOptions = Field(default_factory=RouterOptions)
     browsers: BrowserOptions = Field(default_factory=BrowserOptions)
