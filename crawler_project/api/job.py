@@ -178,7 +178,9 @@ class Job:
     def _own_process(self) -> CrawlProcess | None:
         """This object's running process, if any. Raises if the job runs in another."""
         if not (child := self._live) and self._is_running():
-            raise UsageError(f"{self.id} was started elsewhere, and can be controlled only from there")
+            raise UsageError(
+                f"{self.id} was started elsewhere, and can be controlled only from there"
+            )
         return child
 
     def _check(self) -> None:

@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from scrapy.crawler import Crawler
 
@@ -18,6 +19,9 @@ from crawler_project.job.options.model import JobOptions
 from crawler_project.web.links import LinkReader
 from crawler_project.web.scope import UrlFilter
 from crawler_project.web.urls import UrlCanonicaliser
+
+if TYPE_CHECKING:
+    from crawler_project.job.files import FileFolder
 
 T = TypeVar("T")
 _ATTRIBUTE = "tiercrawl_job"
@@ -84,6 +88,16 @@ class JobRun:
     def is_addon(self) -> bool:
         """Whether the spider belongs to another project, which has the add-on."""
         return self.invocation is None
+
+    @cached_property
+    def files(self) -> "FileFolder":
+        """Where the job saves files. A component that does so asks for it when it is built."""
+        from crawler_project.job.files import FileFolder
+
+        usual = (Path.cwd() if self.is_temporary else self.folder) / "files"
+        folder = FileFolder(self.options.files or usual)
+        self._signals.connect(folder.close, signals.job_closing)
+        return folder
 
     def gives_records(self, url: str) -> bool:
         """Whether the page gives records. The others are only followed."""

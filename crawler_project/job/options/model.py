@@ -456,6 +456,10 @@ class JobOptions(OptionSection):
     """Keep each page's body, so that `tiercrawl extract` can make the records again. Unless set,
     pages are kept if the job extracts fields.
     """
+    files: Annotated[Path | None, ReadAs.TEXT] = None
+    """The folder for the files that the job saves. Unless set, `files` in the job's folder, or in
+    the current one for a job that is not kept.
+    """
     output: Annotated[Several[OutputOptions], ReadAs.OUTPUT] = ()
     rows: Literal["records", "all"] = "records"
     """`all` writes a row for each line of the URL list, in its order, repeated and failed lines
