@@ -35,9 +35,15 @@ lint: .venv/installed-dev
 needs: .venv/installed-dev
 	sh tests/get-needs.sh $(BIN)/python
 
+ifeq ($(firstword $(ARGS)),content)
+bench: .venv/installed
+	$(BIN)/pip install -q --disable-pip-version-check lightgbm==4.7.0
+	$(BIN)/python -m benchmarks.$(ARGS)
+else
 bench: needs
 	$(BIN)/pip install -q --disable-pip-version-check 'crawlee[parsel]==1.11.0'
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+endif
 
 docs: .venv/installed
 	$(BIN)/python docs/generate_options.py

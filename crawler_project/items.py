@@ -42,6 +42,7 @@ class Record(TypedDict):
     extracted: dict[str, Any]
     text: NotRequired[str | None]
     markdown: NotRequired[str | None]
+    article: NotRequired[dict[str, Any] | None]
     html: NotRequired[str | None]
     links: NotRequired[list[str]]
     structured: NotRequired[dict[str, Any] | None]

@@ -22,7 +22,7 @@ from crawler_project.clean.redaction import redact_text
 from crawler_project.extract.fields import is_blank
 from crawler_project.web.text import node_text
 
-CONTENT = ("title", "text", "markdown", "html", "structured")
+CONTENT = ("title", "text", "markdown", "article", "html", "structured")
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\xad"))
 # Chinese and Japanese have no spaces, so by convention each character counts as a word.
@@ -162,7 +162,8 @@ def word_count(draft: RecordDraft, fields: Sequence[str] = ()) -> None:
             target = draft.fields if parent is draft.page else parent
             target[f"{key}_word_count"] = _words(parent[key])
     if not fields:
-        content = draft.page.get("text") or draft.page.get("markdown")
+        article = draft.page.get("article") or {}
+        content = draft.page.get("text") or draft.page.get("markdown") or article.get("text")
         draft.fields["word_count"] = _words(content or draft.fields)
 
 

@@ -34,7 +34,9 @@ output_option = partial(click.option, "-o", "--output", multiple=True, metavar="
 for_records = _together(
     click.option("--config", type=click.Path(), help="A job file. Flags beat what it says."),
     click.option("--selector", multiple=True, metavar="NAME=CSS", help="A field to extract."),
-    click.option("--content", metavar="KINDS", help="text, markdown, html, links, structured."),
+    click.option(
+        "--content", metavar="KINDS", help="text, markdown, article, html, links, structured."
+    ),
     argument_option,
 )
 for_fetching = _together(

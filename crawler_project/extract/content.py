@@ -4,13 +4,18 @@ from collections.abc import Iterable
 from typing import Any
 
 from crawler_project.extract.document import ParsedDocument, is_pdf
+from crawler_project.extract.main_content.markdown_scope import MarkdownScope
 from crawler_project.extract.problems import FieldProblem, UnreadableError
 from crawler_project.extract.structured import structured_data
 from crawler_project.web.links import LinkReader
 
 
 def content_of(
-    doc: ParsedDocument, names: Iterable[str], links: LinkReader, problems: list[FieldProblem]
+    doc: ParsedDocument,
+    names: Iterable[str],
+    links: LinkReader,
+    scope: MarkdownScope,
+    problems: list[FieldProblem],
 ) -> dict[str, Any]:
     """Each of the named forms of the page, or ``None`` for one that does not suit it.
 
@@ -19,14 +24,20 @@ def content_of(
     content = {}
     for name in names:
         try:
-            content[name] = _form(doc, name, links, problems)
+            content[name] = _form(doc, name, links, scope, problems)
         except UnreadableError as error:
             content[name] = None
             problems.append(FieldProblem(name, "extract", str(error)))
     return content
 
 
-def _form(doc: ParsedDocument, name: str, links: LinkReader, problems: list[FieldProblem]) -> Any:
+def _form(
+    doc: ParsedDocument,
+    name: str,
+    links: LinkReader,
+    scope: MarkdownScope,
+    problems: list[FieldProblem],
+) -> Any:
     page = doc.page
     if name == "links":
         return [link.url for link in links.read(page)]
@@ -34,8 +45,13 @@ def _form(doc: ParsedDocument, name: str, links: LinkReader, problems: list[Fiel
         return structured_data(doc, problems)
     if name == "html":
         return page.text if page.is_text else None
-    if name == "markdown" and page.is_html:
-        from crawler_project.extract.markdown import main_markdown
+    if name == "article":
+        from crawler_project.extract.article import article_of
 
-        return main_markdown(page)
+        return article_of(doc) if page.is_html else None
+    if name == "markdown" and page.is_html:
+        from crawler_project.extract.markdown import to_markdown
+
+        root = scope.select(page, problems)
+        return to_markdown(root, page.base_url) if root else ""
     return doc.text if page.is_text or is_pdf(page) else None

@@ -39,6 +39,15 @@ def check_css(selector: str) -> str:
     return selector
 
 
+def check_element_css(selector: str) -> str:
+    """Like ``check_css``, for a selector whose matches must be elements of the page's own tree."""
+    if not is_native(check_css(selector)):
+        raise ValueError(
+            f'"{selector}" must be standard CSS for elements, with no ::text or :contains'
+        )
+    return selector
+
+
 def is_css(text: str) -> bool:
     try:
         return bool(check_css(text))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from crawler_project.extract.content import content_of
 from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.fields import ExtractedRow, extract_rows, is_blank
+from crawler_project.extract.main_content.markdown_scope import MarkdownScope
 from crawler_project.extract.problems import FieldProblem, UnreadableError
 from crawler_project.job.options.model import JobOptions
 from crawler_project.web.links import LinkReader
@@ -30,6 +31,8 @@ class RecordExtractor:
         self._each = options.each
         self._content = options.content
         self._links = links
+        markdown = options.markdown
+        self._scope = MarkdownScope(markdown.scope == "page", markdown.only, markdown.drop)
         self._needs_language = any(step.date or step.price or step.types for step in options.clean)
         self._takes_nothing = not (options.extracts or options.content)
         self.reviews: list[Callable[[Page, ExtractedRecords], Awaitable[ExtractedRecords]]] = []
@@ -58,7 +61,7 @@ class RecordExtractor:
         if not rows:
             return ExtractedRecords([], {}, "each: nothing matches")
         problems: list[FieldProblem] = []
-        content = content_of(document, self._content, self._links, problems)
+        content = content_of(document, self._content, self._links, self._scope, problems)
         language = document.language if self._needs_language else None
         records = []
         for position, row in enumerate(rows, 1):

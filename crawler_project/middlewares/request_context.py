@@ -75,7 +75,8 @@ class ScrapyRequestContext:
 
     def missed(self, lower: Page, higher: Page) -> str | None:
         content = self._job.options.content
-        pictures, data = "markdown" in content or "html" in content, "structured" in content
+        pictures = "markdown" in content or "html" in content
+        data = "structured" in content or "article" in content
         if miss := comparison.missed_markup(lower, higher, pictures=pictures, data=data):
             return miss
         # A field may come from an attribute, which the quick proof does not look at.

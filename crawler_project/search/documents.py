@@ -10,7 +10,7 @@ from crawler_project.store.interface import StoreReader
 from crawler_project.web.page import Page
 from crawler_project.web.text import visible_text
 
-_TEXT_FORMS = {"text", "markdown", "html"}
+_TEXT_FORMS = {"text", "markdown", "article", "html"}
 _URL = re.compile(r"https?://\S+")
 _MARKDOWN_LINK = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\((?:[^()\n]|\([^()\n]*\))*\)")
 _MARKDOWN_MARK = re.compile(r"^#{1,6} |\*\*|`+|\\(?=[^\w\s]|_)", re.MULTILINE)
@@ -68,6 +68,8 @@ def _text(record: Mapping[str, Any]) -> str:
         return text
     if isinstance(markdown := record.get("markdown"), str):
         return _MARKDOWN_MARK.sub("", _MARKDOWN_LINK.sub(r"\1", markdown))
+    if isinstance(article := record.get("article"), dict):
+        return str(article.get("text") or "")
     if isinstance(html := record.get("html"), str):
         headers = {"content-type": "text/html; charset=utf-8"}
         return visible_text(Page(record["url"], 200, headers, html.encode(errors="replace")))

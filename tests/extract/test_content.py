@@ -23,7 +23,9 @@ def test_markdown_is_the_main_content(tag):
     assert markdown.startswith("# Fuses\n\nChange a [fuse](https://shop.test/fuse) only")
     assert "## Cookies\n\n- Unplug\n- Open" in markdown
     assert "| Amps | Use |\n| --- | --- |\n| 3 | lamps |" in markdown
-    assert markdown.endswith("```python\nif cold:\n    go()\n```")
+    assert "```python\nif cold:\n    go()\n```" in markdown
+    assert ("Tell a friend" in markdown) == (tag == "main")
+    assert "Imprint" not in markdown
     assert "Imprint" in record["text"]
 
 

@@ -165,4 +165,5 @@ def test_nothing_heavy_is_imported_unasked():
     script = "import sys, crawler_project.operations.reextract; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     heavy = {"dateparser", "price_parser", "extruct", "html_to_markdown", "pypdf", "jsonpath"}
+    heavy |= {"trafilatura", "crawler_project.extract.main_content.model"}
     assert not heavy.intersection(loaded)

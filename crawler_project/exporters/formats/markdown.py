@@ -67,15 +67,19 @@ async def _pages(items: ItemSource) -> AsyncIterator[tuple[str, list[Item]]]:
 def _document(page: Sequence[Item]) -> str:
     first = page[0]
     content = next((name for name in _CONTENT if isinstance(first.get(name), str)), None)
+    body = first[content] if content else ""
     if is_record(first):
         front = {name: first.get(name) for name in _FRONT}
         fields = [item["extracted"] for item in page] if page[1:] else first["extracted"]
-        more = {"extracted": fields, "columns": list_columns(first)}
+        article = dict(first.get("article") or {})
+        text = article.pop("text", "")
+        body = body or text
+        more = {"article": article, "extracted": fields, "columns": list_columns(first)}
         front |= {name: value for name, value in more.items() if value}
     elif page[1:]:
         front = {"items": list(page)}
     else:
         front = {name: value for name, value in first.items() if name != content}
     matter = yaml.dump(front, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=2**30)
-    body = first[content].strip() if content else ""
+    body = body.strip()
     return f"---\n{matter}---\n" + (body and f"\n{body}\n")

@@ -17,6 +17,7 @@ from crawler_project.job.options.traits import SECRET, OnResume, ReadAs, ShortNa
 from crawler_project.job.options.values import (
     Count,
     Css,
+    ElementCss,
     HeaderName,
     HeaderText,
     OptionSection,
@@ -34,7 +35,7 @@ T = TypeVar("T")
 MB = 1024 * 1024
 FIXED, REEXTRACT = OnResume.FIXED, OnResume.REEXTRACT
 
-Content = Literal["text", "markdown", "html", "links", "structured"]
+Content = Literal["text", "markdown", "article", "html", "links", "structured"]
 
 
 def _words(value: Any) -> Any:
@@ -157,6 +158,19 @@ class PaginateOptions(OptionSection):
         if isinstance(data, str):
             return {"jsonpath" if data.startswith("$") else "selector": data}
         return data
+
+
+class MarkdownOptions(OptionSection):
+    """Which part of a page `content: markdown` [converts](content.md#overruling-the-choice)."""
+
+    scope: Literal["main", "page"] = "main"
+    """The page's `main` content, or the whole `page` with its menus and footers."""
+    only: Several[ElementCss] = ()
+    """Convert just the matches of these selectors. A page with none goes by `scope`, and gets a
+    problem.
+    """
+    drop: Several[ElementCss] = ()
+    """Leave out the matches of these selectors."""
 
 
 class OutputOptions(OptionSection):
@@ -439,6 +453,7 @@ class JobOptions(OptionSection):
     paginate: Annotated[PaginateOptions | None, _OR_OFF, ReadAs.SELECTOR, FIXED] = None
     content: Annotated[NameList[Content], REEXTRACT] = ()
     """The forms of each page's content that its record holds."""
+    markdown: Annotated[MarkdownOptions, REEXTRACT] = Field(default_factory=MarkdownOptions)
     each: Annotated[Query | None, ReadAs.TEXT, REEXTRACT] = None
     """A selector, XPath or JSONPath. Each match gives a record, and the rules of `extract` look
     inside it.

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from crawler_project.extract.css import check_css
+from crawler_project.extract.css import check_css, check_element_css
 from crawler_project.job.options.traits import ReadAs
 from crawler_project.web.scope import UrlFilter
 
@@ -72,6 +72,7 @@ Size = Annotated[int, BeforeValidator(lambda value: int(_quantity(value, _BYTES,
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Positive = Annotated[int, Field(ge=1, lt=2**63)]
 Css = Annotated[str, AfterValidator(check_css), ReadAs.SELECTOR]
+ElementCss = Annotated[str, AfterValidator(check_element_css), ReadAs.SELECTOR]
 UrlPattern = Annotated[str, AfterValidator(_pattern)]
 HeaderName = Annotated[str, AfterValidator(_header_name)]
 HeaderText = Annotated[str, AfterValidator(_header_text)]
