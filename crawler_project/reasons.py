@@ -23,6 +23,7 @@ class Reason(StrEnum):
     INFINITE_SCROLL = auto()
     LOAD_MORE = auto()
     FAILED_REQUEST = auto()
+    REPEATED_PAGE = auto()
 
     # A browser could not do its work.
     BROWSER_MISSING = auto()

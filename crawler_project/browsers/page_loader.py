@@ -11,6 +11,7 @@ from w3lib.encoding import resolve_encoding
 
 from crawler_project.browsers import cdp_values as cdp_values
 from crawler_project.browsers.cdp import CdpCommandError, CdpSession, Message
+from crawler_project.browsers.failures import RequestFailure
 from crawler_project.browsers.pool import site_of
 from crawler_project.browsers.proxy import BrowserProxy
 from crawler_project.browsers.rendering import BrowserConfig, RenderRequest, RenderResult
@@ -23,6 +24,7 @@ from crawler_project.web.urls import origin_of, registered_domain, resolve
 
 _HTML = ("text/html", "application/xhtml+xml")
 _READ_ATTEMPTS = 10
+_LASTING = (Reason.DNS, Reason.PRIVATE_ADDRESS, Reason.TLS)
 # More code than this names nearly everything, and reading it costs more than the audits it spares.
 _MAX_SCRIPT_BYTES = 2_000_000
 
@@ -72,6 +74,7 @@ class PageLoader:
         session.on("Page.frameNavigated", self._navigated)
         session.on("Network.requestWillBeSent", self._traffic.sent)
         session.on("Network.responseReceived", self._traffic.answered)
+        session.on("Network.responseReceivedExtraInfo", self._traffic.log.answered_on_wire)
         session.on("Network.loadingFinished", self._traffic.ended)
         session.on("Network.loadingFailed", self._traffic.ended)
         patterns = [{"urlPattern": "*", "resourceType": kind} for kind in self._paused_types]
@@ -112,12 +115,15 @@ class PageLoader:
         self.still_active = snapshot["stillActive"] or self._traffic.busy(0, insist=True)
         gaps = {Reason(name): detail for name, detail in snapshot["gaps"].items()}
         cookies = (await self._session.send("Network.getAllCookies"))["cookies"]
+        outage = self._outage()
         return RenderResult(
             page=await self._page(snapshot),
             cookies=[cdp_values.read_cookie(cookie) for cookie in cookies],
             gaps=gaps,
             cut_short=self._waiter.cut_short,
-            failed_request=await self._failed_request(),
+            failed_request=str(outage) if outage else await self._visible_failure(),
+            outage=outage,
+            served=self._traffic.log.served,
             scrolls=self._waiter.scrolls,
             seconds=time.monotonic() - self._started,
             scripts=await self._scripts() if self._request.reads_scripts else None,
@@ -125,9 +131,7 @@ class PageLoader:
 
     def failure(self, message: str) -> PageError:
         """The reason for a failed navigation. The proxy knows more than the browser does."""
-        url = urlsplit(self._traffic.destination or self._request.url)
-        port = url.port or (443 if url.scheme == "https" else 80)
-        if error := self._proxy.failures.get((url.hostname or "", port)):
+        if error := self._connection_error(self._traffic.destination or self._request.url):
             return error
         for words, reason in (
             (("cert", "ssl", "tls", "peerfailed"), Reason.TLS),
@@ -149,22 +153,37 @@ class PageLoader:
             for cookie in cookies:
                 await self._try("Network.setCookies", cookies=[cookie])
 
-    async def _failed_request(self) -> str | None:
-        if failure := self._first_on_site(self._traffic.failures):
-            return failure
-        # A whole page may have these too, from a check of who is signed in, or a long poll.
-        suspect = self._first_on_site(self._traffic.rejections | self._traffic.unanswered)
+    def _connection_error(self, url: str) -> PageError | None:
+        parts = urlsplit(url)
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+        return self._proxy.failures.get((parts.hostname or "", port))
+
+    def _outage(self) -> RequestFailure | None:
+        """Of the site's own transient failures, the one that asks for the longest wait."""
+        own = []
+        for failure in self._traffic.log.failures:
+            error = None if failure.status else self._connection_error(failure.address)
+            is_dead = error is not None and error.reason in _LASTING
+            if failure.transient and not is_dead and self._is_own(failure):
+                own.append(failure)
+        return max(own, key=lambda one: (one.retry_after or 0, one.is_throttling), default=None)
+
+    async def _visible_failure(self) -> str | None:
+        """Any other failure, if the page also shows that something is missing.
+
+        A whole page has them too: a check of who is signed in, a long poll, a dead tracker.
+        """
+        suspects = [one for one in self._traffic.unanswered if self._is_own(one)]
+        suspects += [
+            one for one in self._traffic.log.failures if one.transient or self._is_own(one)
+        ]
         with contextlib.suppress(CdpCommandError):
-            if suspect and await call_page(self._session, "looksIncomplete"):
-                return suspect
+            if suspects and await call_page(self._session, "looksIncomplete"):
+                return str(max(suspects, key=self._is_own))
         return None
 
-    def _first_on_site(self, errors: dict[str, str]) -> str | None:
-        site = site_of(self._request)
-        for url, cause in errors.items():
-            if registered_domain(urlsplit(url).hostname or "") == site:
-                return f"{url.partition('?')[0]}: {cause}"
-        return None
+    def _is_own(self, failure: RequestFailure) -> bool:
+        return registered_domain(urlsplit(failure.address).hostname or "") == site_of(self._request)
 
     async def _scripts(self) -> list[str] | None:
         if sum(self._traffic.scripts.values()) > _MAX_SCRIPT_BYTES:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from crawler_project.browsers.failures import RequestFailure
 from crawler_project.reasons import Reason
 from crawler_project.web.page import Page
 
@@ -76,7 +77,11 @@ class RenderResult:
     cut_short: Reason | None = None
     """Why there may be more: the wait or the scroll limit ended a page that was still growing."""
     failed_request: str | None = None
-    """Set if the page's own site failed to answer one of its scripts."""
+    """The script or request for data whose failure may have left the page incomplete."""
+    outage: RequestFailure | None = None
+    """That request, if it went to the page's own site and another try may help."""
+    served: frozenset[str] = frozenset()
+    """The addresses of the scripts and data that did arrive."""
     scrolls: int = 0
     seconds: float = 0
     """In the tab, without the wait for one."""

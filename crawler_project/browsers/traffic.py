@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from crawler_project.browsers.cdp import Message
+from crawler_project.browsers.failures import FailureLog, RequestFailure
 
 LONG_POLL_SECONDS = 5
 """A request that is open for longer is taken for a long poll."""
@@ -18,7 +19,6 @@ PATIENCE_SECONDS = 1.5
 """How long after the page last grew a repeated request is still expected to bring something."""
 
 _BRINGS_CONTENT = {"Document", "Fetch", "Script", "XHR"}
-_TRANSIENT_STATUSES = {429, 500, 502, 503, 504}
 # A poller that stamps each URL with the time repeats only its path.
 _SAME_PATH_REPEATS = 3
 
@@ -28,7 +28,8 @@ class _OpenRequest:
     started: float
     repeated: bool
     navigation: bool
-    data_url: str | None
+    url: str
+    is_script: bool
 
 
 class RequestTracker:
@@ -40,10 +41,7 @@ class RequestTracker:
         self.destination = ""
         """The last URL that the main frame asked for."""
         self.navigation_error = ""
-        self.failures: dict[str, str] = {}
-        """By URL, what went wrong with requests for data that have not succeeded since."""
-        self.rejections: dict[str, str] = {}
-        """The same for other error statuses."""
+        self.log = FailureLog(frame)
         self.scripts: dict[str, float] = {}
         """The size of each script file as it was sent, by the id of its request."""
         self.script_at = 0.0
@@ -56,6 +54,7 @@ class RequestTracker:
         self._closed = asyncio.Event()
 
     def sent(self, event: Message) -> None:
+        self.log.sent(event)
         if event.get("frameId") != self._frame:
             return
         # Chromium reports the end of a worker's script, which has no loader, only to the worker.
@@ -67,42 +66,38 @@ class RequestTracker:
             self.destination, self.navigation_error = url, ""
         exact, path = hash((url, event["request"].get("postData"))), url.partition("?")[0]
         repeated = self._asked[exact] > 0 or self._asked[path] >= _SAME_PATH_REPEATS
-        data_url = url if event["type"] in ("Fetch", "XHR") else None
+        is_script = event["type"] == "Script"
         self._asked.update((exact, path))
-        self._open[event["requestId"]] = _OpenRequest(monotonic(), repeated, navigation, data_url)
+        self._open[event["requestId"]] = _OpenRequest(
+            monotonic(), repeated, navigation, url, is_script
+        )
 
     def answered(self, event: Message) -> None:
+        self.log.answered(event)
         if event.get("frameId") != self._frame:
             return
         if event.get("type") == "Document":
             self.documents[event["loaderId"]] = event["response"]
         elif event.get("type") == "Script":
             self.scripts[event["requestId"]] = 0
-        elif (request := self._open.get(event["requestId"])) and request.data_url:
-            self.failures.pop(request.data_url, None)
-            self.rejections.pop(request.data_url, None)
-            if (status := event["response"]["status"]) >= 400:
-                kind = self.failures if status in _TRANSIENT_STATUSES else self.rejections
-                kind[request.data_url] = f"HTTP {status}"
 
     def ended(self, event: Message) -> None:
+        self.log.failed(event)
         if event["requestId"] in self.scripts:
             self.scripts[event["requestId"]] = event.get("encodedDataLength", 0)
         if request := self._open.pop(event["requestId"], None):
             if request.navigation and not event.get("canceled"):
                 self.navigation_error = event.get("errorText", "")
-            if request.data_url and event.get("errorText") and not event.get("canceled"):
-                self.failures.setdefault(request.data_url, event["errorText"])
             self._last_closed[request.repeated] = monotonic()
-            if not (request.navigation or request.data_url or request.repeated):
+            if request.is_script and not request.repeated:
                 self.script_at = monotonic()
             self._closed.set()
 
     @property
-    def unanswered(self) -> dict[str, str]:
-        """In the form of ``failures``, the first requests for data that are still open."""
-        waiting = (request for request in self._open.values() if not request.repeated)
-        return {request.data_url: "no answer" for request in waiting if request.data_url}
+    def unanswered(self) -> list[RequestFailure]:
+        """The scripts and first requests for data that are still open."""
+        waiting = (one for one in self._open.values() if not (one.repeated or one.navigation))
+        return [RequestFailure(one.url.partition("?")[0], "no answer") for one in waiting]
 
     def new_document(self, loader: str) -> None:
         """Forget the last document's requests, which may never be reported as ended."""

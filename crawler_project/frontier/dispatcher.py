@@ -15,6 +15,7 @@ from crawler_project.frontier.failures import THROTTLING, wait_asked_by
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
 from crawler_project.frontier.hosts.reachability import ReachabilityMonitor
 from crawler_project.frontier.hosts.robots import RobotsFetcher
+from crawler_project.frontier.hosts.throttle import backoff
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.network.guard import guard_of
@@ -151,6 +152,19 @@ class RequestDispatcher:
         if asked and asked <= self._job.options.limits.retry_after:
             self._buffer.set_note(PAUSES.note(host.name), time.time() + asked)
         self._end_download(visit, host)
+
+    def back_off(self, url: str, tries: int, *, throttled: bool, asked: float | None) -> float:
+        host, now = self._hosts[host_of(url)], time.monotonic()
+        wait = max(backoff(tries), asked + backoff(1, first=0.05) if asked else 0)
+        if throttled:
+            # Pages that were rendered together are refused together, and count once.
+            if host.throttle.paused_until <= now:
+                host.throttle.record_throttling()
+            if asked and now + wait > host.throttle.paused_until:
+                self._buffer.set_note(PAUSES.note(host.name), time.time() + asked)
+            host.throttle.pause(now + wait, "a script's request was throttled")
+            self._hosts.reschedule(host)
+        return wait
 
     def record_unreachable(self, visit: PageVisit, error: PageError) -> None:
         host = self._hosts[visit.host]

@@ -110,6 +110,16 @@ class Frontier:
         """Free the host's slot, and slow down if the reply asks for that."""
         self._tracker.dispatcher.record_reply(visit, response)
 
+    def retries_of(self, request: Request) -> int:
+        return self._tracker.attempts_for(request) - 1
+
+    def back_off(self, url: str, tries: int, *, throttled: bool, asked: float | None) -> float:
+        """The seconds that a page waits after its script's request failed so many times.
+
+        If the site has ``throttled`` it, the page's host is paused for as long, and slowed.
+        """
+        return self._tracker.dispatcher.back_off(url, tries, throttled=throttled, asked=asked)
+
     def navigation(self, url: str) -> AbstractAsyncContextManager[None]:
         """Waits for the host's turn, and holds it while a browser asks for a document."""
         return self._tracker.dispatcher.navigation(url)
@@ -123,6 +133,14 @@ class Frontier:
     def record_verdict(self, template: int, tier: Tier) -> None:
         """Store the tier that a template needs. Its pages from lower tiers are queued again."""
         self._buffer.batch.verdicts[template] = tier
+
+    def record_unproven(self, template: int, unproven: bool) -> None:
+        """Store whether the template's audits have all had a failed request."""
+        self.set_note(notes.UNPROVEN.note(str(template)), unproven or None)
+
+    def repair(self, ids: Iterable[int]) -> None:
+        """Withdraw the records of these finished pages, and queue the pages again."""
+        self._buffer.batch.repairs.update(ids)
 
     def count(self, name: str) -> None:
         """Add one to a total of the job."""

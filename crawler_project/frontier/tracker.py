@@ -165,14 +165,14 @@ class VisitTracker:
             self._job.fail(TiercrawlError(error.detail))
             visit.put_back()
             self.finish(visit)
-        elif error.transient and attempts < self._attempts_for(request):
+        elif error.transient and attempts < self.attempts_for(request):
             visit.put_back(attempted=True, wait=backoff(attempts))
             self.finish(visit, error)
         else:
             return False
         return True
 
-    def _attempts_for(self, request: Request) -> int:
+    def attempts_for(self, request: Request) -> int:
         retries: int = request.meta.get("max_retry_times", self._job.options.http.attempts - 1)
         return 1 if request.meta.get("dont_retry") else retries + 1
 

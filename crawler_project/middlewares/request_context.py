@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler_project import signals
+from crawler_project.browsers.failures import RequestFailure
 from crawler_project.browsers.rendering import BrowserCookie, RenderRequest, RenderResult
 from crawler_project.extract.css import matches
 from crawler_project.frontier import Frontier, PageVisit
@@ -19,6 +20,8 @@ from crawler_project.job.run import JobRun
 from crawler_project.session.state import SessionState
 from crawler_project.tiers.audit import comparison
 from crawler_project.web.page import Page
+
+_RENDERED_ONCE = ("playwright_page", "playwright_page_methods", "playwright_include_page")
 
 
 class ScrapyRequestContext:
@@ -42,6 +45,19 @@ class ScrapyRequestContext:
     def user_agent(self) -> str:
         return (self._request.headers.get("User-Agent") or b"").decode(errors="replace")
 
+    @property
+    def render_retries(self) -> int:
+        # A spider's own clicks must not be repeated, and a page that it was promised stays open.
+        if any(self._request.meta.get(key) for key in _RENDERED_ONCE):
+            return 0
+        return Frontier.of(self._crawler).retries_of(self._request)
+
+    def back_off(self, failure: RequestFailure, tries: int) -> float | None:
+        asked, frontier = failure.retry_after, Frontier.of(self._crawler)
+        if asked and asked > self._job.options.limits.retry_after:
+            return None
+        return frontier.back_off(self.url, tries, throttled=failure.is_throttling, asked=asked)
+
     def render_request(self, document: Page | None) -> RenderRequest:
         request = self._request
         self._cookies = self._session.browser_cookies(request)
@@ -56,6 +72,12 @@ class ScrapyRequestContext:
             meta={key: value for key, value in request.meta.items() if "playwright" in key},
         )
 
+    def at(self, url: str) -> "ScrapyRequestContext":
+        """The context for another route of the same document."""
+        other = ScrapyRequestContext(self._crawler, self._visit, self._response)
+        other.url = url
+        return other
+
     def adopt(self, rendering: RenderResult) -> None:
         """Take over what the browser's page changed. An audit's rendering changes nothing."""
         self._request.meta.update(rendering.meta)
@@ -68,7 +90,7 @@ class ScrapyRequestContext:
         return required + self._session.selectors
 
     def missing(self, page: Page) -> Sequence[str]:
-        if not self._required or not page.is_html or not 200 <= page.status < 300:
+        if not self._required or not page.is_html:
             return ()
         self.unmatched = [selector for selector in self._required if not matches(page, selector)]
         return self.unmatched

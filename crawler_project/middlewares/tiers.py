@@ -26,7 +26,8 @@ from crawler_project.network.guard import guard_of
 from crawler_project.network.responses import page_of, response_of
 from crawler_project.reasons import Reason
 from crawler_project.session.state import SessionState
-from crawler_project.store.notes import COUNTS, VERDICTS
+from crawler_project.store.notes import COUNTS, SHORT_PAGES, UNPROVEN, VERDICTS
+from crawler_project.store.values import PageState
 from crawler_project.tiers.audit.auditor import ProbeAuditor, TemplateAuditor
 from crawler_project.tiers.audit.plan import AuditPlan
 from crawler_project.tiers.audit.state_provider import TemplateStateProvider
@@ -34,10 +35,15 @@ from crawler_project.tiers.memory import TierMemory
 from crawler_project.tiers.renderer import TierRenderer
 from crawler_project.tiers.router import TierRouter
 from crawler_project.tiers.routing import ROUTE, RoutingState
+from crawler_project.tiers.sections import SectionSampler
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.checks import status_error
+from crawler_project.tiers.validity.short_pages import ShortPageLog, short_page
 from crawler_project.tiers.validity.verdict import Action, Check, Evidence, Verdict
 from crawler_project.tiers.validity.walls import wall
+from crawler_project.web.page import Page
+from crawler_project.web.routes import has_route, uses_routes
+from crawler_project.web.urls import host_of
 
 MEMORY_FILE = "tiers.sqlite"
 _LARGE_BYTES = 64_000
@@ -58,7 +64,9 @@ class TiersMiddleware(JobMiddleware):
         checks: list[Check] = list(router.validity.checks)
         if options.browsers.load_more not in (None, "auto"):
             checks.append(partial(_load_more, options.browsers.load_more))
-        self.renderer = TierRenderer(browsers, router.validity.min_body_bytes, checks)
+        self.renderer = TierRenderer(
+            browsers, router.validity.min_body_bytes, checks, router.render_errors
+        )
         self._memory = TierMemory(home() / MEMORY_FILE if router.memory else None)
         self._plan = plan = AuditPlan(audit.first, audit.budget) if audit.enabled else None
         kind = ProbeAuditor if self.job.probes else TemplateAuditor
@@ -66,6 +74,10 @@ class TiersMiddleware(JobMiddleware):
         if self.job.is_addon:
             self._auditor.max_waiting = sys.maxsize
         self._router = TierRouter(self.renderer, self._auditor, self._memory)
+        self._sampler = SectionSampler(self.renderer)
+        self._short_pages = ShortPageLog(
+            lambda host, sightings: self.frontier.set_note(SHORT_PAGES.note(host), sightings)
+        )
         self._large_page_lock = asyncio.Lock()
         """Large pages that arrive together are parsed in turn, so that few trees live at once."""
         self._provider = TemplateStateProvider(self._auditor, self._memory)
@@ -73,12 +85,15 @@ class TiersMiddleware(JobMiddleware):
         crawler.signals.connect(self._open, signals.job_opened)
         crawler.signals.connect(self._memory.flush, signals.job_ticked)
         crawler.signals.connect(self._count_restarts, signals.job_ticked)
+        crawler.signals.connect(self._count_short_page, signals.page_finished)
         crawler.signals.connect(self._close, scrapy_signals.spider_closed)
 
     async def _open(self) -> None:
         verdicts = await self.frontier.store.verdicts()
         self._auditor.min_tiers = {key: tier for key, tier in verdicts.items() if tier.rank}
         await self.frontier.follow_notes(VERDICTS, self._provider.apply_verdict)
+        await self.frontier.follow_notes(UNPROVEN, self._provider.apply_unproven)
+        await self.frontier.follow_notes(SHORT_PAGES, self._short_pages.restore)
         await self.frontier.follow_notes(COUNTS, self._recount)
 
     def _recount(self, _: str, gained: dict[str, int]) -> None:
@@ -97,7 +112,7 @@ class TiersMiddleware(JobMiddleware):
         visit = self.frontier.visit_of(request)
         if visit is None or "rendered" in response.flags:
             return response
-        if self.job.is_addon and not _is_for_tiers(response):
+        if self.job.is_addon and not self._is_for_tiers(response):
             return response
         if PLAIN.of(request):
             if error := status_error(response.status):
@@ -111,6 +126,12 @@ class TiersMiddleware(JobMiddleware):
         if visit and malformed and self._forced(request) in (None, Tier.CHROMIUM):
             return None if PLAIN.of(request) else await self._route(visit, None)
         return None
+
+    def _is_for_tiers(self, response: Response) -> bool:
+        """Whether to judge an add-on spider's response. Its own project handles error statuses."""
+        if not response.url.startswith("http"):
+            return False
+        return self.renderer.is_success(page := page_of(response)) or bool(wall(page))
 
     def _forced(self, request: Request) -> Tier | None:
         if request.meta.get("playwright"):
@@ -130,6 +151,10 @@ class TiersMiddleware(JobMiddleware):
             router, tier = self._router, self._forced(request)
             async with self.job.deadline():
                 page = await (router.force(routing, tier) if tier else router.choose(routing))
+                self._flag(visit, routing, page)
+                if tier is not Tier.HTTP and self._samples_sections(routing, page):
+                    links = await self.frontier.unseen(self.job.links.read(page))
+                    route.sections = await self._sampler.sections(routing, page, links, context.at)
         except PageError:
             status = response.status if response else None
             SessionState.of(self.crawler).vet_failure(request.url, status, context.unmatched)
@@ -144,8 +169,6 @@ class TiersMiddleware(JobMiddleware):
         if routing.rendering is None:
             assert response
             return response
-        failed = Reason.FAILED_REQUEST if routing.rendering.failed_request else None
-        route.incomplete = route.incomplete or routing.rendering.cut_short or failed
         context.adopt(routing.rendering)
         if self.job.links.link(page.url).id != self.job.links.link(request.url).id:
             if isinstance(self.crawler.spider, RedirectFilter):
@@ -153,11 +176,34 @@ class TiersMiddleware(JobMiddleware):
             request.meta["redirect_urls"] = [*request.meta.get("redirect_urls", ()), request.url]
         return response_of(page, response)
 
+    def _flag(self, visit: PageVisit, routing: RoutingState, page: Page) -> None:
+        """Note why an accepted page may not be whole. Raises ``PageError`` if it proves a wall."""
+        route = routing.route
+        if rendering := routing.rendering:
+            failed = Reason.FAILED_REQUEST if rendering.failed_request else None
+            route.incomplete = route.incomplete or rendering.cut_short or failed
+        # A shell that was not rendered is the same everywhere, and so are one document's routes.
+        if route.incomplete or has_route(visit.lease.url) or not (short := short_page(page)):
+            return
+        route.incomplete = self._short_pages.judge(host_of(visit.lease.url), short)
+        if route.incomplete is not Reason.REPEATED_PAGE:
+            route.short_page = short.digest
 
-def _is_for_tiers(response: Response) -> bool:
-    """Whether to judge an add-on spider's response. Its own project handles error statuses."""
-    on_the_web = response.url.startswith("http")
-    return on_the_web and (200 <= response.status < 300 or bool(wall(page_of(response))))
+    def _count_short_page(self, visit: PageVisit) -> None:
+        """A page is counted in the commit that holds its record, so a repair cannot miss it."""
+        route, lease = ROUTE.of(visit.request), visit.lease
+        if route and route.short_page and visit.result.state is PageState.DONE:
+            repeats = self._short_pages.add(host_of(lease.url), route.short_page, lease.id)
+            if not self.job.is_addon:
+                self.frontier.repair(repeats)
+
+    def _samples_sections(self, routing: RoutingState, page: Page) -> bool:
+        job, route = self.job, routing.route
+        if not job.follows_links or job.options.crawl.dedupe is False or route.incomplete:
+            return False
+        # Behind a wall, the fetched document is the wall's.
+        walled = any(step.reason is Reason.BOT_WALL for step in route.escalations)
+        return not walled and uses_routes(page) and job.gives_records(page.url)
 
 
 def _browser_config(options: JobOptions) -> BrowserConfig:

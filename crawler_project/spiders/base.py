@@ -27,6 +27,8 @@ from crawler_project.web.links import Link
 from crawler_project.web.page import Page
 from crawler_project.web.pagination.next_page import PaginationRule, listing_digest, next_page
 from crawler_project.web.robots import product_token
+from crawler_project.web.routes import shown_content, uses_routes
+from crawler_project.web.urls import page_id
 
 
 class JobSpider(Spider):
@@ -154,9 +156,16 @@ class JobSpider(Spider):
             envelope = envelope_of(response, visit, job, directives)
             dedupe = job.options.crawl.dedupe
             if page.body and (self.dedupes if dedupe is None else dedupe):
-                result.fingerprint = int(envelope["content_hash"][-15:], 16)
+                result.fingerprint = self._fingerprint(page, envelope["content_hash"])
             return [*requests, *await records_of(page, envelope, visit, job)]
         return requests
+
+    def _fingerprint(self, page: Page, content_hash: str) -> int:
+        """Equal for duplicates. Routes go by what they show, unless some of that is drawn."""
+        if not uses_routes(page) or page.tree.css_first("canvas"):
+            return int(content_hash[-15:], 16)
+        fields = self.job.extractor.fields(page) if self.job.options.extracts else None
+        return page_id(ascii((shown_content(page), fields)))
 
     def directives(self, visit: PageVisit, page: Page) -> frozenset[str]:
         """What the page's robots meta tags and ``X-Robots-Tag`` say to this user agent."""

@@ -18,9 +18,11 @@ from crawler_project.spiders.link_checker import LinkChecker
 from crawler_project.spiders.seeds import given_seeds, seed_entry
 from crawler_project.spiders.sitemap_reader import SitemapReader
 from crawler_project.store.values import PageLinks, QueueEntry
+from crawler_project.tiers.routing import ROUTE
 from crawler_project.web import traps
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
+from crawler_project.web.routes import has_route
 from crawler_project.web.urls import has_scheme, origin_of, parse_seed
 
 
@@ -89,6 +91,9 @@ class SiteSpider(JobSpider):
     def _request(
         self, visit: PageVisit, page: Page, link: Link, links: list[Link]
     ) -> Request | None:
+        if (route := ROUTE.of(visit.request)) and link.id in route.sections:
+            visit.skip_link(link, Reason.SAME_CONTENT, f"a part of {page.url}")
+            return None
         if refusal := self.link_filter.refuses_link(link.url):
             is_external = refusal[0] is Reason.OUT_OF_SCOPE
             if is_external and (check := self.link_checker.check_external(link)):
@@ -113,4 +118,5 @@ class SiteSpider(JobSpider):
         page = page_of(response)
         self.widen_scope(visit, page)
         requests, _ = await self.follow(visit, page, self.directives(visit, page))
-        self.frontier.add_links_early(visit, requests)
+        # Whether a route is a page of its own is known only once this page is accepted.
+        self.frontier.add_links_early(visit, (one for one in requests if not has_route(one.url)))

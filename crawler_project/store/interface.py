@@ -126,7 +126,10 @@ class PageQueue(Protocol):
         """Queue again the pages in a state, or only those with these reasons."""
 
     async def requeue_deferred(self) -> int:
-        """Queue one page of each template that lost its audit, or else one suspect page."""
+        """Queue one page of each template that lost its audit, or else one suspect page.
+
+        If the template is noted as unproven, all its pages are queued, once.
+        """
 
     async def requeue_within_depth(self, depths: Mapping[int, int]) -> int:
         """Queue those of the pages that were skipped for their depth, at these depths."""

@@ -79,6 +79,12 @@ ZONES = NoteKind[bool]("zones")
 """By name: the private networks that seeds have opened to the job."""
 PAUSES = NoteKind[float]("pauses")
 """By host: the Unix time at which its ``Retry-After`` ends."""
+UNPROVEN = NoteKind[bool]("unproven")
+"""By template: its audits so far have all had a failed request."""
+PRESUMED = NoteKind[bool]("presumed")
+"""By template: its provisional records were released with no verdict, as after a kill."""
+SHORT_PAGES = NoteKind[dict[str, list[int]]]("short_pages")
+"""By host: the ids of the pages that showed each short text, by the text's digest."""
 OUTPUTS = NoteKind[dict[str, Any]]("outputs")
 """By path: which part of the file the job wrote. Each machine has its own."""
 DRIFT = NoteKind[dict[str, Any]]("drift")

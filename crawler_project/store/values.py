@@ -212,13 +212,15 @@ class CommitBatch:
     """Records that no page gave, as from an add-on spider's ``start()``."""
     verdicts: dict[int, Tier] = field(default_factory=dict)
     """The tier that each template needs. Its pages from lower tiers are queued again."""
+    repairs: set[int] = field(default_factory=set)
+    """The ids of pages to queue again without their records, once the results are applied."""
     notes: NoteUpdates = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)
     """Added to the job's totals."""
 
     @property
     def changes_queue(self) -> bool:
-        return bool(self.results or self.entries or self.verdicts)
+        return bool(self.results or self.entries or self.verdicts or self.repairs)
 
     def __bool__(self) -> bool:
         return any(getattr(self, name) for name in self.__slots__)

@@ -1,15 +1,18 @@
-"""Renders a page at most once in each browser, and runs the validity checks on the result."""
+"""Keeps one rendering of a page for each browser, and runs the validity checks on the result."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from crawler_project.browsers.rendering import Browser, RenderResult
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
+from crawler_project.tiers.retries import RenderRetrier
 from crawler_project.tiers.routing import RoutingState
+from crawler_project.tiers.scripts import has_scripts
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.checks import judge
 from crawler_project.tiers.validity.verdict import Check, Evidence, Verdict
@@ -22,18 +25,35 @@ class TierRenderer:
     """The router's and the auditor's access to the browsers and the validity checks."""
 
     def __init__(
-        self, browsers: Mapping[Tier, Browser], min_body_bytes: int, checks: Sequence[Check]
+        self,
+        browsers: Mapping[Tier, Browser],
+        min_body_bytes: int,
+        checks: Sequence[Check],
+        render_errors: Collection[int] = (),
     ) -> None:
         self.browsers = browsers
+        self.retrier = RenderRetrier()
+        self._render_errors = render_errors
         self._min_body_bytes = min_body_bytes
         self._checks = checks
         self._logged: set[str] = set()
 
     def judge(self, routing: RoutingState, page: Page, tier: Tier) -> Verdict:
         """The verdict of the validity checks on a page that ``tier`` gave."""
-        missing, size = routing.context.missing(page), self._min_body_bytes
-        evidence = Evidence(page=page, tier=tier, min_body_bytes=size, missing=missing)
-        return judge(evidence, self._checks)
+        is_success = self.is_success(page)
+        evidence = Evidence(
+            page=page,
+            tier=tier,
+            min_body_bytes=self._min_body_bytes,
+            missing=routing.context.missing(page) if is_success else (),
+        )
+        return judge(evidence, self._checks, any_status=is_success)
+
+    def is_success(self, page: Page) -> bool:
+        """Whether the status is 2xx, or one of ``render_errors`` on a page that may be an app."""
+        if page.status in self._render_errors:
+            return page.is_html and (page.rendered or has_scripts(page))
+        return 200 <= page.status < 300
 
     def why_unusable(self, routing: RoutingState, tier: Tier) -> str | None:
         """Why the browser cannot be used. Each cause is logged once."""
@@ -46,14 +66,18 @@ class TierRenderer:
     async def render(self, routing: RoutingState, tier: Tier) -> RenderResult | PageError:
         """The fetched page as the browser renders it, or the error. Either is kept for reuse."""
         if tier not in routing.renderings:
-            outcome = await self._attempt(routing, tier, routing.fetched)
+            attempt = partial(self._attempt, routing, tier, routing.fetched)
+            outcome = await self.retrier.run(routing.context, attempt)
             if isinstance(outcome, PageError) and outcome.reason is Reason.BROWSER_CRASH:
                 # The body is at hand, so another try costs the site nothing.
-                await self._attempt(routing, tier, routing.fetched)
+                await self.retrier.run(routing.context, attempt)
         return routing.renderings[tier]
 
     async def navigate(self, routing: RoutingState) -> RenderResult | PageError:
         """The page as Chromium gets it by asking the site itself."""
+        return await self.retrier.run(routing.context, partial(self._navigate, routing))
+
+    async def _navigate(self, routing: RoutingState) -> RenderResult | PageError:
         async with routing.context.navigation():
             return await self._attempt(routing, Tier.CHROMIUM, None)
 

@@ -3,6 +3,7 @@
 import asyncio
 from weakref import WeakValueDictionary
 
+from crawler_project.browsers.rendering import RenderResult
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.audit.auditor import TemplateAuditor
@@ -26,6 +27,7 @@ _BROWSER_FAULTS = {
 }
 # These say nothing of what the tier can do with the template.
 _NO_EVIDENCE = {Reason.BROWSER_MISSING, Reason.BOT_WALL, Reason.MEMORY, Reason.TEMPLATE}
+_NO_EVIDENCE |= {Reason.FAILED_REQUEST}
 
 
 class TierRouter:
@@ -44,6 +46,14 @@ class TierRouter:
 
     async def choose(self, routing: RoutingState) -> Page:
         """Escalate the fetched page until it passes the validity checks and the auditor."""
+        try:
+            return await self._escalate(routing)
+        except PageError as error:
+            if routing.failed_request:
+                error.detail += f", after a failed request ({routing.failed_request})"
+            raise
+
+    async def _escalate(self, routing: RoutingState) -> Page:
         page, route = routing.fetched, routing.route
         if page is None:
             return await self._navigate(routing, Escalation(Tier.HTTP, Reason.MALFORMED_REPLY))
@@ -73,7 +83,7 @@ class TierRouter:
             return await self._navigate(routing, Escalation(Tier.HTTP, Reason.MALFORMED_REPLY))
         verdict = self._renderer.judge(routing, page, Tier.HTTP)
         if tier is not Tier.HTTP and page.is_html and verdict.reason is not Reason.BOT_WALL:
-            if error := status_error(page.status):
+            if not self._renderer.is_success(page) and (error := status_error(page.status)):
                 raise error
             routing.route.tier = tier
             rendering = await self._renderer.render(routing, tier)
@@ -111,6 +121,8 @@ class TierRouter:
         escalation = _escalation_for(self._renderer.judge(routing, page, tier), tier)
         if template and tier.above:
             escalation = escalation or await self._auditor.verify(routing, template, page)
+            if routing.failed_request:
+                return page, escalation
             if escalation is None:
                 template.lightpanda_misses = 0
             elif escalation.reason not in _NO_EVIDENCE:
@@ -120,6 +132,9 @@ class TierRouter:
     def _remember(self, routing: RoutingState, template: TemplateState) -> None:
         """Tell the tier memory which tiers missed, and which gave the page."""
         route = routing.route
+        results = (one for one in routing.renderings.values() if isinstance(one, RenderResult))
+        if route.incomplete is Reason.FAILED_REQUEST or any(one.failed_request for one in results):
+            return
         for source, reason, _ in route.escalations:
             confirmed = reason is Reason.MEMORY and Tier.HTTP in template.passed
             if reason not in _NO_EVIDENCE or (confirmed and source is Tier.HTTP):

@@ -1,10 +1,11 @@
 """The state of one page as it goes up the tiers, and what the router needs from Scrapy's side."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from crawler_project.browsers.failures import RequestFailure
 from crawler_project.browsers.rendering import RenderRequest, RenderResult
 from crawler_project.errors import PageError
 from crawler_project.meta import MetaKey
@@ -20,6 +21,16 @@ class RequestContext(Protocol):
 
     @property
     def user_agent(self) -> str: ...
+
+    @property
+    def render_retries(self) -> int:
+        """The retries that the request is allowed, or 0 if it must be rendered only once."""
+
+    def back_off(self, failure: RequestFailure, tries: int) -> float | None:
+        """The seconds to wait after so many failed tries, or ``None`` if the site asks too many.
+
+        If the site is throttling, the host's other pages wait as long.
+        """
 
     def render_request(self, document: Page | None) -> RenderRequest:
         """What to ask a browser for. Without a ``document`` it makes a real navigation."""
@@ -60,6 +71,10 @@ class TierRoute:
     """Why the page may be less than whole."""
     seconds: dict[Tier, float] = field(default_factory=dict)
     """How long each browser took."""
+    sections: Collection[int] = ()
+    """The ids of the page's links that are routes to a part of the page itself."""
+    short_page: str | None = None
+    """The digest of a short page that is not yet known to be at other URLs too."""
 
 
 @dataclass(eq=False, slots=True)
@@ -85,10 +100,18 @@ class RoutingState:
         return made[-1] if made else None
 
     @property
+    def failed_request(self) -> str | None:
+        """What failed in the route's own rendering or in the last one. Neither is then evidence."""
+        renderings = filter(None, (self.rendering, self.last_rendering))
+        return next(filter(None, (one.failed_request for one in renderings)), None)
+
+    @property
     def scripts(self) -> Sequence[str] | None:
         """The source of every script file that the page loaded, if Lightpanda could read all."""
         rendering = self.renderings.get(Tier.LIGHTPANDA)
-        return rendering.scripts if isinstance(rendering, RenderResult) else None
+        if isinstance(rendering, RenderResult) and not rendering.failed_request:
+            return rendering.scripts
+        return None
 
 
 ROUTE = MetaKey[TierRoute]("tiercrawl_route")

@@ -58,3 +58,36 @@ def test_downloads_and_pages_that_leave_end_with_a_record_or_a_reason(internet, 
     explained = run.outcomes("failed") | run.outcomes("duplicate")
     assert {*run.by_path, *explained} >= set(routes)
     assert all(explained.values())
+
+
+def test_routes_that_show_one_page_give_one_record_for_a_few_renders(internet):
+    slides = "".join(f"<section><a href='#/{n}'>Slide {n}</a></section>" for n in range(36))
+    deck = html(
+        "Deck", f"{slides}<script>fetch('/seen'); document.body.id = location.hash</script>"
+    )
+    # The last two lead to what the home page has a teaser for, and to the guide by another name.
+    routes = ["#/guide", "#/guide?id=install", "#/guide?id=usage", "#/news", "#/manual"]
+    menu = "".join(f"<a href='{route}'>More</a>" for route in routes)
+    guide = "<h2 id=install>Install it</h2><h2 id=usage>Use it</h2>"
+    docs = shell_of(f"""root.dataset.at = location.hash;
+        root.innerHTML = "{menu}" + (/guide|manual/.test(location.hash) ? "{guide}"
+            : location.hash ? "<p>The whole story" : "<p id=news>A teaser")""")
+    home = html("Home", links=["/deck", "/docs"])
+    site = internet.serve({"/": home, "/deck": deck, "/docs": docs, "/seen": ""})
+    run = internet.crawl("site", url=site.url(), content="text")
+    guides = [path for path, record in run.by_path.items() if "Install it" in record["text"]]
+    assert len(guides) == 1
+    assert run.by_path.keys() == {"/", "/deck", "/docs", "/docs#/news", *guides}
+    assert site.paths.count("/deck") == 1
+    assert site.paths.count("/seen") <= 8
+
+
+@pytest.mark.parametrize("tier", ["auto", "chromium"])
+def test_an_app_whose_shell_comes_as_an_error_is_rendered_on_request(internet, tier):
+    site = internet.serve({"/plain": Reply("Gone", 404), "*": Reply(fill("'Lamps'"), 404)})
+    urls, options = f"{site.url('/app')} {site.url('/plain')}", {"router__render_errors": 404}
+    run = internet.crawl("batch", url=urls, tier=tier, require="h1", extract__name="h1", **options)
+    assert [(one["status_code"], one["extracted"]["name"]) for one in run.records] == [
+        (404, "Lamps")
+    ]
+    assert run.outcomes("failed") == {"/plain": "http_status"}

@@ -135,6 +135,24 @@ def test_a_template_that_lost_its_audit_gets_one_page_again(store):
     assert (store.requeue_deferred(), store.pages) == (0, [2, 1])
 
 
+@pytest.mark.parametrize("killed", [False, True])
+def test_pages_that_went_by_a_failed_audit_are_all_queued_again_once(store, killed):
+    early = {"template": 5, "tier": Tier.HTTP, "provisional": True}
+    store.put(results=[done(lease, **early) for lease in store.leased(1, 2, 3).values()])
+    if killed:
+        assert store.requeue_deferred() == 1
+        store.put(results=[done(store.lease()[1], template=5, tier=Tier.HTTP)])
+    store.put(notes={notes.UNPROVEN.note("5"): True})
+    assert (store.requeue_deferred(), store.pages) == (3, [])
+    assert store.put(results=[done(lease, **early) for lease in store.lease().values()]).done == 3
+    assert store.requeue_deferred() == 0
+
+
+def test_a_page_is_repaired_in_the_commit_that_finishes_it(store):
+    receipt = store.put(results=[done(lease) for lease in store.leased(1, 2).values()], repairs={2})
+    assert (receipt.done, store.pages, list(store.lease())) == (1, [1], [2])
+
+
 def test_failures_are_queued_again_by_reason(store):
     leases = store.leased(1, 2)
     reasons = {1: Reason.DNS, 2: Reason.TIMEOUT}

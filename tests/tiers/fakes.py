@@ -13,6 +13,7 @@ from crawler_project.tiers.audit.comparison import audited_content, missed
 from crawler_project.tiers.audit.plan import AuditPlan
 from crawler_project.tiers.memory import TierMemory
 from crawler_project.tiers.renderer import TierRenderer
+from crawler_project.tiers.retries import SECONDS_PER_RETRY, RenderRetrier
 from crawler_project.tiers.router import TierRouter
 from crawler_project.tiers.routing import RoutingState
 from crawler_project.tiers.tier import Tier
@@ -76,6 +77,13 @@ class FakeContext:
     user_agent: str = "tiercrawl"
     held: bool = False
     navigations: int = 0
+    render_retries: int = 2
+    waits: list = field(default_factory=list)
+
+    def back_off(self, failure, tries):
+        """A real one's waits, in ten-thousandths of their length."""
+        self.waits.append(2 ** (tries - 1))
+        return self.waits[-1] / 10_000
 
     def render_request(self, document):
         return RenderRequest(url=self.url, document=document, user_agent=self.user_agent)
@@ -118,10 +126,14 @@ class Outcome:
 @dataclass
 class Recorder:
     verdicts: dict = field(default_factory=dict)
+    unproven: set = field(default_factory=set)
     counts: Counter = field(default_factory=Counter)
 
     def record_verdict(self, template, tier):
         self.verdicts[template] = tier
+
+    def record_unproven(self, template, unproven):
+        (self.unproven.add if unproven else self.unproven.discard)(template)
 
     def count(self, name):
         self.counts[name] += 1
@@ -130,13 +142,16 @@ class Recorder:
 class RoutedJob:
     """One job's router. ``audits`` holds the arguments of ``AuditPlan``, or ``None`` for off."""
 
-    def __init__(self, loop, memory_path, clock, audits=(), checks=(), kind=TemplateAuditor):
+    def __init__(
+        self, loop, memory_path, clock, audits=(), checks=(), kind=TemplateAuditor, render_errors=()
+    ):
         self.lightpanda, self.chromium = FakeBrowser(), FakeBrowser()
         self.memory = TierMemory(memory_path, clock)
         self.recorder = Recorder()
         self.plan = None if audits is None else AuditPlan(**dict(audits))
         browsers = {Tier.LIGHTPANDA: self.lightpanda, Tier.CHROMIUM: self.chromium}
-        renderer = TierRenderer(browsers, 100, checks)
+        self.renderer = renderer = TierRenderer(browsers, 100, checks, render_errors)
+        renderer.retrier = RenderRetrier(SECONDS_PER_RETRY / 10_000)
         self.auditor = kind(renderer, self.plan, self.memory, self.recorder)
         self._router = TierRouter(renderer, self.auditor, self.memory)
         self._loop = loop

@@ -272,3 +272,9 @@ class TestProbes:
         assert (static.path, static.route.unaudited) == ("http", False)
         assert job.renders == (3, 3)
         assert not job.recorder.verdicts
+
+
+def test_a_table_of_contents_that_copies_the_headings_is_no_miss(job):
+    article = f"<h2>Wiring <a href=#wiring>\u200b</a></h2><h2>Care ¶</h2>{PROSE}"
+    contents = "<ul><li><a href=#wiring>Wiring</a><li><a href=#care>Care</a></ul>"
+    assert job.get(framed(article), framed(contents + article)).path == "http"

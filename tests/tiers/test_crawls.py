@@ -282,7 +282,8 @@ def test_probe_gives_each_urls_tier_with_why_and_how_long(shell, serve):
     routes = {"/plain": html("Plain"), "/canvas": CANVAS, "/gone": Reply(status=404)}
     routes["/partly"] = html("Partly", f"{INTRO}<script>fetch('/down')</script>")
     site = serve(with_api(routes, lambda path: path == "/filled") | {"/down": Reply(status=503)})
-    reports = batch(shell, site, [*routes, "/filled", "/empty"], "probe", content=None).by_path
+    options = {"content": None, "http__attempts": 1}
+    reports = batch(shell, site, [*routes, "/filled", "/empty"], "probe", **options).by_path
     assert {path: (report["tier"], report["reason"]) for path, report in reports.items()} == {
         "/plain": ("http", None),
         "/empty": ("http", None),

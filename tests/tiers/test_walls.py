@@ -17,6 +17,11 @@ DENIED = (
     "<TITLE>Access Denied</TITLE><H1>Access Denied</H1>You don't have permission to access this "
     "page on this server.<P>Reference&#32;&#35;18&#46;2f3e4d&#46;1700000000&#46;9ab"
 )
+REJECTED = (
+    "<title>Request Rejected</title>The requested URL was rejected. Please consult with your "
+    "administrator.<br>Your support ID is: 404520459"
+)
+CONSENT = '<form action="https://consent.google.de/save"><button>OK</button></form>'
 
 
 @pytest.mark.parametrize(
@@ -36,6 +41,12 @@ DENIED = (
         ("datadome", 200, {}, '<iframe src="https://geo.captcha-delivery.com/captcha/"></iframe>'),
         ("imperva", 200, {}, '<iframe src="/_Incapsula_Resource?CWUDNSAI=9"></iframe>'),
         ("aws-waf", 202, {"x-amzn-waf-action": "challenge"}, ""),
+        ("siteground", 202, {}, '<meta http-equiv=refresh content="0;/.well-known/sgcaptcha/?r=">'),
+        ("siteground", 202, {"sg-captcha": "challenge"}, ""),
+        ("fastly", 200, {}, "<title>Client Challenge</title><link href=/_fs-ch-1T/assets/a.css>"),
+        ("f5", 200, {}, REJECTED),
+        ("vercel", 429, {"x-vercel-mitigated": "challenge"}, "<p>One moment"),
+        ("google-consent", 200, {}, f"<h1>Bevor Sie fortfahren</h1>{PROSE * 4}{CONSENT}"),
         ("aws-waf", 405, {}, "<script>window.gokuProps = {}</script>"),
     ],
 )
@@ -55,6 +66,12 @@ def test_a_wall_is_named_fetched_or_rendered(vendor, status, headers, body):
         (200, framed("<h1>Just a moment...</h1>Access Denied. Reference #18.2f", after=SENSORS)),
         (200, "<title>Just a moment...</title><pre>window._cf_chl_opt = {}</pre>" + SENSORS),
         (200, framed(PROSE, script='<script>post = "window._cf_chl_opt = {}"</script>')),
+        (200, framed("Open at nine.", script="<script src=/_sec/cp_challenge/a.js></script>")),
+        (200, framed("Open at nine.", script="<script src=/_fs-ch-1T/challenge.js></script>")),
+        (200, framed("Our spring contest.", title="Client Challenge")),
+        (200, framed(f"If you see this, call us: {REJECTED}")),
+        (200, framed(f"<input name=q>{PROSE}", after=CONSENT)),
+        (429, "<h1>Too many requests</h1>Hosted by Vercel"),
         (403, "<h1>403 Forbidden</h1><hr><center>cloudflare</center>"),
         (403, framed("<h1>Access denied</h1>Sign in to see this page.", after=SENSORS)),
         (404, framed("Not found", after=SENSORS)),

@@ -265,6 +265,8 @@ class RouterOptions(OptionSection):
     """The tier for every page. `auto` takes the cheapest one that gives the whole page."""
     validity: ValidityOptions = Field(default_factory=ValidityOptions)
     audit: AuditOptions = Field(default_factory=AuditOptions)
+    render_errors: Annotated[Several[Annotated[int, Field(ge=400, le=599)]], FIXED] = ()
+    """Statuses to judge like a 200, for an app whose server sends its shell as an error."""
     memory: bool = True
     """Use and add to what earlier jobs learned about the tiers that sites need."""
 

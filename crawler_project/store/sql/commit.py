@@ -9,7 +9,7 @@ from collections import Counter
 from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange
 from crawler_project.store import values
-from crawler_project.store.notes import NoteUpdates
+from crawler_project.store.notes import PRESUMED, NoteUpdates
 from crawler_project.store.sql import revisits
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
 from crawler_project.store.sql.records import clear_records, taken_keys, write_records
@@ -76,6 +76,8 @@ class BatchCommit:
             self._read_ahead(batch.results)
         for result in batch.results:
             self._finish(result)
+        if batch.repairs:
+            self._repair_all(f"id {AMONG}", listed(batch.repairs))
         if batch.pageless_records:
             [(turn,)] = self._db.query(
                 "INSERT INTO pages (id, url, host, depth, priority, state)"
@@ -131,21 +133,22 @@ class BatchCommit:
         self._verdicts[template] = tier
         sql = "INSERT INTO templates VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET tier = ?2"
         self._db.write(sql, template, tier)
+        write_notes(self._db, {PRESUMED.note(str(template)): None})
         for lower in list(Tier)[: tier.rank]:
-            stale = self._db.query(
-                "SELECT turn, host, state FROM pages"
-                " WHERE template = ? AND tier = ? AND state IN ('done', 'duplicate')",
-                *(template, lower),
-            )
-            for turn, host, state in stale:
-                self._counts["done"] -= state == PageState.DONE
-                self._repair(turn, host)
+            self._repair_all("template = ? AND tier = ?", template, lower)
+
+    def _repair_all(self, condition: str, *parameters: object) -> None:
+        sql = f"SELECT turn, host, state FROM pages WHERE {condition}"
+        stale = self._db.query(f"{sql} AND state IN ('done', 'duplicate')", *parameters)
+        for turn, host, state in stale:
+            self._counts["done"] -= state == PageState.DONE
+            self._repair(turn, host)
 
     def _verdict(self, template: int) -> Tier:
         return self._verdicts.get(template, Tier.HTTP)
 
     def _repair(self, turn: int, host: str) -> None:
-        """Queue a page again for a higher tier. Its incomplete records go at once."""
+        """Queue a page again. Its incomplete records go at once."""
         if self._refresh:  # They are needed to tell what has changed.
             self._db.write(f"{revisits.REVISIT} WHERE turn = ? AND state != 'leased'", turn)
         else:

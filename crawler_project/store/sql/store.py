@@ -8,13 +8,13 @@ from functools import partial
 from typing import TypeVar
 
 from crawler_project.reasons import Reason
-from crawler_project.store.notes import NoteUpdates
-from crawler_project.store.sql.commit import REVERSIBLE, write_notes
+from crawler_project.store.notes import PRESUMED, UNPROVEN, NoteUpdates
+from crawler_project.store.sql.commit import REVERSIBLE, BatchCommit, write_notes
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
 from crawler_project.store.sql.reader import SqlReader
 from crawler_project.store.sql.records import taken_keys, write_records
 from crawler_project.store.sql.revisits import REVISIT, remove_unlinked, requeue_for_free_keys
-from crawler_project.store.values import HostBacklog, PageRecords, PageState
+from crawler_project.store.values import CommitBatch, HostBacklog, PageRecords, PageState
 
 T = TypeVar("T")
 TransactionStep = Callable[[Callable[[SqlTransaction], None]], Awaitable[None]]
@@ -94,6 +94,10 @@ class SqlStore(SqlReader):
         return await self._requeue(self._requeue_deferred)
 
     def _requeue_deferred(self, db: SqlTransaction) -> int:
+        undecided = {key for (key,) in db.query("SELECT id FROM templates WHERE tier IS NULL")}
+        unproven = (undecided | _noted(db, PRESUMED)) & _noted(db, UNPROVEN)
+        repaired = _repair_templates(db, unproven) if unproven else 0
+        write_notes(db, {PRESUMED.note(str(key)): True for key in undecided - unproven})
         lost = db.change(
             f"""{_REQUEUE} WHERE turn IN (
                 SELECT min(turn) FROM pages WHERE state = 'done'
@@ -103,7 +107,7 @@ class SqlStore(SqlReader):
         db.write("UPDATE templates SET tier = 'http' WHERE tier IS NULL")
         db.write("UPDATE counts SET value = value - ? WHERE name = 'done'", lost)
         suspect = "SELECT turn FROM pages WHERE state = 'suspect' LIMIT 1"
-        return lost or db.change(f"{_REQUEUE} WHERE turn = ({suspect})")
+        return repaired + lost or db.change(f"{_REQUEUE} WHERE turn = ({suspect})")
 
     async def requeue_within_depth(self, depths: Mapping[int, int]) -> int:
         levels = defaultdict(list)
@@ -127,6 +131,19 @@ class SqlStore(SqlReader):
                     group = {}
             await step(partial(_write_group, group))
             await step(lambda db: write_notes(db, notes))
+
+
+def _noted(db: SqlTransaction, kind: str) -> set[int]:
+    return {int(key) for (key,) in db.query("SELECT key FROM notes WHERE kind = ?", kind)}
+
+
+def _repair_templates(db: SqlTransaction, templates: set[int]) -> int:
+    """Queue again the pages that went by audits which came to nothing, so that they are flagged."""
+    sql = f"SELECT id FROM pages WHERE template {AMONG} AND tier = 'http' AND state = 'done'"
+    pages = {page for (page,) in db.query(sql, listed(templates))}
+    notes: NoteUpdates = {PRESUMED.note(str(key)): None for key in templates}
+    BatchCommit(db, None).apply(CommitBatch(repairs=pages, notes=notes))
+    return len(pages)
 
 
 def _count_done(db: SqlTransaction) -> None:

@@ -23,6 +23,7 @@ from crawler_project.tiers.templates.state import SKIP_LIGHTPANDA_AFTER, Templat
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.verdict import Action
 from crawler_project.web.page import Page
+from crawler_project.web.routes import has_route
 from crawler_project.web.urls import host_of
 
 logger = logging.getLogger(__name__)
@@ -38,6 +39,8 @@ class AuditRecorder(Protocol):
     """Where the auditor's results become durable."""
 
     def record_verdict(self, template: int, tier: Tier) -> None: ...
+
+    def record_unproven(self, template: int, unproven: bool) -> None: ...
 
     def count(self, name: str) -> None: ...
 
@@ -70,6 +73,8 @@ class TemplateAuditor:
         """By id, the least recently used first."""
         self.min_tiers: dict[int, Tier] = {}
         """The templates that this job has promoted, and to which tier."""
+        self.unproven: set[int] = set()
+        """The templates whose audits of HTTP pages have all had a failed request."""
         self.max_waiting = 32
         """Pages that may wait for a verdict. The rest are committed as provisional."""
         self._renderer = renderer
@@ -137,15 +142,29 @@ class TemplateAuditor:
             return escalation
         if tier.rank < template.min_tier.rank:
             return Escalation(tier, Reason.TEMPLATE)  # It was promoted while this page waited.
-        if tier not in template.passed:
+        if tier in template.suspected and not routing.renderings.keys() - {tier}:
+            return Escalation(tier, Reason.FAILED_REQUEST, "an audit that had one found more")
+        if self._is_unproven(subject):
+            route.incomplete = Reason.FAILED_REQUEST
+        elif tier not in template.passed:
             route.provisional = bool(template.pending.get(tier))
             route.unaudited = not route.provisional
         return None
+
+    def _is_unproven(self, subject: _AuditSubject) -> bool:
+        _, template, _, tier = subject
+        return tier is Tier.HTTP and template.id in self.unproven and tier not in template.passed
 
     def _is_due(self, plan: AuditPlan, subject: _AuditSubject) -> bool:
         routing, template, page, tier = subject
         if any(other.rank > tier.rank for other in routing.renderings):
             return True  # It has been rendered already, so the audit is free.
+        higher = (other for other in Tier if other.rank > tier.rank)
+        usable = (not self._renderer.why_unusable(routing, other) for other in higher)
+        if tier is Tier.HTTP and has_route(page.url):
+            return any(usable)  # The server never saw the route, so no other page speaks for it.
+        if template.postpones_audit(tier):
+            return False
         seen, audits = template.seen[tier], template.audits[tier]
         if len(page.body) > _LARGE_BYTES and audits and tier is Tier.HTTP:
             markup = len(page.body) - sum(len(script.code) for script in scripts_of(page))
@@ -153,8 +172,7 @@ class TemplateAuditor:
                 return False  # A smaller page will serve as well, for a fraction of the work.
         placeholders = tier is not Tier.HTTP or bool(placeholders_of(page))
         wanted = plan.wants(seen=seen, audits=audits, tier=tier, placeholders=placeholders)
-        higher = (other for other in Tier if other.rank > tier.rank)
-        return wanted and any(not self._renderer.why_unusable(routing, other) for other in higher)
+        return wanted and any(usable)
 
     async def _await_verdict(self, subject: _AuditSubject) -> None:
         """Wait for the audits under way, which spares the site a second request after a miss."""
@@ -179,7 +197,18 @@ class TemplateAuditor:
             if conclusive:
                 plan.learn(miss is not None)
                 self._conclude(subject, miss)
+            elif subject.routing.failed_request:
+                plan.refund()
+                self._take_back(subject, miss)
             return miss
+
+    def _take_back(self, subject: _AuditSubject, miss: str | None) -> None:
+        """The audit counts for nothing, and the pages that relied on it are unproven."""
+        _, template, _, tier = subject
+        template.fail_audit(tier, missed=miss is not None)
+        if tier is Tier.HTTP and tier not in template.passed and template.id not in self.unproven:
+            self.unproven.add(template.id)
+            self._recorder.record_unproven(template.id, True)
 
     async def _examine(self, subject: _AuditSubject) -> tuple[bool, str | None]:
         """Whether the audit says anything of other pages, and why this one needs a higher tier."""
@@ -188,8 +217,10 @@ class TemplateAuditor:
         if last and not compared and last.page.url != subject.page.url:
             # What is wrong with the page that it leads to is the router's to find.
             return False, f"a script leads to {last.page.url}"
-        if last and not miss and last.failed_request:
-            subject.routing.route.incomplete, compared = Reason.FAILED_REQUEST, False
+        if subject.routing.failed_request:
+            if not miss:
+                subject.routing.route.incomplete = Reason.FAILED_REQUEST
+            return False, miss
         return compared, miss
 
     @asynccontextmanager
@@ -204,6 +235,8 @@ class TemplateAuditor:
             yield
             if routing.scripts is not None:
                 await family.learn(page, template.id, routing.scripts)
+            elif routing.failed_request:
+                self._families.forget(template.family)
         finally:
             family.scripts_read.set()
 
@@ -218,7 +251,7 @@ class TemplateAuditor:
                 return True, miss
         if heavy := await self._reference(routing, Tier.CHROMIUM):
             miss = routing.context.missed(page, heavy.page)
-            if light and not miss:
+            if light and not miss and not (light.failed_request or heavy.failed_request):
                 template.harmless_gaps.update(light.gaps.keys())
             return True, miss
         return light is not None, None
@@ -226,7 +259,10 @@ class TemplateAuditor:
     def _conclude(self, subject: _AuditSubject, miss: str | None) -> None:
         """Promote the template after a miss. Otherwise forget any higher tier that was recalled."""
         routing, template, _, tier = subject
-        template.passed.add(tier)
+        template.pass_audit(tier)
+        if tier is Tier.HTTP and template.id in self.unproven:
+            self.unproven.remove(template.id)
+            self._recorder.record_unproven(template.id, False)
         self._count(miss)
         if miss and tier.above:
             if template.min_tier.rank <= tier.rank:
@@ -250,7 +286,7 @@ class TemplateAuditor:
             return None
         mounts = family.mounts
         if routing.renderings:
-            if routing.last_rendering:
+            if routing.last_rendering and not routing.failed_request:
                 mounts.learn(page, missed=False)
             return None
         if mounts.need_audit(page) and plan.has_surplus:
@@ -260,7 +296,8 @@ class TemplateAuditor:
                 if mounts.need_audit(page) and plan.has_surplus:
                     plan.spend()
                     conclusive, miss = await self._examine(subject)
-                    mounts.learn(page, missed=conclusive and bool(miss))
+                    if not routing.failed_request:
+                        mounts.learn(page, missed=conclusive and bool(miss))
                     if conclusive:
                         self._count(miss)
                     if miss:
@@ -279,9 +316,12 @@ class TemplateAuditor:
         gap = next((gap for gap in suspects if gap in _SILENT_GAPS), suspects[0])
         heavy = await self._reference(routing, Tier.CHROMIUM)
         if heavy and not routing.context.missed(page, heavy.page):
-            template.harmless_gaps.update(suspects)
+            if routing.failed_request:
+                routing.route.incomplete = Reason.FAILED_REQUEST
+            else:
+                template.harmless_gaps.update(suspects)
             return None
-        if heavy:
+        if heavy and not routing.failed_request:
             template.harmful_gaps.add(gap)
         return Escalation(tier, gap, gaps[gap]) if heavy or gap in _SILENT_GAPS else None
 
@@ -314,3 +354,6 @@ class ProbeAuditor(TemplateAuditor):
 
     def _conclude(self, subject: _AuditSubject, miss: str | None) -> None:
         subject.template.passed.add(subject.tier)
+
+    def _take_back(self, subject: _AuditSubject, miss: str | None) -> None:
+        pass

@@ -96,6 +96,9 @@ class TemplateFamilyCache:
             self._families.popitem(last=False)
         return family
 
+    def forget(self, key: int) -> None:
+        self._families.pop(key, None)
+
 
 class MountPoints:
     """The ids that a family's scripts look up, and that only some of its pages have.

@@ -57,6 +57,9 @@ class AuditPlan:
     def spend(self) -> None:
         self.credit -= 1
 
+    def refund(self) -> None:
+        self.credit += 1
+
     def learn(self, missed: bool) -> None:
         """Take the result of an audit. A miss earns more audits."""
         if missed:

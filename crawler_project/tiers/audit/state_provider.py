@@ -45,6 +45,10 @@ class TemplateStateProvider:
         template, tier = key.split()
         self.auditor.promote(int(template), Tier(tier))
 
+    def apply_unproven(self, key: str, unproven: bool | None) -> None:
+        """Take up what an earlier run or another worker has stored of a template's audits."""
+        (self.auditor.unproven.add if unproven else self.auditor.unproven.discard)(int(key))
+
 
 def _as_json(state: TemplateState) -> dict[str, Any]:
     return {

@@ -65,6 +65,8 @@ _OF_COUNTERS = _FILLER | frozenset(
     request right shoppers so total trace users""".split()  # noqa: SIM905
 )
 _SHORT_LINE = 80
+# A heading has one, and its copy in a table of contents does not.
+_PERMALINK_MARKS = " \u200b#¶§🔗"
 # One or two new times are clocks, and more are a timetable.
 _CLOCKS = 2
 
@@ -74,10 +76,12 @@ def new_content(old: str, new: str) -> list[str]:
     old_lines, new_lines = Counter(old.splitlines()), Counter(new.splitlines())
     gone = list((old_lines - new_lines).elements())
     # Scripts copy headings and menus about, but a second "In stock" is about a second product.
+    known = {line.strip(_PERMALINK_MARKS) for line in old_lines}
     added = [
         line
         for line in (new_lines - old_lines).elements()
-        if line not in old_lines or (len(line) < _SHORT_LINE and FACT.search(line))
+        if line.strip(_PERMALINK_MARKS) not in known
+        or (len(line) < _SHORT_LINE and FACT.search(line))
     ]
     spare = Counter(word for line in gone for word in _words(line))
     found = []

@@ -11,6 +11,7 @@ from crawler_project.tiers.tier import Tier
 
 SKIP_LIGHTPANDA_AFTER = 3
 _RETRY_EVERY = 16
+_FAILED_AUDITS = 3
 
 
 @dataclass(eq=False, slots=True)
@@ -30,6 +31,10 @@ class TemplateState:
     """The tiers that have been through an audit."""
     pending: dict[Tier, set[asyncio.Future[None]]] = field(default_factory=dict)
     """The audits that are under way."""
+    failed_audits: Counter[Tier] = field(default_factory=Counter)
+    """Audits in a row that proved nothing, because a script or a request for data failed."""
+    suspected: set[Tier] = field(default_factory=set)
+    """The tiers whose last audit was one of those, and still found more."""
     lightpanda_misses: int = 0
     """Pages in a row that Lightpanda did not give whole."""
     lightpanda_skips: int = 0
@@ -48,6 +53,25 @@ class TemplateState:
         finally:
             self.pending[tier].discard(done)
             done.set_result(None)
+
+    def fail_audit(self, tier: Tier, *, missed: bool) -> None:
+        """Take back an audit in which a request failed."""
+        self.audits[tier] -= 1
+        self.failed_audits[tier] += 1
+        (self.suspected.add if missed else self.suspected.discard)(tier)
+
+    def pass_audit(self, tier: Tier) -> None:
+        """Note an audit that was conclusive, whatever it found."""
+        self.passed.add(tier)
+        self.failed_audits.pop(tier, None)
+        self.suspected.discard(tier)
+
+    def postpones_audit(self, tier: Tier) -> bool:
+        """While its audits keep failing, only one page in 16 is tried, and one at a time."""
+        failed = self.failed_audits[tier]
+        if failed and self.pending.get(tier):
+            return True
+        return failed >= _FAILED_AUDITS and self.seen[tier] % _RETRY_EVERY != 0
 
     def suspect_gaps(self, gaps: Iterable[Reason], proofs: int) -> list[Reason]:
         """Those that have cost content, or have proved harmless fewer than ``proofs`` times."""

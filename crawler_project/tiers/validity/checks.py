@@ -22,9 +22,10 @@ _ACCEPT = Verdict(Action.ACCEPT)
 _TRANSIENT_STATUSES = frozenset({408, 425, 429, *range(500, 600)})
 
 
-def judge(evidence: Evidence, extra: Sequence[Check] = ()) -> Verdict:
-    """The verdict on a page. The ``extra`` checks see only HTML that came with a 2xx status."""
-    for check in (_bot_wall, _status, _not_html, *extra, _required, _scriptless, _shell):
+def judge(evidence: Evidence, extra: Sequence[Check] = (), *, any_status: bool = False) -> Verdict:
+    """The verdict on a page. The ``extra`` checks see only HTML whose status has passed."""
+    first = (_bot_wall,) if any_status else (_bot_wall, _status)
+    for check in (*first, _not_html, *extra, _required, _scriptless, _shell):
         if verdict := check(evidence):
             return verdict
     return _ACCEPT

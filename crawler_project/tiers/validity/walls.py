@@ -18,12 +18,14 @@ _STUB_BYTES = 4096
 @dataclass(frozen=True, kw_only=True)
 class _WallVendor:
     name: str
-    elements: str
+    elements: str = ""
     """A selector for what only a wall has."""
-    code: str
+    code: str = ""
     """A pattern for the address or text of a script that only a wall runs."""
-    words: str
+    words: str = ""
     """A pattern for what a wall says. It counts only on a refusal that bears a ``trace``."""
+    notice: str = ""
+    """A pattern for how a wall's title and text begin. With a ``trace`` it counts at any status."""
     trace: str
     """A pattern for any sign of the vendor, in the headers or the markup."""
 
@@ -57,7 +59,8 @@ _VENDORS = (
     _WallVendor(
         name="akamai",
         elements="#sec-if-cpt-container, #sec-cpt-if, iframe[src*='/_sec/cp_challenge/']",
-        code=r"/_sec/cp_challenge/|/_sec/verify\?provider=interstitial",
+        # The script under /_sec/cp_challenge/ is also on ordinary pages, to challenge their XHRs.
+        code=r"/_sec/verify\?provider=interstitial",
         words=r"access denied.*(reference\s*#|permission to access.*on this server)",
         trace=r"akamaighost|edgesuite|reference(\s|&#32;)*(#|&#35;)\d+(\.|&#46;)[\da-f]+",
     ),
@@ -83,6 +86,28 @@ _VENDORS = (
         words=r"making sure you.re not a bot",
         trace=r"anubis",
     ),
+    _WallVendor(
+        name="siteground",
+        elements="meta[http-equiv][content*='/.well-known/sgcaptcha/']",
+        code=r"\bsgchallenge\s*=",
+        notice=r"robot challenge screen",
+        trace=r"sg-?captcha",
+    ),
+    # Scripts under /_fs-ch- are also embedded in ordinary pages.
+    _WallVendor(name="fastly", notice=r"client challenge\b", trace=r"_fs[-_]ch[-_]"),
+    _WallVendor(
+        name="f5",
+        notice=r"(request rejected )?the requested url was rejected"
+        r"|this question is for testing whether you are a human"
+        r"|please enable javascript to view the page content",
+        trace=r"support id",
+    ),
+    _WallVendor(
+        name="vercel",
+        code=r"/\.well-known/vercel/security/",
+        notice=r"vercel security checkpoint",
+        trace=r"x-vercel-(mitigated|challenge)|/vercel/security/|verifying your browser",
+    ),
 )
 _CAPTCHA = ".cf-turnstile, .g-recaptcha, .h-captcha"
 _ASKS_FOR_PROOF = re.compile(
@@ -91,7 +116,10 @@ _ASKS_FOR_PROOF = re.compile(
 _DECLARATIONS = (
     ("cf-mitigated", ("challenge",), "cloudflare"),
     ("x-amzn-waf-action", ("challenge", "captcha"), "aws-waf"),
+    ("sg-captcha", ("challenge",), "siteground"),
+    ("x-vercel-mitigated", ("challenge",), "vercel"),
 )
+_CONSENT_FORM = "form[action*='//consent.google.'], form[action*='//consent.youtube.']"
 
 
 def wall(page: Page) -> str | None:
@@ -102,12 +130,23 @@ def wall(page: Page) -> str | None:
         for header, values, name in _DECLARATIONS:
             if page.headers.get(header, "").lower() in values:
                 return name
-    if not refused and not _could_be_interstitial(page):
+    if _is_consent_page(page):
+        return "google-consent"
+    if not refused and not could_be_interstitial(page):
         return None
+    said = _said(page)
     for vendor in _VENDORS:
-        if _has_markup(page, vendor) or (refused and _has_words(page, vendor)):
+        if _has_markup(page, vendor) or _has_words(page, vendor, said, refused=refused):
             return vendor.name
     return "captcha" if page.is_html and _is_only_a_captcha(page) else None
+
+
+def _is_consent_page(page: Page) -> bool:
+    """It is long, unlike other walls. The same form also lies over whole pages of results."""
+    if not (page.is_html and b"//consent." in page.body):
+        return False
+    tree = page.tree
+    return bool(tree.css_first(_CONSENT_FORM)) and not tree.css_first("[name=q], #search, article")
 
 
 def _is_only_a_captcha(page: Page) -> bool:
@@ -118,7 +157,8 @@ def _is_only_a_captcha(page: Page) -> bool:
     return bool(_ASKS_FOR_PROOF.search(f"{page.title} {leading_text(tree.body)}"))
 
 
-def _could_be_interstitial(page: Page) -> bool:
+def could_be_interstitial(page: Page) -> bool:
+    """Whether the page is short enough to be a wall. A large one without scripts is not parsed."""
     if not page.is_html or (len(page.body) > _STUB_BYTES and not has_scripts(page)):
         return False
     return len(main_text(page)) < ENOUGH_CHARS
@@ -127,16 +167,20 @@ def _could_be_interstitial(page: Page) -> bool:
 def _has_markup(page: Page, vendor: _WallVendor) -> bool:
     if not page.is_html:
         return False
-    if page.tree.css_first(vendor.elements):
+    if vendor.elements and page.tree.css_first(vendor.elements):
         return True
-    return any(re.search(vendor.code, src or code, re.S) for src, code in scripts_of(page))
+    scripts = scripts_of(page) if vendor.code else ()
+    return any(re.search(vendor.code, src or code, re.S) for src, code in scripts)
 
 
-def _has_words(page: Page, vendor: _WallVendor) -> bool:
+def _said(page: Page) -> str:
     if page.is_html:
-        said = f"{page.title or ''} {leading_text(page.tree.body)}".strip()
-    else:
-        said = page.body[:_STUB_BYTES].decode(errors="replace")
-    if not re.search(vendor.words, said, re.I):
+        return f"{page.title or ''} {leading_text(page.tree.body)}".strip()
+    return page.body[:_STUB_BYTES].decode(errors="replace")
+
+
+def _has_words(page: Page, vendor: _WallVendor, said: str, *, refused: bool) -> bool:
+    is_notice = vendor.notice and re.match(vendor.notice, said, re.I)
+    if not (is_notice or (refused and vendor.words and re.search(vendor.words, said, re.I))):
         return False
     return bool(re.search(vendor.trace, f"{dict(page.headers)} {page.text}", re.I))

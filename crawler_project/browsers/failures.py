@@ -1,0 +1,107 @@
+"""Which of a page's scripts and requests for data failed, and whether another try may help."""
+
+import re
+import time
+from dataclasses import dataclass, field
+
+from crawler_project.browsers.cdp import Message
+from crawler_project.web.retry_after import retry_after
+
+_KINDS = {"Fetch", "Script", "XHR"}
+# 501 and 505 say what the server cannot do at any time.
+_TRANSIENT_STATUSES = {408, 425, 429, *range(500, 600)} - {501, 505}
+# The browser's own rules and a bad certificate give the same answer every time. A CORS error is
+# not among them: a gateway's 502 has no CORS headers, and Lightpanda reports only that.
+_LASTING_ERROR = re.compile(r"blocked_by|cert|peerfailed|unsafe|redirect|abort", re.I)
+_TELEMETRY = re.compile(
+    r"/(?:analytics|beacon|collect|envelope|logs?|metrics|rum|telemetry|track(?:ing)?)/?$"
+)
+
+
+@dataclass(frozen=True)
+class RequestFailure:
+    """A script, a module or a request for data that did not arrive."""
+
+    address: str
+    """Its URL without the query, which may hold a key."""
+    cause: str
+    transient: bool = False
+    status: int | None = None
+    retry_after: float | None = None
+
+    @property
+    def is_throttling(self) -> bool:
+        """Whether the site asks for fewer requests. A bare 503 may be one broken endpoint's."""
+        return self.status == 429 or bool(self.retry_after)
+
+    def __str__(self) -> str:
+        return f"{self.address}: {self.cause}"
+
+
+@dataclass
+class _Exchange:
+    url: str
+    status: int | None = None
+    headers: dict[str, str] = field(default_factory=dict)
+    error: str = ""
+
+    @property
+    def failure(self) -> RequestFailure | None:
+        address = self.url.partition("?")[0]
+        if self.status and self.status >= 400:
+            headers = {name.lower(): value for name, value in self.headers.items()}
+            asked = retry_after(headers.get("retry-after", ""), time.time(), headers.get("date"))
+            transient = self.status in _TRANSIENT_STATUSES
+            return RequestFailure(address, f"HTTP {self.status}", transient, self.status, asked)
+        if self.error:
+            is_withheld = self.status is not None and self.error == "net::ERR_FAILED"
+            is_lasting = is_withheld or _LASTING_ERROR.search(self.error)
+            return RequestFailure(address, self.error, transient=not is_lasting)
+        return None
+
+
+class FailureLog:
+    """Follows the main frame's scripts and requests for data, through the ``Network`` events."""
+
+    def __init__(self, frame: str) -> None:
+        self._frame = frame
+        self._exchanges: dict[str, _Exchange] = {}
+
+    def sent(self, event: Message) -> None:
+        request = event["request"]
+        if event.get("frameId") != self._frame or event.get("type") not in _KINDS:
+            return
+        is_report = request.get("method") == "POST" and _TELEMETRY.search(
+            request["url"].partition("?")[0]
+        )
+        if request["url"].startswith("http") and not is_report:
+            self._exchanges[event["requestId"]] = _Exchange(request["url"])
+
+    def answered(self, event: Message) -> None:
+        if exchange := self._exchanges.get(event["requestId"]):
+            exchange.status = event["response"]["status"]
+            exchange.headers = event["response"].get("headers", {})
+
+    def answered_on_wire(self, event: Message) -> None:
+        """Chromium hides from the page a reply that fails CORS, but reports it here."""
+        exchange = self._exchanges.get(event["requestId"])
+        if exchange and (exchange.status is None or event["statusCode"] >= 400):
+            exchange.status, exchange.headers = event["statusCode"], event.get("headers", {})
+
+    def failed(self, event: Message) -> None:
+        exchange = self._exchanges.get(event["requestId"])
+        if exchange and not event.get("canceled") and not event.get("blockedReason"):
+            exchange.error = event.get("errorText", "")
+
+    @property
+    def failures(self) -> list[RequestFailure]:
+        """Those of the URLs that have not been served since."""
+        ended = (one for one in self._exchanges.values() if one.status or one.error)
+        latest = {one.url: one for one in ended}
+        return [failure for one in latest.values() if (failure := one.failure)]
+
+    @property
+    def served(self) -> frozenset[str]:
+        """The addresses that answered every request well."""
+        answered = {one.url.partition("?")[0] for one in self._exchanges.values() if one.status}
+        return frozenset(answered - {failure.address for failure in self.failures})
