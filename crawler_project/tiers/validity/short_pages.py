@@ -73,8 +73,8 @@ def _shown(page: Page) -> list[LexborNode]:
 
 def _is_bare(page: Page) -> bool:
     anchors = page.elements["a"]
-    if len(anchors) > _MAX_LINKS:
-        return False
+    if not _MAX_OWN_LINKS < len(anchors) <= _MAX_LINKS:
+        return len(anchors) <= _MAX_OWN_LINKS
     urls = {resolve(page.url, anchor.attrs.sget("href")) for anchor in anchors} - {page.url}
     return sum(host_of(url or "") == host_of(page.url) for url in urls) <= _MAX_OWN_LINKS
 

@@ -119,6 +119,9 @@ _DECLARATIONS = (
     ("sg-captcha", ("challenge",), "siteground"),
     ("x-vercel-mitigated", ("challenge",), "vercel"),
 )
+_ANY_ELEMENT = ", ".join([_CAPTCHA, *(vendor.elements for vendor in _VENDORS if vendor.elements)])
+_ANY_CODE = re.compile("|".join(vendor.code for vendor in _VENDORS if vendor.code), re.S)
+_ANY_NOTICE = re.compile("|".join(vendor.notice for vendor in _VENDORS if vendor.notice), re.I)
 _CONSENT_FORM = "form[action*='//consent.google.'], form[action*='//consent.youtube.']"
 
 
@@ -134,11 +137,21 @@ def wall(page: Page) -> str | None:
         return "google-consent"
     if not refused and not could_be_interstitial(page):
         return None
+    if not (refused or _has_any_sign(page)):
+        return None
     said = _said(page)
     for vendor in _VENDORS:
         if _has_markup(page, vendor) or _has_words(page, vendor, said, refused=refused):
             return vendor.name
     return "captcha" if page.is_html and _is_only_a_captcha(page) else None
+
+
+def _has_any_sign(page: Page) -> bool:
+    """One pass for all vendors, which is all that an ordinary short page costs."""
+    if _ANY_NOTICE.match(f"{page.title or ''} {main_text(page)}".strip()):
+        return True
+    in_code = any(_ANY_CODE.search(src or code) for src, code in scripts_of(page))
+    return in_code or page.tree.css_first(_ANY_ELEMENT) is not None
 
 
 def _is_consent_page(page: Page) -> bool:
