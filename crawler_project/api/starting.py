@@ -35,6 +35,17 @@ def scrape(
     **options: Any,
 ) -> Record:
     """One page's record. Raises ``ScrapeError`` if it gives none. No job is left behind."""
+    return scrape_within(None, url, options, proxies, settings)
+
+
+def scrape_within(
+    timeout: float | None,
+    url: str,
+    options: Mapping[str, Any],
+    proxies: str | Iterable[str] = (),
+    settings: Mapping[str, Any] | None = None,
+) -> Record:
+    """``scrape``, which raises ``TimeoutError`` after so many seconds."""
     arguments: dict[str, Any] = {"keep_pages": False} | plain(options) | {"url": [url]}
     given = plain(settings or {}) | {"TIERCRAWL_PASSING": True}
     checked = _checked(arguments, given)
@@ -47,7 +58,7 @@ def scrape(
         crawl(spider="batch", job_dir=folder, proxies=proxies, settings=given, **arguments) as job,
     ):
         with suppress(NothingFetchedError):
-            job.wait()
+            job.wait(timeout)
         for record in list(job.records()):
             return record
         for failure in list(job.failures(everything=True)):

@@ -19,6 +19,7 @@ _MODULES = {
     **dict.fromkeys(("search", "related"), "search"),
     "remove": "jobs",
     "infer": "infer",
+    "mcp": "mcp",
     **dict.fromkeys(("install", "doctor", "demo", "schema", "completion"), "installation"),
 }
 

@@ -9,7 +9,7 @@ from functools import partial
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler_project.errors import PageError
+from crawler_project.errors import PageError, StoreError, UnsentError
 from crawler_project.frontier.buffer import StoreBuffer
 from crawler_project.frontier.failures import THROTTLING, wait_asked_by
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
@@ -20,6 +20,7 @@ from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.network.guard import guard_of
 from crawler_project.network.responses import page_of
+from crawler_project.network.shared_throttle import SharedThrottle
 from crawler_project.reasons import Reason
 from crawler_project.store.interface import NoteReader
 from crawler_project.store.notes import ANSWERING_ORIGINS, PAUSES, ZONES
@@ -46,9 +47,12 @@ class RequestDispatcher:
         self._buffer = buffer
         self._changed = changed
         self._guard = guard_of(crawler)
+        self._shared = SharedThrottle() if job.options.politeness.shared else None
         remember = partial(buffer.set_note, ANSWERING_ORIGINS)
         self._reachability = ReachabilityMonitor(job, self._guard, remember)
-        self._robots = RobotsFetcher(crawler, hosts, self._reachability, self._redirected, changed)
+        self._robots = RobotsFetcher(
+            crawler, hosts, self._reachability, self._redirected, changed, self._share_pause
+        )
 
     async def open(self, store: NoteReader) -> None:
         """Restore what earlier runs learnt: private networks, answering origins and pauses."""
@@ -96,6 +100,8 @@ class RequestDispatcher:
             now, url = time.monotonic(), host.head.request.url
             origin = host.origin(url)
             refusal = origin.closed if origin.closed_until > now else None
+            if self._shared and not refusal and self._waits_for_other_jobs(host, self._shared):
+                continue
             obeys = url.startswith("http") and not host.head.request.meta.get("dont_obey_robotstxt")
             if refusal is None and obeys and self._robots.is_due(origin):
                 self._robots.fetch(host)
@@ -115,11 +121,31 @@ class RequestDispatcher:
             return visit, refusal
         return None
 
+    def _waits_for_other_jobs(self, host: HostQueue, shared: SharedThrottle) -> bool:
+        try:
+            wait = shared.wait_to_book(host.name)
+        except StoreError as error:
+            self._job.fail(error)
+            wait = 1
+        if wait:
+            host.throttle.pause(time.monotonic() + wait, "another job")
+            self._hosts.reschedule(host)
+        return wait > 0
+
+    def _share_pause(self, host: HostQueue, asked: float | None) -> None:
+        if self._shared:
+            seconds = max(asked or 0, host.throttle.paused_until - time.monotonic())
+            self._shared.pause(host.name, min(seconds, self._job.options.limits.retry_after))
+
     async def wait_to_write(self, url: str) -> None:
         """Wait until a connected request may be written within its host's rate."""
         host = self._hosts[host_of(url)]
         if host.throttle.floor and (wait := host.throttle.wait_to_write(time.monotonic())):
             await asyncio.sleep(wait)
+        if self._shared:
+            await asyncio.sleep(self._shared.book(host.name, host.throttle.floor))
+            if self._shared.pause_left(host.name):
+                raise UnsentError(Reason.HTTP_STATUS, "the host asks for a pause", transient=True)
         self._buffer.check_lease(host)
 
     def record_reply(self, visit: PageVisit, response: Response) -> None:
@@ -149,6 +175,7 @@ class RequestDispatcher:
             return
         error = PageError(Reason.HTTP_STATUS, f"HTTP {page.status}")
         self._reachability.record_throttling(host, page.url, error, asked, visit.sent_at)
+        self._share_pause(host, asked)
         if asked and asked <= self._job.options.limits.retry_after:
             self._buffer.set_note(PAUSES.note(host.name), time.time() + asked)
         self._end_download(visit, host)
@@ -196,6 +223,8 @@ class RequestDispatcher:
         host.blockers += is_limited
         try:
             await self._wait_for_slot(url)
+            if self._shared:
+                await asyncio.sleep(self._shared.book(host.name, host.throttle.floor))
             self._buffer.check_lease(host)
             yield
         finally:

@@ -55,12 +55,22 @@ def _unwrapped(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
 
 
 class AddressGuard:
-    """Resolves host names, and refuses non-public addresses unless the job's seeds are there."""
+    """Resolves host names, and refuses non-public addresses unless the job's seeds are there.
 
-    def __init__(self, allow_private: bool = False, resolver: Resolver | None = None) -> None:
+    With ``public_only`` it refuses them even then.
+    """
+
+    def __init__(
+        self,
+        allow_private: bool = False,
+        resolver: Resolver | None = None,
+        *,
+        public_only: bool = False,
+    ) -> None:
         self.opened: Callable[[str], None] = lambda zone: None
         """Is told of each network that a seed turns out to be in."""
         self._allow_private = allow_private
+        self._public_only = public_only
         self._resolver = resolver or _SystemResolver()
         self._seeds = _NameSet()
         self._open_zones: set[str | None] = {None}
@@ -75,7 +85,7 @@ class AddressGuard:
 
     def open_zones(self, zones: Iterable[str | None]) -> None:
         for zone in zones:
-            if zone and zone not in self._open_zones:
+            if zone and zone not in self._open_zones and not self._public_only:
                 self._open_zones.add(zone)
                 self.opened(zone)
 
@@ -92,19 +102,24 @@ class AddressGuard:
             self.open_zones(map(zone_of, addresses))
         if allowed := [address for address in addresses if zone_of(address) in self._open_zones]:
             return allowed
+        if self._public_only:  # Whoever chose the URL is not to learn the address.
+            raise PageError(Reason.PRIVATE_ADDRESS, f"{name} is not public (http.public_only)")
         raise PageError(
             Reason.PRIVATE_ADDRESS,
             f"{name} is at {addresses[0]}, which is not public, and no seed of the job is there",
         )
 
     async def screen(self, hostname: str, port: int) -> None:
-        """Check a host that a proxy will connect to. The proxy may know names that we do not."""
+        """Check a host that a proxy will connect to.
+
+        The proxy may know names that we do not. Only ``public_only`` refuses those.
+        """
         if self._allow_private:
             return
         try:
             await self.resolve(hostname, port)
         except PageError as error:
-            if error.reason is not Reason.DNS:
+            if error.reason is not Reason.DNS or self._public_only:
                 raise
 
     async def is_resolvable(self, hostname: str) -> bool:
@@ -210,4 +225,5 @@ def guard_of(crawler: Crawler) -> AddressGuard:
 
 
 def _new_guard(crawler: Crawler) -> AddressGuard:
-    return AddressGuard(allow_private=JobRun.of(crawler).options.http.allow_private)
+    http = JobRun.of(crawler).options.http
+    return AddressGuard(http.allow_private, public_only=http.public_only)

@@ -55,3 +55,12 @@ def test_the_guard_can_be_lifted(internet, inside):
         site.url(): "private_address"
     }
     assert internet.crawl("batch", url=site.url(), http__allow_private=True).records
+
+
+def test_public_only_trusts_no_seed_and_holds_on_a_resume(internet, inside):
+    seeds = f"{inside.url()} http://127.0.0.1:{inside.server_port}/"
+    run = internet.crawl("batch", url=seeds, http__public_only=True, status=1)
+    assert list(reasons(run).values()) == ["private_address"] * 2
+    internet.tiercrawl("resume", "job", "--retry-failed", status=1)
+    assert "http.public_only" in internet.crawl("batch", url=seeds, status=2).stderr
+    assert not inside.hits

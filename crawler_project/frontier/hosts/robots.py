@@ -45,6 +45,7 @@ class RobotsFetcher:
         reachability: ReachabilityMonitor,
         wait_for_host: Callable[[str], AbstractAsyncContextManager[None]],
         changed: Callable[[], None],
+        share_pause: Callable[[HostQueue, float | None], None],
     ) -> None:
         self.fetches: set[asyncio.Task[None]] = set()
         self._crawler = crawler
@@ -54,6 +55,7 @@ class RobotsFetcher:
         self._reachability = reachability
         self._wait_for_host = wait_for_host
         self._changed = changed
+        self._share_pause = share_pause
         if not self._options.politeness.obey_robots:
             logger.warning("robots.txt is being ignored. Make sure that the sites allow this.")
 
@@ -148,6 +150,7 @@ class RobotsFetcher:
         else:
             wait = max(asked or 0, backoff(origin.failures))
             host.throttle.pause(now + wait, f"robots.txt: {cause}")
+        self._share_pause(host, asked)
 
 
 def _request(url: str, cause: Request) -> Request:

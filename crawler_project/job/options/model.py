@@ -227,6 +227,8 @@ class PolitenessOptions(OptionSection):
     """Give no record for a page that is marked `noindex`, but follow its links."""
     robots_ttl: Seconds = 86400
     """How long a robots.txt is kept."""
+    shared: bool = False
+    """Share each host's rate and pauses with this machine's other jobs that set this."""
 
 
 class ValidityOptions(OptionSection):
@@ -317,6 +319,14 @@ class HttpOptions(OptionSection):
     """The PEM file of a private certificate authority, trusted besides the usual ones."""
     allow_private: bool = False
     """Let pages lead the crawler to private and loopback addresses."""
+    public_only: Annotated[bool, FIXED] = False
+    """Refuse those addresses even for seeds and listed URLs, which you may not trust."""
+
+    @model_validator(mode="after")
+    def _has_one_guard(self) -> "HttpOptions":
+        if self.allow_private and self.public_only:
+            raise ValueError("allow_private and public_only contradict each other")
+        return self
 
 
 class SessionOptions(OptionSection):
