@@ -4,13 +4,12 @@ from selectolax.lexbor import LexborNode
 
 from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.web.page import Page
+from crawler_project.web.visibility import UNSEEN_TAGS, VisibilityRule
 
 ENOUGH_CHARS = 800
 """More text than any app shell or bot wall has."""
 
-UNSEEN = frozenset(
-    {"script", "style", "noscript", "svg", "iframe", "canvas", "template", "-comment"}
-)
+UNSEEN = UNSEEN_TAGS | {"svg"}
 BOILERPLATE = UNSEEN | {"header", "nav", "footer", "aside"}
 
 
@@ -22,9 +21,12 @@ def main_text(page: Page) -> str:
 
 def leading_text(root: LexborNode | None, skip: frozenset[str] = UNSEEN) -> str:
     """The text under ``root`` and outside the ``skip`` tags, up to about ``ENOUGH_CHARS``."""
+    if root is None:
+        return ""
+    visibility = VisibilityRule(root)
     parts: list[str] = []
     size = 0
-    pending = [root.first_child] if root else []
+    pending = [root.first_child]
     while pending and size <= ENOUGH_CHARS:
         if (node := pending.pop()) is None:
             continue
@@ -33,6 +35,6 @@ def leading_text(root: LexborNode | None, skip: frozenset[str] = UNSEEN) -> str:
             if words := (node.text_content or "").split():
                 parts.append(" ".join(words))
                 size += len(parts[-1]) + 1
-        elif tag not in skip and "hidden" not in node.attrs:
+        elif tag and tag not in skip and not visibility.hides(node):
             pending.append(node.first_child)
     return " ".join(parts)

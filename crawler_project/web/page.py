@@ -12,6 +12,7 @@ from w3lib.encoding import html_encoding, http_content_type_encoding, read_bom, 
 
 from crawler_project.web import media_types
 from crawler_project.web.directives import MetaRefresh, header_rules, parse_refresh, parse_rules
+from crawler_project.web.segments import has_pending_segment, mark_stand_in, place_segments
 from crawler_project.web.shadow import inline_shadow_roots
 from crawler_project.web.urls import resolve
 
@@ -20,9 +21,8 @@ MAX_REDIRECT_DELAY = 5
 
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
 _INDEXED_TAGS = ("a", "area", "base", "frame", "iframe", "link", "meta", "script")
+_OUT_OF_PLACE = re.compile(rb"<(template|noscript)")
 _MAY_REFRESH = re.compile(rb"-(?i:equiv\s*=\W*refresh)")
-# shadowrootmode from its rarest letter on, by which the regex engine skims a page.
-_SHADOW_ROOT = re.compile(rb"w(?:rootm|RootM)ode")
 
 _CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^<]*\brel\s*=\s*"?canonical', re.IGNORECASE)
 
@@ -93,11 +93,32 @@ class Page:
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
-        """Shared by every reader of the page, so never change it. Shadow roots are inlined."""
+        """Shared by every reader of the page, so never change it.
+
+        Shadow roots are inlined, and streamed segments are in their places.
+        """
         tree = LexborHTMLParser(self.utf8)
-        if _SHADOW_ROOT.search(self.utf8):
+        # lexbor cannot clone a tree whose doctype has a system identifier alone.
+        node = tree.root and tree.root.prev
+        while node is not None:
+            previous, node = node, node.prev
+            previous.decompose(recursive=False)
+        if b"template" in self._special_tags:
             inline_shadow_roots(tree)
+            place_segments(tree)
+        if not self.rendered and b"noscript" in self._special_tags:
+            mark_stand_in(tree)
         return tree
+
+    @cached_property
+    def _special_tags(self) -> set[bytes]:
+        """Found in the bytes, which is quicker than asking the tree."""
+        return set(_OUT_OF_PLACE.findall(self.utf8))
+
+    @property
+    def lacks_segment(self) -> bool:
+        """Whether a part that the server was to stream never came."""
+        return b"template" in self._special_tags and has_pending_segment(self.tree)
 
     def mentions(self, pattern: re.Pattern[bytes]) -> bool:
         """False only if the body lacks ``pattern``, which lets the caller avoid parsing it.
@@ -134,8 +155,8 @@ class Page:
     @cached_property
     def relations(self) -> LinkRelations:
         canonical, alternates = None, {}
-        head = self.tree.head if self.is_html else None
-        for node in head.css("link[rel][href]") if head else ():
+        # Servers that stream write these into the body. Those in the head come first, and win.
+        for node in (link for link in self.elements["link"] if "href" in link.attrs):
             rel = node.attrs.sget("rel").lower().split()
             language = "alternate" in rel and node.attrs.sget("hreflang").strip()
             if language or ("canonical" in rel and not canonical):

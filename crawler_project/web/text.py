@@ -1,16 +1,15 @@
 """The text that a reader sees: a line for each block, with its white space collapsed."""
 
-import re
 from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
 from crawler_project.web.page import Page
+from crawler_project.web.visibility import UNSEEN_TAGS, VisibilityRule
 
 _INVISIBLE, _BLOCK, _PREFORMATTED, _CELL = "invisible", "block", "preformatted", "cell"
 _TAGS = {
-    _INVISIBLE: """script style template noscript head title desc metadata iframe noembed
-        noframes datalist rp audio video canvas annotation annotation-xml -comment""",
+    _INVISIBLE: " ".join(UNSEEN_TAGS),
     _BLOCK: """address article aside blockquote body br caption center dd details dialog dir
         div dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend
         li main menu nav ol optgroup option p search section summary table tr ul""",
@@ -20,14 +19,10 @@ _TAGS = {
 _LAYOUTS: dict[str | None, str] = {
     tag: layout for layout, tags in _TAGS.items() for tag in tags.split()
 }
-_HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 
 
 def visible_text(page: Page) -> str:
-    """The text of an HTML page, the whole of any other textual body, or else an empty string.
-
-    Style sheets are not consulted: only attributes hide an element.
-    """
+    """The text of an HTML page, the whole of any other textual body, or else an empty string."""
     if not page.is_html:
         return page.text if page.is_text else ""
     body = page.tree.body
@@ -47,7 +42,7 @@ def node_text(node: LexborNode) -> str:
 
 def _runs(root: LexborNode) -> Iterator[tuple[str, bool]]:
     """The text between block boundaries, each run with whether its white space is kept."""
-    hidden = _hidden(root)
+    hidden = {node.mem_id for node in VisibilityRule(root).hidden()}
     preformatted = int(_LAYOUTS.get(root.tag) is _PREFORMATTED)
     run: list[str] = []
     # Not recursion: unclosed tags nest deeper than Python's stack goes.
@@ -78,14 +73,3 @@ def _runs(root: LexborNode) -> Iterator[tuple[str, bool]]:
         if layout is _PREFORMATTED:
             preformatted += step
     yield "".join(run), preformatted > 0
-
-
-def _hidden(root: LexborNode) -> set[int]:
-    hidden = set()
-    for node in root.css("[hidden], [style]"):
-        attributes = node.attrs
-        # `until-found` marks a collapsed section, which a browser's own search looks into.
-        marked = "hidden" in attributes and attributes.sget("hidden") != "until-found"
-        if marked or _HIDING_STYLE.search(attributes.sget("style")):
-            hidden.add(node.mem_id)
-    return hidden

@@ -12,6 +12,7 @@ from crawler_project.tiers.audit.noise import denoise
 from crawler_project.tiers.audit.text_diff import MARKS, new_content
 from crawler_project.tiers.leading_text import main_text
 from crawler_project.web.page import Page
+from crawler_project.web.visibility import UNSEEN_TAGS, remove_hidden
 
 _TRACKING = re.compile(
     r"(?:utm_\w+|_\w*|[fg]b?clid|ref|t|ts|cb|rand\w*|nonce|token|s(?:ess\w*)?id)="
@@ -22,11 +23,6 @@ _SHARING = re.compile(
 _PAGE_CHARS = 250
 _PICTURES = ":is(main, article, figure, [role=main]) img[src], img[src][alt]:not([alt=''])"
 _WORDS = re.compile(rf"[^\W_]|[{MARKS}]")
-_MAYBE_UNSEEN = (
-    "script, style, noscript, iframe, canvas, video, audio, datalist, [hidden], "
-    "[style*='display:none' i], [style*='display: none' i], [style*='visibility:hidden' i], "
-    "[style*='visibility: hidden' i]"
-)
 _UNREAD_COUNT = re.compile(r"^\(\d+\) ")
 
 
@@ -62,8 +58,9 @@ def _outline(page: Page) -> tuple[Counter[str], set[str | None]]:
     links = {node.attrs.get("href") for node in tree.css("[href]:not(link, [href^='#'])")}
     links |= {node.attrs.get("href") for node in tree.css("[href^='#/'], [href^='#!'], [rel=next]")}
     links |= {node.attrs.get("src") for node in tree.css("iframe, frame")}
-    for node in tree.css(_MAYBE_UNSEEN):
-        node.decompose(recursive=False)
+    if tree.body:
+        remove_hidden(tree.body)
+    tree.strip_tags(list(UNSEEN_TAGS))
     text = tree.body.text(separator="\n") if tree.body else ""
     return Counter(text.split("\n")), links
 

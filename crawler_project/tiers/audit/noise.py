@@ -11,6 +11,7 @@ from crawler_project.tiers.audit.text_diff import BANNER_TEXT, FACT
 from crawler_project.web.page import Page
 from crawler_project.web.text import node_text
 from crawler_project.web.urls import resolve
+from crawler_project.web.visibility import open_collapsed
 
 _LABEL = re.compile(
     r"(?<![a-z])(?:ads?|advert(?:s|isements?|ising)?|adsbygoogle|ad(?:slot|unit)|dfp|gpt-ad|taboola"
@@ -51,6 +52,7 @@ def denoise(page: Page) -> DenoisedText:
     if body is None:
         return DenoisedText("", frozenset())
     before = _hrefs(body)
+    open_collapsed(body)  # while the controls that open it are still there
     _remove([node for node in body.css("[class], [id]") if _is_labelled_noise(node)])
     _remove([node for node in body.css(_OVERLAYS) if len(node.text()) < _LONGEST_BANNER])
     text = node_text(body)

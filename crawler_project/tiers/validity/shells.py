@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler_project.tiers.leading_text import BOILERPLATE, ENOUGH_CHARS, leading_text, main_text
 from crawler_project.web.page import Page
+from crawler_project.web.visibility import STAND_IN, VisibilityRule
 
 PLACEHOLDER = "a loading placeholder"
 
@@ -30,6 +31,8 @@ _PARAGRAPH = 200
 
 def shell_evidence(page: Page) -> str | None:
     """What shows that the main area has yet to be filled, if anything does."""
+    if not page.rendered and page.lacks_segment:
+        return "a streamed part is missing"
     if len(main_text(page)) >= ENOUGH_CHARS:
         return None
     area = page.tree.css_first("main, [role=main]") or page.tree.body
@@ -37,9 +40,10 @@ def shell_evidence(page: Page) -> str | None:
     if expressions and len(prose) < _PARAGRAPH:
         return "unexpanded {{ }}"
     rest, placeholders = _WAITING.subn("", leading_text(area, BOILERPLATE))
-    if len(rest) >= _HEADING:
+    # A few lines in <noscript> beside an empty mount only describe the app.
+    if len(rest) >= _HEADING and not page.tree.css_first(f"[{STAND_IN}]"):
         return None
-    if placeholders:
+    if placeholders and len(rest) < _HEADING:
         return PLACEHOLDER
     mounts = [mount for mount in page.tree.css(_MOUNTS) if _is_empty(mount)]
     # After a render, an unused mount beside some text is only that.
@@ -68,6 +72,6 @@ def _is_empty(mount: LexborNode) -> bool:
 
 
 def _shows(root: LexborNode | None, selector: str) -> bool:
-    # Tracking pixels sit in <noscript> on the emptiest of shells.
-    shown = f":is({selector}):not(noscript *, [type=hidden], [hidden])"
-    return root is not None and root.css_first(shown) is not None
+    if root is None:
+        return False
+    return any(map(VisibilityRule(root).shows, root.css(f":is({selector}):not([type=hidden])")))
