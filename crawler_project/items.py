@@ -15,7 +15,9 @@ from crawler_project.job.run import JobRun
 from crawler_project.meta import COLUMNS, SITEMAP
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
-from crawler_project.store.values import FillCounts, KeptPage
+from crawler_project.refresh.changes import RuleEffects
+from crawler_project.refresh.reading_rules import effects_by_evidence, effects_by_rereading, page_in
+from crawler_project.store.values import EarlierReading, FillCounts, KeptPage
 from crawler_project.tiers.routing import ROUTE, TierRoute
 from crawler_project.web.page import Page
 
@@ -58,6 +60,8 @@ async def records_of(
     else:
         extracted = job.extractor.extract(page, envelope)
     result = visit.result
+    if earlier := visit.lease.earlier:
+        result.rule_effects = _rule_effects(earlier, page, envelope, extracted.records, job)
     if job.options.extracts:
         for review in job.extractor.reviews:
             extracted = await review(page, extracted)
@@ -67,6 +71,20 @@ async def records_of(
     if extracted.why_none:
         result.reason, result.detail = Reason.DROPPED, extracted.why_none
     return extracted.records  # type: ignore[return-value]
+
+
+def _rule_effects(
+    earlier: EarlierReading, page: Page, envelope: dict[str, Any], new: list[Any], job: JobRun
+) -> RuleEffects:
+    """``new`` has the page's records as they were extracted, before anything cleans them."""
+    old = json.loads(earlier.record) if earlier.record else {}
+    old_page, fetch = restore(earlier.kept) if earlier.kept else (page_in(old), old)
+    if fetch.get("content_hash") == envelope["content_hash"] and page.url == fetch["final_url"]:
+        return RuleEffects(everything=True)
+    if old_page and old_page.rendered == page.rendered:
+        again = job.extractor.extract(old_page, envelope | {"title": old_page.title})
+        return effects_by_rereading(again.records, new)
+    return effects_by_evidence(old, new[0], page) if new and "tier" in old else RuleEffects()
 
 
 def envelope_of(

@@ -10,6 +10,7 @@ from crawler_project.frontier.revisits import begin_refresh
 from crawler_project.job.options.meaning import differences, meaning_of
 from crawler_project.job.run import JobRun
 from crawler_project.reasons import Reason
+from crawler_project.refresh.reading_rules import READING_RULES_VERSION
 from crawler_project.store import notes
 from crawler_project.store.interface import JobStore
 from crawler_project.store.values import CommitBatch, PageState
@@ -70,6 +71,10 @@ async def begin_run(
     if not refresh or await store.note(notes.INVOCATION) is None:
         updates[notes.INVOCATION] = job.invocation
     updates[notes.STARTED_AT] = await store.note(notes.STARTED_AT) or time.time()
+    rules = await store.note(notes.READING_RULES)
+    if not rules or rules["version"] != READING_RULES_VERSION:
+        after = await store.last_position() if stored else None
+        updates[notes.READING_RULES] = {"version": READING_RULES_VERSION, "after": after}
     await store.commit(CommitBatch(notes=updates))
     if refresh and finished_at:
         await begin_refresh(store, options, everything=refresh == "all")

@@ -33,6 +33,16 @@ class PageChange(StrEnum):
     """The page could not be had this time, and keeps its last good records."""
 
 
+class RuleEffects(NamedTuple):
+    """Which differences between a page's old and new records come from new reading rules."""
+
+    everything: bool = False
+    fields: frozenset[str] = frozenset()
+
+
+NO_RULE_EFFECTS = RuleEffects()
+
+
 class RecordComparison(NamedTuple):
     """How a page's records differ from those that it had before."""
 
@@ -43,19 +53,29 @@ class RecordComparison(NamedTuple):
 
 
 def compare_records(
-    old: Sequence[str], new: Sequence[str], checked_at: float | None, now: float
+    old: Sequence[str],
+    new: Sequence[str],
+    checked_at: float | None,
+    now: float,
+    effects: RuleEffects = NO_RULE_EFFECTS,
 ) -> RecordComparison:
     """Compare a page's records with those that it had when it was last ``checked_at``."""
     before, after = [json.loads(text) for text in old], [json.loads(text) for text in new]
     differences: list[Difference] = [(None, None, None)]
-    if not before or not after:
+    if effects.everything:
+        change, differences = PageChange.UNCHANGED if after else None, []
+    elif not before or not after:
         change = PageChange.ADDED if after else PageChange.REMOVED if before else None
     else:
-        differences = list(_differences(before, after))
+        differences = [
+            one for one in field_differences(before, after) if one[0] not in effects.fields
+        ]
         change = PageChange.CHANGED if differences else PageChange.UNCHANGED
     for record in filter(_is_record, after):
         if change is not PageChange.UNCHANGED:
             record["metadata"]["changed_at"] = _changed_at(record["metadata"], checked_at, now)
+            continue
+        if not before:
             continue
         # Many servers say that a page was modified whenever they are asked for it.
         for name in ("last_modified", "changed_at"):
@@ -75,10 +95,11 @@ def _is_record(item: Any) -> bool:
     return "content_hash" in item and isinstance(item.get("metadata"), dict)
 
 
-def _differences(before: list[Any], after: list[Any]) -> Iterator[Difference]:
-    olds, news = list(map(_kept, before)), []
+def field_differences(before: list[Any], after: list[Any]) -> Iterator[Difference]:
+    """Between two sets of a page's records, whatever their order."""
+    olds, news = list(map(compared_fields, before)), []
     # A row that moved within a listing has not changed.
-    for fields in map(_kept, after):
+    for fields in map(compared_fields, after):
         if fields in olds:
             olds.remove(fields)
         else:
@@ -90,7 +111,8 @@ def _differences(before: list[Any], after: list[Any]) -> Iterator[Difference]:
                 yield name, json.dumps(old.get(name)), json.dumps(new.get(name))
 
 
-def _kept(item: Any) -> dict[str, Any]:
+def compared_fields(item: Any) -> dict[str, Any]:
+    """What a record says of its page, by the names that a change is reported under."""
     if not _is_record(item):
         return {name: value for name, value in item.items() if name != "duration_ms"}
     fields = {name: value for name, value in item.items() if name not in _ABOUT_THE_FETCH}

@@ -40,6 +40,9 @@ class RecordReader(Protocol):
     async def count_records(self, up_to: int) -> int:
         """How many current records have a position up to this one."""
 
+    async def last_position(self) -> int:
+        """That of the newest record, or 0."""
+
     async def records_version(self) -> str:
         """Differs whenever the current records do, short of a ``clear``. It must be cheap."""
 

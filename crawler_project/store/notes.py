@@ -34,6 +34,14 @@ class RefreshState(TypedDict):
     """What ``max_pages`` is raised to, so that every revisited page has room."""
 
 
+class ReadingRules(TypedDict):
+    """The ``version`` of the rules that read every record whose position is ``after`` this one."""
+
+    version: int
+    after: int | None
+    """``None`` if the job began under these rules."""
+
+
 class ListProgress(TypedDict, total=False):
     """How much of the list with this ``digest`` is queued: up to a ``line``, or the ``whole``."""
 
@@ -61,6 +69,8 @@ SEEDED: Note[bool] = JOB.note("seeded")
 """All seeds are queued. For an add-on spider: its ``start()`` has run to the end."""
 LIST_PROGRESS: Note[ListProgress] = JOB.note("list")
 REFRESH: Note[RefreshState] = JOB.note("refresh")
+READING_RULES: Note[ReadingRules] = JOB.note("reading_rules")
+"""A job from before the rules had versions has none."""
 ANSWERING_ORIGINS: Note[list[str]] = JOB.note("witnesses")
 """Origins that have answered, which tell a dead host from an outage of the network."""
 COOKIES_FILE_DIGEST: Note[str] = JOB.note("cookies_file")

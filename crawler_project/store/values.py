@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from crawler_project.reasons import BROKEN, Reason
-from crawler_project.refresh.changes import PageChange
+from crawler_project.refresh.changes import NO_RULE_EFFECTS, PageChange, RuleEffects
 from crawler_project.store.notes import NoteUpdates
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.links import Link
@@ -86,6 +86,14 @@ class VisitedPage(NamedTuple):
     request: str | None
 
 
+class EarlierReading(NamedTuple):
+    """What the job has of a page that other reading rules may have read."""
+
+    record: str | None
+    """Its first."""
+    kept: "KeptPage | None"
+
+
 class PageLease(NamedTuple):
     """A queued page that one process has taken to fetch."""
 
@@ -102,6 +110,8 @@ class PageLease(NamedTuple):
     validators: CacheValidators | None = None
     """On a revisit, if a 304 would prove that the page is unchanged."""
     handoff: "Handoff | None" = None
+    earlier: EarlierReading | None = None
+    """On the first revisit since the reading rules changed."""
 
 
 class Handoff(NamedTuple):
@@ -197,6 +207,8 @@ class PageResult(PageRecords):
     duration_ms: int | None = None
     edges: PageLinks | None = None
     kept: KeptPage | None = None
+    rule_effects: RuleEffects = NO_RULE_EFFECTS
+    """The differences from the page's last records that are no change of the page."""
     handoff: Handoff | None = None
     """For a page that is put back. Only a job that workers share has these."""
 

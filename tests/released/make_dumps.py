@@ -14,6 +14,7 @@ from pathlib import Path
 from tests.crawling import Shell, wait_for
 from tests.postgres import postgres
 from tests.released import dumps
+from tests.released.faq import NAMES, crawl_faq, faq
 from tests.released.shop import (
     DEPOT,
     FORMER,
@@ -118,6 +119,20 @@ def check_job(tree, name):
         save_job(shell, None, "check", name)
 
 
+def faq_job(tree, name, *, keep_pages):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(
+            Shop(lambda url: faq(last) if (last := url.split("/")[-1]) in NAMES else None)
+        ) as shop,
+        closing(Shell(Path(folder).resolve())) as shell,
+    ):
+        shell.env["PYTHONPATH"] = str(tree)
+        shop.furnish(shell)
+        crawl_faq(shell, keep_pages=keep_pages)
+        save_job(shell, None, "faq", name)
+
+
 def tier_memory(tree, name):
     with workplace(tree) as (shell, _, _):
         shell.crawl("batch", url=LAMPS[0], content="text", proxy__list="proxies.txt")
@@ -148,6 +163,8 @@ def main(tree, version):
             site_job(tree, f"site-{kind}-{version}.sql", server)
             addon_job(tree, f"addon-{kind}-{version}.sql", server)
     check_job(tree, f"check-sqlite-{version}.sql")
+    faq_job(tree, f"faq-kept-{version}.sql", keep_pages=True)
+    faq_job(tree, f"faq-unkept-{version}.sql", keep_pages=False)
     tier_memory(tree, f"tiers-{version}.sql")
 
 

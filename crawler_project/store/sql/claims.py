@@ -1,21 +1,39 @@
 """Which pages of a host go next."""
 
+import json
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from crawler_project.store.sql.dialect import SqlTransaction
-from crawler_project.store.values import CacheValidators, HostBacklog, HostClaim, PageLease
+from crawler_project.store.notes import READING_RULES
+from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed
+from crawler_project.store.values import (
+    CacheValidators,
+    EarlierReading,
+    HostBacklog,
+    HostClaim,
+    KeptPage,
+    PageLease,
+)
 
 _BEST = """
     SELECT id, epoch + 1, url, host, depth, priority, attempts,
         (SELECT url FROM pages referrer WHERE referrer.id = page.referrer), request,
-        was IS NOT NULL AND tier = 'http', coalesce(final, id), etag, last_modified
+        was IS NOT NULL AND tier = 'http', coalesce(final, id), etag, last_modified,
+        was IS NOT NULL
     FROM pages page INDEXED BY queue WHERE state = 'queued' AND host = ? AND due <= ?
     ORDER BY attempts, priority DESC, turn LIMIT ?
 """
 _REST = """
     SELECT min(attempts), max(priority), min(due) FROM pages INDEXED BY queue
     WHERE state = 'queued' AND host = ?
+"""
+# Nothing says which rules found no record in a page, but reading it again is never wrong.
+_EARLIER = f"""
+    SELECT id, data, envelope, body FROM pages
+    LEFT JOIN records ON position = (SELECT min(position) FROM records WHERE page = turn)
+    LEFT JOIN bodies ON bodies.page = turn
+    WHERE id {AMONG} AND (position <= ? OR position IS NULL AND envelope IS NOT NULL)
 """
 
 
@@ -27,13 +45,11 @@ def claim(
     """``lease`` marks the pages that are offered, and returns by id those that it got."""
     now = time.time()
     found = db.query_each(_BEST, [(host, now, count + 1) for host, count in wanted.items()])
+    earlier = _earlier_readings(db, [row[0] for rows in found for row in rows if row[13]])
     offers: dict[str, list[PageLease]] = {}
     backlogs: dict[str, HostBacklog] = {}
     for (host, count), rows in zip(wanted.items(), found, strict=True):
-        offers[host] = [
-            PageLease(*row[:9], CacheValidators(*row[10:]) if row[9] and any(row[11:]) else None)  # type: ignore[call-arg]
-            for row in rows
-        ]
+        offers[host] = [_offer(row, earlier) for row in rows]
         if len(rows) > count:
             following = offers[host].pop()
             backlogs[host] = HostBacklog((following.attempts, -following.priority))
@@ -45,4 +61,22 @@ def claim(
     return {
         host: HostClaim([got[offer.id] for offer in its if offer.id in got], backlogs.get(host))
         for host, its in offers.items()
+    }
+
+
+def _offer(row: Sequence[Any], earlier: Mapping[int, EarlierReading]) -> PageLease:
+    validators = CacheValidators(*row[10:13]) if row[9] and any(row[11:13]) else None
+    return PageLease._make((*row[:9], validators, None, earlier.get(row[0])))
+
+
+def _earlier_readings(db: SqlTransaction, revisited: list[int]) -> dict[int, EarlierReading]:
+    """By id, for those of the pages that the current reading rules may not have read."""
+    sql = "SELECT value FROM notes WHERE kind = ? AND key = ?"
+    if not revisited or not (notes := db.query(sql, *READING_RULES)):
+        return {}
+    if (after := json.loads(notes[0][0])["after"]) is None:
+        return {}
+    return {
+        page: EarlierReading(record, KeptPage(envelope, body) if envelope else None)
+        for page, record, envelope, body in db.query(_EARLIER, listed(revisited), after)
     }

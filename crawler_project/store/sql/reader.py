@@ -71,6 +71,10 @@ class SqlReader(ABC):
         [(count,)] = await self._query("SELECT count(*) FROM records WHERE position <= ?", up_to)
         return int(count)
 
+    async def last_position(self) -> int:
+        [(last,)] = await self._query("SELECT max(position) FROM records")
+        return int(last or 0)
+
     async def records_version(self) -> str:
         # Apart, each has a shortcut. In one SELECT they would visit every row.
         sql = "SELECT (SELECT count(*) FROM records), (SELECT max(position) FROM records)"

@@ -47,7 +47,9 @@ class PageRevisit:
     def finish(self, result: PageResult, *, links_changed: bool) -> list[tuple[int, str]]:
         """Returns the id and host of each duplicate of the page that is queued again."""
         new = self._records()
-        revision = compare_records(self._old, list(new.values()), self._checked_at, time.time())
+        revision = compare_records(
+            self._old, list(new.values()), self._checked_at, time.time(), result.rule_effects
+        )
         rows = zip(revision.records, new, strict=True)
         self._db.write_each("UPDATE records SET data = ? WHERE position = ?", rows)
         self._db.write_each(
@@ -55,6 +57,7 @@ class PageRevisit:
             [(self._turn, *difference) for difference in revision.differences],
         )
         self._stamp_kept_page(revision.records)
+        links_changed &= not result.rule_effects.everything
         changed = revision.change not in (None, PageChange.UNCHANGED) or links_changed
         self._mark(revision.change, changed)
         sql = "SELECT state, fingerprint, final FROM pages WHERE turn = ?"
