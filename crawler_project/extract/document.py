@@ -1,10 +1,12 @@
 """The forms of a page that extraction rules read: text, JSON, JSON-LD and parsel's tree."""
 
+import html
 import io
 import logging
 import re
 from contextlib import suppress
 from functools import cached_property
+from html.entities import html5
 from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborNode
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 _JSON_LD = 'script[type^="application/ld+json" i]'
 _WRAPPING = re.compile(r"\A[^{\[]*(?:\[CDATA\[[^{\[]*)?")
 _STRING_OR_JUNK = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=\s*[}\]])', re.S)
+_ESCAPED_KEY = re.compile(r"\{\s*&(?:quot|#0*34|#x22);")
+_ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7};|#[xX][\da-fA-F]{1,6};|\w+;)")
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 
 
@@ -109,7 +113,31 @@ class ParsedDocument:
 
 def json_ld_in(node: LexborNode) -> list[Any]:
     """Each block of JSON-LD. One that cannot be parsed is given as its text."""
-    return [_parse_leniently(text) for one in node.css(_JSON_LD) if (text := one.text().strip())]
+    return [_read_block(text) for one in node.css(_JSON_LD) if (text := one.text().strip())]
+
+
+def _read_block(text: str) -> Any:
+    """Templates escape JSON-LD as if it were HTML, though a script's entities are not decoded."""
+    block = _parse_leniently(text)
+    with suppress(RecursionError):
+        return _unescaped(block) if "&" in text or "\\u0026" in text else block
+    return block
+
+
+def _unescaped(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _unescaped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_unescaped(item) for item in value]
+    if isinstance(value, str):
+        return _ENTITY.sub(_character, value)
+    return value
+
+
+def _character(entity: re.Match[str]) -> str:
+    """Only a whole name counts, so that ``?a=1&copy=2`` stays as it is."""
+    name = entity[1]
+    return html.unescape(f"&{name}") if name[0] == "#" else html5.get(name, entity[0])
 
 
 def _parse_leniently(text: str) -> Any:
@@ -117,6 +145,8 @@ def _parse_leniently(text: str) -> Any:
     try:
         return parse_json(text)
     except UnreadableError:
+        if _ESCAPED_KEY.search(text[:200]):
+            return _parse_leniently(html.unescape(text))
         mended = _STRING_OR_JUNK.sub(lambda match: match[1] or "", _WRAPPING.sub("", text))
     try:
         return parse_json(mended.rstrip("; \t\r\n").removesuffix("-->").removesuffix("]]>"))
