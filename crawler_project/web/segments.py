@@ -81,7 +81,8 @@ def _swap(
 
 def _react_fallback(place: LexborNode) -> list[LexborNode]:
     """What follows ``place`` within its boundary, or else only the text right after it."""
-    nodes, depth = [], 0
+    nodes: list[LexborNode] = []
+    depth = 0
     for node in _following(place):
         mark = node.comment_content if node.is_comment_node else None
         depth += (mark in _REACT_OPENINGS) - (mark == "/$")
