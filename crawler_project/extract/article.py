@@ -17,6 +17,7 @@ from crawler_project.extract.main_content.blocks import TextBlock
 from crawler_project.extract.main_content.selection import ScoredPage
 from crawler_project.web.page import Page
 from crawler_project.web.text import node_text
+from crawler_project.web.visibility import remove_hidden
 
 # It logs an error for each page that it finds nothing in, which is nothing that a user can act on.
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
@@ -56,6 +57,8 @@ def article_of(doc: ParsedDocument) -> Article:
     page = doc.page
     found = _read_by_trafilatura(page)
     body = page.tree.clone().body
+    if body:
+        remove_hidden(body)
     scored = ScoredPage(body, page.title) if body else None
     blocks = scored.blocks if scored else []
     headline = _headline(blocks, found.title or page.title or "")

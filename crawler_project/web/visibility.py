@@ -159,13 +159,21 @@ class VisibilityRule:
         }
 
 
+def reveal(node: LexborNode) -> None:
+    """Take away whatever hides the element itself."""
+    for name in {"hidden", "style", "aria-hidden"}.intersection(node.attributes):
+        del node.attrs[name]
+    if node.tag in _OPENED_BY:
+        node.attrs[_OPENED_BY[node.tag]] = ""
+
+
 def open_collapsed(root: LexborNode) -> list[LexborNode]:
     """Make what is collapsed under ``root`` plainly visible, and return what stays hidden."""
     rule = VisibilityRule(root)
     verdicts = [(node, rule.hides(node)) for node in root.css(_MAYBE_HIDDEN) if _is_closed(node)]
     for node, is_hidden in verdicts:
-        for name in () if is_hidden else {"hidden", "style", "aria-hidden"} & set(node.attributes):
-            del node.attrs[name]
+        if not is_hidden:
+            reveal(node)
     return [node for node, is_hidden in verdicts if is_hidden and node.mem_id != root.mem_id]
 
 

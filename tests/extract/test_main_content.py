@@ -98,7 +98,7 @@ def test_names_inside_main_change_nothing(names):
         "<div class=cookie-banner>Closed today</div>",
         "<main></main><p>Closed today",
         "<nav><a href=/>Home</a><main>Closed today</main>",
-        "<div id=app></div><noscript><p>Closed today</p></noscript>",
+        f"<div id=app></div><noscript>{'<p>Closed today, and open on Monday.</p>' * 4}</noscript>",
     ],
 )
 def test_a_page_with_little_text_keeps_it(markup):

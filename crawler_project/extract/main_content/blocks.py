@@ -82,7 +82,7 @@ def remove_navigation(root: LexborNode) -> None:
 
 
 def split_blocks(root: LexborNode) -> PageBlocks:
-    """The blocks of ``root``, which is the first container. Hidden text counts like any other."""
+    """The blocks of ``root``, which is the first container."""
     container = BlockContainer(root, "body", None, "", "", frozenset(), 0)
     page = PageBlocks([], [container])
     block, pieces = TextBlock(container), list[str]()

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler_project.extract.problems import FieldProblem
 from crawler_project.web.page import Page
+from crawler_project.web.visibility import open_collapsed, reveal
 
 
 class MarkdownScope(NamedTuple):
@@ -21,6 +22,8 @@ class MarkdownScope(NamedTuple):
 
         If ``only`` matches nothing, it is passed over and added to ``problems``.
         """
+        from crawler_project.extract.markdown import simplify
+
         if (body := page.tree.clone().body) is None:
             return None
         # Selectors are written for the page as it is, so they run before anything is removed.
@@ -30,15 +33,16 @@ class MarkdownScope(NamedTuple):
         if self.only and not wanted:
             problems.append(FieldProblem("markdown", "extract", "markdown.only matches nothing"))
         if wanted:
+            open_collapsed(body)
             _keep_only(body, wanted)
-        elif not self.whole_page and not _keep_main(body, page.title):
+        # Simplifying replaces formulas and tables of code. Prose stays for the model to see.
+        for key in [key for key, node in unwanted.items() if not node.css_first("p")]:
+            unwanted.pop(key).decompose(recursive=False)
+        simplify(body)
+        if not wanted and not self.whole_page and not _keep_main(body, page.title):
             return self._replace(whole_page=True, only=()).select(page, problems)
         for node in unwanted.values():
             node.decompose(recursive=False)
-        # Forums put their posts there for readers without scripts. The rest are tracking pixels.
-        for node in body.css("noscript"):
-            if node.text(strip=True):
-                node.unwrap()
         return body
 
 
@@ -59,9 +63,12 @@ def _keep_only(body: LexborNode, wanted: dict[int, LexborNode]) -> None:
     """The matches keep their ancestors, so that a row is still in a table and an item in a list."""
     ancestors: set[int] = set()
     for match in wanted.values():
+        reveal(match)  # It was asked for, so it counts even if it is hidden.
         node = match.parent
         while node is not None and node.mem_id not in ancestors:
             ancestors.add(node.mem_id)
+            if node.is_element_node:
+                reveal(node)
             node = node.parent
     waiting = [body]
     while waiting:
