@@ -6,7 +6,10 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any
 
-from crawler_project.extract.problems import UnreadableError
+from crawler_project.clean.calendars import check_year, with_gregorian_year
+from crawler_project.clean.numbers import plain_text
+from crawler_project.clean.time_zones import in_zone, split_zone
+from crawler_project.extract.problems import AmbiguousValueError, UnreadableError
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?")
 _UNIX_TIME = re.compile(r"(\d{10})(?:\.?\d{3}|\.\d+)?")
@@ -25,9 +28,18 @@ def read_date(
     """
     if isinstance(raw, date):
         return raw.isoformat()
-    text = " ".join(str(raw).split())
+    text = plain_text(str(raw))
     if not isinstance(raw, str | int | float) or len(text) > _LONGEST:
         raise UnreadableError("not a date")
+    text, zone = split_zone(with_gregorian_year(text, language), language)
+    now = now or datetime.now(UTC)
+    found = _read(text, language, order, now.astimezone(zone) if zone else now)
+    return (
+        in_zone(datetime.fromisoformat(found), zone).isoformat() if zone and found[10:] else found
+    )
+
+
+def _read(text: str, language: str | None, order: str | None, now: datetime) -> str:
     if _ISO.fullmatch(text) or re.fullmatch(r"(?:19|20)\d{6}", text):
         with suppress(ValueError):
             return (datetime if text[10:] else date).fromisoformat(text).isoformat()
@@ -40,8 +52,10 @@ def read_date(
     locale = locale_of(language) if language else None
     # Trying every language takes seconds at first, so English goes ahead of them.
     for locales in [(locale, "en")] if locale else [("en",), ()]:
-        found = _absolute(text, locales, _orders(text, locale, order))
-        if found := found or _relative(text, locales, now or datetime.now(UTC)):
+        if found := _absolute(text, locales, _orders(text, locale, order)):
+            check_year(int(found[:4]), text, language)
+            return found
+        if found := _relative(text, locales, now):
             return found
     raise UnreadableError("not a date")
 
@@ -86,7 +100,7 @@ def _absolute(text: str, locales: tuple[str, ...], orders: tuple[str, ...]) -> s
     for _ in range(_LABEL_WORDS + 1):
         readings = {_iso(*one) for order in orders if (one := _parse(text, locales, order))}
         if len(readings) > 1:
-            raise UnreadableError("ambiguous: day and month could be either way round")
+            raise AmbiguousValueError("ambiguous: day and month could be either way round")
         if readings or not (label := _LABEL.match(text)):
             return next(iter(readings), None)
         text = text[label.end() :]  # As in "Last updated on 3 March 2024".

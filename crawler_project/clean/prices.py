@@ -2,30 +2,40 @@
 
 import re
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from crawler_project.clean.numbers import MAGNITUDE, NUMBER, parse_digits, to_float
-from crawler_project.extract.problems import UnreadableError
+from crawler_project.clean.currencies import (
+    MINOR_UNIT,
+    currency_of,
+    currency_of_minor,
+    is_minor_unit,
+    sign_pattern,
+)
+from crawler_project.clean.locales import decimal_mark, local_currency
+from crawler_project.clean.numbers import NUMBER, WrittenNumber, number_at, plain_text, to_float
+from crawler_project.extract.problems import AmbiguousValueError, UnreadableError
 
-_SIGNS = {
-    "EUR": "€ euro eur", "GBP": "£", "USD": "$ US$", "JPY": "¥ ￥ 円", "CNY": "CN¥ 元",
-    "CAD": "C$ CA$", "AUD": "A$ AU$", "NZD": "NZ$", "HKD": "HK$", "SGD": "S$", "TWD": "NT$",
-    "MXN": "MX$", "BRL": "R$", "ARS": "AR$", "CLP": "CL$", "COP": "CO$", "INR": "₹", "KRW": "₩ 원",
-    "PLN": "zł Zł", "CZK": "Kč", "HUF": "Ft", "RON": "lei", "RUB": "₽ руб руб. р.", "TRY": "₺ TL",
-    "UAH": "₴ грн грн.", "ILS": "₪", "THB": "฿", "VND": "₫", "PHP": "₱", "NGN": "₦", "IDR": "Rp",
-    "MYR": "RM", "KZT": "₸", "BGN": "лв лв.",
-}  # fmt: skip
-_CODES = {sign: code for code, signs in _SIGNS.items() for sign in signs.split()}
-_SHARED_SIGNS = {
-    "$": {"ca": "CAD", "au": "AUD", "nz": "NZD", "sg": "SGD", "hk": "HKD", "tw": "TWD"}
-    | {"mx": "MXN", "ar": "ARS", "cl": "CLP", "co": "COP"},
-    "¥": {"zh": "CNY"},
-    "￥": {"zh": "CNY"},
-    "kr": {"sv": "SEK", "da": "DKK", "nb": "NOK", "nn": "NOK", "no": "NOK", "is": "ISK"},
-}
-"""By the region for the dollar, and by the language for the rest."""
-_THREE_DECIMALS = ("BHD", "JOD", "KWD", "OMR", "TND", "LYD")
 _LONGEST = 500
+_MOST_NUMBERS = 12
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_WHOLE = r"(?<![\d.,])(\d{1,3}(?:[ .,']\d{3})+|\d+)"
+_SIGN_AS_MARK = re.compile(rf"(?<![€$£])(?<![€$£] ){_WHOLE}([€$£])(\d\d)(?![.,]?\d| ?[€$£%])")
+_RAISED_CENTS = re.compile(rf"{_WHOLE}[.,]?([€$£]?)([{_RAISED}]{{2}})(?![{_RAISED}])")
+_JOINED = re.compile(r"[-−–—~〜+x×*.,]*|[^\W\d]+\.?")
+_PER = re.compile("for|per|pro|für|je|pour|par|les?|por|voor|för|za|за", re.IGNORECASE)
+_NOT_THE_PRICE_BEFORE = re.compile(
+    r"(?:\b(?:save|saving|savings|up to|under|over|less than|more than|minus|spare|sparen|bis zu"
+    r"|économisez|jusqu['’]à|ahorra|hasta|risparmia|fino a|скидка|до):?|[<>≤≥▲△±]) ?$",
+    re.IGNORECASE,
+)
+_NOT_THE_PRICE_AFTER = re.compile(
+    r" ?(?:(?:off|discount|rabatt|de réduction|de descuento|and a half)\b|引|割引|할인)",
+    re.IGNORECASE,
+)
+_SHORT_SUFFIX = re.compile(
+    r"(?!(?:ea|pm|pcm|pw|pa|pp|mo|yr|ttc|ht|inc|ex|net|now|was)\b)[a-z]{1,3}\b"
+)
 
 
 class ParsedPrice(NamedTuple):
@@ -34,6 +44,16 @@ class ParsedPrice(NamedTuple):
     amount: float
     currency: str | None
     """An ISO 4217 code, or the page's own sign where that does not tell."""
+
+
+class _WrittenAmount(NamedTuple):
+    """A number with the signs beside it. ``start`` and ``end`` take those in."""
+
+    number: WrittenNumber
+    start: int
+    end: int
+    sign: str | None
+    minor_unit: str | None
 
 
 def read_price(
@@ -51,55 +71,141 @@ def read_price(
         return ParsedPrice(to_float(value, language), currency)
     if not isinstance(value, str) or len(value) > _LONGEST:
         raise UnreadableError("not a price")
-    # French shops write the sign in place of the decimal mark.
-    text = re.sub(r"(?<=\d)€(\d\d)(?!\d)", r",\1 €", " ".join(value.split()))
+    text = _with_decimal_marks(plain_text(value))
     if text.lower() == "free":
         return ParsedPrice(0.0, currency)
-    sign = _sign(text)
-    digits = _amount_in(text, sign)
-    if MAGNITUDE.match(text, digits.end()):
-        raise UnreadableError("ambiguous: an abbreviated number")
-    code = _code(sign, language, currency)
-    # Few currencies have three decimals, so in 1.299 and 1,299 the mark is for thousands.
-    mark = decimal or ("." if code in _THREE_DECIMALS or "," in digits[0] else ",")
-    amount = float(parse_digits(digits[0], mark))
-    escaped = re.escape(sign or "")
-    minus = rf"(?:^|[\s(])[-−](?:{escaped} ?)?$|{escaped}[-−]$" if sign else "^[-−]$"
-    return ParsedPrice(-amount if re.search(minus, text[: digits.start()]) else amount, code)
-
-
-def _sign(text: str) -> str | None:
-    from price_parser.parser import extract_currency_symbol
-
-    sign = (extract_currency_symbol(text, None) or "").strip()
-    # The library also finds a sign inside a word, as "Fr" is in "From".
-    if sign.isascii() and sign.isalpha():
-        words = re.findall(r"[A-Za-z]+", text)
-        signs = (word for word in words if extract_currency_symbol(word, None) == word)
-        return "euro" if "euros" in words else next(signs, None)
-    return sign or None
-
-
-def _amount_in(text: str, sign: str | None) -> re.Match[str]:
-    """Of several numbers, the one beside the sign. An old price and a new one are ambiguous."""
-    found = [one for one in NUMBER.finditer(text) if not text[one.end() :].lstrip().startswith("%")]
-    if not found:
-        raise UnreadableError("not a price")
-    if len(found) > 1 and sign and not re.search(r"\d ?(?:[-–—]|to) ?\D{0,4}\d|\d \d", text):
-        before = [one for one in found if text[: one.start()].rstrip().endswith(sign)]
-        after = [one for one in found if text[one.end() :].lstrip().startswith(sign)]
-        found = list(dict.fromkeys(before + after))
-    if len(found) != 1:
+    amounts = _without_counts(_amounts_in(text, language), text)
+    # A shop may write the price twice: for the eye, and for a screen reader.
+    prices = {_price(one, text, language, currency, decimal) for one in amounts}
+    if len(prices) > 1:
         raise UnreadableError("ambiguous: several numbers")
-    return found[0]
+    return prices.pop()
 
 
-def _code(sign: str | None, language: str | None, given: str | None) -> str | None:
-    if sign is None:
-        return given
-    shared = _SHARED_SIGNS.get(sign.lower().rstrip("."))
-    if shared is None:
-        return _CODES.get(sign) or (sign if re.fullmatch("[A-Z]{3}", sign) else given or sign)
-    primary, *regions = re.split("[-_]", (language or "").lower())
-    local = shared.get("".join(regions[-1:]) if sign == "$" else primary)
-    return given or local or _CODES.get(sign, sign)
+def _with_decimal_marks(text: str) -> str:
+    """``24€95`` and ``$24⁹⁵`` in the usual way, and without the marks of footnotes."""
+
+    def written(found: re.Match[str]) -> str:
+        cents = found[3].translate(str.maketrans(_RAISED, "0123456789"))
+        return f"{found[1]}{',' if '.' in found[1] else '.'}{cents}{found[2]}"
+
+    if re.search(r"\d[.,]\d\d⁹", text):
+        raise AmbiguousValueError("ambiguous: a raised 9 may be a footnote or a third decimal")
+    text = _RAISED_CENTS.sub(written, _SIGN_AS_MARK.sub(written, text))
+    return re.sub(rf"(?<=\d)[{_RAISED}]{{1,2}}(?![{_RAISED}\d])", "", text)
+
+
+def _amounts_in(text: str, language: str | None) -> list[_WrittenAmount]:
+    """Every number but percentages."""
+    signs, position = list(sign_pattern().finditer(text)), 0
+    amounts: list[_WrittenAmount] = []
+    while digits := NUMBER.search(text, position):
+        position = digits.end()
+        if text[position:].lstrip().startswith("%"):
+            continue
+        start, before = digits.start(), []
+        for sign in reversed(signs):
+            if sign.end() <= start and re.fullmatch(r"[.:]? ?[-−]?", text[sign.end() : start]):
+                start = sign.start()
+                before.append(sign[0])
+        # The 2 of "$5 per 2 m" is no amount of money, so its "m" is no million.
+        is_money = bool(before) or not any(one.sign for one in amounts)
+        is_money &= not (signs and signs[0].start() > position + 12 and not amounts)
+        number = number_at(text, digits, language, is_money=is_money)
+        position = end = number.end
+        gap = r" ?(?:de |di |d['’])?" if number.is_scaled else r"(?:[.,:] ?[-–—]+)? ?"
+        after = []
+        for sign in signs:
+            # In "$20 $15" the second sign is the second number's.
+            is_next = before and re.match(r" ?\d", text[sign.end() :]) and not sign[0].isalpha()
+            if sign.start() >= end and re.fullmatch(gap, text[end : sign.start()]) and not is_next:
+                end = sign.end()
+                after.append(sign[0])
+        minor = None if after else MINOR_UNIT.match(text, end)
+        end = minor.end() if minor else end
+        sign_used = _most_exact([*before, *after])
+        amounts.append(_WrittenAmount(number, start, end, sign_used, minor[1] if minor else None))
+        if len(amounts) > _MOST_NUMBERS:
+            raise UnreadableError("ambiguous: several numbers")
+    if not amounts:
+        raise UnreadableError("not a price")
+    return amounts
+
+
+def _most_exact(signs: list[str]) -> str | None:
+    """In ``NZD $5`` the code says more than the sign."""
+    from babel.numbers import is_currency
+
+    # These codes are also English words, as in "ALL $5".
+    codes = (one for one in signs[1:] + signs[:1] if one not in ("ALL", "TOP", "TRY", "CUP", "PEN"))
+    return next(filter(is_currency, codes), signs[0]) if signs[1:] else next(iter(signs), None)
+
+
+def _without_counts(amounts: list[_WrittenAmount], text: str) -> list[_WrittenAmount]:
+    """Those with a sign, unless a bare number may be the other end of a range, or the cents."""
+    money = [one for one in amounts if one.sign or one.minor_unit]
+    for left, right in pairwise(amounts):
+        if (left in money) != (right in money) and left.number.terms != right.number.terms:
+            gap = text[left.end : right.start].strip()
+            has_unit = left in money and re.match(r" ?[^\W\d]", text[right.end :])
+            if (_JOINED.fullmatch(gap) and not _PER.fullmatch(gap)) or (
+                gap == "|" and not has_unit
+            ):
+                raise UnreadableError("ambiguous: several numbers")
+            if gap == "/" and not has_unit and left in money:
+                raise UnreadableError("ambiguous: several numbers")
+    return money or amounts
+
+
+def _price(
+    amount: _WrittenAmount, text: str, language: str | None, given: str | None, decimal: str | None
+) -> ParsedPrice:
+    number, before, after = amount.number, text[: amount.start], text[amount.end :]
+    _check_context(amount, before, after)
+    # As in "Price in EUR: 5".
+    sign = amount.sign or next(iter(sign_pattern().findall(before)), None)
+    code = currency_of(sign, language, given)
+    value = number.value(decimal or _decimal_mark(number, code, language))
+    if (unit := amount.minor_unit) and not (amount.sign and re.search(r"[.,]\d\d$", number.digits)):
+        if amount.sign or number.is_scaled or not is_minor_unit(unit, language):
+            raise AmbiguousValueError("ambiguous: the amount may be in hundredths")
+        value, code = value / 100, currency_of_minor(unit, language, given)
+    has_minus = re.search(r"(?:^|[\s(])[-−–]$|^− $", before)
+    is_negative = has_minus or re.search("[-−]$", text[amount.start : number.start])
+    return ParsedPrice(float(-value if is_negative else value), code)
+
+
+def _check_context(amount: _WrittenAmount, before: str, after: str) -> None:
+    """Refuse an amount if what is left of the text may change it."""
+    if _NOT_THE_PRICE_BEFORE.search(before) or _NOT_THE_PRICE_AFTER.match(after):
+        raise UnreadableError("ambiguous: a discount or a limit, and not a price")
+    is_last = amount.end == amount.number.end
+    is_unknown = is_last and _SHORT_SUFFIX.match(after.lower())
+    # Whatever stands between a number and its sign belongs to the amount.
+    is_cut_off = not (amount.sign or amount.minor_unit) and sign_pattern().search(after)
+    if is_unknown or is_cut_off:
+        raise UnreadableError("ambiguous: an unknown word follows the number")
+    if (before, after) in (("(", ")"), ("", "-")):
+        raise AmbiguousValueError("ambiguous: the amount may be negative")
+    if is_last and not before and after in (".", ",") and amount.number.digits.isdigit():
+        raise UnreadableError("the decimals are missing")
+
+
+def _decimal_mark(number: WrittenNumber, code: str | None, language: str | None) -> str | None:
+    """The decimal mark by which to read ``1.299`` or ``1,299``, or ``None`` if it is open."""
+    if not (found := re.fullmatch(r"\d+([.,])\d{3}", number.digits)):
+        return None
+    from babel.numbers import get_currency_precision
+
+    mark, other = found[1], "," if found[1] == "." else "."
+    usual = decimal_mark(language) or ("." if code in ("USD", "GBP") else None)
+    places = get_currency_precision(code or "")
+    if number.is_scaled:
+        return usual or ("." if places == 0 else None)
+    if places == 3:
+        return usual or "."
+    # Few prices have three decimals, so the mark is for thousands unless the page's readers differ.
+    if mark != usual or places == 0 or code in ("IDR", "COP", "HUF"):
+        return other
+    is_local = code is not None and code == local_currency(language)
+    return mark if is_local and not number.digits.endswith("0") else None

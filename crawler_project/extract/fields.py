@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ada_url import join_url
 
 from crawler_project.extract.css import split_attribute
 from crawler_project.extract.document import ParsedDocument
-from crawler_project.extract.matches import QueryMatch, ValueMatch, WholePageMatch
+from crawler_project.extract.matches import HtmlElementMatch, QueryMatch, ValueMatch, WholePageMatch
+from crawler_project.extract.number_text import NumberKind, number_text
 from crawler_project.extract.problems import FieldProblem, UnreadableError
 from crawler_project.extract.queries import find_text, is_singular, language_of, parse_json
 from crawler_project.extract.tables import read_list, read_table
@@ -37,6 +38,8 @@ class FieldRule:
     """By default, the attributes that hold URLs are made absolute."""
     multiple: bool = False
     fallback: Sequence["FieldRule"] = ()
+    number: NumberKind | None = None
+    """Set if cleaning will read the text as one, so that markup between its digits counts."""
 
 
 class ExtractedRow(NamedTuple):
@@ -72,6 +75,19 @@ def extract_rows(
 def value_at(scope: QueryMatch, rule: FieldRule) -> Any:
     """What ``rule`` gives within ``scope``. A value that cannot be read is blank."""
     return _field(scope, "", rule, [])
+
+
+def with_numbers(
+    rules: Mapping[str, FieldRule], kinds: Mapping[str, NumberKind], prefix: str = ""
+) -> dict[str, FieldRule]:
+    """The rules, with ``number`` set on those that ``kinds`` names, as in ``offers.price``."""
+
+    def marked(name: str, rule: FieldRule) -> FieldRule:
+        fields = with_numbers(rule.fields, kinds, f"{name}.")
+        fallback = [marked(name, other) for other in rule.fallback]
+        return replace(rule, number=kinds.get(name), fields=fields, fallback=fallback)
+
+    return {name: marked(prefix + name, rule) for name, rule in rules.items()}
 
 
 def holds_url(attr: str) -> bool:
@@ -142,7 +158,7 @@ def _find(scope: QueryMatch, rule: FieldRule) -> tuple[Sequence[QueryMatch], boo
             found = [_parsed(match) for match in found]
         found = [inner for match in found for inner in match.jsonpath(rule.jsonpath)]
     if rule.regex:
-        sources = (match.text if rule.text else match.markup for match in found)
+        sources = (_text(match, rule) if rule.text else match.markup for match in found)
         groups = (find_text(rule.regex, source, every=rule.multiple) for source in sources)
         found = [ValueMatch(document, value) for values in groups for value in values]
     if rule.absolute is not None or rule.regex or rule.jsonpath:
@@ -170,8 +186,16 @@ def _value(
     if rule.table or rule.list:
         node = match.node
         return None if node is None else (read_table if rule.table else read_list)(node)
+    if rule.number and rule.text and isinstance(match, HtmlElementMatch):
+        return _text(match, rule)
     value = match.value if rule.text or rule.regex else match.markup
     return _absolute(match.document, value) if is_url else value
+
+
+def _text(match: QueryMatch, rule: FieldRule) -> str:
+    if rule.number and isinstance(match, HtmlElementMatch):
+        return number_text(match.node, rule.number)
+    return match.text
 
 
 def _absolute(document: ParsedDocument, value: Any) -> Any:

@@ -15,3 +15,7 @@ class FieldProblem(NamedTuple):
 
 class UnreadableError(ValueError):
     """A value cannot be read. The message says why in a few words, and never quotes it."""
+
+
+class AmbiguousValueError(UnreadableError):
+    """A value is of the type that was asked for, but has several readings, as 03/04/2024 has."""

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from crawler_project.extract.content import content_of
 from crawler_project.extract.document import ParsedDocument
-from crawler_project.extract.fields import ExtractedRow, extract_rows, is_blank
+from crawler_project.extract.fields import ExtractedRow, extract_rows, is_blank, with_numbers
 from crawler_project.extract.main_content.markdown_scope import MarkdownScope
 from crawler_project.extract.problems import FieldProblem, UnreadableError
+from crawler_project.job.options.cleaning import number_fields
 from crawler_project.job.options.model import JobOptions
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page
@@ -27,7 +28,8 @@ class RecordExtractor:
     """Applies a job's ``each``, ``extract`` and ``content`` options to pages."""
 
     def __init__(self, options: JobOptions, links: LinkReader) -> None:
-        self._rules = {name: field.rule() for name, field in options.extract.items()}
+        rules = {name: field.rule() for name, field in options.extract.items()}
+        self._rules = with_numbers(rules, number_fields(options.clean))
         self._each = options.each
         self._content = options.content
         self._links = links

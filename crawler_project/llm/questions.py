@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from crawler_project.clean.numbers import NUMBER
-from crawler_project.extract.problems import UnreadableError
+from crawler_project.extract.problems import AmbiguousValueError, UnreadableError
 from crawler_project.infer.pages.value_shapes import find_whole, tidy
 from crawler_project.infer.pages.value_types import read_as
 from crawler_project.job.options.model import JobOptions
@@ -107,9 +107,11 @@ def fits(value: Any, kind: str, language: str | None) -> bool:
     """Whether cleaning could read the value as that type."""
     try:
         read_as(kind, value, language)
-    except UnreadableError as error:
+    except AmbiguousValueError:
         # 03/04/2024 is a date, though it takes an option of cleaning to say which.
-        return "either way round" in str(error) or "for thousands" in str(error)
+        return True
+    except UnreadableError:
+        return False
     return True
 
 

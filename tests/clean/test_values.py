@@ -48,7 +48,7 @@ def test_price(text, options, amount, currency):
 
 
 @pytest.mark.parametrize(
-    "text", ["Call us", "Free shipping", "$20 $15", "$10-20", "$1.2M", "1.2.3", "$12 99", True, {}]
+    "text", ["Call us", "Free shipping", "$20 $15", "$10-20", "$1.2MM", "1.2.3", "$12 99", True, {}]
 )
 def test_a_price_is_never_guessed(text):
     with pytest.raises(UnreadableError):
@@ -123,7 +123,7 @@ def test_a_date_is_right_or_refused(day, layout):
         ("int", "−3 °C", None, -3),
         ("int", "A-3", None, 3),
         ("int", "4.5", None, None),
-        ("int", "12k", None, None),
+        ("int", "12k", None, 12000),
         ("float", "4,5", None, 4.5),
         ("float", "1.204", "de", 1204),
         ("float", "1.204", "en", 1.204),

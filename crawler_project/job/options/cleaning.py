@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from crawler_project.clean import steps
 from crawler_project.clean.dates import locale_of
 from crawler_project.clean.draft import RecordDraft
+from crawler_project.extract.number_text import NumberKind
 from crawler_project.job.options.values import OptionSection, Several
 
 Redacted = Literal["emails", "phones", "ssns"]
@@ -171,6 +172,21 @@ class CleaningStep(OptionSection):
         given = getattr(self, self.name)
         options = dict(given) if isinstance(given, OptionSection) else {"fields": given}
         return partial(getattr(steps, self.name), **options)
+
+
+def number_fields(clean: Sequence[CleaningStep]) -> dict[str, NumberKind]:
+    """The fields that the steps read as prices or numbers, by their names before any step."""
+    kinds: dict[str, NumberKind] = {}
+    for step in reversed(clean):
+        if step.price:
+            kinds |= dict.fromkeys(step.price.fields, "price")
+        elif step.types:
+            kinds |= {name: "number" for name, to in step.types.items() if to in ("int", "float")}
+        elif step.rename:
+            old_names = {new: old for old, new in step.rename.items()}
+            parts = ((name.partition("."), kind) for name, kind in kinds.items())
+            kinds = {old_names.get(head, head) + dot + rest: k for (head, dot, rest), k in parts}
+    return kinds
 
 
 def check_names(

@@ -91,7 +91,7 @@ class FieldOptions(OptionSection):
         """These options in the form that extraction runs."""
         if not self.has_query:
             return FieldRule(selector=_MATCHES_NOTHING, multiple=self.multiple)
-        parts = {name: getattr(self, name) for name in FieldRule.__dataclass_fields__}
+        parts = {name: value for name, value in self if name in FieldRule.__dataclass_fields__}
         parts["fields"] = {name: inner.rule() for name, inner in self.fields.items()}
         parts["fallback"] = [other.rule() for other in self.fallback]
         return FieldRule(**parts)
