@@ -1,6 +1,7 @@
 import gc
 import inspect
 import os
+import signal
 from collections import Counter
 
 import pytest
@@ -15,6 +16,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # Playwright's driver starts dozens of times, and would spend a third of each start compiling.
 os.environ.setdefault("NODE_COMPILE_CACHE", str(ROOT / ".pytest_cache" / "node"))
+# A shell starts a background job with Ctrl-C ignored, and the tests' commands would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Fixtures and functions through which a test comes to a server, a browser or another process.
 _SLOW_FIXTURES = {"serve", "shell", "internet", "shared_internet", "server", "run"}

@@ -62,8 +62,8 @@ def in_store(shell, work):
     return asyncio.run(run())
 
 
-def tally(shell):
-    return in_store(shell, lambda store: store.tally())
+def totals(shell):
+    return in_store(shell, lambda store: store.totals())
 
 
 def rebuilt(shell, arguments):
@@ -91,7 +91,7 @@ def test_a_shop(shell, serve):
     }
     dropped = run.query("SELECT url, detail FROM pages WHERE reason = 'dropped'")
     assert dropped == [(site.url("/lamps/8"), "required: name")]
-    fills = tally(shell).fills
+    fills = totals(shell).fills
     assert (fills.rows, fills.empty["name"], fills.empty.get("price", 0)) == (2, 1, 0)
     assert rebuilt(shell, {"config": str(shell.folder / "job.yaml")}) == [record]
 
@@ -107,7 +107,7 @@ def test_unique_holds_across_a_resume_and_a_rebuild(shell, serve):
     job = {"url": site.url(), "tier": "http"}
     assert names(shell.crawl("site", **job, **ROWS, max_pages=1).records) == ["a", "b"]
     assert names(shell.crawl("site", **job, **ROWS, max_pages=2).records) == ["a", "b", "c"]
-    assert sorted(tally(shell).dropped.values()) == [1, 1]
+    assert sorted(totals(shell).dropped.values()) == [1, 1]
 
     mended = ROWS | {"extract.name": "i", "content": "text"}
     asked = len(site.hits)
@@ -119,7 +119,7 @@ def test_unique_holds_across_a_resume_and_a_rebuild(shell, serve):
 
     with pytest.raises(TiercrawlError, match="no record was changed"):
         rebuilt(shell, ROWS | {"clean": "[math.sqrt]"})
-    assert tally(shell).records == 5
+    assert totals(shell).records == 5
 
 
 def test_rebuilding_needs_every_page(shell, serve):
@@ -130,7 +130,7 @@ def test_rebuilding_needs_every_page(shell, serve):
     shell.crawl("site", url=site.url(), tier="http", keep_pages="true")
     with pytest.raises(UsageError, match="only 1 of its 2 pages"):
         rebuilt(shell, ROWS)
-    assert tally(shell).records == 2
+    assert totals(shell).records == 2
 
 
 def test_a_users_pipeline_gets_cleaned_records_and_may_drop_them(shell, serve):
@@ -149,7 +149,7 @@ def test_a_users_pipeline_gets_cleaned_records_and_may_drop_them(shell, serve):
     options = ROWS | {"clean": "[{types: {name: int}}, unique]", "tier": "http"}
     run = shell.crawl("batch", *flags, url=f"{site.url()} {site.url('/none')}", **options)
     assert names(run.records) == [1, 2, 3]
-    assert tally(shell).dropped["too costly"] == 1
+    assert totals(shell).dropped["too costly"] == 1
     assert run.outcomes("done") == {"/": None, "/none": "dropped"}
 
 

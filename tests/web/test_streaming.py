@@ -9,10 +9,12 @@ import pytest
 from tests.needs import ROOT
 
 PROGRAM = """
-import sys, pathlib, psutil
+import io, sys, pathlib, psutil
 from crawler_project.web.lists import read_list
 from crawler_project.web.sitemaps.reader import read_sitemap
+from crawler_project.web.text_files import open_text
 
+open_text(io.BytesIO(b"https://site.test/"))  # The decoder's tables are loaded once, for any size.
 path, process = pathlib.Path(sys.argv[1]), psutil.Process()
 before = peak = process.memory_info().rss
 for count, _ in enumerate({reader}, 1):
