@@ -59,6 +59,7 @@ class Reason(StrEnum):
     DEPTH = auto()
     NOINDEX = auto()
     LOGOUT = auto()
+    ACTION = auto()
     MEDIA = auto()
     TRAP = auto()
     URL_TOO_LONG = auto()

@@ -23,6 +23,7 @@ from crawler_project.web.page import Page
 from crawler_project.web.urls import origin_of, registered_domain, resolve
 
 _HTML = ("text/html", "application/xhtml+xml")
+_CONTENT_TYPES = ("XHR", "Fetch", "Script", "Stylesheet")
 _READ_ATTEMPTS = 10
 _LASTING = (Reason.DNS, Reason.PRIVATE_ADDRESS, Reason.TLS)
 # More code than this names nearly everything, and reading it costs more than the audits it spares.
@@ -51,12 +52,16 @@ class PageLoader:
         self._origin = origin_of(resolve(request.url, request.url) or request.url)
         self._unserved = request.document
         self._paused_types = ["Document", "Other"] if wants_icons else ["Document"]
+        if request.document and b"prefetch" in request.document.body:
+            self._paused_types.append("Fetch")  # Chromium's type for a link that it prefetches.
         self._first_loader: str | None = None
         self._loader = ""
+        self._refusal: PageError | None = None
+        """Set if the page tried to leave for a URL that acts."""
         self._answers: set[asyncio.Task[None]] = set()
         self._started = time.monotonic()
         self._traffic = RequestTracker(frame)
-        self._waiter = PageWaiter(session, self._traffic, config, request.wait_for)
+        self._waiter = PageWaiter(session, self._traffic, config, request)
 
     async def run(self) -> RenderResult:
         await self.prepare()
@@ -100,6 +105,8 @@ class PageLoader:
 
     async def read(self) -> RenderResult:
         """The page as it is now. Raises ``PageError`` if it did not load."""
+        if self._refusal:
+            raise self._refusal
         if self._bodiless(self._traffic.navigation_error):
             status, headers = self._reply(next(reversed(self._traffic.documents)))
             return RenderResult(page=Page(self._traffic.destination, status, headers, b""))
@@ -131,6 +138,8 @@ class PageLoader:
 
     def failure(self, message: str) -> PageError:
         """The reason for a failed navigation. The proxy knows more than the browser does."""
+        if self._refusal:
+            return self._refusal
         if error := self._connection_error(self._traffic.destination or self._request.url):
             return error
         for words, reason in (
@@ -263,6 +272,11 @@ class PageLoader:
         if is_page and self._unserved:
             method, params = "Fetch.fulfillRequest", cdp_values.fulfilment(self._unserved)
             self._unserved = None
+        elif not _is_content(event) and (refusal := self._request.refuses(paused["url"])):
+            method, params = "Fetch.failRequest", {"errorReason": "Aborted"}
+            if is_page:
+                target = paused["url"].partition("?")[0]
+                self._refusal = PageError(refusal.reason, f"it redirects to {target}")
         elif _is_icon(event):
             method, params = "Fetch.failRequest", {"errorReason": "Aborted"}
         elif self._request.headers and origin_of(paused["url"]) == self._origin:
@@ -280,6 +294,12 @@ class PageLoader:
         """For a command whose failure shows elsewhere, or does not matter."""
         with contextlib.suppress(CdpCommandError, PageError):
             await self._session.send(method, **params)
+
+
+def _is_content(event: Message) -> bool:
+    """A page needs these to be whole, and its scripts send tokens with mere reads too."""
+    is_prefetch = "prefetch" in event["request"]["headers"].get("Sec-Purpose", "")
+    return event["resourceType"] in _CONTENT_TYPES and not is_prefetch
 
 
 def _is_icon(event: Message) -> bool:

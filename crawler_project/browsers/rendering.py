@@ -1,10 +1,11 @@
 """The interface of a browser: its configuration, its request and its result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from crawler_project.browsers.failures import RequestFailure
+from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.web.page import Page
 
@@ -61,6 +62,10 @@ class RenderRequest:
     """CSS selectors worth waiting for, while the page still has work pending."""
     meta: Mapping[str, Any] = field(default_factory=dict)
     """The request's ``playwright_*`` keys."""
+    refuses: Callable[[str], PageError | None] = lambda url: None
+    """Why the page may not lead the browser to a URL, as a document, a frame or a click."""
+    never_click: str | None = None
+    """A selector for the elements that act."""
     reads_scripts: bool = False
     expected_seconds: float = 0
 

@@ -117,21 +117,34 @@ function scroller(page, { hasLayout, maxScrolls }) {
     return true;
   }
 
-  function button(selector) {
+  function button(selector, acts) {
     const candidates =
       selector === "auto"
         ? everywhere("button, [role=button], a:not([href]), a[href='#'], a[href^='javascript:']").filter(
             (node) => LOAD_MORE.test(node.textContent.trim()),
           )
         : everywhere(selector);
-    return candidates.findLast((node) => !node.disabled && node.checkVisibility());
+    return candidates.findLast((node) => !node.disabled && node.checkVisibility() && !acts(node));
   }
 
-  // Resolves to what was done: "click", "scroll", or null if there is nothing to do.
-  async function advance({ loadMore }) {
+  // The URL that a click would ask for, as far as the markup tells.
+  function targetOf(node) {
+    const named = ["formaction", "hx-get", "data-url", "data-href"].map((n) => node.getAttribute(n));
+    const form = node.type === "submit" ? node.form?.getAttribute("action") : null;
+    const written = [...named, node.closest("a[href]")?.getAttribute("href"), form].find(Boolean);
+    return written && URL.canParse(written, document.baseURI) && new URL(written, document.baseURI).href;
+  }
+
+  // Resolves to what was done: "click", "scroll", or null if there is nothing to do. It is "refused"
+  // if the only buttons act, and { url } if the crawler must first say whether that one does.
+  async function advance({ loadMore, neverClick, acting }) {
     deferIntervals();
     const scrolled = await scroll();
-    const more = loadMore && button(loadMore);
+    const acts = (node) => neverClick && (node.closest(neverClick) || acting[targetOf(node)]);
+    const more = loadMore && button(loadMore, acts);
+    const url = more && neverClick && targetOf(more);
+    if (url && !(url in acting)) return { url };
+    if (loadMore && !more && !scrolled && button(loadMore, () => false)) return "refused";
     if (more) more.click();
     if (!more && !scrolled) return null;
     renewPatience();

@@ -3,12 +3,12 @@
 import asyncio
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from crawler_project.browsers.cdp import CdpCommandError, CdpSession
 from crawler_project.browsers.injection import HANDLE
-from crawler_project.browsers.rendering import BrowserConfig
+from crawler_project.browsers.rendering import BrowserConfig, RenderRequest
 from crawler_project.browsers.traffic import RequestTracker
 from crawler_project.reasons import Reason
 
@@ -45,14 +45,15 @@ class PageWaiter:
         session: CdpSession,
         traffic: RequestTracker,
         config: BrowserConfig,
-        selectors: Sequence[str],
+        request: RenderRequest,
     ) -> None:
         self.scrolls = 0
         self.cut_short: Reason | None = None
         self._session = session
         self._traffic = traffic
         self._config = config
-        self._selectors = list(selectors)
+        self._selectors = list(request.wait_for)
+        self._request = request
         self._end = time.monotonic() + config.timeout * WAITING_SHARE
         self._growths = 0
 
@@ -62,7 +63,7 @@ class PageWaiter:
         self._selectors = []
         while self._config.max_scrolls:
             try:
-                action = await call_page(self._session, "advance", loadMore=self._config.load_more)
+                action = await self._advance()
             except CdpCommandError:
                 await self._settle(0, challenged)
                 return
@@ -78,6 +79,19 @@ class PageWaiter:
             if self.scrolls >= self._config.max_scrolls or time.monotonic() >= self._end:
                 self.cut_short = Reason.LOAD_MORE if action == "click" else Reason.INFINITE_SCROLL
                 return
+
+    async def _advance(self) -> str | None:
+        """Scroll or click once, and say which. A button that acts is left alone."""
+        acting: dict[str, bool] = {}
+        asked = {"loadMore": self._config.load_more, "neverClick": self._request.never_click}
+        while True:
+            done = await call_page(self._session, "advance", acting=acting, **asked)
+            if not isinstance(done, dict):
+                break
+            acting[done["url"]] = self._request.refuses(done["url"]) is not None
+        if done == "refused":
+            self.cut_short = Reason.ACTION
+        return None if done == "refused" or not done else str(done)
 
     async def _settle(self, pause: float, challenged: ChallengeCheck) -> bool:
         """Whether the page came to rest in time."""

@@ -33,7 +33,7 @@ class RequestDispatcher:
     """Hands out visits within the limits of each host and of the whole job.
 
     A visit is *in flight* from ``take`` until ``release``, and *downloading* until its reply comes.
-    It is not sent if robots.txt forbids it or its origin was given up on.
+    It is not sent if it is vetoed, robots.txt forbids it or its origin was given up on.
     """
 
     def __init__(
@@ -41,6 +41,8 @@ class RequestDispatcher:
     ) -> None:
         self.in_flight = 0
         self.paused = False
+        self.vetoes: list[Callable[[PageVisit], PageError | None]] = []
+        """Each may give the error that ends a visit before it is sent."""
         self._downloading = 0
         self._job = job = JobRun.of(crawler)
         self._hosts = hosts
@@ -99,7 +101,8 @@ class RequestDispatcher:
                 break
             now, url = time.monotonic(), host.head.request.url
             origin = host.origin(url)
-            refusal = origin.closed if origin.closed_until > now else None
+            refusal = next(filter(None, (veto(host.head) for veto in self.vetoes)), None)
+            refusal = refusal or (origin.closed if origin.closed_until > now else None)
             if self._shared and not refusal and self._waits_for_other_jobs(host, self._shared):
                 continue
             obeys = url.startswith("http") and not host.head.request.meta.get("dont_obey_robotstxt")

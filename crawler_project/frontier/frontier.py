@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler_project import signals
-from crawler_project.errors import TiercrawlError
+from crawler_project.errors import PageError, TiercrawlError
 from crawler_project.frontier.hosts.queues import HostWait
 from crawler_project.frontier.opening import begin_run
 from crawler_project.frontier.tracker import VisitTracker
@@ -101,6 +101,10 @@ class Frontier:
         self._tracker.mapper.is_starting = False
 
     # Requests in the downloader
+
+    def vet_visits(self, veto: Callable[[PageVisit], PageError | None]) -> None:
+        """Ask ``veto`` about each visit whose turn has come. An error ends it without a request."""
+        self._tracker.dispatcher.vetoes.append(veto)
 
     def visit_of(self, request: Request) -> PageVisit | None:
         """``None`` for a request that did not come from the queue, as a pipeline's does not."""

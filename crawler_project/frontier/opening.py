@@ -43,8 +43,8 @@ async def begin_run(
     refresh = refresh or ("all" if options.if_finished == "refresh" else None)
     crawl = options.crawl
     limits: dict[str, Any] = options.limits.model_dump()
-    limits |= {"depth": crawl.depth, "max_pages": crawl.max_pages}
-    before = await store.note(notes.LIMITS) or limits
+    limits |= {"depth": crawl.depth, "max_pages": crawl.max_pages, "actions": crawl.actions}
+    before = limits | (await store.note(notes.LIMITS) or {})
     fetched_nothing = await store.note(notes.FETCHED_NOTHING)
     if finished_at and limits == before and not (retry_failed or refresh or fetched_nothing):
         age = timedelta(seconds=round(time.time() - finished_at))
@@ -56,6 +56,8 @@ async def begin_run(
     raised = options.limits.raised_since(before)
     if before["depth"] is not None and options.crawl.depth is None:
         raised.add(Reason.DEPTH)
+    if crawl.actions == "follow" and before["actions"] == "skip":
+        raised |= {Reason.ACTION, Reason.LOGOUT}
     if raised:
         await store.requeue(PageState.SKIPPED, raised)
         await store.requeue(PageState.FAILED, raised)

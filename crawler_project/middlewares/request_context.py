@@ -14,11 +14,14 @@ from scrapy.http import Response
 from crawler_project import signals
 from crawler_project.browsers.failures import RequestFailure
 from crawler_project.browsers.rendering import BrowserCookie, RenderRequest, RenderResult
+from crawler_project.errors import PageError
 from crawler_project.extract.css import matches
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.job.run import JobRun
+from crawler_project.session.actions import ActionFilter
 from crawler_project.session.state import SessionState
 from crawler_project.tiers.audit import comparison
+from crawler_project.web.actions import ACTING_ELEMENTS
 from crawler_project.web.page import Page
 
 _RENDERED_ONCE = ("playwright_page", "playwright_page_methods", "playwright_include_page")
@@ -34,6 +37,7 @@ class ScrapyRequestContext:
         self._crawler = crawler
         self._job = JobRun.of(crawler)
         self._session = SessionState.of(crawler)
+        self._actions = ActionFilter.of(crawler)
         self._visit = visit
         self._request: Request = visit.request
         self._response = response
@@ -60,6 +64,8 @@ class ScrapyRequestContext:
 
     def render_request(self, document: Page | None) -> RenderRequest:
         request = self._request
+        if document:
+            self._actions.read_marks(document)
         self._cookies = self._session.browser_cookies(request)
         return RenderRequest(
             url=self.url,
@@ -70,6 +76,8 @@ class ScrapyRequestContext:
             proxy=_proxy_of(request),
             wait_for=self._required,
             meta={key: value for key, value in request.meta.items() if "playwright" in key},
+            refuses=self._refuses,
+            never_click=ACTING_ELEMENTS if self._actions.is_on else None,
         )
 
     def at(self, url: str) -> "ScrapyRequestContext":
@@ -77,6 +85,10 @@ class ScrapyRequestContext:
         other = ScrapyRequestContext(self._crawler, self._visit, self._response)
         other.url = url
         return other
+
+    def _refuses(self, url: str) -> PageError | None:
+        is_own = self._job.is_addon or url.partition("#")[0] == self.url.partition("#")[0]
+        return None if is_own else self._actions.refuses(url)
 
     def adopt(self, rendering: RenderResult) -> None:
         """Take over what the browser's page changed. An audit's rendering changes nothing."""

@@ -12,7 +12,6 @@ from crawler_project.errors import SignedOutError
 from crawler_project.job.run import JobRun, shared
 from crawler_project.session.cookies import SessionCookies
 from crawler_project.session.credentials import OriginCredentials
-from crawler_project.web.scope import is_logout
 
 _SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in|\bsso\b|\bo?auth", re.IGNORECASE)
 
@@ -29,8 +28,6 @@ class SessionState:
         options = JobRun.of(crawler).options
         self.selectors = (options.session.check,) if options.session.check else ()
         """What every signed-in page matches."""
-        headers = map(str.lower, options.http.headers)
-        self._is_signed_in = bool(options.session.cookies or self.selectors or "cookie" in headers)
         self._cookies: SessionCookies | None = None
         self._credentials: OriginCredentials | None = None
 
@@ -65,10 +62,6 @@ class SessionState:
         """Take up what a browser's page changed of the cookies that it was ``given``."""
         if self._cookies and not request.meta.get("dont_merge_cookies"):
             self._cookies.from_browser(request, given, got)
-
-    def is_ended_by(self, url: str) -> bool:
-        """Whether a request for ``url`` would sign the user out."""
-        return self._is_signed_in and is_logout(url)
 
     def vet_redirect(self, url: str, target: str) -> None:
         """``url`` redirects out of scope. If that is to sign in, the session has ended."""

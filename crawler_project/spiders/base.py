@@ -17,6 +17,7 @@ from crawler_project.job.run import JobRun
 from crawler_project.meta import COLUMNS, EARLIER_PAGES, PLAIN, SAME_DEPTH, SEED, STREAK, VERBATIM
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
+from crawler_project.session.actions import is_discovered
 from crawler_project.session.state import SessionState
 from crawler_project.spiders.link_filter import LinkFilter
 from crawler_project.spiders.seeds import added_entry, given_seeds, queue_list, seed_entry
@@ -109,6 +110,8 @@ class JobSpider(Spider):
 
     def vet_redirect(self, visit: PageVisit, url: str) -> None:
         """Raise ``PageError`` if the visit is not to follow a redirect to ``url``."""
+        if self._avoids_actions(visit) and (action := self.link_filter.refuses_action(url)):
+            raise PageError(action[0], f"it redirects to {url.partition('?')[0]}")
         if PLAIN.of(visit.request):
             return  # A checked link leads where it will, and sitemaps may be on another host.
         refusal = self.link_filter.refuses_anywhere(url)
@@ -117,6 +120,13 @@ class JobSpider(Spider):
             refusal = Reason.OUT_OF_SCOPE, None
         if refusal:
             raise PageError(refusal[0], f"it redirects to {url}")
+
+    def _avoids_actions(self, visit: PageVisit) -> bool:
+        """A crawl's seed may lead anywhere too, but one that acts was meant to."""
+        if is_discovered(visit):
+            return True
+        is_seed = self.follows_links and not visit.lease.referrer and not PLAIN.of(visit.request)
+        return is_seed and not self.link_filter.refuses_action(visit.lease.url)
 
     def widen_scope(self, visit: PageVisit, page: Page) -> None:
         """The scope follows a seed to where it ends up. Later redirects do not widen it."""

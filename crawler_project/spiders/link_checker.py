@@ -77,6 +77,8 @@ class LinkChecker:
     def link_fails(self, failure: Failure) -> None:
         visit = PageVisit.current()
         result = visit.result
+        if result.reason in (Reason.ACTION, Reason.LOGOUT):
+            return
         refused = result.status_code in _REFUSES_CRAWLERS and self._is_external_host(visit.host)
         if refused or result.reason not in BROKEN:
             visit.skip(Reason.UNVERIFIED, f"{result.reason}: {result.detail}")

@@ -8,7 +8,7 @@ from crawler_project.frontier import Frontier
 from crawler_project.job.run import JobRun
 from crawler_project.network.guard import guard_of
 from crawler_project.reasons import Reason
-from crawler_project.session.state import SessionState
+from crawler_project.session.actions import ActionFilter
 from crawler_project.spiders.seeds import given_seeds
 from crawler_project.store.notes import ADDED_SEEDS, SCOPE
 from crawler_project.web.scope import CrawlScope, UrlFilter
@@ -28,7 +28,7 @@ class LinkFilter:
         self._limits = options.limits
         self._include = UrlFilter(options.filters.include)
         self._exclude = UrlFilter(options.filters.exclude)
-        self._session = SessionState.of(crawler)
+        self.actions = ActionFilter.of(crawler)
 
     async def restore_scope(self) -> None:
         """Take in the job's seeds, and whatever earlier runs and other workers widened it by."""
@@ -59,7 +59,12 @@ class LinkFilter:
             return Reason.FILTERED, "no pattern of filters.include matches"
         if why := url_trap(url, max_repeats=self._limits.path_repeats):
             return Reason.TRAP, why
-        return self.refuses_anywhere(url)
+        return self.refuses_anywhere(url) or self.refuses_action(url)
+
+    def refuses_action(self, url: str) -> Refusal | None:
+        """The refusal of a URL that acts, which is not for those that the user asked for."""
+        error = self.actions.refuses(url)
+        return (error.reason, error.detail or None) if error else None
 
     def refuses_anywhere(self, url: str) -> Refusal | None:
         """The refusals that also hold for a redirect's target, a next page and a checked link."""
@@ -67,6 +72,6 @@ class LinkFilter:
             return Reason.URL_TOO_LONG, f"{len(url):,} characters (limits.url_length)"
         if self._exclude and self._exclude.matches(url):
             return Reason.FILTERED, "filters.exclude matches"
-        if self._session.is_ended_by(url):
+        if self.actions.ends_session(url):
             return Reason.LOGOUT, None
         return None

@@ -82,7 +82,11 @@ class SiteSpider(JobSpider):
             for link in await unseen(others):
                 if link != besides:
                     visit.skip_link(link, Reason.NOT_FOLLOWED, why)
-        new = (link for link in await unseen(chosen) if link != besides)
+        resources = self.link_filter.actions.read_marks(page)
+        new = [link for link in await unseen(chosen) if link != besides]
+        for link in (link for link in new if link.id in resources):
+            visit.skip_link(link, Reason.ACTION, resources[link.id])
+        new = [link for link in new if link.id not in resources]
         requests = filter(None, (self._request(visit, page, link, links) for link in new))
         checks, assets = await self.link_checker.check_assets(page, links)
         unfollowed = [*(link.id for link in others), *assets]

@@ -81,6 +81,8 @@ ADDED_SEEDS = NoteKind[bool]("added_seeds")
 """By URL: the seeds that were added while the job ran."""
 SCOPE = NoteKind[bool]("scope")
 """By URL: where seeds redirected to, which widens the scope."""
+ACTING_LINKS = NoteKind[str]("acting_links")
+"""By page id: the markup which showed that a link acts, where its URL does not."""
 LISTED_ORIGINS = NoteKind[str]("listed_origins")
 """By origin of a list's URL: the ``Authorization`` header that its row gave, or nothing."""
 COOKIES = NoteKind[list[dict[str, Any]]]("cookies")

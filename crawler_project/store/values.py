@@ -21,7 +21,13 @@ KEPT_AFTER = "kept, after "
 """Starts the detail of a page that a refresh could not get, and is followed by the reason."""
 NOT_UNIQUE = "unique: an earlier record has the same key"
 
-REVERSIBLE_SKIPS = (Reason.NOT_FOLLOWED, Reason.DEPTH, Reason.OUT_OF_SCOPE, Reason.TRAP)
+REVERSIBLE_SKIPS = (
+    Reason.NOT_FOLLOWED,
+    Reason.DEPTH,
+    Reason.OUT_OF_SCOPE,
+    Reason.TRAP,
+    Reason.ACTION,
+)
 """These depend on the way to a page, so a better way queues it after all."""
 
 

@@ -10,7 +10,7 @@ from crawler_project.web.urls import UrlCanonicaliser, host_of, registered_domai
 _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{1,4}$", re.IGNORECASE)
 # A whole path segment or parameter, so that /blog/how-to-log-out and /catalog-outlet are pages.
 _LOGOUT = re.compile(
-    r"[/?&=](?:(?:do|user|account|customer|auth|session)[-_.]?)?"
+    r"(?:[/?&=]|special(?::|%3a))(?:(?:do|user|account|customer|auth|session)[-_.]?)?"
     r"(?:(?:log|sign)[-_]?(?:out|off)|abmelden|ausloggen|deconnexion|cerrar[-_]sesion|uitloggen)"
     r"(?:\.\w+)?(?:$|[/?&=;#])",
     re.IGNORECASE,

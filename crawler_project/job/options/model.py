@@ -107,6 +107,8 @@ class CrawlOptions(OptionSection):
     """Sets `scope`: `true` is `host` and `false` is `any`. The scope is fixed."""
     follow: Annotated[Several[Css], ShortName("follow"), FIXED] = ()
     """Follow only the links that match one of these selectors, or are inside a match."""
+    actions: Literal["skip", "follow"] = "skip"
+    """What to do with [links that act](crawling.md#links-that-act), such as delete or vote."""
     sitemaps: Annotated[Literal["auto"] | Seeds, FIXED] = ()
     """Sitemaps whose URLs are crawled too. `auto` looks in robots.txt and at the usual paths."""
     dedupe: Annotated[bool | None, FIXED] = None
