@@ -57,6 +57,7 @@ class Reason(StrEnum):
     FILTERED = auto()
     NOT_FOLLOWED = auto()
     DEPTH = auto()
+    MAX_PAGES_PER_HOST = auto()
     NOINDEX = auto()
     LOGOUT = auto()
     ACTION = auto()

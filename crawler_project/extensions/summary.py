@@ -13,7 +13,7 @@ from crawler_project.errors import UsageError
 from crawler_project.frontier import Frontier
 from crawler_project.job.folders import home
 from crawler_project.job.location import shown
-from crawler_project.job.run import JobRun
+from crawler_project.job.run import OUT_OF_TIME, JobRun
 from crawler_project.refresh.changes import PageChange
 from crawler_project.store.values import JobTotals, PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
@@ -83,6 +83,8 @@ class Summary:
             yield f"To see the failures: tiercrawl failures {name}"
         if totals.records and not self._crawler.settings["FEEDS"]:
             yield f"To get the records: tiercrawl export {name} -o pages.csv"
+        if job.stop_reason == OUT_OF_TIME:
+            yield f"crawl.max_time has passed, with {_n(totals.queued, 'URL')} left"
         if job.stop_reason and job.invocation:
             yield f"To resume: tiercrawl resume {name}"
         elif job.stop_reason and job.location.store:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from crawler_project.errors import StoreError, TiercrawlError
 from crawler_project.frontier.depth import requeue_near_pages
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
+from crawler_project.frontier.hosts.quota import HostQuota
 from crawler_project.frontier.revisits import finish_refresh
 from crawler_project.frontier.seen import SeenFilter
 from crawler_project.frontier.visit import PageVisit
@@ -50,6 +51,8 @@ class StoreBuffer:
         self.done = 0
         """Pages that are done, counting those in the batch."""
         self.max_pages = job.options.crawl.max_pages
+        per_host = job.options.crawl.max_pages_per_host
+        self.quota = HostQuota(per_host, store, hosts, is_addon=job.is_addon) if per_host else None
         self.is_exhausted = False
         """Whether a search of the store has found no more work since the queue last changed."""
         self.is_intact = True
@@ -138,6 +141,8 @@ class StoreBuffer:
         self.enqueue(visit.found)
         self.batch.results.append(visit.result)
         self.done += visit.result.state is PageState.DONE
+        if self.quota:
+            self.quota.add(visit.result)
         if len(self.batch.results) >= COMMIT_SIZE:
             self.commit_soon()
 
@@ -166,13 +171,19 @@ class StoreBuffer:
                 batch.notes[FINISHED_AT] = None
             self.is_exhausted &= not batch.changes_queue
             try:
-                receipt = await self._store.commit(batch, self.max_pages)
+                per_host = self.quota.limit if self.quota else None
+                receipt = await self._store.commit(batch, self.max_pages, per_host)
             except Exception:
                 self.is_intact = False
                 raise
             self._committed_at = time.monotonic()
             self.done = receipt.done + sum(r.state is PageState.DONE for r in self.batch.results)
             self._add_backlogs(receipt.queued)
+            if self.quota:
+                names = {result.lease.host for result in batch.results}
+                await self.quota.recount(names, batch.results)
+                for name in names:
+                    self._hosts.reschedule(self._hosts[name])
 
     def _add_backlogs(self, backlogs: Mapping[str, HostBacklog]) -> None:
         for name, backlog in backlogs.items():
@@ -220,6 +231,8 @@ class StoreBuffer:
     async def _claim(self) -> None:
         async with self._committing:
             wanted = self._hosts.wanted_leases(_HOSTS_PER_CLAIM)
+            if self.quota:
+                await self.quota.recount(wanted)
             for name, claim in (await self._store.claim(wanted)).items():
                 for lease in claim.leases:
                     self._leased(lease)

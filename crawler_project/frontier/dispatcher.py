@@ -43,6 +43,8 @@ class RequestDispatcher:
         self.paused = False
         self.vetoes: list[Callable[[PageVisit], PageError | None]] = []
         """Each may give the error that ends a visit before it is sent."""
+        if buffer.quota:
+            self.vetoes.append(buffer.quota.refuses)
         self._downloading = 0
         self._job = job = JobRun.of(crawler)
         self._hosts = hosts

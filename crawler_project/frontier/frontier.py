@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import TypeVar
 
@@ -66,6 +66,12 @@ class Frontier:
     async def knows_all(self, ids: set[int]) -> bool:
         """Whether queueing these pages would change nothing."""
         return await self._store.known(ids) == ids
+
+    async def known(self, ids: Collection[int]) -> set[int]:
+        """Those of the pages that the job has found, in this run or in any other."""
+        recent = {page for page in ids if page in self._buffer.seen}
+        others = [page for page in ids if page not in recent]
+        return recent | await self._store.known(others) if others else recent
 
     async def unseen(self, links: Sequence[Link]) -> list[Link]:
         """The links that may be new to the job. The commit ignores any that are not."""

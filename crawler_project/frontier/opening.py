@@ -1,6 +1,7 @@
 """What a run does with the job that it finds in the store."""
 
 import logging
+import math
 import time
 from datetime import timedelta
 from typing import Any
@@ -44,6 +45,7 @@ async def begin_run(
     crawl = options.crawl
     limits: dict[str, Any] = options.limits.model_dump()
     limits |= {"depth": crawl.depth, "max_pages": crawl.max_pages, "actions": crawl.actions}
+    limits |= {"max_pages_per_host": crawl.max_pages_per_host}
     before = limits | (await store.note(notes.LIMITS) or {})
     fetched_nothing = await store.note(notes.FETCHED_NOTHING)
     if finished_at and limits == before and not (retry_failed or refresh or fetched_nothing):
@@ -58,6 +60,10 @@ async def begin_run(
         raised.add(Reason.DEPTH)
     if crawl.actions == "follow" and before["actions"] == "skip":
         raised |= {Reason.ACTION, Reason.LOGOUT}
+    if (crawl.max_pages_per_host or math.inf) > (before["max_pages_per_host"] or math.inf):
+        raised.add(Reason.MAX_PAGES_PER_HOST)
+    if crawl.max_pages_per_host:
+        await store.index_done_pages()
     if raised:
         await store.requeue(PageState.SKIPPED, raised)
         await store.requeue(PageState.FAILED, raised)

@@ -21,7 +21,7 @@ from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.requests.mapper import AddonRequestMapper
 from crawler_project.frontier.tracker import VisitTracker
 from crawler_project.frontier.visit import PageVisit, current_visit
-from crawler_project.job.run import JobRun, shared
+from crawler_project.job.run import OUT_OF_TIME, JobRun, shared
 from crawler_project.reasons import Reason
 from crawler_project.store.values import PageState
 from crawler_project.web.links import Link
@@ -41,6 +41,7 @@ class Scheduler(BaseScheduler):
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = 0.0
         self._grace: asyncio.TimerHandle | None = None
+        self._time_limit: asyncio.TimerHandle | None = None
         self._closing: asyncio.Task[None] | None = None
         crawler.signals.connect(self._stop, signals.stop_requested)
         crawler.signals.connect(self._fail_page, scrapy_signals.spider_error)
@@ -57,6 +58,9 @@ class Scheduler(BaseScheduler):
         try:
             self._hook = EngineHook(self._crawler.engine, self._downloaded)
             self._tracker.wake = self._hook.wake
+            if seconds := self._job.options.crawl.max_time:
+                loop = asyncio.get_running_loop()
+                self._time_limit = loop.call_later(seconds, self._job.stop, OUT_OF_TIME)
             await self._frontier.open()
         except TiercrawlError as error:
             # The engine cannot close properly before it has opened, so it opens and then stops.
@@ -65,7 +69,7 @@ class Scheduler(BaseScheduler):
     def close(self, reason: str) -> Deferred[None]:
         if reason != "finished":
             self._job.stop(reason)
-        for timer in filter(None, (self._timer, self._grace)):
+        for timer in filter(None, (self._timer, self._grace, self._time_limit)):
             timer.cancel()
         self._tracker.wake = lambda: None
         return deferred_from_coro(self._frontier.close())

@@ -17,7 +17,7 @@ current_visit: ContextVar["PageVisit | None"] = ContextVar("current_visit", defa
 
 _SKIPS = {Reason.ROBOTS, Reason.OUT_OF_SCOPE, Reason.FILTERED, Reason.DEPTH, Reason.LOGOUT}
 _SKIPS |= {Reason.NOT_MODIFIED, Reason.MEDIA, Reason.IGNORED, Reason.URL_TOO_LONG}
-_SKIPS |= {Reason.ACTION}
+_SKIPS |= {Reason.ACTION, Reason.MAX_PAGES_PER_HOST}
 
 
 @dataclass(eq=False, slots=True)

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from crawler_project.job.files import FileFolder
 
 T = TypeVar("T")
+OUT_OF_TIME = "max_time"
+"""The ``stop_reason`` of a run that ``crawl.max_time`` has stopped."""
 _ATTRIBUTE = "tiercrawl_job"
 
 

@@ -15,6 +15,7 @@ from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.spiders.base import JobSpider
 from crawler_project.spiders.link_checker import LinkChecker
+from crawler_project.spiders.link_order import LinkRanker
 from crawler_project.spiders.seeds import given_seeds, seed_entry
 from crawler_project.spiders.sitemap_reader import SitemapReader
 from crawler_project.store.values import PageLinks, QueueEntry
@@ -36,11 +37,13 @@ class SiteSpider(JobSpider):
 
     sitemaps: SitemapReader
     link_checker: LinkChecker
+    _ranker: LinkRanker
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.sitemaps, spider.link_checker = SitemapReader(spider), LinkChecker(spider)
+        spider._ranker = LinkRanker(spider.job.links)
         crawler.signals.connect(spider._follow_early, signals.page_held)
         return spider
 
@@ -87,10 +90,15 @@ class SiteSpider(JobSpider):
         for link in (link for link in new if link.id in resources):
             visit.skip_link(link, Reason.ACTION, resources[link.id])
         new = [link for link in new if link.id not in resources]
-        requests = filter(None, (self._request(visit, page, link, links) for link in new))
+        made = ((link, self._request(visit, page, link, links)) for link in new)
+        wanted = {link: request for link, request in made if request}
+        pages = [link for link, request in wanted.items() if request.callback is None]
+        priorities = await self._ranker.priorities(self.frontier, visit, page, pages)
+        for link in pages if priorities else ():
+            wanted[link].priority = priorities.get(link.id, 0)
         checks, assets = await self.link_checker.check_assets(page, links)
         unfollowed = [*(link.id for link in others), *assets]
-        return [*requests, *checks], PageLinks(followed=followed, others=unfollowed)
+        return [*wanted.values(), *checks], PageLinks(followed=followed, others=unfollowed)
 
     def _request(
         self, visit: PageVisit, page: Page, link: Link, links: list[Link]

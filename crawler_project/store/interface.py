@@ -112,9 +112,15 @@ class PageQueue(Protocol):
     """The durable queue: pages are leased from it, and their results are committed to it."""
 
     async def commit(
-        self, batch: values.CommitBatch, max_pages: int | None = None
+        self, batch: values.CommitBatch, max_pages: int | None = None, per_host: int | None = None
     ) -> values.CommitReceipt:
-        """Make a batch durable. Uniqueness and ``max_pages`` are decided here."""
+        """Make a batch durable. Uniqueness and the limits on pages are decided here."""
+
+    async def index_done_pages(self) -> None:
+        """Make ``count_done`` and a commit with ``per_host`` quick. Only such jobs pay for it."""
+
+    async def count_done(self, hosts: Collection[str]) -> Mapping[str, int]:
+        """How many pages each host has done, if any. One that waits for a revisit counts."""
 
     async def claim(self, wanted: Mapping[str, int]) -> Mapping[str, values.HostClaim]:
         """Lease up to so many pages of each host."""

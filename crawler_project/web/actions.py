@@ -102,7 +102,12 @@ _MARK_HINTS = (b"-method", b"-confirm", b"hx-", b"data-post", b"onfirm(", b".sub
 def url_action(url: str) -> str | None:
     """What shows that a request for ``url`` would act, or ``None`` if nothing does."""
     origin, rest = split_origin(url)
-    path, _, query = rest.partition("#")[0].partition("?")
+    rest, _, fragment = rest.partition("#")
+    if fragment.startswith(("/", "!")) and (
+        sign := url_action(f"{origin}/{fragment.lstrip('!/')}")
+    ):
+        return sign  # An app acts on its route as a server does on a path.
+    path, _, query = rest.partition("?")
     params = _params(query) if query else {}
     if params and (sign := _forgery_token(params) or _query_action(params)):
         return sign

@@ -12,6 +12,7 @@ from crawler_project.store import notes
 from crawler_project.store.values import (
     NOT_UNIQUE,
     CacheValidators,
+    CommitBatch,
     FillCounts,
     HostBacklog,
     InputRow,
@@ -82,6 +83,16 @@ def test_max_pages_is_decided_in_the_commit(store):
     results = [done(lease) for lease in store.leased(1, 2, 3).values()]
     assert store.put(2, results=results).done == 2
     assert (store.pages, store.states[3]) == ([1, 2], PageState.QUEUED)
+
+
+def test_max_pages_per_host_is_decided_in_the_commit(store):
+    store.index_done_pages()
+    store.put(entries=[entry(4, "b")])
+    leases = store.leased(1, 2, 3) | store.lease("b")
+    store.commit(CommitBatch(results=[done(leases[1])]), None, 2)
+    store.commit(CommitBatch(results=[done(leases[page]) for page in (2, 3, 4)]), None, 2)
+    assert (store.pages, store.states[3]) == ([1, 2, 4], PageState.SKIPPED)
+    assert store.count_done(["a", "b", "c"]) == {"a": 2, "b": 1}
 
 
 def test_unique_keys_hold_within_a_batch_and_across_batches(store):

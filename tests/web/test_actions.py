@@ -18,6 +18,7 @@ ACTING = f"""
     /cart/?remove_item={HEX} /flag/flag/bookmark/7?token={HEX} /cron/run?destination=/&token={HEX}
     /node/7/delete /course/mod.php?sesskey=Ab12Cd34Ef&indent=1 /course/view.php?id=2&edit=on
     /issues/7/edit /projects/lamps/wiki/Start/edit /posts/first-post/delete/ /delete/7
+    /app#/posts/7/delete
     /admin/shop/lamp/7/delete/ /notes/delete/first-note /articles/delete?id=7 /docs/12/delete
     /ann/lamps/_edit/main/README.md /issue7?@action=retire /wiki/Start?action=delete&version=2
     /basket/add/7/ /cart/add?id=7 /cart/clear /api/cart/add?id=7 /cart.php?action=add&product_id=7

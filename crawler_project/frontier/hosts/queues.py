@@ -80,6 +80,10 @@ class HostQueue:
     downloading: int = 0
     in_flight: int = 0
     """Pages that are downloading, in a browser or in a callback."""
+    room: float = math.inf
+    """Pages that ``crawl.max_pages_per_host`` still allows, as far as the store knows."""
+    uncommitted: int = 0
+    """Pages that are done and not yet in the store. Counted only under that limit."""
     blockers: int = 0
     """Requests that need the host to themselves: for its robots.txt, or by a browser."""
     robots_redirects: int = 0
@@ -189,6 +193,8 @@ class HostQueues:
         may_process = MAX_PROCESSING_PER_HOST if self.processing < _MANY_PROCESSING else 1
         if host.blockers or host.in_flight - host.downloading >= may_process:
             return
+        if 0 < host.room <= host.in_flight + host.uncommitted:
+            return  # Any of those may yet fail or be a duplicate, and so leave its room.
         if not host.visits and backlog is None:
             self._mark_idle(host)
         elif host.throttle.next_at > now + _EARLY:

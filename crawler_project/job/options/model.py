@@ -99,6 +99,10 @@ class CrawlOptions(OptionSection):
     """The most links from a seed, by the shortest way. A seed has depth 0."""
     max_pages: Annotated[Positive | None, ShortName("max_pages")] = None
     """The most pages to fetch. The rest stay queued for a run with a higher limit."""
+    max_pages_per_host: Positive | None = None
+    """The most pages from one host. The rest are skipped, until a run has a higher limit."""
+    max_time: Seconds | None = None
+    """The time after which a run stops, with exit status 0. The same command goes on."""
     scope: Annotated[Scope, ShortName("scope"), FIXED] = "host"
     """Where links may lead: a seed's `host`, with or without `www`; the `path` under its folder;
     its registered `domain`; or `any` site.

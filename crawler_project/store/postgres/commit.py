@@ -30,7 +30,11 @@ _NO_SUCH_HOST: dict[str, Any] = {
 
 
 def commit(
-    db: SqlTransaction, worker: WorkerConnection, batch: CommitBatch, max_pages: int | None
+    db: SqlTransaction,
+    worker: WorkerConnection,
+    batch: CommitBatch,
+    max_pages: int | None,
+    per_host: int | None,
 ) -> values.CommitReceipt:
     """Apply the batch, and tell the other workers of it. The caller has locked the job."""
     batch = _admitted(db, worker, batch)
@@ -44,7 +48,7 @@ def commit(
                 *(*handoff, lease.id, lease.epoch),
             )
             queued[handoff.host] = values.HostBacklog((lease.attempts, -lease.priority))
-    receipt = BatchCommit(db, max_pages).apply(batch)
+    receipt = BatchCommit(db, max_pages, per_host).apply(batch)
     queued |= {host: backlog.merged(queued.get(host)) for host, backlog in receipt.queued.items()}
     announce(db, queued, unless_held_by=worker.id)
     _publish(db, worker.id, batch)

@@ -156,11 +156,15 @@ class PostgresStore(SqlStore):
 
         await self._transact(work)
 
-    async def commit(self, batch: CommitBatch, max_pages: int | None = None) -> CommitReceipt:
+    async def commit(
+        self, batch: CommitBatch, max_pages: int | None = None, per_host: int | None = None
+    ) -> CommitReceipt:
         own: dict[str, str] = {OUTPUTS: self._outputs}
         notes = {Note[Any](own.get(kind, kind), key): v for (kind, key), v in batch.notes.items()}
         batch = replace(batch, notes=notes)
-        receipt = await self._transact(lambda db: commit(db, self._worker, batch, max_pages))
+        receipt = await self._transact(
+            lambda db: commit(db, self._worker, batch, max_pages, per_host)
+        )
         if SEEDED in notes:
             self._opening_ended()
         return receipt

@@ -5,6 +5,7 @@ import secrets
 import struct
 import time
 from collections import Counter
+from collections.abc import Collection
 
 from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange
@@ -43,14 +44,27 @@ _FINISH = """
         = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, attempts + ?)
     WHERE turn = ?
 """
+IS_DONE = "(state = 'done' OR was = 'done')"
+
+
+def done_by_host(hosts: Collection[str]) -> tuple[str, *tuple[str, ...]]:
+    """The query, with its parameters, for how many pages each of the hosts has done."""
+    among = ", ".join("?" * len(hosts))
+    sql = f"SELECT host, count(*) FROM pages WHERE {IS_DONE} AND host IN ({among}) GROUP BY host"
+    return sql, *hosts
 
 
 class BatchCommit:
     """Applies one batch: new entries, verdicts, results, records and notes."""
 
-    def __init__(self, db: SqlTransaction, max_pages: int | None) -> None:
+    def __init__(
+        self, db: SqlTransaction, max_pages: int | None, per_host: int | None = None
+    ) -> None:
         self._db = db
         self._max_pages = max_pages
+        self._per_host = per_host
+        self._done_on: Counter[str] = Counter()
+        """By host, its pages that are done, if those are limited."""
         self._queued: dict[str, HostBacklog] = {}
         self._counts: Counter[str] = Counter()
         [(done, refresh)] = db.query(
@@ -110,6 +124,9 @@ class BatchCommit:
             rows = self._db.query(f"{sql} AND fingerprint IS NOT NULL", listed(fingerprints))
             self._fingerprints = {fingerprint for (fingerprint,) in rows}
         self._keys = taken_keys(self._db, results)
+        if self._per_host:
+            hosts = {result.lease.host for result in results}
+            self._done_on.update(dict(self._db.query(*done_by_host(hosts))))
 
     @property
     def _done(self) -> int:
@@ -167,6 +184,8 @@ class BatchCommit:
         if epoch != lease.epoch:
             return  # Another lease has the page now, or a redirect has claimed it.
         del self._leased[lease.id]
+        if result.state is PageState.DONE and self._lacks_room(turn, lease.host):
+            result = PageResult(lease, PageState.SKIPPED, Reason.MAX_PAGES_PER_HOST)
         if result.state is PageState.QUEUED:
             self._put_back(turn, result, result.attempted)
         elif result.state is PageState.DONE and self._is_outdated(result):
@@ -178,6 +197,12 @@ class BatchCommit:
         else:
             self._write_result(turn, result)
 
+    def _lacks_room(self, turn: int, host: str) -> bool:
+        """Whether the host has all its pages, and this is not a revisit of one."""
+        if not self._per_host or self._done_on[host] < self._per_host:
+            return False
+        return not self._db.query("SELECT 1 FROM pages WHERE turn = ? AND was = 'done'", turn)
+
     def _write_result(self, turn: int, result: PageResult) -> None:
         state, reason, original = result.state, result.reason, None
         if state is PageState.DONE:
@@ -188,6 +213,7 @@ class BatchCommit:
         done = state is PageState.DONE
         if done:
             self._counts["done"] += 1
+            self._done_on[result.lease.host] += 1
         self._db.write(
             _FINISH,
             *(state, reason, result.detail, original, result.fingerprint if done else None),
@@ -218,6 +244,7 @@ class BatchCommit:
         links = "SELECT targets FROM links WHERE page = ?"
         before = self._db.query(links, turn)
         self._db.write("DELETE FROM links WHERE page = ?", turn)
+        self._done_on[result.lease.host] -= revisit.was == PageState.DONE
         self._write_result(turn, result)
         links_changed = before != self._db.query(links, turn)
         for original, host in revisit.finish(result, links_changed=links_changed):

@@ -187,7 +187,7 @@ class SqlReader(ABC):
         async for rows in self._paged(
             "SELECT turn, id, state, finished_at, history, request FROM pages WHERE turn > ?"
             " AND finished_at IS NOT NULL AND state NOT IN ('queued', 'leased', 'suspect')"
-            " ORDER BY turn LIMIT ?"
+            " AND coalesce(reason, '') != 'max_pages_per_host' ORDER BY turn LIMIT ?"
         ):
             yield [values.VisitedPage(row[1], PageState(row[2]), *row[3:]) for row in rows]
 

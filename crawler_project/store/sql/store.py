@@ -9,7 +9,13 @@ from typing import TypeVar
 
 from crawler_project.reasons import Reason
 from crawler_project.store.notes import PRESUMED, UNPROVEN, NoteUpdates
-from crawler_project.store.sql.commit import REVERSIBLE, BatchCommit, write_notes
+from crawler_project.store.sql.commit import (
+    IS_DONE,
+    REVERSIBLE,
+    BatchCommit,
+    done_by_host,
+    write_notes,
+)
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
 from crawler_project.store.sql.reader import SqlReader
 from crawler_project.store.sql.records import taken_keys, write_records
@@ -61,6 +67,13 @@ class SqlStore(SqlReader):
             " WHERE state = 'queued' GROUP BY host ORDER BY min(turn)"
         )
         return {host: HostBacklog((attempts, -priority)) for host, attempts, priority in rows}
+
+    async def index_done_pages(self) -> None:
+        sql = f"CREATE INDEX IF NOT EXISTS done_by_host ON pages (host) WHERE {IS_DONE}"
+        await self._transact(lambda db: db.write(sql))
+
+    async def count_done(self, hosts: Collection[str]) -> Mapping[str, int]:
+        return dict(await self._query(*done_by_host(hosts)))
 
     async def known(self, ids: Collection[int]) -> set[int]:
         return {page for (page,) in await self._query(KNOWN, listed(ids))}

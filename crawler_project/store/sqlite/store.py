@@ -51,8 +51,10 @@ class SqliteStore(SqlStore):
             for (table,) in db.query("SELECT name FROM sqlite_schema WHERE type = 'table'"):
                 db.write(f'DELETE FROM "{table}"')
 
-    async def commit(self, batch: CommitBatch, max_pages: int | None = None) -> CommitReceipt:
-        return await self._transact(lambda db: BatchCommit(db, max_pages).apply(batch))
+    async def commit(
+        self, batch: CommitBatch, max_pages: int | None = None, per_host: int | None = None
+    ) -> CommitReceipt:
+        return await self._transact(lambda db: BatchCommit(db, max_pages, per_host).apply(batch))
 
     async def claim(self, wanted: Mapping[str, int]) -> Mapping[str, HostClaim]:
         return await self._transact(lambda db: claim(db, wanted, _lease))
