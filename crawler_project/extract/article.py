@@ -6,11 +6,9 @@ The body is chosen by our block model and by trafilatura together, which does be
 import html
 import logging
 import re
+import warnings
 from collections.abc import Iterator
 from typing import Any, TypedDict
-
-from trafilatura import bare_extraction
-from trafilatura.settings import Document
 
 from crawler_project.extract.document import ParsedDocument, json_ld_items
 from crawler_project.extract.main_content.blocks import TextBlock
@@ -18,6 +16,10 @@ from crawler_project.extract.main_content.selection import ScoredPage
 from crawler_project.web.page import Page
 from crawler_project.web.text import node_text
 from crawler_project.web.visibility import remove_hidden
+
+with warnings.catch_warnings(record=True):  # Its downloader, which goes unused, warns of an extra.
+    from trafilatura import bare_extraction
+    from trafilatura.settings import Document
 
 # It logs an error for each page that it finds nothing in, which is nothing that a user can act on.
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)

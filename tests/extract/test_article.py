@@ -1,9 +1,12 @@
+import csv
 import json
 
+import pyarrow.parquet as pq
 import pytest
 
 from tests.extract.pages import page, records
 from tests.extract.test_main_content import PARAGRAPHS, site, story
+from tests.sites import Reply
 
 COMMENTS = """<div id=comments><h3>2 comments</h3><div class=comment><a href=/bo>Bo</a> says:
 <p>I saw it from the ferry last week, and it was lovely.</p><a href=#reply>Reply</a></div></div>"""
@@ -61,3 +64,39 @@ def test_an_odd_page_gives_what_it_has(markup, text):
 
 def test_only_html_has_an_article():
     assert records(page("Closed", "text/plain"), content="article")[0]["article"] is None
+
+
+def test_articles_reach_every_output_and_markdown_is_made_again(shell, serve):
+    markup = site(f"<main><h1>Harbour lamps</h1><p>By Ann Lee</p>{story()}</main>")
+    url = serve({"/": Reply(markup)}).url()
+    crawl = [
+        "crawl",
+        url,
+        "--depth",
+        "0",
+        "--tier",
+        "http",
+        "--job-dir",
+        "job",
+        "-a",
+        "keep_pages=true",
+    ]
+    outputs = ["-o", "a.csv", "-o", "a.parquet", "-o", "pages:markdown"]
+    shell.tiercrawl(*crawl, "--content", "article", *outputs)
+    folder = shell.folder
+    [row] = pq.read_table(folder / "a.parquet").to_pylist()
+    assert row["article"]["author"] == "Ann Lee"
+    with (folder / "a.csv").open(encoding="utf-8-sig") as file:
+        assert json.loads(next(csv.DictReader(file))["article"]) == row["article"]
+    [written] = (folder / "pages").rglob("*.md")
+    assert "  author: Ann Lee\n" in written.read_text()
+    assert written.read_text().endswith(f"{row['article']['text']}\n")
+    assert url in shell.tiercrawl("search", "job", "keeper").stdout
+
+    only = ["-a", "markdown.only=h1"]
+    assert (
+        "markdown.only was"
+        in shell.tiercrawl(*crawl, "--content", "article", *only, status=2).stderr
+    )
+    shell.tiercrawl("extract", "job", "--content", "markdown", *only, "-o", "b.jsonl")
+    assert json.loads((folder / "b.jsonl").read_text())["markdown"] == "# Harbour lamps"

@@ -36,6 +36,7 @@ def test_markdown_of_the_python_manual():
     markdown = records(manual, content="markdown")[0]["markdown"]
     assert markdown.startswith("# Built-in Types\n")
     assert markdown.count("```") == 2 * len(manual.tree.css("pre"))
+    assert markdown.count("New in version") == manual.text.count("New in version")
     assert "Previous topic" not in markdown
     assert "¶" not in markdown
 

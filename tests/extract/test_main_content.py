@@ -118,6 +118,12 @@ def test_pictures_and_closed_panels_in_the_text_are_kept():
     assert "Wipe the glass" in found
 
 
+def test_pictures_in_links_leave_no_stray_words():
+    found = markdown("""<main><a href=/arc><div><img src=/arc.jpg alt=Side></div><p>Arc</p></a>
+    <a href=/big.jpg><div><img src=/lens.jpg alt=Lens></div></a><a href=/up aria-label=Up></a>""")
+    assert found.split() == ["[Arc](https://shop.test/arc)", "![Lens](https://shop.test/lens.jpg)"]
+
+
 def test_a_table_of_contents_is_content():
     path = Path("/usr/share/doc/postgresql-doc-15/html/sql-commands.html")
     need(path.exists(), "postgresql-doc-15")

@@ -50,6 +50,7 @@ class ScoredPage:
         for container in self.containers:
             if container.tag in ("table", "ul", "ol", "dl"):
                 self._complete(container, kept)
+        self._close_gaps(kept)
         self._keep_headings(kept)
         return kept
 
@@ -95,6 +96,18 @@ class ScoredPage:
             if 2 * chosen > sum(self._sizes[container.start : container.end]):
                 kept[container.start : container.end] = [True] * len(span)
 
+    def _close_gaps(self, kept: list[bool]) -> None:
+        """In a manual, which code or definitions give away, short lines and links are text too."""
+        chosen = [at for at, is_kept in enumerate(kept) if is_kept]
+        if not any(self.blocks[at].container.tag in ("pre", "dt") for at in chosen):
+            return
+        span = range(chosen[0], chosen[-1])
+        if 4 * sum(self._sizes[at] for at in chosen) > 3 * sum(self._sizes[at] for at in span):
+            for at in span:
+                container = self.blocks[at].container
+                is_text = container.tag != "div" or "table" in container.within
+                kept[at] |= is_text and not container.within & _MARGINS
+
     def _keep_headings(self, kept: list[bool]) -> None:
         """Keep the heading just above kept text, and the page's only title."""
         tags = [block.container.tag for block in self.blocks]
@@ -124,6 +137,24 @@ class ScoredPage:
             if not is_kept and block.container not in removed and block.container not in spared:
                 for node in block.nodes:
                     node.decompose(recursive=False)
+        for link in self.containers[0].node.css("a[href]"):
+            _tidy_link(link)
+
+
+def _tidy_link(link: LexborNode) -> None:
+    """Markdown's links hold no blocks, so a picture in such a link would come out as stray words.
+
+    A card loses its thumbnails, a lone picture loses its link, and an emptied link goes.
+    """
+    pictures, has_text = link.css("img"), bool(link.text(strip=True))
+    if not pictures and not has_text:
+        link.decompose(recursive=False)
+    elif pictures and link.css_first("div, p, li, figure, h2, h3, h4"):
+        if has_text:
+            for picture in pictures:
+                picture.decompose(recursive=False)
+        else:
+            link.unwrap()
 
 
 def _is_structure(container: BlockContainer) -> bool:
