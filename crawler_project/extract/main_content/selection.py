@@ -57,13 +57,13 @@ class ScoredPage:
     def _threshold(self) -> float:
         """Half of the best F1 to be expected, which is the threshold that attains that F1.
 
-        So the less sure the model is of a page, the more of it is kept.
+        So the less sure the model is of a page, the more of it is kept. The best block passes.
         """
         ranked = sorted(zip(self.scores, self._sizes, strict=True), reverse=True)
         found = list(accumulate(score * size for score, size in ranked))
         taken = accumulate(size for _, size in ranked)
         halves = (right / (size + found[-1]) for right, size in zip(found, taken, strict=True))
-        return _STRICTNESS * max(halves, default=0)
+        return min(_STRICTNESS * max(halves), ranked[0][0]) if ranked else 0
 
     def _plain_content(self) -> list[int]:
         """What is kept at any score: the text of a small page, and a price list in ``main``."""
@@ -74,7 +74,7 @@ class ScoredPage:
         if sum(self._sizes[at] for at in marked or inner) >= _SMALL:
             return [at for at in marked if self._is_priced_item(at)]
         if marked or not inner:
-            return marked
+            return marked or list(range(len(self.blocks)))
         lowest = self._features.of_names(shipped_classifier().names)[0]
         return [at for at in inner if lowest[at] > _CLUTTER_NAME and not self._is_link(at)]
 
