@@ -31,7 +31,9 @@ _HUNDREDTHS = {
     "rappen": "CHF", "kuruş": "₺", "sen": "",
 }  # fmt: skip
 """Each with the sign of its whole unit, or with none if many currencies have it."""
-MINOR_UNIT = re.compile(rf" ?({'|'.join(_HUNDREDTHS)})(?![^\W\d]|[./]\w)", re.IGNORECASE)
+MINOR_UNIT = re.compile(
+    rf" ?({'|'.join(_HUNDREDTHS)})(?![^\W\d]|\.\w|(?<=[\d ][cp])/)", re.IGNORECASE
+)
 
 
 @cache

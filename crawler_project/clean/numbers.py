@@ -84,6 +84,8 @@ def number_at(
             raise UnreadableError("too many digits")
     # 1万5 is 15000 in Chinese, 2700K is a temperature, and 1k5 is 1500.
     is_clipped = terms and (0 < len(pending) < 3 or text[end : end + 1].isdigit())
+    # In speech, 3억 5천 leaves out a last 만.
+    is_clipped = is_clipped or (len(terms) > 1 and terms[-2][1] >= 8 and terms[-1][1] < 4)
     is_kelvin = (
         terms and not is_money and re.fullmatch(r"[\d,]{4,} ?[kK]", text[digits.start() : end])
     )

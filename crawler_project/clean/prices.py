@@ -36,6 +36,16 @@ _NOT_THE_PRICE_AFTER = re.compile(
 _SHORT_SUFFIX = re.compile(
     r"(?!(?:ea|pm|pcm|pw|pa|pp|mo|yr|ttc|ht|inc|ex|net|now|was)\b)[a-z]{1,3}\b"
 )
+_SCALE_ELSEWHERE = re.compile(
+    r"thousand|[mb]illion|lakh|crore|['’]000|\b(?:mio|mrd|tsd|тыс|млн)\b|[千万][円元]|[천만]원",
+    re.IGNORECASE,
+)
+_AFTER_BARE_NUMBER = re.compile(
+    r" ?(?!(?:each|ea|per|pro|par|por|only|and up|in[ck]l?|excl?|dollars?|pounds?|yen|yuan|rupees?"
+    r"|pesos?|kron[eo]r|francs?)\b|起|から)[^\W\d]",
+    re.IGNORECASE,
+)
+"""With no sign, any other word may be the unit, and so a tenth or a thousand of the currency."""
 
 
 class ParsedPrice(NamedTuple):
@@ -91,6 +101,7 @@ def _with_decimal_marks(text: str) -> str:
 
     if re.search(r"\d[.,]\d\d⁹", text):
         raise AmbiguousValueError("ambiguous: a raised 9 may be a footnote or a third decimal")
+    text = re.sub(r"(?<=\d):(?=\d\d ?kr)", ",", text)  # As Swedish shops write it.
     text = _RAISED_CENTS.sub(written, _SIGN_AS_MARK.sub(written, text))
     return re.sub(rf"(?<=\d)[{_RAISED}]{{1,2}}(?![{_RAISED}\d])", "", text)
 
@@ -146,15 +157,19 @@ def _without_counts(amounts: list[_WrittenAmount], text: str) -> list[_WrittenAm
     money = [one for one in amounts if one.sign or one.minor_unit]
     for left, right in pairwise(amounts):
         if (left in money) != (right in money) and left.number.terms != right.number.terms:
-            gap = text[left.end : right.start].strip()
             has_unit = left in money and re.match(r" ?[^\W\d]", text[right.end :])
-            if (_JOINED.fullmatch(gap) and not _PER.fullmatch(gap)) or (
-                gap == "|" and not has_unit
-            ):
-                raise UnreadableError("ambiguous: several numbers")
-            if gap == "/" and not has_unit and left in money:
+            if _joins(text[left.end : right.start], has_unit=bool(has_unit)):
                 raise UnreadableError("ambiguous: several numbers")
     return money or amounts
+
+
+def _joins(gap: str, *, has_unit: bool) -> bool:
+    """Whether the text between two numbers may make one value of them, as "to" and "'" do."""
+    if gap.strip() in ("/", "|"):
+        return not has_unit
+    is_unit = re.fullmatch(r"(?![xX] )[^\W\d]+ ", gap)  # As in "500g $5".
+    is_joined = len(gap) == 1 or _JOINED.fullmatch(gap.strip())
+    return bool(is_joined) and gap != "(" and not is_unit and not _PER.fullmatch(gap.strip())
 
 
 def _price(
@@ -166,8 +181,11 @@ def _price(
     sign = amount.sign or next(iter(sign_pattern().findall(before)), None)
     code = currency_of(sign, language, given)
     value = number.value(decimal or _decimal_mark(number, code, language))
+    if sign == "Rp" and amount.start == number.start:  # After the number, it is Swiss Rappen.
+        raise AmbiguousValueError("ambiguous: the amount may be in hundredths")
     if (unit := amount.minor_unit) and not (amount.sign and re.search(r"[.,]\d\d$", number.digits)):
-        if amount.sign or number.is_scaled or not is_minor_unit(unit, language):
+        # Shops write .99¢ for 99¢.
+        if amount.sign or number.is_scaled or value < 1 or not is_minor_unit(unit, language):
             raise AmbiguousValueError("ambiguous: the amount may be in hundredths")
         value, code = value / 100, currency_of_minor(unit, language, given)
     has_minus = re.search(r"(?:^|[\s(])[-−–]$|^− $", before)
@@ -182,9 +200,11 @@ def _check_context(amount: _WrittenAmount, before: str, after: str) -> None:
     is_last = amount.end == amount.number.end
     is_unknown = is_last and _SHORT_SUFFIX.match(after.lower())
     # Whatever stands between a number and its sign belongs to the amount.
-    is_cut_off = not (amount.sign or amount.minor_unit) and sign_pattern().search(after)
-    if is_unknown or is_cut_off:
-        raise UnreadableError("ambiguous: an unknown word follows the number")
+    is_cut_off = not (amount.sign or amount.minor_unit) and (
+        sign_pattern().search(after) or _AFTER_BARE_NUMBER.match(after) or before.endswith("¢")
+    )
+    if is_unknown or is_cut_off or _SCALE_ELSEWHERE.search(f"{before} {after}"):
+        raise UnreadableError("ambiguous: a word or a sign may change the amount")
     if (before, after) in (("(", ")"), ("", "-")):
         raise AmbiguousValueError("ambiguous: the amount may be negative")
     if is_last and not before and after in (".", ",") and amount.number.digits.isdigit():

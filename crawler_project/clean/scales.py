@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from crawler_project.clean.locales import cldr_locale, primary_language
+from crawler_project.clean.locales import cldr_locale, primary_language, region_of
 from crawler_project.extract.problems import AmbiguousValueError
 
 EAST_ASIAN = {"十": 1, "百": 2, "千": 3, "万": 4, "萬": 4, "億": 8, "亿": 8, "兆": 12}
@@ -24,9 +24,9 @@ _MAJOR_LANGUAGES = {
 _NOT_IN_CLDR = {"mn": 6, "bn": 9, "lakhs": 5, "lac": 5, "lacs": 5, "crores": 7, "tsd": 3}
 _NOT_IN_CLDR |= {"hundred": 2, "millions": 6, "mille": 3, "mds": 9, "trn": 12, "الف": 3}
 _INFORMAL = re.compile(
-    r"grand|dozens?|thousands|billions|thou|mill|bill?|tril?l?|mios?|mia|milj|mrds?|arab|т|тыщ\w*"
+    r"grand|dozens?|thousands|billions|thou|mill|bill?|tril?l?|[mt](?:kr|sek|nok|dkk|eur|usd|chf)|mios?|mia|milj|mrds?|arab|т|тыщ\w*"
 )
-_ALSO_UNITS = frozenset({"m", "mm", "b", "t", "l", "n", "w", "g", "mi", "tn", "cr", "tr", "md"})
+_ALSO_UNITS = frozenset({"m", "mm", "b", "t", "l", "n", "w", "mi", "tn", "cr", "tr", "md"})
 _WORD = re.compile(r" ?((?:[^\W\d_]|[\u0900-\u0963\u0981-\u09e3\u0e31-\u0e4e])+)")
 
 
@@ -52,8 +52,12 @@ def scale_at(text: str, start: int, language: str | None, *, is_money: bool) -> 
     if script == "THAI":  # It has no spaces between words.
         word = max(filter(word.startswith, _words_in("th")), key=len, default=word)
         end = found.start(1) + len(word)
+    if word in ("к", "К"):  # The Cyrillic letter, typed for k.
+        word, script = "k", "LATIN"
     if script == "LATIN" and len(word) < 3:
-        is_spaced, rest = found[0] != word, text[end:]
+        is_spaced, rest = found[0] != found[1], text[end:]
+        if is_money and not _suits_money(word, text, rest, language):
+            raise _ambiguous()
         power = _of_letters(word, rest, language, is_spaced=is_spaced, is_money=is_money)
     else:
         power = _of_word(word.casefold(), script, language)
@@ -85,6 +89,15 @@ def _of_word(word: str, script: str, language: str | None) -> int | None:
     if powers or _INFORMAL.fullmatch(word):
         raise _ambiguous()
     return None
+
+
+def _suits_money(word: str, text: str, rest: str, language: str | None) -> bool:
+    """Whether a letter can be trusted as a scale: ``$25 L`` is a size, and ``5 T€`` is 5000."""
+    if len(word) == 1 and re.match(r"-[^\W\d]", rest):
+        return False
+    if word in ("L", "l"):
+        return bool(re.search("₹|Rs|INR", text)) or region_of(language) == "IN"
+    return word not in ("T", "t") or "$" in text or primary_language(language) in ("id", "vi")
 
 
 def _of_letters(
@@ -121,7 +134,12 @@ def _of_letters(
         and re.match(r" ?\w|\+", rest)
     ):
         raise _ambiguous()
-    if word == "cr":
+    # Chinese writes w for 万.
+    if (
+        word == "cr"
+        or (word == "T" and not is_spaced)
+        or (key, primary_language(language)) == ("w", "zh")
+    ):
         raise _ambiguous()
     return None
 

@@ -37,12 +37,14 @@ _LOCAL_HOURS: dict[str, dict[str, float | None]] = {
 _NAMES = "|".join([*_SEASONAL, *_USUAL_HOURS, *_SHARED.split()])
 _SPELLED = r"(Eastern|Central|Mountain|Pacific)(?: (Standard|Daylight))?(?: Time)?(?! \w*[a-z])"
 _ZONE = re.compile(rf",? ?\(?(?<![^\W\d])(?:({_NAMES})|{_SPELLED})(?![^\W\d])\)?", re.IGNORECASE)
+_DOTTED = re.compile(r"\b[ECMP]\.(?:[SD]\.)?T\b\.?")
 _TIME = re.compile(r"\d[:h]\d\d|\d ?[ap]\.?m|\d ?(?:[時时点]|Uhr)|noon|midnight", re.IGNORECASE)
 _OFFSET = re.compile(r"(?::\d\d(?:\.\d+)? ?|GMT|UTC)[-+]\d")
 
 
 def split_zone(text: str, language: str | None) -> tuple[str, tzinfo | None]:
     """The text without the name of such a zone, and the zone unless the text gives an offset."""
+    text = _DOTTED.sub(lambda name: name[0].replace(".", ""), text)
     time = _TIME.search(text)
     # Before the time, "et" and "ist" are words.
     names = (one for one in _ZONE.finditer(text) if time and one.start() >= time.end())
