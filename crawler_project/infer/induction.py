@@ -10,15 +10,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from crawler_project.extract.fields import FieldRule, is_blank, value_at
+from crawler_project.extract.fields import FieldRule, holds_url, is_blank, value_at
 from crawler_project.infer.candidates import Candidate, candidates_of
 from crawler_project.infer.element_matcher import ElementMatcher, with_values
 from crawler_project.infer.pages.json_values import json_rules
-from crawler_project.infer.pages.names import Hint, hint_of
+from crawler_project.infer.pages.labels import inline_label
+from crawler_project.infer.pages.names import Hint, hint_of, words_of
 from crawler_project.infer.pages.prices import is_old_price
 from crawler_project.infer.pages.samples import RecordSample, SampledElement, SampleElement, Samples
-from crawler_project.infer.pages.value_shapes import dissimilarity, tidy
-from crawler_project.infer.selectors.queries import CandidateQuery, cheapest, is_selector, narrowed
+from crawler_project.infer.pages.value_shapes import ValueShape, dissimilarity, shape_of, tidy
+from crawler_project.infer.selectors.queries import (
+    UNMARKED_LABEL,
+    CandidateQuery,
+    cheapest,
+    is_selector,
+    narrowed,
+)
 from crawler_project.infer.selectors.value_reader import ValueReader
 
 _AMBIGUOUS = 2.6
@@ -26,6 +33,11 @@ _AMBIGUOUS = 2.6
 _MISSING = 6.0
 _FALLBACK = 2.5
 _MAX_EXTRA_COST = 4.0
+_UNCONFIRMED = 3.0
+"""The cost of what may be chance, until a second sample shows that it is not."""
+_SITE_META = frozenset(
+    {"og:site_name", "application-name", "keywords", "twitter:site", "copyright"}
+)
 
 
 class InducedRule(NamedTuple):
@@ -57,7 +69,9 @@ def induce(name: str, value: str, samples: Samples) -> InducedRule | None:
         if results and candidate.cost > min(one.cost for one in results) + _MAX_EXTRA_COST:
             break
         if found := from_candidate(candidate, samples, hint):
-            results.append(found)
+            is_varied = len(set(filter(None, found.values))) > 1
+            is_chance = not is_varied and _may_be_chance(candidate, hint)
+            results.append(found._replace(cost=found.cost + _UNCONFIRMED * is_chance))
     return min(results, key=lambda one: one.cost + _agreement_cost(one, results), default=None)
 
 
@@ -87,6 +101,20 @@ def from_candidate(candidate: Candidate, samples: Samples, hint: Hint) -> Induce
 def evaluate(rule: FieldRule, cost: float, samples: Samples) -> InducedRule:
     """Run a rule on every sample."""
     return InducedRule(rule, cost, tuple(comparable(value_at(one.scope, rule)) for one in samples))
+
+
+def _may_be_chance(candidate: Candidate, hint: Hint) -> bool:
+    """Whether the value is in prose, or in an attribute that is named for something else."""
+    element, reader = candidate.element, candidate.reader
+    meta = element.attrs.get("property") or element.attrs.get("name", "")
+    if element.tag == "meta" and meta in _SITE_META:
+        return not hint.intersection(words_of(meta)[-2:][:1])
+    if hint & {*element.words, *words_of(reader.attr or "")}:
+        return False
+    if reader.regex:
+        is_labelled = inline_label(element) or hint.intersection(words_of(reader.regex))
+        return not is_labelled and shape_of(reader.read(element)) is ValueShape.TEXT
+    return bool(reader.attr and reader.attr.startswith("data-") and not holds_url(reader.attr))
 
 
 def _queries_that_find(
@@ -193,6 +221,8 @@ class _QueryChooser:
                 wrong.add(index)
             strays += [one for one in found if self._reader.read(one) != value][:3]
         is_ambiguous = any(not is_old_price(one) for one in strays)
-        cost = query.cost + _AMBIGUOUS * is_ambiguous
+        is_unmarked = query.cost >= UNMARKED_LABEL and "normalize-space" in query.text
+        is_unconfirmed = is_unmarked and len(self._pairs) == 1
+        cost = query.cost + _AMBIGUOUS * is_ambiguous + _UNCONFIRMED * is_unconfirmed
         trial = _QueryTrial(cost, query.text, frozenset(right), frozenset(wrong))
         return trial, strays if reaches else []

@@ -6,7 +6,7 @@ from typing import Any
 
 from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.extract.document import ParsedDocument
-from crawler_project.extract.fields import FieldRule, record_scopes, value_at
+from crawler_project.extract.fields import FieldRule, is_blank, record_scopes, value_at
 from crawler_project.extract.matches import QueryMatch, WholePageMatch
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.infer.candidates import candidates_of, nearest_text
@@ -32,6 +32,8 @@ class InferredJob:
     each: str | None = None
     paginate: str | None = None
     clean: list[Any] = field(default_factory=lambda: ["trim"])
+    unconfirmed: Sequence[str] = ()
+    """The fields whose rules rest on one page, since no second sample gave them a value."""
 
 
 def infer_job(
@@ -53,10 +55,13 @@ def infer_job(
     job = (_of_json if are_json[0] else _of_html)(docs, examples, listing)
     if not job.rules:
         raise TiercrawlError("no field was found; name some with --example NAME=VALUE")
+    distinct = {document.page.body: document for document in docs}.values()
+    scopes = [scope for document in distinct for scope in record_scopes(document, job.each)[:50]]
+    columns = {name: [value_at(one, rule) for one in scopes] for name, rule in job.rules.items()}
+    filled = {name: sum(not is_blank(one) for one in values) for name, values in columns.items()}
+    job = replace(job, unconfirmed=[name for name in filled if filled[name] < 2])
     if examples:
         return job
-    scopes = [scope for document in docs for scope in record_scopes(document, job.each)[:50]]
-    columns = {name: [value_at(one, rule) for one in scopes] for name, rule in job.rules.items()}
     return replace(job, clean=["trim", *cleaning_for(columns, docs[0].language)])
 
 

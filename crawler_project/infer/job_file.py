@@ -52,8 +52,13 @@ def job_text(job: InferredJob, urls: Sequence[str], carried: Mapping[str, Any]) 
         if folder := _common_folder(urls):
             text += "# To take records only from pages like the samples:\n"
             text += "# " + _dump({"filters": {"record": [folder]}}, flow=True)[1:-2] + "\n"
+    are_all_unconfirmed = len(job.unconfirmed) == len(job.rules)
+    if are_all_unconfirmed:
+        text += "# Each rule rests on one page. Check it on others, or infer from three.\n"
     text += "extract:\n"
     for name, rule in job.rules.items():
+        if name in job.unconfirmed and not are_all_unconfirmed:
+            text += "  # This rule rests on one page: no other sample gave it a value.\n"
         form = job_file_form(rule)
         lines = _dump({name: form}, None if isinstance(form, dict) else False)
         text += "".join(f"  {line}\n" for line in lines.removesuffix("\n").split("\n"))

@@ -33,7 +33,9 @@ def print_preview(job: InferredJob, pages: Sequence[Page]) -> None:
         if empty := [str(n) for n, values in enumerate(columns, 1) if not any(values)]:
             warnings.append(f"warning: {name} gives nothing on sample {', '.join(empty)}")
     if len(pages) == 1 and not job.each:
-        warnings.append("warning: one sample cannot show what varies; three are better")
+        warnings.append("warning: each rule rests on one page; three samples show what varies")
+    else:
+        warnings += (f"warning: the rule for {name} rests on one page" for name in job.unconfirmed)
     console.print(table, soft_wrap=False)
     for warning in warnings:
         console.print(printable(warning))

@@ -9,7 +9,7 @@ from crawler_project.extract.matches import QueryMatch
 from crawler_project.infer.candidates import Candidate, candidates_of
 from crawler_project.infer.induction import InducedRule, comparable, evaluate, from_candidate
 from crawler_project.infer.lists import lists_from
-from crawler_project.infer.pages.json_values import described_things, leaves_of, subject_of
+from crawler_project.infer.pages.json_values import leaves_of, subject_of
 from crawler_project.infer.pages.labels import inline_label, label_of
 from crawler_project.infer.pages.names import field_name, hint_of, risk_of
 from crawler_project.infer.pages.prices import is_old_price, is_price
@@ -26,6 +26,14 @@ _INLINE = frozenset({"a", "b", "i", "em", "strong", "code", "span", "br", "sup",
 _BY_TAG = {"time": "date", "address": "address", "blockquote": "quote", "img": "image"}
 _BY_TAG |= dict.fromkeys(("h1", "h2", "h3", "h4"), "name")
 _GENERIC_NAMES = frozenset({"value", "item", "field", "content", "link", "cell", "data", "meta"})
+_PRODUCT = {
+    "name": (".name",),
+    "price": (".offers..price", ".hasVariant[0].offers..price"),
+    "price_currency": (".offers..priceCurrency", ".hasVariant[0].offers..priceCurrency"),
+    "brand": (".brand..name", ".brand"),
+    "sku": (".sku", ".offers..sku"),
+}
+"""Where schema.org puts a product's main fields. ``offers`` may be one or a list of them."""
 _META = {
     "name": '[property="og:title"]',
     "description": '[property="og:description"], [name="description"]',
@@ -69,9 +77,14 @@ def named_fields(
 def from_json(scopes: Sequence[QueryMatch]) -> Iterator[tuple[str, InducedRule]]:
     """A name and a rule for each shallow value of a JSON record, or of the main JSON-LD item."""
     first = scopes[0]
-    is_json_ld = first.document.page.is_html
-    start = f"$[?@['@type']=='{described_things(first)[0][0]}']" if is_json_ld else "$"
-    taken = set()
+    subject = subject_of(first) if first.document.page.is_html else None
+    start = subject.path if subject else "$"
+    taken, given = set(), set()
+    if subject and subject.is_product:
+        for name, result in _of_product(scopes, start):
+            taken.add(name)
+            given.add((name, result.values))
+            yield name, result
     for leaf in islice(leaves_of(first), 2000):
         rule, keys = leaf.rule, leaf.keys
         if rule.selector or not (rule.jsonpath or "").startswith(start) or leaf.is_listed:
@@ -80,11 +93,22 @@ def from_json(scopes: Sequence[QueryMatch]) -> Iterator[tuple[str, InducedRule]]
             continue
         short = keys[-2] if keys[-1] in ("name", "url") and keys[1:] else keys[-1]
         name = field_name(short)
+        values = tuple(comparable(value_at(scope, rule)) for scope in scopes)
+        if (name, values) in given:
+            continue
         name = field_name(" ".join(keys[-2:])) if name in taken else name
         taken.add(name)
-        values = tuple(comparable(value_at(scope, rule)) for scope in scopes)
         if any(values):
             yield name or "value", InducedRule(rule, leaf.cost, values)
+
+
+def _of_product(scopes: Sequence[QueryMatch], start: str) -> Iterator[tuple[str, InducedRule]]:
+    for name, paths in _PRODUCT.items():
+        for rule in (FieldRule(jsonpath=start + path) for path in paths):
+            found = [value_at(scope, rule) for scope in scopes]
+            if isinstance(found[0], str | int | float):
+                yield name, InducedRule(rule, 0, tuple(map(comparable, found)))
+                break
 
 
 def _repeats(result: InducedRule, other: InducedRule) -> bool:

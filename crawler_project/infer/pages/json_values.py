@@ -19,6 +19,21 @@ _MAX_DEPTH = 10
 _MAX_LEAVES = 20_000
 _LABELS = ("name", "label", "key", "propertyID")
 _ABOUT_THE_SITE = frozenset({"WebSite", "WebPage", "BreadcrumbList", "Organization", "ItemList"})
+_RANKS = {"ProductGroup": -2, "Product": -1} | dict.fromkeys(_ABOUT_THE_SITE, 2)
+_RANKS |= dict.fromkeys(("", "ImageObject", "VideoObject", "FAQPage", "ItemPage", "Person"), 1)
+"""The lower, the likelier that an item of the type is what its page is about. Others have 0."""
+
+
+class DescribedThing(NamedTuple):
+    """An item of JSON-LD, with its schema.org type and the JSONPath that finds it by that."""
+
+    kind: str
+    path: str
+    item: dict[str, Any]
+
+    @property
+    def is_product(self) -> bool:
+        return self.kind in ("Product", "ProductGroup")
 
 
 class JsonLeaf(NamedTuple):
@@ -42,24 +57,34 @@ def leaves_of(scope: QueryMatch) -> Iterator[JsonLeaf]:
             yield from _leaves(document.json[0], "$", None, 1.0)
         elif document.page.is_html:
             yield from _embedded(scope)
-            for kind, item in described_things(scope):
-                path = f"$[?@['@type']=={_string(kind)}]" if kind else "$"
+            for kind, path, item in described_things(scope):
                 yield from _leaves(item, path, None, 2.2 + (kind in _ABOUT_THE_SITE))
 
 
-def described_things(scope: QueryMatch) -> list[tuple[str | None, dict[str, Any]]]:
-    """The page's JSON-LD items with their types, the page's own subject first."""
+def described_things(scope: QueryMatch) -> list[DescribedThing]:
+    """The page's JSON-LD items, the likeliest to be its own subject first."""
     items = [item for block in scope.document.json_ld for item in json_ld_items(block)]
-    typed = ((item.get("@type"), item) for item in items if isinstance(item, dict))
-    things = [(kind if isinstance(kind, str) else None, item) for kind, item in typed]
-    return sorted(things, key=lambda thing: thing[0] in _ABOUT_THE_SITE)
+    things = [_described(item) for item in items if isinstance(item, dict)]
+    return sorted(things, key=lambda thing: _RANKS.get(thing.kind, 0))
 
 
-def subject_of(scope: QueryMatch) -> str | None:
-    """The type of the one thing that the page says it is about."""
-    kinds = [kind for kind, _ in described_things(scope) if kind not in _ABOUT_THE_SITE]
-    is_one = kinds and kinds.count(kinds[0]) == 1 and not str(kinds[0]).endswith("Page")
-    return kinds[0] if is_one else None
+def subject_of(scope: QueryMatch) -> DescribedThing | None:
+    """The one thing that the page says it is about. A shop may describe it several times."""
+    things = [one for one in described_things(scope) if one.kind not in _ABOUT_THE_SITE]
+    if not things or not things[0].kind or things[0].kind.endswith("Page"):
+        return None
+    alike = [one.item for one in things if one.kind == things[0].kind]
+    names = {str(item.get("name")) for item in alike}
+    is_one = len(alike) == 1 or (things[0].is_product and len(names - {"None"}) == 1)
+    return things[0] if is_one else None
+
+
+def _described(item: dict[str, Any]) -> DescribedThing:
+    given = item.get("@type")
+    kind, index = (given[0], "[0]") if isinstance(given, list) and given else (given, "")
+    if not isinstance(kind, str):
+        return DescribedThing("", "$", item)
+    return DescribedThing(kind.rpartition("/")[2], f"$[?@['@type']{index}=={_string(kind)}]", item)
 
 
 def json_rules(
@@ -67,11 +92,24 @@ def json_rules(
 ) -> list[tuple[FieldRule, float]]:
     """The best JSONPath rules that give ``value``, each with its cost."""
     found = [
-        (leaf.rule, leaf.cost - 0.5 * bool(hint.intersection(words_of(" ".join(leaf.keys)))))
+        (leaf.rule, leaf.cost - _agreement(leaf, hint))
         for leaf in islice(leaves_of(scope), _MAX_LEAVES)
         if value == (tidy(leaf.value) if isinstance(leaf.value, str) else json.dumps(leaf.value))
     ]
     return sorted(found, key=lambda pair: pair[1])[:6]
+
+
+def _agreement(leaf: JsonLeaf, hint: Hint) -> float:
+    """How well the keys match the field's name: ``brand.name`` is a brand, and not a name."""
+    own = (
+        leaf.keys[-2:-1] if leaf.keys[1:] and leaf.keys[-1] in ("name", "value") else leaf.keys[-1:]
+    )
+    if hint.intersection(words_of(" ".join(own))):
+        return 1.0
+    if hint.intersection(words_of(" ".join(leaf.keys))):
+        return 0.5
+    # An app's state has thousands of values, so one under another key may be equal by chance.
+    return -2.0 if leaf.rule.selector else 0.0
 
 
 def arrays_of(data: Any, path: str = "$", depth: int = 0) -> Iterator[tuple[str, list[Any]]]:

@@ -12,6 +12,7 @@ from crawler_project.infer.pages.value_shapes import ValueShape, shape_of, tidy
 _MAX_LENGTH = 50
 _TAGS = frozenset({"dt", "th", "label"})
 _WORDS = frozenset({"label", "lbl", "key", "term", "caption"})
+_TRAIL_WORDS = frozenset({"breadcrumb", "breadcrumbs", "crumbs"})
 _INLINE = re.compile(r"([^\W\d][^:：]{0,30})[:：]\s")
 _NAME = re.compile(r"[a-z][a-z\d-]*")
 
@@ -55,8 +56,23 @@ def label_of(element: SampleElement, sample: RecordSample) -> ValueLabel | None:
             paths = [f"{start}{test}{to_value}" for test in tests]
             is_paired = outer.tag == "td" or sum(bool(one.text) for one in outer.siblings) <= 2
             is_sure = _is_marked(node, text, outer)
+            if not is_sure and is_value(node, sample):
+                return None
             return ValueLabel(text, is_sure, paths, is_paired, down.count("["))
     return None
+
+
+def is_value(node: LexborNode, sample: RecordSample) -> bool:
+    """Whether unmarked text is the page's own: a repeat of its heading, or a step of its trail."""
+    heading, text = sample.tree.heading, tidy(node.text())
+    if sample.row or heading is None:
+        return False
+    if node.is_element_node:
+        element = sample.tree.element(node)
+        around = (element, *element.ancestors[:4])
+        if heading in around or any(one.words & _TRAIL_WORDS for one in around):
+            return True
+    return text == heading.text or (" " in text and text in heading.text)
 
 
 def path_down(line: Sequence[SampleElement]) -> str:

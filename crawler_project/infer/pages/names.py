@@ -7,6 +7,11 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
 _TOOL = re.compile(r"(?:css|sc|jsx|jss|svelte|emotion|ember|astro|ng|radix|v|data-v)-|_|:")
 _HASH = re.compile(r"\d{3}|\d[A-Za-z]+\d|[A-Za-z]\d+[A-Za-z]|^\d[A-Za-z]{4}|[^aeiouy\W\d_]{6}")
 _MODULE = re.compile(r"([A-Za-z-]+_[A-Za-z-]+__|.{4,}___)[\w-]{5,8}")
+_NAMED_HASH = re.compile(
+    r"(_[A-Za-z][A-Za-z-]+_)[a-z\d]{5}_\d+"  # Vite
+    r"|([A-Za-z][\w-]+-sc-)[a-z\d]{5,8}-\d+"  # styled-components
+    r"|([A-Z][A-Za-z]+_[A-Za-z]+__)[\w-]{5}"  # Next.js
+)
 _SUFFIXED = re.compile(r"(.*[A-Za-z]{3}.*[-_])[A-Za-z\d]{5,10}")
 _SHORT_WORDS = frozenset({"Id", "ID", "No", "To", "On", "Of", "Up", "In", "By", "At", "Is", "is"})
 _UTILITY = re.compile(
@@ -14,13 +19,24 @@ _UTILITY = re.compile(
     r"|align|text|font|fw|fs|bg|border|rounded|shadow|leading|tracking|min|max|overflow|opacity"
     r"|float|pull|inline|block|relative|absolute|clearfix|container|wrapper|wrap|inner|left|right"
     r"|center|small|large|bold|italic|uppercase|truncate|btn|pure|uk|notranslate)(?:-.*|\d*)"
-    r"|.*[:\[/].*"
+    r"|(?:top|bottom|inset|basis|ring|aspect|duration|size|lh|line-clamp)-(?:\d.*|[xy]-.*|full|auto)"
+    r"|(?:whitespace|cursor|transition|object|break|grow|shrink|lh|xs|sm|md|lg|xl)(?:-.*)?"
+    r"|(?:pointer-events|translate|backdrop|outline|divide|snap|ease)-.*|select-(?:none|all)"
+    r"|hidden|underline|capitalize|lowercase|antialiased|sticky|fixed|group|peer|prose|gray|f\d"
+    r"|(?:.*-)?(?:sr-only|visually-hidden)|(?:a-)?colou?r-(?:primary|secondary|base)|a-size-.*"
+    r"|Mui[A-Z].*|(?:chakra|mantine)-.*|.*[:\[/!].*"
 )
 _STATES = frozenset(
     """active selected current first last odd even is has no not in out on off new open closed
     instock outofstock available unavailable sold featured sale onsale now special discounted
     reduced highlight highlighted sponsored loaded lazy success danger warning red green low
     high""".split()  # noqa: SIM905
+)
+
+_SYNONYMS = (
+    {"name", "title", "headline"},
+    {"brand", "manufacturer", "maker", "vendor"},
+    {"price", "cost"},
 )
 
 Hint = frozenset[str]
@@ -39,7 +55,8 @@ def words_of(name: str) -> tuple[str, ...]:
 def is_generated(name: str) -> bool:
     """Whether a build tool made the name, as with ``css-1x2y3z``."""
     is_module = _MODULE.fullmatch(name) and not re.search("__[a-z_-]+$", name)
-    return bool(_TOOL.match(name) or is_module) or any(map(_is_hash, re.split(r"[-_\s]+", name)))
+    is_from_tool = _TOOL.match(name) or is_module or _NAMED_HASH.fullmatch(name)
+    return bool(is_from_tool) or any(map(_is_hash, re.split(r"[-_\s]+", name)))
 
 
 def _is_hash(part: str) -> bool:
@@ -52,6 +69,8 @@ def _is_hash(part: str) -> bool:
 
 def stem_of(name: str) -> str | None:
     """The lasting start of ``Price_amount__x7Yz2`` or ``post-1234``."""
+    if named := _NAMED_HASH.fullmatch(name):
+        return next(filter(None, named.groups()))
     if serial := re.fullmatch(r"(\D{3,}[-_])\d+", name):
         return None if is_generated(serial[1]) else serial[1]
     module = _MODULE.fullmatch(name) or _SUFFIXED.fullmatch(name)
@@ -81,4 +100,5 @@ def field_name(text: str) -> str:
 
 
 def hint_of(name: str) -> Hint:
-    return frozenset(word for word in words_of(name) if len(word) > 2)
+    words = frozenset(word for word in words_of(name) if len(word) > 2)
+    return words.union(*(group for group in _SYNONYMS if words & group))

@@ -14,7 +14,11 @@ from crawler_project.infer.pages.names import stable_part, words_of
 from crawler_project.infer.pages.value_shapes import tidy
 from crawler_project.web.text import node_text
 
-NAMING = ("itemprop", "property", "name", "data-testid", "data-test", "data-qa", "data-field")
+NAMING = (
+    "itemprop", "property", "name", "data-testid", "data-test", "data-qa", "data-field",
+    "data-test-id", "data-qa-id", "data-cy", "data-e2e", "data-selenium", "data-at", "data-hook",
+    "data-auto", "data-automation", "data-automation-id",
+)  # fmt: skip
 """Attributes whose value says what an element is."""
 
 _NOT_CONTENT = frozenset({"script", "style", "template", "noscript", "svg", "iframe"})

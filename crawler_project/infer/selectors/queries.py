@@ -11,6 +11,9 @@ from crawler_project.infer.pages.samples import RecordSample, SampledElement, Sa
 from crawler_project.infer.selectors import steps
 from crawler_project.infer.selectors.steps import BARE_TAG, SelectorStep, steps_for, tag_of
 
+UNMARKED_LABEL = 2.4
+"""The cost of going by text that nothing marks as a label, and that may be another value."""
+
 _LEVELS = 7
 _MAX_QUERIES = 250
 
@@ -97,7 +100,7 @@ def as_xpath(query: str, *, relative: bool) -> str | None:
 def _by_label(element: SampleElement, sample: RecordSample, hint: Hint) -> Iterator[CandidateQuery]:
     if label := label_of(element, sample):
         is_named = bool(hint.intersection(words_of(label.text)))
-        cost = 0.9 if label.is_sure else 2.4 if label.is_paired else 3.4
+        cost = 0.9 if label.is_sure else UNMARKED_LABEL + (not label.is_paired)
         cost *= 0.5 if is_named else 1
         # In a row, CSS is much the quicker and as safe.
         cost += 0.7 * bool(sample.row)

@@ -10,12 +10,13 @@ from crawler_project.extract.css import is_css
 from crawler_project.extract.fields import FieldRule, holds_url
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.extract.queries import find_text, language_of
-from crawler_project.infer.pages.labels import text_tests
+from crawler_project.infer.pages.labels import is_value, text_tests
 from crawler_project.infer.pages.names import Hint
 from crawler_project.infer.pages.prices import NOT_STRUCK, is_old_price, is_price
 from crawler_project.infer.pages.samples import RecordSample, SampleElement
 from crawler_project.infer.pages.value_shapes import tidy
 from crawler_project.infer.selectors.queries import (
+    UNMARKED_LABEL,
     CandidateQuery,
     as_xpath,
     is_selector,
@@ -76,6 +77,8 @@ class ValueReader(NamedTuple):
 
 def _by_own_words(element: SampleElement, sample: RecordSample) -> Iterator[CandidateQuery]:
     """For an element that is itself the label of the text after it."""
-    if 0 < len(element.text) <= 50:
+    is_marked = element.text.endswith((":", "："))
+    if 0 < len(element.text) <= 50 and (is_marked or not is_value(element.node, sample)):
+        cost = 0.5 if is_marked or element.tag in ("b", "strong", "label") else UNMARKED_LABEL
         for rank, test in enumerate(text_tests(element.node, tag_of(element))):
-            yield CandidateQuery(0.5 + rank, f"{'.//' if sample.row else '//'}{test}")
+            yield CandidateQuery(cost + rank, f"{'.//' if sample.row else '//'}{test}")
