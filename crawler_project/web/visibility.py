@@ -62,6 +62,7 @@ _COMMAND = re.compile(
     re.I,
 )
 _FIELDS = "input:not([type=hidden], [type=radio], [type=checkbox]), textarea, select"
+_TEXT_BLOCKS = "p, li, tr, h1, h2, h3"
 _SENTENCE = 40
 _PARAGRAPH = 200
 _PAGE = 500
@@ -121,8 +122,11 @@ class VisibilityRule:
 
     def _holds_page(self, node: LexborNode) -> bool:
         """Some sites hide everything until their scripts or fonts have loaded."""
-        if (box := node.parent) and box.tag == "main" and not any(_neighbours(node)):
-            return True
+        box = node.parent
+        if box is not None and box.tag in ("main", "body"):
+            size = len(node.css(_TEXT_BLOCKS))
+            if size > _NEARBY and 2 * size > len(box.css(_TEXT_BLOCKS)):
+                return True
         return 0 < len(node.css("main, h1")) == self._landmarks
 
     def _is_form_or_menu(self, node: LexborNode, text: str) -> bool:

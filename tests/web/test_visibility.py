@@ -29,6 +29,7 @@ COLLAPSED = [
     f"<p>Jelly. <span {NONE}>{IT}</span><a href=#>Read more</a></p>",
     f"<h3>Downloads</h3><div hidden>{LINKS}</div>",
     f"<div {NONE}><main>{f'<p>{IT}</p>' * 10}</main></div>",
+    f"<div {NONE}>{f'<p>{IT}</p>' * 20}</div>",
 ]
 NOISE = [
     f"<div hidden>{IT}</div>",
