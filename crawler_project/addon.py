@@ -7,7 +7,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
 
 from crawler_project.errors import UsageError
-from crawler_project.exporters.registry import feed_of
+from crawler_project.exporters.registry import feed_of, formats_of
 from crawler_project.job.options.model import JobOptions
 from crawler_project.job.readers.merge import read_options
 from crawler_project.job.run import JobRun
@@ -82,6 +82,8 @@ _FOR_OWN_SPIDERS: _Components = {
     },
 }
 
+_FOR_WARC: _Components = {"DOWNLOADER_MIDDLEWARES": {f"{_OURS}.archive.ArchiveMiddleware": 990}}
+
 _FOR_METRICS: _Components = {"EXTENSIONS": {"crawler_project.extensions.prometheus.Prometheus": 0}}
 
 _FOR_SCRAPYD: _Components = {"EXTENSIONS": {"crawler_project.extensions.scrapyd.ScrapydReports": 0}}
@@ -125,6 +127,8 @@ class Addon:
         # Scrapy imports every component that is listed, even one that then bows out.
         if settings.getbool("PROMETHEUS_ENABLED"):
             _install(settings, _FOR_METRICS)
+        if "warc" in formats_of(job.options.output, settings.getdict("FEEDS")):
+            _install(settings, _FOR_WARC)
         for switch, extension in _CONSOLES.items():
             if not settings.getbool(switch):
                 _install(settings, {"EXTENSIONS": {extension: None}})

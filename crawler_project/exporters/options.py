@@ -28,7 +28,8 @@ def complete_options(
     priority = settings.getpriority("FEED_EXPORT_ENCODING") or 0
     is_chosen = "encoding" in given or priority > SETTINGS_PRIORITIES["project"]
     feed["bom"] = is_utf8 and not is_chosen and not as_is
-    if feed.get("gzip", name.endswith(".gz") and "postprocessing" not in feed):
+    feed.setdefault("gzip", name.endswith(".gz") and "postprocessing" not in feed)
+    if feed["gzip"] and feed["format"] != "warc":  # Its records are compressed one by one.
         feed["postprocessing"] = [*feed.get("postprocessing", ()), _GZIP]
     if feed["format"] in OF_SITE:
         feed |= {"fields": None, "batch_item_count": 0}

@@ -38,6 +38,7 @@ FORMATS = {
     "template": OutputFormat("template.write"),
     "markdown": OutputFormat("markdown.write", is_of_site=True),
     "chunks": OutputFormat("chunks.write", can_append=True, is_of_site=True),
+    "warc": OutputFormat("warc.write", can_append=True, is_of_site=True),
     "sitemap": OutputFormat("sitemap.write", is_of_site=True),
     "sitemap-txt": OutputFormat("sitemap_txt.write", is_of_site=True),
     "rss": OutputFormat("rss.write", is_of_site=True),

@@ -195,6 +195,7 @@ class RequestDispatcher:
             if asked and now + wait > host.throttle.paused_until:
                 self._buffer.set_note(PAUSES.note(host.name), time.time() + asked)
             host.throttle.pause(now + wait, "a script's request was throttled")
+            self._share_pause(host, asked)
             self._hosts.reschedule(host)
         return wait
 

@@ -7,7 +7,7 @@ from crawler_project.errors import PageError
 from crawler_project.middlewares.base import JobMiddleware
 from crawler_project.reasons import Reason
 
-_HEADERS = ("If-None-Match", "If-Modified-Since")
+CONDITIONS = ("If-None-Match", "If-Modified-Since")
 
 
 class ConditionalMiddleware(JobMiddleware):
@@ -19,7 +19,7 @@ class ConditionalMiddleware(JobMiddleware):
             return
         # They are those of the URL where redirects ended, and mean nothing anywhere else.
         is_there = self.job.links.link(request.url).id == known.final
-        for name, value in zip(_HEADERS, (known.etag, known.last_modified), strict=True):
+        for name, value in zip(CONDITIONS, (known.etag, known.last_modified), strict=True):
             request.headers.pop(name, None)
             if value and is_there:
                 request.headers[name] = value

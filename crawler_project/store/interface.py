@@ -61,6 +61,12 @@ class RecordReader(Protocol):
     def kept_pages(self) -> AsyncIterator[Sequence[tuple[int, values.KeptPage]]]:
         """In groups, each with its page's id."""
 
+    def exchanges(self) -> AsyncIterator[tuple[int, int, bytes]]:
+        """The page's id, the key and the data of each. Those of pages that are done come first."""
+
+    async def count_unarchived(self) -> int:
+        """How many pages are done and have no exchanges."""
+
 
 class OutcomeReader(Protocol):
     """What became of each URL, and the totals."""

@@ -176,6 +176,17 @@ class KeptPage(NamedTuple):
     """Compressed."""
 
 
+class HttpExchange(NamedTuple):
+    """A request and its response, with the page that a browser made of it, if one did."""
+
+    key: int
+    """A hash of the request and the response's status."""
+    data: bytes
+    """WARC records, each a gzip member."""
+    response_id: str
+    """By which a later record refers to the response. It is not stored."""
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class PageRecords:
     """A page's records, and those that it would have had."""
@@ -215,6 +226,8 @@ class PageResult(PageRecords):
     kept: KeptPage | None = None
     rule_effects: RuleEffects = NO_RULE_EFFECTS
     """The differences from the page's last records that are no change of the page."""
+    exchanges: tuple[HttpExchange, ...] = ()
+    """One for each hop, if the run has a WARC output."""
     handoff: Handoff | None = None
     """For a page that is put back. Only a job that workers share has these."""
 

@@ -15,6 +15,7 @@ from crawler_project.store.values import (
     CommitBatch,
     FillCounts,
     HostBacklog,
+    HttpExchange,
     InputRow,
     KeptPage,
     PageLinks,
@@ -162,6 +163,18 @@ def test_pages_that_went_by_a_failed_audit_are_all_queued_again_once(store, kill
 def test_a_page_is_repaired_in_the_commit_that_finishes_it(store):
     receipt = store.put(results=[done(lease) for lease in store.leased(1, 2).values()], repairs={2})
     assert (receipt.done, store.pages, list(store.lease())) == (1, [1], [2])
+
+
+def test_exchanges_commit_with_their_page_and_are_replaced_by_a_repair(store):
+    def fetched(lease, data):
+        return done(lease, exchanges=[HttpExchange(lease.id, data, "")])
+
+    first = store.leased(1, 2, 3)
+    store.put(results=[fetched(first[1], b"old"), fetched(first[2], b"\0"), done(first[3])])
+    store.put(repairs={1})
+    store.put(results=[fetched(first[1], b"stale"), fetched(store.lease()[1], b"new")])
+    assert store.exchanges() == [(2, 2, b"\0"), (1, 1, b"new")]
+    assert store.count_unarchived() == 1
 
 
 def test_failures_are_queued_again_by_reason(store):

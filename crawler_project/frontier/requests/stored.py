@@ -1,6 +1,7 @@
 """Requests, and visits that go on in another worker, as JSON. Nothing is ever unpickled."""
 
 import json
+from base64 import b64decode, b64encode
 from typing import Any
 
 from scrapy import Request, Spider
@@ -8,7 +9,7 @@ from scrapy import Request, Spider
 from crawler_project.frontier.requests.codec import decode, encode, loaded_class, name_of
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.meta import SAME_DEPTH, SEED, VERBATIM
-from crawler_project.store.values import Handoff, PageLease, PageResult
+from crawler_project.store.values import Handoff, HttpExchange, PageLease, PageResult
 from crawler_project.tiers.routing import ROUTE
 from crawler_project.web.links import Link
 
@@ -79,13 +80,16 @@ def handoff_of(visit: PageVisit, first: Request, spider: Spider) -> Handoff:
     meta = {key: value for key, value in request.meta.items() if "proxy" not in key}
     meta |= {key: value for key, value in first.meta.items() if "proxy" in key}
     stored = dump_request(request.replace(headers=headers, meta=meta), spider, whole_meta=True)
-    return Handoff(visit.host, json.dumps([request.url, stored, visit.spent, visit.result.final]))
+    hops = [(key, b64encode(data).decode(), id_) for key, data, id_ in visit.result.exchanges]
+    fields = [request.url, stored, visit.spent, visit.result.final, *hops]
+    return Handoff(visit.host, json.dumps(fields))
 
 
 def resume_handoff(lease: PageLease, handoff: Handoff, spider: Spider) -> PageVisit:
     """The visit that another worker stored with ``handoff_of``."""
-    url, stored, spent, final = json.loads(handoff.visit)
+    url, stored, spent, final, *hops = json.loads(handoff.visit)
     # A referrer keeps the new URL from being taken for a seed, and so from being trusted as one.
     request = load_request(lease._replace(url=url, request=stored, referrer=lease.url), spider, {})
     result = PageResult(lease, final=final and Link(*final))
+    result.exchanges = tuple(HttpExchange(key, b64decode(data), id_) for key, data, id_ in hops)
     return PageVisit(lease, request, handoff.host, result, spent=spent)

@@ -228,6 +228,9 @@ class BatchCommit:
             write_records(self._db, turn, result, self._keys)
             if result.kept:
                 self._db.write("INSERT INTO bodies VALUES (?, ?, ?)", turn, *result.kept)
+        for key, data, _ in result.exchanges:
+            sql = "INSERT INTO exchanges (page, key, data) VALUES (?, ?, ?)"
+            self._db.write(sql, turn, key, data)
         if result.edges is not None:
             self._db.write(_LINKS, turn, *pack(result.edges))
         if result.provisional:
@@ -276,6 +279,9 @@ class BatchCommit:
             if state == PageState.DUPLICATE:
                 return None if original == lease.id else int(original)
         self._leased.pop(final.id, None)
+        if result.exchanges:  # Those that the URL has are of a visit that failed.
+            sql = "DELETE FROM exchanges WHERE page = (SELECT turn FROM pages WHERE id = ?)"
+            self._db.write(sql, final.id)
         self._db.write(
             """
             INSERT INTO pages (id, url, host, depth, priority, referrer, state, reason, twin)

@@ -158,6 +158,24 @@ class SqlReader(ABC):
         ):
             yield [(page, values.KeptPage(*kept)) for _, page, *kept in rows]
 
+    async def exchanges(self) -> AsyncIterator[tuple[int, int, bytes]]:
+        for comparison in ("=", "!="):
+            async for rows in self._paged(
+                "SELECT exchanges.rowid, id, key, data FROM exchanges JOIN pages ON turn = page"
+                f" WHERE exchanges.rowid > ? AND coalesce(was, state) {comparison} 'done'"
+                " ORDER BY exchanges.rowid LIMIT ?",
+                20,
+            ):
+                for _, page, key, data in rows:
+                    yield page, key, data
+
+    async def count_unarchived(self) -> int:
+        [(count,)] = await self._query(
+            "SELECT count(*) FROM pages WHERE coalesce(was, state) = 'done'"
+            " AND NOT EXISTS (SELECT 1 FROM exchanges WHERE page = turn)"
+        )
+        return int(count)
+
     async def totals(self) -> values.JobTotals:
         counts = Counter(dict(await self._query("SELECT name, value FROM counts")))
         groups = await self._query(

@@ -8,7 +8,7 @@ from crawler_project.store.values import NOT_UNIQUE, PageRecords
 
 
 def clear_records(db: SqlTransaction, turn: int) -> None:
-    for table in ("records", "keys", "drops", "bodies"):
+    for table in ("records", "keys", "drops", "bodies", "exchanges"):
         db.write(f"DELETE FROM {table} WHERE page = ?", turn)
     db.write("UPDATE pages SET (extracted, unfilled) = (NULL, NULL) WHERE turn = ?", turn)
 

@@ -75,12 +75,11 @@ def test_redirects_that_wait_for_a_host_stay_with_it_when_it_is_given_up(cluster
     target = serve({"*": lambda hit: html(hit.path)})
     sources = [serve({"/": redirect(target.url(f"/{number}"))}) for number in range(8)]
     urls = [target.url(), *(source.url() for source in sources)]
-    arguments = {"url": " ".join(urls), "rate": "2/s"}
+    arguments = {"url": " ".join(urls), "rate": "2/s", "output": "a.warc"}
     cluster.finish(cluster.start("batch", max_pages=4, **arguments))
-    records = cluster.finish(
-        cluster.start("batch", max_pages=20, **arguments | {"rate": "off"})
-    ).records
-    assert sorted(record["url"] for record in records) == sorted(urls)
+    run = cluster.finish(cluster.start("batch", max_pages=20, **arguments | {"rate": "off"}))
+    assert sorted(record["url"] for record in run.records) == sorted(urls)
+    assert (run.folder / "a.warc").read_bytes().count(b"HTTP/1.1 302 Found") == 8
     assert [source.paths for source in sources] == [["/"]] * 8
 
 
