@@ -36,7 +36,7 @@ def test_parse_output(text, path, name):
     ("text", "message"),
     [
         ("a.xml:sitmap", 'mean "sitemap"'),
-        ("a.docx", "one of csv"),
+        ("a.docx", "one of chunks, csv"),
         ("a", "FORMAT"),
         (":csv", "name"),
     ],
