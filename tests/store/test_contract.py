@@ -239,6 +239,16 @@ def test_what_readers_are_told(store):
     }
 
 
+def test_a_revisit_brings_what_older_reading_rules_made(store):
+    kept, leases = KeptPage("{}", b"body"), store.leased(1, 2, 3)
+    store.put(results=[done(leases[1]), done(leases[2], records=[], kept=kept)])
+    rules = {notes.READING_RULES: {"version": 1, "after": store.last_position()}}
+    store.put(results=[done(leases[3], kept=kept)], notes=rules)
+    store.revisit({1: 3, 2: 2, 3: 1}, REFRESH)
+    earlier = {page: lease.earlier for page, lease in store.lease().items()}
+    assert earlier == {1: ('{"page": 1}', None), 2: (None, kept), 3: None}
+
+
 def test_a_refresh_tells_what_changed(store):
     facts = {"tier": Tier.HTTP, "etag": "e"}
     first = store.leased(1, 2, 3, 4, 5).values()
