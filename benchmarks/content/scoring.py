@@ -38,7 +38,9 @@ def structures(saved: SavedPage) -> Iterator[tuple[str, str]]:
     labels = label_blocks([block.text for block in blocks], saved.text)
     for block, label in zip(blocks, labels, strict=True):
         if label > 0.8 and (kind := _KINDS.get(block.container.tag)):
-            yield kind, letters(block.text)
+            text = letters(block.text)
+            if not (kind == "code blocks" and text.isdigit()):  # Those are its line numbers.
+                yield kind, text
 
 
 def letters(text: str) -> str:
