@@ -24,6 +24,8 @@ class Reason(StrEnum):
     LOAD_MORE = auto()
     FAILED_REQUEST = auto()
     REPEATED_PAGE = auto()
+    VIRTUAL_LIST = auto()
+    FRAME = auto()
 
     # A browser could not do its work.
     BROWSER_MISSING = auto()

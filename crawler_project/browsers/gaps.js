@@ -1,6 +1,6 @@
 // Notes what a page asks for that Lightpanda lacks or only pretends to have. Every answer stays
 // as it was, so a page's feature detection sees no difference.
-function gapFinder({ hook }, scrolling) {
+function gapFinder({ hook }, { state: scrolling, innerPane }) {
   const ABSENT = {
     window: "AudioContext caches createImageBitmap Path2D XSLTProcessor",
     navigator: "serviceWorker gpu",
@@ -79,6 +79,7 @@ function gapFinder({ hook }, scrolling) {
 
   return () => {
     if (scrolling.sentinel) note("infinite_scroll", "an IntersectionObserver waits for an element");
+    if (innerPane()) note("virtual_list", "a script follows the scrolling of an element");
     return gaps;
   };
 }

@@ -11,19 +11,22 @@ HANDLE = "window[Symbol.for('tiercrawl')]"
 
 _ASSEMBLY = """
 (() => {{
-  if (window !== window.top || location.href === "about:blank" || {handle}) return;
+  const isOwn = window === window.top ? location.href !== "about:blank" : window.frameElement;
+  if (!isOwn || {handle}) return;
+  const {{ Document, Element, Node }} = window; // Polyfills replace them.
   {sources}
   const page = tracker();
-  const {{ advance, state }} = scroller(page, {settings});
-  const gaps = {gaps};
-  const snapshot = () => ({{ ...page.snapshot(), gaps: gaps() }});
-  {handle} = {{ settle: page.settle, advance, snapshot, looksIncomplete: page.looksIncomplete }};
+  const dom = serializer(page);
+  const scrolling = scroller(page, {settings});
+  const {{ read, snapshot }} = reader(page, dom, {extras});
+  const {{ settle, busy, looksIncomplete }} = page;
+  {handle} = {{ settle, busy, looksIncomplete, advance: scrolling.advance, read, snapshot }};
 }})();
 """
 
 
 async def instrument(session: CdpSession, *, has_layout: bool, max_scrolls: int) -> None:
-    """Make a tab report its events, and define ``HANDLE`` in each page that it loads."""
+    """Make a tab report its events, and define ``HANDLE`` in each page and same-origin frame."""
     script = _script(has_layout, max_scrolls)
     await asyncio.gather(
         session.send("Page.enable"),
@@ -34,11 +37,13 @@ async def instrument(session: CdpSession, *, has_layout: bool, max_scrolls: int)
 
 @cache
 def _script(has_layout: bool, max_scrolls: int) -> str:
-    """Only a browser without layout is watched for features that it lacks."""
-    names = ["tracker.js", "scroll.js"] + ([] if has_layout else ["gaps.js"])
+    """A browser with layout gathers virtual lists. One without is watched for what it lacks."""
+    names = ["tracker.js", "serializer.js", "scroll.js", "reader.js"]
+    names += ["panes.js", "rows.js", "lists.js"] if has_layout else ["gaps.js"]
+    with_layout = "listReader(page, dom, scrolling), () => ({})"
     return _ASSEMBLY.format(
         handle=HANDLE,
         sources="\n".join((files(__package__) / name).read_text() for name in names),
         settings=json.dumps({"hasLayout": has_layout, "maxScrolls": max_scrolls}),
-        gaps="() => ({})" if has_layout else "gapFinder(page, state)",
+        extras=with_layout if has_layout else "null, gapFinder(page, scrolling)",
     )

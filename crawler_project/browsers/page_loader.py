@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from base64 import b64decode
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,9 +13,14 @@ from w3lib.encoding import resolve_encoding
 from crawler_project.browsers import cdp_values as cdp_values
 from crawler_project.browsers.cdp import CdpCommandError, CdpSession, Message
 from crawler_project.browsers.failures import RequestFailure
-from crawler_project.browsers.pool import site_of
+from crawler_project.browsers.pool import extend_timeout, site_of
 from crawler_project.browsers.proxy import BrowserProxy
-from crawler_project.browsers.rendering import BrowserConfig, RenderRequest, RenderResult
+from crawler_project.browsers.rendering import (
+    BrowserConfig,
+    FrameDocument,
+    RenderRequest,
+    RenderResult,
+)
 from crawler_project.browsers.traffic import RequestTracker
 from crawler_project.browsers.waiting import PageWaiter, call_page
 from crawler_project.errors import PageError
@@ -26,6 +32,8 @@ _HTML = ("text/html", "application/xhtml+xml")
 _CONTENT_TYPES = ("XHR", "Fetch", "Script", "Stylesheet")
 _READ_ATTEMPTS = 10
 _LASTING = (Reason.DNS, Reason.PRIVATE_ADDRESS, Reason.TLS)
+_GATHERING_TIMEOUTS = 10
+"""Virtual lists may take this many times the timeout, as long as the page keeps answering."""
 # More code than this names nearly everything, and reading it costs more than the audits it spares.
 _MAX_SCRIPT_BYTES = 2_000_000
 
@@ -49,6 +57,9 @@ class PageLoader:
         self._frame = frame
         self._proxy = proxy
         self._request = request
+        self._config = config
+        self._own_frames: set[str | None] = set()
+        self._frame_statuses: dict[str, int] = {}
         self._origin = origin_of(resolve(request.url, request.url) or request.url)
         self._unserved = request.document
         self._paused_types = ["Document", "Other"] if wants_icons else ["Document"]
@@ -77,8 +88,8 @@ class PageLoader:
         self._proxy.admit(request.proxy)
         session.on("Fetch.requestPaused", self._paused)
         session.on("Page.frameNavigated", self._navigated)
-        session.on("Network.requestWillBeSent", self._traffic.sent)
-        session.on("Network.responseReceived", self._traffic.answered)
+        session.on("Network.requestWillBeSent", self._sent)
+        session.on("Network.responseReceived", self._answered)
         session.on("Network.responseReceivedExtraInfo", self._traffic.log.answered_on_wire)
         session.on("Network.loadingFinished", self._traffic.ended)
         session.on("Network.loadingFailed", self._traffic.ended)
@@ -125,6 +136,7 @@ class PageLoader:
         outage = self._outage()
         return RenderResult(
             page=await self._page(snapshot),
+            frames=self._frames(snapshot),
             cookies=[cdp_values.read_cookie(cookie) for cookie in cookies],
             gaps=gaps,
             cut_short=self._waiter.cut_short,
@@ -208,11 +220,21 @@ class PageLoader:
         return sources
 
     async def _snapshot(self) -> Message:
+        config = self._config
+        rows = config.max_rows if config.max_scrolls else 0
+        left = config.timeout * _GATHERING_TIMEOUTS
+        read = partial(call_page, self._session, "snapshot", maxRows=rows, seconds=left)
         for _ in range(_READ_ATTEMPTS):
-            with contextlib.suppress(CdpCommandError):
-                return dict(await call_page(self._session, "snapshot"))
+            try:
+                asked_at = time.monotonic()
+                while (snapshot := await read()) is None:
+                    spent, asked_at = time.monotonic() - asked_at, time.monotonic()
+                    extend_timeout(spent if (left := left - spent) > -config.timeout else 0)
+                return dict(snapshot)
+            except CdpCommandError as error:
+                cause = error
             await asyncio.sleep(0.05)
-        raise self.failure("the page never held still to be read")
+        raise PageError(Reason.RENDER_FAILED, f"the page could not be read: {cause}")
 
     async def _page(self, snapshot: Message) -> Page:
         status, headers = self._reply(self._loader)
@@ -231,6 +253,32 @@ class PageLoader:
         if page.content_type == "application/pdf" and b"%PDF" not in body[:1024]:
             raise PageError(Reason.RENDER_FAILED, "the page led to a PDF")
         return Page(page.url, status, headers, body, rendered=decoded)
+
+    def _frames(self, snapshot: Message) -> list[FrameDocument]:
+        documents = []
+        for frame in snapshot["frames"]:
+            status = self._frame_statuses.get(frame["url"].partition("#")[0], 200)
+            headers = {"content-type": _HTML[0]}
+            page = Page(frame["url"], status, headers, frame["html"].encode(), rendered=True)
+            documents.append(FrameDocument(page, self._frames(frame)))
+        return documents
+
+    def _sent(self, event: Message) -> None:
+        """A frame of the page's origin is part of the page, and so are its requests."""
+        document = event.get("documentURL", "")
+        if event.get("type") != "Document" and document.startswith((self._origin + "/", "about:")):
+            self._own_frames.add(event.get("frameId"))
+        self._traffic.sent(self._as_main_frame(event))
+
+    def _answered(self, event: Message) -> None:
+        if event.get("type") == "Document":
+            reply = event["response"]
+            self._frame_statuses[reply["url"].partition("#")[0]] = reply["status"]
+        self._traffic.answered(self._as_main_frame(event))
+
+    def _as_main_frame(self, event: Message) -> Message:
+        is_own = event.get("type") != "Document" and event.get("frameId") in self._own_frames
+        return {**event, "frameId": self._frame} if is_own else event
 
     def _reply(self, loader: str) -> tuple[int, dict[str, str]]:
         document = self._request.document

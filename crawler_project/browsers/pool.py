@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, Protocol
 from urllib.parse import urlsplit
@@ -26,6 +27,7 @@ _TRANSIENT = {
     Reason.PROXY,
     Reason.TIMEOUT,
 }
+_render_timeout: ContextVar[asyncio.Timeout] = ContextVar("render_timeout")
 
 
 class BrowserTab(Protocol):
@@ -46,6 +48,13 @@ TabOpener = Callable[[RenderRequest], Awaitable[BrowserTab]]
 def site_of(request: RenderRequest) -> str:
     """Requests share a tab, and so a cache, only if this is the same."""
     return registered_domain(urlsplit(request.url).hostname or "")
+
+
+def extend_timeout(seconds: float) -> None:
+    """Give more time to the render that this task is running."""
+    timeout = _render_timeout.get(None)
+    if timeout and not timeout.expired() and (due := timeout.when()):
+        timeout.reschedule(due + seconds)
 
 
 @contextlib.contextmanager
@@ -113,7 +122,8 @@ class TabPool:
 
     async def _in_time(self, rendering: Coroutine[Any, Any, RenderResult]) -> RenderResult:
         try:
-            async with asyncio.timeout(self._timeout):
+            async with asyncio.timeout(self._timeout) as timeout:
+                _render_timeout.set(timeout)
                 return await rendering
         except TimeoutError:
             detail = f"the page did not answer in {self._timeout:g} s"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from crawler_project.browsers.failures import RequestFailure
 from crawler_project.errors import PageError
@@ -26,6 +26,8 @@ class BrowserConfig:
     max_wait: float = 10
     """Seconds after which a page that is still changing is taken as it is."""
     max_scrolls: int = 20
+    max_rows: int = 10_000
+    """Of one virtual list."""
     load_more: str | None = None
     """A selector for the button to click while scrolling, or ``auto``."""
     verify_tls: bool = True
@@ -70,12 +72,21 @@ class RenderRequest:
     expected_seconds: float = 0
 
 
+class FrameDocument(NamedTuple):
+    """What a browser read in a frame, and in the frames inside that."""
+
+    page: Page
+    frames: Sequence["FrameDocument"]
+
+
 @dataclass(frozen=True, kw_only=True)
 class RenderResult:
     """A rendered page, with what the browser noticed while it loaded."""
 
     page: Page
     """The settled DOM, with shadow roots as ``<template shadowrootmode>``, at its final URL."""
+    frames: Sequence[FrameDocument] = ()
+    """Those of the page's origin. Each frame's element is marked with its index here."""
     cookies: Sequence[BrowserCookie] = ()
     gaps: Mapping[Reason, str] = field(default_factory=dict)
     """What the page asked for that this browser may not have given it, each with a detail."""

@@ -9,6 +9,7 @@ function scroller(page, { hasLayout, maxScrolls }) {
   const nextFrame = requestAnimationFrame.bind(window);
   const frame = () => Promise.race([new Promise((drawn) => nextFrame(drawn)), sleep(250)]);
   const listeners = new Set();
+  const wheeled = new Set();
   const sentinels = new Map();
   const seen = new WeakSet();
   const state = { scrolled: false, sentinel: false };
@@ -18,6 +19,7 @@ function scroller(page, { hasLayout, maxScrolls }) {
     if (!Object.hasOwn(owner, "addEventListener")) continue;
     hook(owner, "addEventListener", ([type], call, target) => {
       if (type === "scroll") listeners.add(target ?? window);
+      if (type === "wheel" || type === "mousewheel") wheeled.add(target);
       return call();
     });
   }
@@ -151,5 +153,18 @@ function scroller(page, { hasLayout, maxScrolls }) {
     return more ? "click" : "scroll";
   }
 
-  return { advance, state };
+  // Whether the page can tell that `target`, an element or the window, has been scrolled.
+  function listens(target) {
+    if (target !== window) return (listeners.has(target) && !isReactRoot(target)) || Boolean(target.onscroll);
+    return sentinels.size > 0 || watchers().some((one) => one === window || one === document);
+  }
+
+  // An element whose scrolling or wheel the page follows.
+  const innerPane = () =>
+    [...listeners, ...wheeled, ...everywhere("[onscroll], [onwheel]")].find(
+      (one) => one instanceof Element && one.isConnected && !one.matches("html, body") && !isReactRoot(one),
+    );
+
+  const isWheeled = (element) => (wheeled.has(element) && !isReactRoot(element)) || Boolean(element.onwheel);
+  return { advance, state, frame, listens, isWheeled, innerPane };
 }

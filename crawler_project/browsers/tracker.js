@@ -19,6 +19,7 @@ function tracker() {
   const listen = EventTarget.prototype.addEventListener;
   const sourceOf = Function.prototype.toString;
   const NativePromise = Promise;
+  const NativeRoot = ShadowRoot;
   const sleep = (ms) => new NativePromise((wake) => later(wake, ms));
 
   // A proxy keeps the name, the statics and the prototype, which pages inspect.
@@ -59,6 +60,7 @@ function tracker() {
 
   hook(Element.prototype, "attachShadow", (_, call) => {
     const root = call();
+    if (!(root instanceof NativeRoot)) return root;
     roots.add(root);
     watch(root);
     return root;
@@ -211,12 +213,20 @@ function tracker() {
 
   // Waiting
 
-  const everywhere = (selector) =>
-    [document, ...liveRoots()].flatMap((tree) => [...tree.querySelectorAll(selector)]);
+  // Polyfills of shadow DOM replace the document's with one that gives their own wrappers.
+  const selectAll = document.querySelectorAll.bind(document);
+  const everywhere = (selector) => [
+    ...selectAll(selector),
+    ...liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]),
+  ];
+
+  // What these scripts offer in a frame of the same origin.
+  const handleOf = (frame) => frame.contentDocument?.defaultView?.[Symbol.for("tiercrawl")];
+  const frames = () => everywhere("iframe, frame");
 
   function missing(selector) {
     try {
-      return everywhere(selector).length === 0;
+      return everywhere(selector).length === 0 && !frames().some((frame) => frame.contentDocument?.querySelector(selector));
     } catch {
       return false; // Not CSS as this browser knows it.
     }
@@ -233,6 +243,7 @@ function tracker() {
     for (const timer of timers.values()) {
       if (insist ? timer.due < deadline : worthWaiting(timer)) return true;
     }
+    if (frames().some((frame) => handleOf(frame)?.busy())) return true;
     return insist && document.querySelector("meta[http-equiv=refresh i]") !== null;
   }
 
@@ -258,30 +269,11 @@ function tracker() {
     }
   }
 
-  // Reading
+  const isActive = () => timers.size + awaited.size > 0;
 
-  function serialize() {
-    // Roots that the parser attached never passed through attachShadow.
-    for (const pending = [document, ...roots]; pending.length; ) {
-      for (const { shadowRoot } of pending.pop().querySelectorAll("*")) {
-        if (shadowRoot && !roots.has(shadowRoot)) roots.add(shadowRoot), pending.push(shadowRoot);
-      }
-    }
-    const html = document.documentElement;
-    if (!html) return "";
-    const doctype = document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "";
-    if (roots.size === 0) return doctype + html.outerHTML;
-    const opening = html.cloneNode(false).outerHTML.replace(/<\/html>$/, "");
-    return `${doctype}${opening}${html.getHTML({ shadowRoots: liveRoots() })}</html>`;
-  }
-
-  const snapshot = () => ({
-    url: location.href,
-    type: document.contentType,
-    charset: document.characterSet,
-    html: serialize().toWellFormed(),
-    stillActive: timers.size + awaited.size > 0,
-  });
+  // Whether a timeout that was set after `start` is due by `end`.
+  const timersBetween = (start, end) =>
+    [...timers].some(([key, { repeats, due, delay }]) => key[0] === "t" && !repeats && due - delay >= start && due <= end);
 
   // Whether what a reader sees says that something is missing.
   function looksIncomplete() {
@@ -290,5 +282,8 @@ function tracker() {
   }
 
   const growthCount = () => (measure(), growths);
-  return { hook, sleep, everywhere, renewPatience, deferIntervals, growthCount, settle, snapshot, looksIncomplete };
+  return {
+    ...{ hook, sleep, everywhere, roots, liveRoots, handleOf, renewPatience, deferIntervals, growthCount },
+    ...{ settle, busy: () => (measure(), busy(false, 0)), isActive, timersBetween, looksIncomplete },
+  };
 }

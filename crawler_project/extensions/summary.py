@@ -65,6 +65,8 @@ class Summary:
         if fills.rows:
             rates = {name: int(fills.rate(name) * 100 + 1e-9) for name in self._job.options.extract}
             yield "filled: " + ", ".join(f"{name} {rate}%" for name, rate in rates.items())
+        if totals.incomplete:
+            yield "incomplete: " + _listed(dict(totals.incomplete.most_common()))
         if totals.dropped:
             yield "dropped: " + _listed(dict(totals.dropped.most_common(5)))
         if states[PageState.QUEUED]:

@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler_project.errors import PageError, StoreError, UnsentError
 from crawler_project.frontier.buffer import StoreBuffer
-from crawler_project.frontier.failures import THROTTLING, wait_asked_by
+from crawler_project.frontier.failures import THROTTLING, page_error, wait_asked_by
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
 from crawler_project.frontier.hosts.reachability import ReachabilityMonitor
 from crawler_project.frontier.hosts.robots import RobotsFetcher
@@ -47,7 +48,10 @@ class RequestDispatcher:
             self.vetoes.append(buffer.quota.refuses)
         self._downloading = 0
         self._job = job = JobRun.of(crawler)
+        self._crawler = crawler
         self._hosts = hosts
+        self._slot_freed = asyncio.Event()
+        self._robots_lock = asyncio.Lock()
         self._buffer = buffer
         self._changed = changed
         self._guard = guard_of(crawler)
@@ -55,7 +59,7 @@ class RequestDispatcher:
         remember = partial(buffer.set_note, ANSWERING_ORIGINS)
         self._reachability = ReachabilityMonitor(job, self._guard, remember)
         self._robots = RobotsFetcher(
-            crawler, hosts, self._reachability, self._redirected, changed, self._share_pause
+            crawler, hosts, self._reachability, self._outside_queue, changed, self._share_pause
         )
 
     async def open(self, store: NoteReader) -> None:
@@ -217,6 +221,7 @@ class RequestDispatcher:
             visit.is_downloading = False
             self._downloading -= 1
             host.downloading -= 1
+            self._slot_freed.set()
         self._hosts.processing = self.in_flight - self._downloading
         self._hosts.reschedule(host)
         self._changed()
@@ -239,16 +244,56 @@ class RequestDispatcher:
             self._hosts.reschedule(host)
             self._changed()
 
+    async def check_robots(self, request: Request) -> None:
+        if request.meta.get("dont_obey_robotstxt"):
+            return
+        url = request.url
+        origin = self._hosts[host_of(url)].origin(url)
+        if self._robots.is_due(origin):
+            async with self._robots_lock:
+                if self._robots.is_due(origin):
+                    async with self._outside_queue(url):
+                        await self._robots.fetch_for(self._hosts[host_of(url)], request)
+        if origin.closed and origin.closed_until > time.monotonic():
+            raise PageError(origin.closed.reason, origin.closed.detail)
+        if origin.robots is None and self._robots.is_due(origin):
+            raise PageError(Reason.ROBOTS_UNAVAILABLE)
+        if origin.robots and not origin.robots.allows(url):
+            raise PageError(Reason.ROBOTS, "robots.txt forbids it")
+
+    async def download(self, request: Request) -> Response:
+        """Send a request that is not in the queue. It goes ahead of the host's queued pages."""
+        async with self._outside_queue(request.url):
+            host = self._hosts[host_of(request.url)]
+            host.blockers += 1
+            try:
+                while host.downloading >= host.concurrency:
+                    self._slot_freed.clear()
+                    await self._slot_freed.wait()
+                host.downloading += 1
+            finally:
+                host.blockers -= 1
+            try:
+                self._hosts.reschedule(host)
+                return await self._crawler.engine.download_async(request)
+            except Exception as error:
+                raise page_error(error) from error
+            finally:
+                host.downloading -= 1
+                self._slot_freed.set()
+                self._hosts.reschedule(host)
+                self._changed()
+
     @asynccontextmanager
-    async def _redirected(self, url: str) -> AsyncIterator[None]:
-        """Wait for a host that a robots.txt redirects to, which another worker may have leased."""
+    async def _outside_queue(self, url: str) -> AsyncIterator[None]:
+        """Wait for the host of a request that is not queued. Another worker may have leased it."""
         host = await self._buffer.acquire_host(host_of(url))
-        host.robots_redirects += 1
+        host.unqueued += 1
         try:
             await self._wait_for_slot(url)
             yield
         finally:
-            host.robots_redirects -= 1
+            host.unqueued -= 1
 
     async def _wait_for_slot(self, url: str) -> None:
         """Wait until the host's rate allows a request that is not in its queue."""

@@ -134,6 +134,14 @@ class Frontier:
         """Waits for the host's turn, and holds it while a browser asks for a document."""
         return self._tracker.dispatcher.navigation(url)
 
+    async def check_robots(self, request: Request) -> None:
+        """Raise ``PageError`` unless robots.txt allows a request that is not in the queue."""
+        await self._tracker.dispatcher.check_robots(request)
+
+    async def download(self, request: Request) -> Response:
+        """Fetch a part of a page in flight, within its host's limits. Raises ``PageError``."""
+        return await self._tracker.dispatcher.download(request)
+
     # What is kept with the job
 
     def add_record(self, record: str) -> None:

@@ -18,9 +18,12 @@ from crawler_project.errors import PageError
 from crawler_project.extract.css import matches
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.job.run import JobRun
+from crawler_project.network.responses import page_of
 from crawler_project.session.actions import ActionFilter
 from crawler_project.session.state import SessionState
 from crawler_project.tiers.audit import comparison
+from crawler_project.tiers.routing import FrameSource
+from crawler_project.tiers.validity.partial import marked_reason
 from crawler_project.web.actions import ACTING_ELEMENTS
 from crawler_project.web.page import Page
 
@@ -30,7 +33,10 @@ _RENDERED_ONCE = ("playwright_page", "playwright_page_methods", "playwright_incl
 class ScrapyRequestContext:
     """Gives the router, which knows nothing of Scrapy, what it needs of one request and its job."""
 
-    def __init__(self, crawler: Crawler, visit: PageVisit, response: Response | None) -> None:
+    def __init__(
+        self, crawler: Crawler, visit: PageVisit, response: Response | None, frames: FrameSource
+    ) -> None:
+        self.frames = frames
         self.url = visit.request.url
         self.unmatched: Sequence[str] = ()
         """The required selectors that the last page which was judged lacked."""
@@ -69,7 +75,8 @@ class ScrapyRequestContext:
         self._cookies = self._session.browser_cookies(request)
         return RenderRequest(
             url=self.url,
-            document=document,
+            # The browser loads the frames itself, so it gets the reply without them.
+            document=page_of(self._response) if document and self._response else None,
             user_agent=self.user_agent,
             headers=self._session.browser_headers(request),
             cookies=self._cookies,
@@ -82,7 +89,7 @@ class ScrapyRequestContext:
 
     def at(self, url: str) -> "ScrapyRequestContext":
         """The context for another route of the same document."""
-        other = ScrapyRequestContext(self._crawler, self._visit, self._response)
+        other = ScrapyRequestContext(self._crawler, self._visit, self._response, self.frames)
         other.url = url
         return other
 
@@ -108,6 +115,8 @@ class ScrapyRequestContext:
         return self.unmatched
 
     def missed(self, lower: Page, higher: Page) -> str | None:
+        if (reason := marked_reason(higher)) and not marked_reason(lower):
+            return f"a part that cannot be read ({reason})"
         content = self._job.options.content
         pictures = "markdown" in content or "html" in content
         data = "structured" in content or "article" in content

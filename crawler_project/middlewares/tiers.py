@@ -20,10 +20,11 @@ from crawler_project.job.folders import home
 from crawler_project.job.options.model import JobOptions
 from crawler_project.meta import PLAIN, TIER
 from crawler_project.middlewares.base import JobMiddleware
+from crawler_project.middlewares.frames import FrameCache, FrameFetcher
 from crawler_project.middlewares.redirects import RedirectFilter
 from crawler_project.middlewares.request_context import ScrapyRequestContext
 from crawler_project.network.guard import guard_of
-from crawler_project.network.responses import page_of, response_of
+from crawler_project.network.responses import page_of, response_of, with_page
 from crawler_project.reasons import Reason
 from crawler_project.session.state import SessionState
 from crawler_project.store.notes import COUNTS, SHORT_PAGES, UNPROVEN, VERDICTS
@@ -31,6 +32,7 @@ from crawler_project.store.values import PageState
 from crawler_project.tiers.audit.auditor import ProbeAuditor, TemplateAuditor
 from crawler_project.tiers.audit.plan import AuditPlan
 from crawler_project.tiers.audit.state_provider import TemplateStateProvider
+from crawler_project.tiers.frames import FrameInliner
 from crawler_project.tiers.memory import TierMemory
 from crawler_project.tiers.renderer import TierRenderer
 from crawler_project.tiers.router import TierRouter
@@ -38,9 +40,11 @@ from crawler_project.tiers.routing import ROUTE, RoutingState
 from crawler_project.tiers.sections import SectionSampler
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.checks import status_error
+from crawler_project.tiers.validity.partial import missing_part, never_started
 from crawler_project.tiers.validity.short_pages import ShortPageLog, short_page
 from crawler_project.tiers.validity.verdict import Action, Check, Evidence, Verdict
 from crawler_project.tiers.validity.walls import wall
+from crawler_project.web.frames import has_frames
 from crawler_project.web.page import Page
 from crawler_project.web.routes import has_route, uses_routes
 from crawler_project.web.urls import host_of
@@ -80,6 +84,7 @@ class TiersMiddleware(JobMiddleware):
         )
         self._large_page_lock = asyncio.Lock()
         """Large pages that arrive together are parsed in turn, so that few trees live at once."""
+        self._frames = FrameCache()
         self._provider = TemplateStateProvider(self._auditor, self._memory)
         self.frontier.share_host_state("tiers", self._provider)
         crawler.signals.connect(self._open, signals.job_opened)
@@ -141,7 +146,8 @@ class TiersMiddleware(JobMiddleware):
 
     async def _route(self, visit: PageVisit, response: Response | None) -> Response:
         request, result = visit.request, visit.result
-        context = ScrapyRequestContext(self.crawler, visit, response)
+        frames = FrameFetcher(self.crawler, request, self._frames)
+        context = ScrapyRequestContext(self.crawler, visit, response, frames)
         routing = RoutingState(context, page_of(response) if response else None)
         route = request.meta[ROUTE] = routing.route
         if response and len(response.body) > _LARGE_BYTES:
@@ -150,6 +156,7 @@ class TiersMiddleware(JobMiddleware):
         try:
             router, tier = self._router, self._forced(request)
             async with self.job.deadline():
+                await _add_frames(routing, tier)
                 page = await (router.force(routing, tier) if tier else router.choose(routing))
                 self._flag(visit, routing, page)
                 if tier is not Tier.HTTP and self._samples_sections(routing, page):
@@ -165,10 +172,10 @@ class TiersMiddleware(JobMiddleware):
         if not self.job.is_addon:
             # A page with a template may be repaired, and another project's callback runs once.
             result.template, result.provisional = route.template, route.provisional
-        result.status_code = page.status
+        result.status_code, result.reason = page.status, route.incomplete
         if routing.rendering is None:
             assert response
-            return response
+            return response if page is page_of(response) else with_page(response, page)
         context.adopt(routing.rendering)
         if self.job.links.link(page.url).id != self.job.links.link(request.url).id:
             if isinstance(self.crawler.spider, RedirectFilter):
@@ -182,6 +189,9 @@ class TiersMiddleware(JobMiddleware):
         if rendering := routing.rendering:
             failed = Reason.FAILED_REQUEST if rendering.failed_request else None
             route.incomplete = route.incomplete or rendering.cut_short or failed
+        route.incomplete = route.incomplete or missing_part(page)
+        if rendering and not route.incomplete and never_started(page):
+            route.incomplete = Reason.SPA_SHELL
         # A shell that was not rendered is the same everywhere, and so are one document's routes.
         if route.incomplete or has_route(visit.lease.url) or not (short := short_page(page)):
             return
@@ -204,6 +214,16 @@ class TiersMiddleware(JobMiddleware):
         # Behind a wall, the fetched document is the wall's.
         walled = any(step.reason is Reason.BOT_WALL for step in route.escalations)
         return not walled and uses_routes(page) and job.gives_records(page.url)
+
+
+async def _add_frames(routing: RoutingState, forced: Tier | None) -> None:
+    """Put its frames into the fetched page, so that the checks and audits see them too."""
+    page = routing.fetched
+    if page and has_frames(page) and not (status_error(page.status) or wall(page)):
+        if forced is Tier.HTTP:
+            routing.route.incomplete = Reason.FRAME
+        elif not forced:
+            routing.fetched = await FrameInliner(routing.context.frames).inline(page)
 
 
 def _browser_config(options: JobOptions) -> BrowserConfig:

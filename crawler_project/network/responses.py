@@ -34,3 +34,10 @@ def response_of(page: Page, fetched: Response | None) -> Response:
     )
     _pages[response] = page
     return response
+
+
+def with_page(fetched: Response, page: Page) -> Response:
+    """The ``fetched`` response, with the body of a page that was made from it."""
+    response = fetched.replace(cls=HtmlResponse, body=page.body, encoding=page.encoding)
+    _pages[response] = page
+    return response

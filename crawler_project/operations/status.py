@@ -57,6 +57,7 @@ async def stats_of(store: StoreReader, location: JobLocation) -> Report:
         "pages": totals.states,
         "tiers": totals.tiers,
         "escalations": fetch_stats.escalations,
+        "incomplete": totals.incomplete,
         "reasons": reasons,
         "status_codes": fetch_stats.status_codes,
         "latency_ms": {tier: _percentiles(durations[tier]) for tier in Tier if tier in durations},

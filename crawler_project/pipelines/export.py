@@ -14,7 +14,7 @@ from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.pipelines.clean import unique_keys
 from crawler_project.reasons import Reason
-from crawler_project.store.values import PageRecords, PageState
+from crawler_project.store.values import RECORDLESS, PageRecords, PageState
 
 _ENCODER = ScrapyJSONEncoder(ensure_ascii=False)
 
@@ -45,7 +45,11 @@ class ExportPipeline:
         if visit := PageVisit.find():
             result = visit.result
             add_drop(result, exception)
-            if result.state is PageState.DONE and not result.records and not result.reason:
+            if (
+                result.state is PageState.DONE
+                and not result.records
+                and result.reason not in RECORDLESS
+            ):
                 result.reason, result.detail = Reason.DROPPED, result.drops[0]
 
 

@@ -128,6 +128,12 @@ class JobSpider(Spider):
         is_seed = self.follows_links and not visit.lease.referrer and not PLAIN.of(visit.request)
         return is_seed and not self.link_filter.refuses_action(visit.lease.url)
 
+    def vet_frame(self, url: str) -> None:
+        if refusal := self.link_filter.refuses_anywhere(url) or self.link_filter.refuses_action(
+            url
+        ):
+            raise PageError(refusal[0])
+
     def widen_scope(self, visit: PageVisit, page: Page) -> None:
         """The scope follows a seed to where it ends up. Later redirects do not widen it."""
         is_seed = not visit.lease.referrer

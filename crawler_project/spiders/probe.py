@@ -47,7 +47,7 @@ def _report(visit: PageVisit) -> dict[str, Any]:
         "final_url": visit.request.url,
         "status_code": result.status_code,
         "tier": route.tier if result.state is PageState.DONE else None,
-        "reason": result.reason or reason,
+        "reason": reason if result.state is PageState.DONE else result.reason or reason,
         "detail": result.detail or detail or None,
         "incomplete": route.incomplete,
         "escalations": [

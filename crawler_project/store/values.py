@@ -21,6 +21,9 @@ KEPT_AFTER = "kept, after "
 """Starts the detail of a page that a refresh could not get, and is followed by the reason."""
 NOT_UNIQUE = "unique: an earlier record has the same key"
 
+RECORDLESS = (Reason.FILTERED, Reason.DROPPED)
+"""Why a page that is done gave no record. Any other reason of such a page says what it lacks."""
+
 REVERSIBLE_SKIPS = (
     Reason.NOT_FOLLOWED,
     Reason.DEPTH,
@@ -283,6 +286,12 @@ class JobTotals(NamedTuple):
     def queued(self) -> int:
         states = self.states
         return states[PageState.QUEUED] + states[PageState.LEASED] + states[PageState.SUSPECT]
+
+    @property
+    def incomplete(self) -> Counter[Reason]:
+        """The pages whose records have ``metadata.incomplete``, by its reason."""
+        done = {why: n for (state, why), n in self.reasons.items() if state is PageState.DONE}
+        return Counter({why: n for why, n in done.items() if why not in RECORDLESS})
 
     @property
     def broken(self) -> int:

@@ -7,9 +7,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from crawler_project.browsers.rendering import Browser, RenderResult
+from crawler_project.browsers.rendering import Browser, RenderRequest, RenderResult
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
+from crawler_project.tiers.frames import FrameInliner
 from crawler_project.tiers.retries import RenderRetrier
 from crawler_project.tiers.routing import RoutingState
 from crawler_project.tiers.scripts import has_scripts
@@ -17,6 +18,7 @@ from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.checks import judge
 from crawler_project.tiers.validity.verdict import Check, Evidence, Verdict
 from crawler_project.web.page import Page
+from crawler_project.web.urls import origin_of
 
 logger = logging.getLogger(__name__)
 
@@ -93,11 +95,26 @@ class TierRenderer:
                 reads_scripts=routing.reads_scripts and tier is Tier.LIGHTPANDA,
                 expected_seconds=last.seconds if (last := routing.last_rendering) else 0,
             )
-            routing.renderings[tier] = await self.browsers[tier].render(request)
+            routing.renderings[tier] = await self._render_with_frames(routing, tier, request)
             routing.route.seconds[tier] = time.monotonic() - started
         except PageError as error:
             routing.renderings[tier] = error
         return routing.renderings[tier]
+
+    async def _render_with_frames(
+        self, routing: RoutingState, tier: Tier, request: RenderRequest
+    ) -> RenderResult:
+        browser = self.browsers[tier]
+
+        async def render_frame(frame: Page) -> RenderResult:
+            headers = request.headers if origin_of(frame.url) == origin_of(request.url) else {}
+            alone = replace(request, url=frame.url, document=frame, wait_for=(), meta={})
+            return await browser.render(replace(alone, headers=headers))
+
+        rendering = await browser.render(request)
+        inliner = FrameInliner(routing.context.frames, render_frame)
+        page = await inliner.inline(rendering.page, rendering.frames)
+        return replace(rendering, page=page, frames=())
 
     async def close(self) -> None:
         await asyncio.gather(*(browser.close() for browser in self.browsers.values()))

@@ -14,10 +14,21 @@ from crawler_project.tiers.tier import Tier
 from crawler_project.web.page import Page
 
 
+class FrameSource(Protocol):
+    """Where the documents of a page's frames come from. Both methods raise ``PageError``."""
+
+    async def admit(self, url: str) -> None:
+        """Check that robots.txt and the job's filters allow the URL."""
+
+    async def fetch(self, url: str) -> Page:
+        """The document at the end of any redirects, if it is admitted."""
+
+
 class RequestContext(Protocol):
     """What the router needs to know of a request and its job, without depending on Scrapy."""
 
     url: str
+    frames: FrameSource
 
     @property
     def user_agent(self) -> str: ...

@@ -77,6 +77,7 @@ class FakeContext:
     user_agent: str = "tiercrawl"
     held: bool = False
     navigations: int = 0
+    frames: object = None
     render_retries: int = 2
     waits: list = field(default_factory=list)
 

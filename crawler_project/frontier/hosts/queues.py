@@ -86,8 +86,8 @@ class HostQueue:
     """Pages that are done and not yet in the store. Counted only under that limit."""
     blockers: int = 0
     """Requests that need the host to themselves: for its robots.txt, or by a browser."""
-    robots_redirects: int = 0
-    """Requests for another host's robots.txt that were redirected here."""
+    unqueued: int = 0
+    """Requests for frames, and for another host's robots.txt that was redirected here."""
     is_remote: bool = False
     """Workers share the job, and this one may start no request to the host."""
     serial: int = 0
@@ -101,7 +101,7 @@ class HostQueue:
 
     @property
     def is_in_use(self) -> bool:
-        return bool(self.in_flight or self.blockers or self.robots_redirects)
+        return bool(self.in_flight or self.blockers or self.unqueued)
 
     def wait(self, usual_interval: float) -> HostWait | None:
         """What the host's next page is waiting for, if anything."""

@@ -69,6 +69,11 @@ class RobotsFetcher:
         self.fetches.add(task := asyncio.create_task(self._fetch(host, host.head.request)))
         task.add_done_callback(self._forget)
 
+    async def fetch_for(self, host: HostQueue, request: Request) -> None:
+        """Fetch the file for a request that is not in the host's queue."""
+        host.blockers += 1
+        await self._fetch(host, request)
+
     def close(self) -> None:
         for task in self.fetches:
             task.cancel()

@@ -300,6 +300,8 @@ class BrowserOptions(OptionSection):
     """The time after which a page that is still changing is taken as it is."""
     max_scrolls: Count = 20
     """Scrolls or clicks on one page. 0 turns both off."""
+    max_rows: Count = 10_000
+    """Rows gathered from one [virtual list](browsers.md#virtual-lists). A longer one is flagged."""
     load_more: Annotated[Css | None, FIXED] = None
     """A button to click for more content, or `auto` for one that is worded like "Load more"."""
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange, compare_records, extend_history
 from crawler_project.store import values
-from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed
+from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
 from crawler_project.store.sql.records import clear_records
 from crawler_project.store.values import REVISIT_PRIORITY, PageResult, PageState
 
@@ -39,7 +39,8 @@ class PageRevisit:
         """Give the page back the state that it had, and keep its records."""
         detail = f"{values.KEPT_AFTER}{result.reason}: {result.detail}"
         self._db.write(
-            "UPDATE pages SET state = was, detail = iif(reason IS NULL, ?, detail) WHERE turn = ?",
+            "UPDATE pages SET state = was, detail = iif(reason IS NULL OR was = 'done'"
+            f" AND reason NOT IN ({quoted(values.RECORDLESS)}), ?, detail) WHERE turn = ?",
             *(detail if change is PageChange.UNCHECKED else None, self._turn),
         )
         self._mark(change if self._old else None, False if change is PageChange.UNCHANGED else None)

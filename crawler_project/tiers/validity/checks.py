@@ -9,6 +9,7 @@ from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.scripts import has_scripts
 from crawler_project.tiers.tier import Tier
+from crawler_project.tiers.validity.partial import part_for_browser
 from crawler_project.tiers.validity.shells import (
     PLACEHOLDER,
     is_blank,
@@ -25,7 +26,7 @@ _TRANSIENT_STATUSES = frozenset({408, 425, 429, *range(500, 600)})
 def judge(evidence: Evidence, extra: Sequence[Check] = (), *, any_status: bool = False) -> Verdict:
     """The verdict on a page. The ``extra`` checks see only HTML whose status has passed."""
     first = (_bot_wall,) if any_status else (_bot_wall, _status)
-    for check in (*first, _not_html, *extra, _required, _scriptless, _shell):
+    for check in (*first, _not_html, *extra, _required, _scriptless, _shell, _partial):
         if verdict := check(evidence):
             return verdict
     return _ACCEPT
@@ -78,3 +79,8 @@ def _shell(evidence: Evidence) -> Verdict | None:
     if is_blank(page):
         return Verdict(Action.ESCALATE, Reason.SPA_SHELL, "the page is blank")
     return None
+
+
+def _partial(evidence: Evidence) -> Verdict | None:
+    sign = None if evidence.tier is Tier.CHROMIUM else part_for_browser(evidence.page)
+    return Verdict(Action.ESCALATE, *sign) if sign else None
