@@ -17,7 +17,7 @@ from crawler_project.job.extractor import ExtractedRecords
 from crawler_project.job.options.model import JobOptions
 from crawler_project.llm.cache import ModelCache
 from crawler_project.llm.client import ModelError
-from crawler_project.llm.learning import apply_rule, learn_rule
+from crawler_project.llm.learning import apply_rule, as_shown, learn_rule
 from crawler_project.llm.limiter import CallLimiter
 from crawler_project.llm.questions import ModelQuestion, WantedField, accepted, wanted_fields
 from crawler_project.web.page import Page
@@ -149,14 +149,21 @@ class FieldFiller:
             if is_new:
                 self._cache.note_outcome(row.group, field, is_filled=bool(value))
             if value:
-                row.fill(field, value, {"source": "model", "model": self._llm.model})
+                shown = await asyncio.to_thread(as_shown, value, field, row.scope)
+                row.fill(field, shown, {"source": "model", "model": self._llm.model})
                 self.filled["model"] += 1
                 if is_new:
-                    await self._learn(row, field, value)
+                    await self._learn(row, field, value, shown)
 
-    async def _learn(self, row: _IncompleteRow, field: WantedField, value: str | list[str]) -> None:
+    async def _learn(
+        self,
+        row: _IncompleteRow,
+        field: WantedField,
+        value: str | list[str],
+        shown: str | list[str],
+    ) -> None:
         known = self._cache.rules(row.group, field)
-        agreeing = (one for one in known if apply_rule(one, field, row.scope) == value)
+        agreeing = (one for one in known if apply_rule(one, field, row.scope) == shown)
         if learned := next(agreeing, None):
             learned = learned._replace(is_trusted=True)
         else:

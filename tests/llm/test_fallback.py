@@ -182,3 +182,9 @@ def test_bad_options(monkeypatch):
         monkeypatch.delenv(name, raising=False)
     with pytest.raises(UsageError, match="OPENAI_API_KEY"):
         ModelClient(JobOptions.model_validate(described | {"llm": "openai:m"}).llm)
+
+
+def test_cents_that_markup_sets_apart_are_kept(job):
+    bodies = [f'<h1>Lamp</h1><p>Pay <b class="cost">£{n}<sup>95</sup></b></p>' for n in (24, 31)]
+    records, hits = job(said("openai", '{"price": "£2495"}'), bodies)
+    assert (prices(records), len(hits)) == (["£24.95", "£31.95"], 1)
