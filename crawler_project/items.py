@@ -11,6 +11,7 @@ from scrapy.http import Response
 
 from crawler_project.extract.document import is_pdf
 from crawler_project.frontier import PageVisit
+from crawler_project.job.extractor import RecordExtractor
 from crawler_project.job.run import JobRun
 from crawler_project.meta import COLUMNS, SITEMAP
 from crawler_project.network.responses import page_of
@@ -48,6 +49,7 @@ class Record(TypedDict):
     html: NotRequired[str | None]
     links: NotRequired[list[str]]
     structured: NotRequired[dict[str, Any] | None]
+    files: NotRequired[list[dict[str, Any]]]
     metadata: dict[str, Any]
 
 
@@ -85,6 +87,20 @@ def _rule_effects(
         again = job.extractor.extract(old_page, envelope | {"title": old_page.title})
         return effects_by_rereading(again.records, new)
     return effects_by_evidence(old, new[0], page) if new and "tier" in old else RuleEffects()
+
+
+async def read_detail(page: Page, envelope: dict[str, Any], extractor: RecordExtractor) -> str:
+    """What a detail page gives to its rows, as JSON that changes only if their records would."""
+    read = extractor.detail_row
+    row = await asyncio.to_thread(read, page) if is_pdf(page) else read(page)
+    return json.dumps(
+        {
+            "extracted": row.fields,
+            "problems": row.problems,
+            "fetch": {name: envelope[name] for name in ("final_url", "tier", "status_code")},
+            "incomplete": envelope["metadata"].get("incomplete"),
+        }
+    )
 
 
 def envelope_of(

@@ -43,6 +43,15 @@ ALTERNATIVES = MetaKey[Sequence[str]]("tiercrawl_alternatives")
 SAME_DEPTH = MetaKey[bool]("tiercrawl_same_depth")
 """The request spends no depth, as a listing's next page does not."""
 
+PART = MetaKey[str]("tiercrawl_part")
+"""Records wait for the request. It is a ``detail`` page, a ``download``, or their ``JOIN``."""
+
+JOIN = "join"
+"""The value of ``PART`` for the request that joins a page's records. It is never sent."""
+
+SAVED_FILE = MetaKey[dict[str, Any]]("tiercrawl_saved_file")
+"""The path, size and hash of the file that a download's body was saved as."""
+
 COLUMNS = MetaKey[dict[str, str]]("tiercrawl_columns")
 """The other cells of the list's row that named the URL."""
 

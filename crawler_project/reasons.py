@@ -45,6 +45,7 @@ class Reason(StrEnum):
     REDIRECT_LOOP = auto()
     TOO_LARGE = auto()
     BAD_ENCODING = auto()
+    NOT_A_FILE = auto()
     ROBOTS_UNAVAILABLE = auto()
     PRIVATE_ADDRESS = auto()
     INVALID_URL = auto()

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ImportString, SecretStr
 
 from crawler_project.job.options import values
 from crawler_project.job.options.cleaning import StepOptions
+from crawler_project.job.options.extraction import FieldOptions
 from crawler_project.job.options.keys import declared, names_under
 from crawler_project.job.options.schema import descriptions
 from crawler_project.job.options.traits import OnResume, ShortName, SkipReason
@@ -117,7 +118,7 @@ def keys_under(section):
     """The keys to list. A rule within a rule, and a step with only fields, need no rows more."""
     for name in names_under(section):
         yield (key := (*section, name))
-        if section_of(key) not in (StepOptions, section_of(section)):
+        if section_of(key) not in (StepOptions, FieldOptions):
             yield from keys_under(key)
 
 

@@ -54,6 +54,7 @@ def extract_command(job: str, output: tuple[str, ...], **given: Any) -> None:
     from crawler_project.job.readers.merge import read_options, rules_for_records
     from crawler_project.operations.export import parse_output
     from crawler_project.operations.reextract import reextract_job
+    from crawler_project.store.values import PageState
 
     url = given.pop("store")
     if not (arguments := flags.arguments_of(given)):
@@ -64,7 +65,10 @@ def extract_command(job: str, output: tuple[str, ...], **given: Any) -> None:
 
     totals = reextract_job(location_of(job, url), options, rules_for_records(arguments), outputs)
     lines = [f"Made {totals.records:,} records, and dropped {totals.dropped.total():,}"]
-    lines += [f"{name}: {totals.fills.rate(name):.0%} filled" for name in options.extract]
+    lines += [f"{name}: {totals.fills.rate(name):.0%} filled" for name in options.fields]
     name = f"{job} --store {shown(url)}" if url else job
+    if waiting := totals.states[PageState.WAITING]:
+        lines.append(f"The records of {waiting:,} pages wait for detail pages or files.")
+        lines.append(f"To fetch those: tiercrawl resume {name}")
     lines += [] if outputs else [f"To get them: tiercrawl export {name} -o pages.csv"]
     click.echo(printable("\n  ".join(lines)), err=True)

@@ -63,10 +63,15 @@ class Summary:
         if counts["audits"]:
             yield ", ".join(f"{name}: {counts[name]:,}" for name in ("audits", "misses", "repairs"))
         if fills.rows:
-            rates = {name: int(fills.rate(name) * 100 + 1e-9) for name in self._job.options.extract}
+            rates = {name: int(fills.rate(name) * 100 + 1e-9) for name in self._job.options.fields}
             yield "filled: " + ", ".join(f"{name} {rate}%" for name, rate in rates.items())
         if totals.incomplete:
             yield "incomplete: " + _listed(dict(totals.incomplete.most_common()))
+        if states[PageState.JOINED]:
+            yield f"detail pages and files: {states[PageState.JOINED]:,}"
+        if states[PageState.WAITING]:
+            waiting = _n(states[PageState.WAITING], "page")
+            yield f"waiting for detail pages or files: the records of {waiting}"
         if totals.dropped:
             yield "dropped: " + _listed(dict(totals.dropped.most_common(5)))
         if states[PageState.QUEUED]:

@@ -36,6 +36,8 @@ class FieldRule:
     fields: Mapping[str, "FieldRule"] = field(default_factory=dict)
     absolute: bool | None = None
     """By default, the attributes that hold URLs are made absolute."""
+    url_attributes: Sequence[str] = ()
+    """In place of its text, an element gives the first of these that it or one inside it has."""
     multiple: bool = False
     fallback: Sequence["FieldRule"] = ()
     number: NumberKind | None = None
@@ -186,6 +188,8 @@ def _value(
     if rule.table or rule.list:
         node = match.node
         return None if node is None else (read_table if rule.table else read_list)(node)
+    if rule.url_attributes and not isinstance(match, ValueMatch):
+        return _absolute(match.document, _url_of(match, rule.url_attributes))
     if rule.number and rule.text and isinstance(match, HtmlElementMatch):
         return _text(match, rule)
     value = match.value if rule.text or rule.regex else match.markup
@@ -196,6 +200,13 @@ def _text(match: QueryMatch, rule: FieldRule) -> str:
     if rule.number and isinstance(match, HtmlElementMatch):
         return number_text(match.node, rule.number)
     return match.text
+
+
+def _url_of(element: QueryMatch, attributes: Sequence[str]) -> Any:
+    inside = element.css(", ".join(f"[{name}]" for name in attributes))
+    urls = (one.attribute(name) for one in (element, *inside) for name in attributes)
+    # In XML, as in a feed, a URL is often an element's text.
+    return next(filter(None, urls), element.value if element.document.is_xml else None)
 
 
 def _absolute(document: ParsedDocument, value: Any) -> Any:

@@ -2,13 +2,16 @@
 
 from typing import Any, NamedTuple
 
+DETAIL = "detail"
+DOWNLOAD = "download"
+
 
 class FieldProblem(NamedTuple):
     """A field whose value could not be read, with the step that failed and why."""
 
     field: str
     step: str
-    """``extract``, or the step of cleaning."""
+    """``extract``, ``DETAIL``, ``DOWNLOAD``, or the step of cleaning."""
     reason: str
     original: Any = None
 

@@ -53,6 +53,7 @@ class StoreBuffer:
         self.max_pages = job.options.crawl.max_pages
         per_host = job.options.crawl.max_pages_per_host
         self.quota = HostQuota(per_host, store, hosts, is_addon=job.is_addon) if per_host else None
+        self.has_open_parts = False
         self.is_exhausted = False
         """Whether a search of the store has found no more work since the queue last changed."""
         self.is_intact = True
@@ -111,6 +112,11 @@ class StoreBuffer:
         """Whether nothing is on its way to the store that could bring more work."""
         is_busy = self._working or self._committing.locked()
         return not (is_busy or self.batch.changes_queue)
+
+    @property
+    def takes_parts_only(self) -> bool:
+        """Whether ``max_pages`` is reached, and the records of those pages still need parts."""
+        return self.has_open_parts and self.max_pages is not None and self.done >= self.max_pages
 
     def set_note(self, note: Note[T], value: T | None) -> None:
         self.batch.notes[note] = value
@@ -178,6 +184,7 @@ class StoreBuffer:
                 raise
             self._committed_at = time.monotonic()
             self.done = receipt.done + sum(r.state is PageState.DONE for r in self.batch.results)
+            self.has_open_parts = receipt.has_open_parts
             self._add_backlogs(receipt.queued)
             if self.quota:
                 names = {result.lease.host for result in batch.results}
@@ -233,7 +240,8 @@ class StoreBuffer:
             wanted = self._hosts.wanted_leases(_HOSTS_PER_CLAIM)
             if self.quota:
                 await self.quota.recount(wanted)
-            for name, claim in (await self._store.claim(wanted)).items():
+            claims = await self._store.claim(wanted, parts_only=self.takes_parts_only)
+            for name, claim in claims.items():
                 for lease in claim.leases:
                     self._leased(lease)
                 self._hosts.set_backlog(self._hosts[name], claim.backlog)

@@ -19,6 +19,7 @@ from crawler_project.frontier.hosts.robots import RobotsFetcher
 from crawler_project.frontier.hosts.throttle import backoff
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
+from crawler_project.meta import PART
 from crawler_project.network.guard import guard_of
 from crawler_project.network.responses import page_of
 from crawler_project.network.shared_throttle import SharedThrottle
@@ -47,6 +48,7 @@ class RequestDispatcher:
         if buffer.quota:
             self.vetoes.append(buffer.quota.refuses)
         self._downloading = 0
+        self._parts_in_flight = 0
         self._job = job = JobRun.of(crawler)
         self._crawler = crawler
         self._hosts = hosts
@@ -85,9 +87,14 @@ class RequestDispatcher:
 
     @property
     def is_full(self) -> bool:
-        """Whether the pages that are done or in flight reach ``max_pages``."""
+        """Whether the pages that are done or in flight reach ``max_pages``.
+
+        Detail pages and files do not count, and those of the last pages are still fetched.
+        """
         limit = self._buffer.max_pages
-        return limit is not None and self._buffer.done + self.in_flight >= limit
+        if limit is None or self._buffer.takes_parts_only:
+            return False
+        return self._buffer.done + self.in_flight - self._parts_in_flight >= limit
 
     @property
     def has_room(self) -> bool:
@@ -105,6 +112,9 @@ class RequestDispatcher:
                 if self._hosts.needs_leases:
                     self._buffer.request_leases()
                 break
+            if self._buffer.takes_parts_only and PART not in host.head.request.meta:
+                self._return_head(host)
+                continue
             now, url = time.monotonic(), host.head.request.url
             origin = host.origin(url)
             refusal = next(filter(None, (veto(host.head) for veto in self.vetoes)), None)
@@ -120,6 +130,7 @@ class RequestDispatcher:
             visit = self._hosts.pop(host)
             visit.sent_at = now
             self.in_flight += 1
+            self._parts_in_flight += PART in visit.request.meta
             host.in_flight += 1
             if refusal is None:
                 visit.is_downloading = True
@@ -145,6 +156,12 @@ class RequestDispatcher:
         if self._shared:
             seconds = max(asked or 0, host.throttle.paused_until - time.monotonic())
             self._shared.pause(host.name, min(seconds, self._job.options.limits.retry_after))
+
+    def _return_head(self, host: HostQueue) -> None:
+        visit = self._hosts.pop(host)
+        visit.put_back()
+        self._buffer.finish(visit)
+        self._hosts.reschedule(host)
 
     async def wait_to_write(self, url: str) -> None:
         """Wait until a connected request may be written within its host's rate."""
@@ -213,6 +230,7 @@ class RequestDispatcher:
         if visit.is_downloading and error and error.reason in (Reason.TIMEOUT, Reason.CONNECTION):
             host.throttle.record_error()
         self.in_flight -= 1
+        self._parts_in_flight -= PART in visit.request.meta
         host.in_flight -= 1
         self._end_download(visit, host)
 

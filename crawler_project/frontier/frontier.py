@@ -77,9 +77,13 @@ class Frontier:
         """The links that may be new to the job. The commit ignores any that are not."""
         return await self._buffer.seen.unseen(links)
 
+    def entry_of(self, visit: PageVisit, request: Request) -> QueueEntry:
+        """The entry that would queue a request which the visit has led to."""
+        return self._tracker.mapper.entry_of(request, visit)
+
     def add_link(self, visit: PageVisit, request: Request) -> None:
         """Queue a request with the visit's outcome, from outside a callback."""
-        visit.found.append(self._tracker.mapper.entry_of(request, visit))
+        visit.found.append(self.entry_of(visit, request))
 
     def add_links_early(self, visit: PageVisit, requests: Iterable[Request]) -> None:
         """Queue requests, and the links that the visit has found, ahead of its outcome."""

@@ -18,15 +18,19 @@ _UNLINKED_RANK = 0.15
 async def begin_refresh(store: JobStore, options: JobOptions, *, everything: bool) -> None:
     """Queue the sitemaps, and then the pages that are due, with the most valuable first."""
     now, limit = time.time(), options.crawl.max_pages
-    sitemaps, due = [], []
+    sitemaps, parts, due = [], [], []
     async for page, expected in _forecasts(store, options):
         age = now - page.checked_at
         if page.state is PageState.READ or (page.state is PageState.FAILED and _is_sitemap(page)):
             sitemaps.append(page.id)
-        elif everything or age >= expected.interval:
+        elif not everything and age < expected.interval:
+            continue
+        elif page.part is not None:
+            parts.append(page.id)
+        else:
             due.append((page.state is PageState.DONE, expected.revisit_value(age), page.id))
     due.sort(reverse=True)
-    order = [*sitemaps, *(page for _, _, page in due[:limit])]
+    order = [*sitemaps, *(page for _, _, page in due[:limit]), *parts]
     # A revisit takes its page's place among the done, so there must be room for all of those.
     ceiling = limit and max(limit, (await store.totals()).states[PageState.DONE])
     notes: NoteUpdates = {FINISHED_AT: None, REFRESH: RefreshState(started_at=now, ceiling=ceiling)}
@@ -49,7 +53,10 @@ async def _unlinked(store: JobStore) -> set[int]:
     candidates: set[int] = set()
     async for pages in store.visited():
         wanted = [
-            p.id for p in pages if p.state is PageState.FAILED or EARLIER_PAGES in (p.request or "")
+            p.id
+            for p in pages
+            if p.part is None
+            and (p.state is PageState.FAILED or EARLIER_PAGES in (p.request or ""))
         ]
         outcomes = await store.outcomes_of(wanted)
         sources = {one.referrer_id for one in outcomes.values() if one.referrer_id is not None}

@@ -9,6 +9,7 @@ from scrapy import signals as scrapy_signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
@@ -23,7 +24,7 @@ from crawler_project.frontier.tracker import VisitTracker
 from crawler_project.frontier.visit import PageVisit, current_visit
 from crawler_project.job.run import OUT_OF_TIME, JobRun, shared
 from crawler_project.reasons import Reason
-from crawler_project.store.values import PageState
+from crawler_project.store.values import JOIN_HOST, PageState
 from crawler_project.web.links import Link
 
 GRACE_SECONDS = 3
@@ -99,10 +100,13 @@ class Scheduler(BaseScheduler):
             return None
         while taken := self._tracker.dispatcher.take():
             visit, refusal = taken
-            if refusal is None:
+            if visit.host == JOIN_HOST:
+                self._scrape(visit, Response(visit.request.url, request=visit.request))
+            elif refusal is None:
                 self._tracker.downloading[visit.request] = visit
                 return visit.request
-            self._failed(visit, refusal, refusal, sent=False)
+            else:
+                self._failed(visit, refusal, refusal, sent=False)
         self._wake_at(self._tracker.hosts.next_at)
         return None
 

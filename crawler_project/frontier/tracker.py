@@ -20,16 +20,17 @@ from crawler_project.frontier.requests.stored import NOT_DATA, handoff_of, resum
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.options.model import PolitenessOptions
 from crawler_project.job.run import JobRun
-from crawler_project.meta import ALTERNATIVES, CHECK, SEED
+from crawler_project.meta import ALTERNATIVES, CHECK, PART, SEED
 from crawler_project.network.guard import guard_of
 from crawler_project.reasons import Reason
 from crawler_project.store.backends import store_at
 from crawler_project.store.interface import JobStore
-from crawler_project.store.values import Handoff, PageLease, PageResult, PageState
+from crawler_project.store.values import JOIN_HOST, Handoff, PageLease, PageResult, PageState
 from crawler_project.web.urls import host_of
 
 MAX_FREE_RETRIES = 20
 """Of requests that never reached the site. After these they spend attempts like any other."""
+_JOINS_AT_ONCE = 4
 
 
 class VisitTracker:
@@ -58,6 +59,8 @@ class VisitTracker:
         job.before_write = self.dispatcher.wait_to_write
 
     def _limits_of(self, host: str) -> tuple[float, int]:
+        if host == JOIN_HOST:
+            return 0, _JOINS_AT_ONCE
         allowed = [self._job.options.politeness]
         if self._job.is_external_host(host):
             allowed.append(PolitenessOptions())
@@ -93,8 +96,8 @@ class VisitTracker:
             results.append(PageResult(lease, PageState.FAILED, Reason.ERROR, detail))
             return
         limit = self._job.options.crawl.depth
-        is_check = CHECK.of(visit.request)
-        if self._job.follows_links and limit is not None and lease.depth > limit and not is_check:
+        is_page = not (CHECK.of(visit.request) or PART.of(visit.request))
+        if self._job.follows_links and limit is not None and lease.depth > limit and is_page:
             # It was queued by a run with a higher limit.
             results.append(PageResult(lease, PageState.SKIPPED, Reason.DEPTH, attempted=False))
             return
@@ -184,4 +187,5 @@ class VisitTracker:
             self.mapper.release(visit.lease.id)
         self.buffer.finish(visit)
         self.dispatcher.release(visit, error)
-        self._crawler.signals.send_catch_log(signals.page_finished, visit=visit)
+        if visit.host != JOIN_HOST:
+            self._crawler.signals.send_catch_log(signals.page_finished, visit=visit)

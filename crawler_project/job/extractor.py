@@ -5,13 +5,21 @@ from typing import Any, NamedTuple
 
 from crawler_project.extract.content import content_of
 from crawler_project.extract.document import ParsedDocument
-from crawler_project.extract.fields import ExtractedRow, extract_rows, is_blank, with_numbers
+from crawler_project.extract.fields import (
+    ExtractedRow,
+    extract_rows,
+    is_blank,
+    record_scopes,
+    value_at,
+    with_numbers,
+)
 from crawler_project.extract.main_content.markdown_scope import MarkdownScope
-from crawler_project.extract.problems import FieldProblem, UnreadableError
+from crawler_project.extract.problems import DETAIL, FieldProblem, UnreadableError
 from crawler_project.job.options.cleaning import number_fields
 from crawler_project.job.options.model import JobOptions
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page
+from crawler_project.web.urls import resolve
 
 
 class ExtractedRecords(NamedTuple):
@@ -31,6 +39,10 @@ class RecordExtractor:
         rules = {name: field.rule() for name, field in options.extract.items()}
         self._rules = with_numbers(rules, number_fields(options.clean))
         self._each = options.each
+        detail = options.detail
+        self._detail_link = detail and detail.link_rule()
+        rules = {name: field.rule() for name, field in detail.extract.items()} if detail else {}
+        self._detail_rules = with_numbers(rules, number_fields(options.clean))
         self._content = options.content
         self._links = links
         markdown = options.markdown
@@ -50,6 +62,27 @@ class RecordExtractor:
             return rows[0].fields
         names = dict.fromkeys(name for row in rows for name in row.fields)
         return {name: [row.fields.get(name) for row in rows] for name in names}
+
+    def detail_row(self, page: Page) -> ExtractedRow:
+        """The fields under ``detail.extract``, which a detail page gives to its rows."""
+        return extract_rows(ParsedDocument(page), self._detail_rules)[0]
+
+    def detail_fields(self, page: Page) -> dict[str, Any]:
+        """Like ``fields``, for what the page gives as a detail page, and the ones that it names."""
+        if self._detail_link is None:
+            return {}
+        try:
+            urls = self._detail_urls(ParsedDocument(page))
+        except UnreadableError:
+            urls = []
+        return {"detail.follow": urls, **self.detail_row(page).fields}
+
+    def _detail_urls(self, document: ParsedDocument) -> list[str | None]:
+        assert self._detail_link
+        page, scopes = document.page, record_scopes(document, self._each)
+        links = (value_at(scope, self._detail_link) for scope in scopes)
+        texts = (str(link).strip() if isinstance(link, str | int) else "" for link in links)
+        return [resolve(page.base_url, text, page.encoding) if text else None for text in texts]
 
     def extract(self, page: Page, envelope: dict[str, Any]) -> ExtractedRecords:
         """The page's records, not yet cleaned. ``envelope`` is what they say of the fetch."""
@@ -74,11 +107,22 @@ class RecordExtractor:
             }
             given = {name: note for name, note in notes.items() if note}
             records.append(_record(envelope, row.fields, content, given))
+        if self._detail_link:
+            for record, url in zip(records, self._detail_urls(document), strict=True):
+                _name_detail(record["metadata"], url)
         return ExtractedRecords(records, self._empty(rows))
 
     def _empty(self, rows: list[ExtractedRow]) -> dict[str, int]:
         counts = {name: sum(is_blank(row.fields[name]) for row in rows) for name in self._rules}
         return {name: count for name, count in counts.items() if count}
+
+
+def _name_detail(metadata: dict[str, Any], url: str | None) -> None:
+    if url:
+        metadata["detail"] = {"url": url}
+    else:
+        problem = FieldProblem(DETAIL, DETAIL, "detail.follow gives no http or https URL")
+        metadata.setdefault("problems", []).append(problem._asdict())
 
 
 def _record(

@@ -9,8 +9,9 @@ from scrapy.http import Response
 
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
+from crawler_project.web.media_types import NO_CODING
 
-_NO_CODING = {b"identity", b"none", b"utf-8", b"utf8", b"binary", b"8bit", b""}
+_NO_CODING = {name.encode() for name in NO_CODING}
 _UNDECODED = {b"compress", b"x-compress", b"dcb", b"dcz", b"sdch", b"aes128gcm"}
 
 

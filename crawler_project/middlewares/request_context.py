@@ -18,6 +18,7 @@ from crawler_project.errors import PageError
 from crawler_project.extract.css import matches
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.job.run import JobRun
+from crawler_project.meta import PART
 from crawler_project.network.responses import page_of
 from crawler_project.session.actions import ActionFilter
 from crawler_project.session.state import SessionState
@@ -102,10 +103,14 @@ class ScrapyRequestContext:
         self._request.meta.update(rendering.meta)
         self._session.adopt_cookies(self._request, self._cookies, rendering.cookies)
 
+    @property
+    def _gives_records(self) -> bool:
+        return PART not in self._request.meta and self._job.gives_records(self.url)
+
     @cached_property
     def _required(self) -> Sequence[str]:
         required = self._job.options.router.validity.require_selectors
-        required = required if required and self._job.gives_records(self.url) else ()
+        required = required if required and self._gives_records else ()
         return required + self._session.selectors
 
     def missing(self, page: Page) -> Sequence[str]:
@@ -135,6 +140,8 @@ class ScrapyRequestContext:
             wants_links = everything or content or job.follows_links or options.paginate
             links = [link.url for link in job.links.read(page)] if wants_links else []
             fields = job.extractor.fields(page) if job.gives_records(self.url) else {}
+            # A template has one verdict, whether its pages come as detail pages or by a link.
+            fields |= job.extractor.detail_fields(page)
             kept = comparison.audited_content(page, links, fields)
             self._contents[page] = kept if everything else replace(kept, text="")
         return self._contents[page]

@@ -20,8 +20,9 @@ from scrapy.http import Headers, Response
 from scrapy.utils.ssl import _make_ssl_context
 
 from crawler_project.errors import PageError, UnreachableError, UnsentError
+from crawler_project.extract.problems import DOWNLOAD
 from crawler_project.job.run import JobRun
-from crawler_project.meta import VERBATIM
+from crawler_project.meta import PART, SAVED_FILE, VERBATIM
 from crawler_project.network.connector import (
     GuardedConnector,
     RequestConnectionState,
@@ -82,6 +83,7 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
                     data=request.body or None,
                     headers=headers,
                     allow_redirects=False,
+                    auto_decompress=PART.of(request) == DOWNLOAD,
                     proxy=proxy if forwarded else None,
                 ) as response,
             ):
@@ -108,6 +110,8 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
             raise PageError(Reason.INVALID_URL, str(error)) from None
 
     async def _read_response(self, response: aiohttp.ClientResponse, request: Request) -> Response:
+        if PART.of(request) == DOWNLOAD:
+            return await self._save_file(response, request)
         kind = response.headers.get("Content-Type", "")
         if not kind or "octet-stream" in kind:
             kind = mimetypes.guess_type(response.url.path)[0] or kind
@@ -120,6 +124,19 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         except PageError:
             detail = f"{kind} over {limit:,} bytes (limits.media_size)"
             raise PageError(Reason.MEDIA, detail) from None
+
+    async def _save_file(self, response: aiohttp.ClientResponse, request: Request) -> Response:
+        """The response has no body, unless it is an error page or a redirect."""
+        from crawler_project.network.downloads import save_body
+
+        if 200 <= response.status < 300:
+            request.meta[SAVED_FILE] = (await save_body(response, request, self._job))._asdict()
+            headers = self._extract_headers(response)
+            reply = Response(**self._build_base_response_args(response, request, headers))
+        else:
+            reply = await super()._read_response(response, request)
+        reply.headers.pop("Content-Encoding", None)
+        return reply
 
     def _session(self, upstream: UpstreamProxy | None) -> aiohttp.ClientSession:
         if upstream not in self._sessions:

@@ -1,27 +1,30 @@
 """Make a job's records again from the pages that it kept, with no request."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+import json
+from collections.abc import AsyncIterator, Collection, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from scrapy.exceptions import DropItem
 
 from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.exporters.registry import formats_of, with_content_for
-from crawler_project.items import restore
+from crawler_project.items import read_detail, restore
 from crawler_project.job.extractor import ExtractedRecords, RecordExtractor
 from crawler_project.job.invocation import REBUILT, JobInvocation
 from crawler_project.job.location import JobLocation
 from crawler_project.job.options.meaning import after_rebuilding
 from crawler_project.job.options.model import JobOptions, OutputOptions
+from crawler_project.joins import PartReader, RecordJoiner
 from crawler_project.operations.export import export
 from crawler_project.pipelines.clean import ItemCleaner
-from crawler_project.pipelines.export import add_drop, add_record
+from crawler_project.pipelines.export import add_drop, add_record, serialise
 from crawler_project.reasons import Reason
 from crawler_project.store import notes
 from crawler_project.store.backends import store_at
 from crawler_project.store.interface import JobStore
-from crawler_project.store.values import FillCounts, JobTotals, PageRecords, PageState
+from crawler_project.store.values import FillCounts, JobTotals, PageRecords, PageState, PartOutcome
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page
 from crawler_project.web.urls import UrlCanonicaliser
@@ -87,16 +90,28 @@ async def _new_records(
     links = LinkReader(UrlCanonicaliser(crawl.strip_params, crawl.merge_trailing_slash))
     extractor, cleaner = RecordExtractor(options, links), ItemCleaner(options.clean)
     fallback = await _offline_filler(store, options)
-    found = 0
+    joiner, found = RecordJoiner(options, links), 0
     async for group in store.kept_pages():
-        found += len(group)
         for page_id, kept in group:
             page, envelope = restore(kept)
+            if envelope["metadata"].get("is_detail"):
+                yield page_id, PageRecords(part=await read_detail(page, envelope, extractor))
+                continue
+            found += 1
             extracted = extractor.extract(page, envelope)
             if fallback:
                 # The router's template is not kept, so the rules are found by the page's section.
                 extracted = await fallback.fill(page, None, extracted)
-            yield page_id, _cleaned(page, extracted, cleaner, counts_fills=options.extracts)
+            got = PageRecords(
+                fills=FillCounts(len(extracted.records), extracted.empty)
+                if options.extracts
+                else None
+            )
+            if options.joins and extracted.records:
+                got = await _joined(extracted.records, joiner, partial(_parts, store, extractor))
+            if got.fills or not options.joins:
+                _clean(page, extracted, cleaner, got)
+            yield page_id, got
     if not found:
         raise _nothing_kept()
     if found < wanted:
@@ -117,11 +132,32 @@ async def _offline_filler(store: JobStore, options: JobOptions) -> "FieldFiller 
     return FieldFiller(options, cache)
 
 
-def _cleaned(
-    page: Page, extracted: ExtractedRecords, cleaner: ItemCleaner, *, counts_fills: bool
+async def _joined(
+    records: list[dict[str, Any]], joiner: RecordJoiner, read: PartReader
 ) -> PageRecords:
-    fills = FillCounts(len(extracted.records), extracted.empty) if counts_fills else None
-    kept = PageRecords(fills=fills)
+    """Join the records in place. If a part is yet to be fetched, the result has no ``fills``."""
+    unjoined = list(map(serialise, records))
+    needs, is_whole = await joiner.join(records, read)
+    fills = joiner.fills(records) if is_whole else None
+    return PageRecords(unjoined=unjoined if needs else (), needs=dict.fromkeys(needs), fills=fills)
+
+
+async def _parts(
+    store: JobStore, extractor: RecordExtractor, keys: Collection[int]
+) -> dict[int, PartOutcome]:
+    """The parts that have ended, with the detail pages read by the new rules."""
+    parts = await store.parts(keys)
+    for key, outcome in parts.items():
+        if outcome.data and "extracted" in json.loads(outcome.data):
+            if (kept := await store.kept_part(key)) is None:
+                raise UsageError("a detail page was not kept; crawl again with keep_pages=true")
+            parts[key] = PartOutcome(await read_detail(*restore(kept), extractor))
+    return parts
+
+
+def _clean(
+    page: Page, extracted: ExtractedRecords, cleaner: ItemCleaner, kept: PageRecords
+) -> None:
     for record in extracted.records:
         try:
             add_record(kept, *cleaner.clean(record))
@@ -130,7 +166,6 @@ def _cleaned(
         except Exception as error:  # A user's own step may raise anything.
             message = f"cleaning {page.url} failed, so no record was changed: {error!r}"
             raise TiercrawlError(message) from error
-    return kept
 
 
 def _nothing_kept() -> UsageError:

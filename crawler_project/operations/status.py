@@ -91,8 +91,8 @@ async def _without_records(store: StoreReader, *, everything: bool) -> AsyncIter
     for state in (PageState.FAILED, *others):
         async for outcome in store.outcomes(state):
             yield outcome
-    if await store.note(notes.REFRESH):
-        async for outcome in store.outcomes(PageState.DONE):
+    for state in (PageState.DONE, PageState.JOINED) if await store.note(notes.REFRESH) else ():
+        async for outcome in store.outcomes(state):
             if kept := re.match(rf"{KEPT_AFTER}(\w+): (?:HTTP (\d+))?", outcome.detail or ""):
                 status = int(kept[2]) if kept[2] else None
                 yield outcome._replace(reason=Reason(kept[1]), status_code=status)

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
 from crawler_project.clean.draft import DropError, RecordDraft
-from crawler_project.extract.problems import FieldProblem
+from crawler_project.extract.problems import DETAIL, DOWNLOAD, FieldProblem
 from crawler_project.job.options.cleaning import CleaningStep
 from crawler_project.job.run import JobRun
 
@@ -62,7 +62,8 @@ class ItemCleaner:
         except DropError as error:
             raise DropItem(str(error), log_level="DEBUG") from None
         for problem in draft.problems:
-            if problem.step != "extract" and problem[:3] not in self._reported:
+            is_cleaning = problem.step not in ("extract", DETAIL, DOWNLOAD)
+            if is_cleaning and problem[:3] not in self._reported:
                 self._reported.add(problem[:3])
                 logger.warning(
                     "The %s step cannot read %s of %s (%s), and leaves such values as they are",

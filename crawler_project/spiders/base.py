@@ -1,7 +1,7 @@
 """What tiercrawl's spiders share: options, seeds, the record and pagination."""
 
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
@@ -14,7 +14,16 @@ from crawler_project.items import Record, envelope_of, records_of
 from crawler_project.job.invocation import invocation_of
 from crawler_project.job.readers.merge import read_options
 from crawler_project.job.run import JobRun
-from crawler_project.meta import COLUMNS, EARLIER_PAGES, PLAIN, SAME_DEPTH, SEED, STREAK, VERBATIM
+from crawler_project.meta import (
+    COLUMNS,
+    EARLIER_PAGES,
+    PART,
+    PLAIN,
+    SAME_DEPTH,
+    SEED,
+    STREAK,
+    VERBATIM,
+)
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.session.actions import is_discovered
@@ -31,6 +40,9 @@ from crawler_project.web.robots import product_token
 from crawler_project.web.routes import shown_content, uses_routes
 from crawler_project.web.urls import page_id
 
+if TYPE_CHECKING:
+    from crawler_project.spiders.part_fetcher import PartFetcher
+
 
 class JobSpider(Spider):
     """The base of tiercrawl's spiders. It reads the options, queues seeds and makes records."""
@@ -42,6 +54,7 @@ class JobSpider(Spider):
 
     job: JobRun
     link_filter: LinkFilter
+    parts: "PartFetcher | None" = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -58,6 +71,10 @@ class JobSpider(Spider):
         spider.job.adds_markdown = options is not given
         spider.job.invocation = invocation_of(cls.name, kwargs, crawler.settings)
         spider.link_filter = LinkFilter(crawler)
+        if options.joins and not cls.probes:
+            from crawler_project.spiders.part_fetcher import PartFetcher
+
+            spider.parts = PartFetcher(spider)
         return spider
 
     @property
@@ -110,6 +127,9 @@ class JobSpider(Spider):
 
     def vet_redirect(self, visit: PageVisit, url: str) -> None:
         """Raise ``PageError`` if the visit is not to follow a redirect to ``url``."""
+        if self.parts and PART.of(visit.request):
+            self.parts.vet_redirect(visit, url)
+            return
         if self._avoids_actions(visit) and (action := self.link_filter.refuses_action(url)):
             raise PageError(action[0], f"it redirects to {url.partition('?')[0]}")
         if PLAIN.of(visit.request):
@@ -173,7 +193,8 @@ class JobSpider(Spider):
             dedupe = job.options.crawl.dedupe
             if page.body and (self.dedupes if dedupe is None else dedupe):
                 result.fingerprint = self._fingerprint(page, envelope["content_hash"])
-            return [*requests, *await records_of(page, envelope, visit, job)]
+            records = await records_of(page, envelope, visit, job)
+            return [*requests, *(await self.parts.hold(visit, records) if self.parts else records)]
         return requests
 
     def _fingerprint(self, page: Page, content_hash: str) -> int:

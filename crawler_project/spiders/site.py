@@ -125,8 +125,8 @@ class SiteSpider(JobSpider):
 
     async def _follow_early(self, visit: PageVisit, response: Response) -> None:
         """An audit of the first page must not hold up the whole crawl."""
-        if self.job.options.paginate:
-            return  # The next page would be taken for an ordinary link, and spend depth.
+        if self.job.options.paginate or self.job.options.detail:
+            return  # The next page or a detail page would be taken for an ordinary link.
         page = page_of(response)
         self.widen_scope(visit, page)
         requests, _ = await self.follow(visit, page, self.directives(visit, page))

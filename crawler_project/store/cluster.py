@@ -80,6 +80,8 @@ class HeartbeatReply:
     idle_version: int | None
     """The job's version, if no page is in flight or can be claimed anywhere."""
     is_finished: bool
+    has_open_parts: bool = False
+    """Whether the job has reached ``max_pages``, and has yet to complete those pages' records."""
 
 
 class Coordinator(Protocol):

@@ -67,6 +67,14 @@ class RecordReader(Protocol):
     async def count_unarchived(self) -> int:
         """How many pages are done and have no exchanges."""
 
+    async def unjoined(self, join: int) -> Sequence[str]:
+        """The records, as extracted, that the join with this id is for."""
+
+    async def parts(self, keys: Collection[int]) -> dict[int, values.PartOutcome]:
+        """Those of the detail pages and files that have ended, by key."""
+
+    async def kept_part(self, key: int) -> values.KeptPage | None: ...
+
 
 class OutcomeReader(Protocol):
     """What became of each URL, and the totals."""
@@ -128,8 +136,10 @@ class PageQueue(Protocol):
     async def count_done(self, hosts: Collection[str]) -> Mapping[str, int]:
         """How many pages each host has done, if any. One that waits for a revisit counts."""
 
-    async def claim(self, wanted: Mapping[str, int]) -> Mapping[str, values.HostClaim]:
-        """Lease up to so many pages of each host."""
+    async def claim(
+        self, wanted: Mapping[str, int], *, parts_only: bool = False
+    ) -> Mapping[str, values.HostClaim]:
+        """Lease up to so many pages of each host, or only detail pages, files and joins."""
 
     async def backlog(self) -> Mapping[str, values.HostBacklog]:
         """The hosts that have queued pages."""

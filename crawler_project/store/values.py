@@ -13,9 +13,12 @@ from crawler_project.tiers.tier import Tier
 from crawler_project.web.links import Link
 
 SEED_PRIORITY = 1_000_000
+PART_PRIORITY = 2_000_000
 REVISIT_PRIORITY = 1_000_000_000
 REPAIR_PRIORITY = 2_000_000_000
 
+JOIN_HOST = "(joins)"
+"""Stands for the host of the queue's joins, so that they wait for no real host's turn."""
 
 KEPT_AFTER = "kept, after "
 """Starts the detail of a page that a refresh could not get, and is followed by the reason."""
@@ -46,6 +49,10 @@ class PageState(StrEnum):
     """A sitemap: read for its URLs, and not a page of the job."""
     CHECKED = auto()
     """A link that was requested once to see that it works, and is not a page of the job."""
+    JOINED = auto()
+    """A detail page or a file: fetched for other pages' records, and not a page of the job."""
+    WAITING = auto()
+    """The join of a page's records, while some of their detail pages or files have not ended."""
     DUPLICATE = auto()
     FAILED = auto()
     SKIPPED = auto()
@@ -93,6 +100,8 @@ class VisitedPage(NamedTuple):
     checked_at: float
     history: str | None
     request: str | None
+    part: int | None = None
+    """Its key, if it is a detail page or a file."""
 
 
 class EarlierReading(NamedTuple):
@@ -190,6 +199,19 @@ class HttpExchange(NamedTuple):
     """By which a later record refers to the response. It is not stored."""
 
 
+class PartOutcome(NamedTuple):
+    """What became of a detail page or a file."""
+
+    data: str | None
+    """What it gave, as JSON, if it could be had."""
+    reason: str | None = None
+    detail: str | None = None
+
+    @property
+    def why(self) -> str:
+        return ": ".join(filter(None, (self.reason, self.detail)))
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class PageRecords:
     """A page's records, and those that it would have had."""
@@ -200,6 +222,12 @@ class PageRecords:
     drops: list[str] = field(default_factory=list)
     """Why each record that cleaning dropped was dropped."""
     fills: FillCounts | None = None
+    unjoined: Sequence[str] = ()
+    """The records as extracted, if they need detail pages or files."""
+    needs: Mapping[int, QueueEntry | None] = field(default_factory=dict)
+    """Those parts by key, each with the entry that queues it if it may be new."""
+    part: str | None = None
+    """What a detail page or a file gives to the records that need it, as JSON."""
 
 
 @dataclass(eq=False, slots=True)
@@ -267,6 +295,8 @@ class CommitReceipt(NamedTuple):
     """The hosts that may have gained work."""
     done: int
     """Pages of the job that are done."""
+    has_open_parts: bool = False
+    """Whether a detail page, a file or a join is queued or leased."""
 
 
 class JobTotals(NamedTuple):
@@ -301,7 +331,8 @@ class JobTotals(NamedTuple):
     @property
     def fetched(self) -> int:
         states = self.states
-        return states[PageState.DONE] + states[PageState.READ] + states[PageState.DUPLICATE]
+        others = states[PageState.READ] + states[PageState.JOINED] + states[PageState.DUPLICATE]
+        return states[PageState.DONE] + others
 
 
 class FetchStats(NamedTuple):

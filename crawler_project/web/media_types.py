@@ -58,3 +58,7 @@ def _sniff(head: bytes) -> str:
         if re.match(opening, text, re.IGNORECASE):
             return name
     return "application/octet-stream" if _BINARY.search(text) else "text/plain"
+
+
+NO_CODING = {"identity", "none", "utf-8", "utf8", "binary", "8bit", ""}
+"""What servers put in ``Content-Encoding`` for a body that is not encoded."""

@@ -294,3 +294,14 @@ def test_probe_gives_each_urls_tier_with_why_and_how_long(shell, serve):
     }
     assert [path for path, report in reports.items() if report["incomplete"]] == ["/partly"]
     assert reports["/filled"]["duration_ms"].keys() == {"http", "lightpanda", "chromium"}
+
+
+def test_a_detail_page_has_a_tier_of_its_own(shell, serve):
+    paths = [f"/lamp/{number}" for number in range(5)]
+    rows = "".join(f"<li><a href={path}>Lamp</a></li>" for path in paths)
+    site = serve(with_api({"/": html("Lamps", INTRO + rows)}, lambda path: True))
+    detail = {"detail__follow": "a", "detail__extract__more": ".more"}
+    run = shell.crawl("site", url=site.url(), each="li", require="li", **detail)
+    assert [record["extracted"]["more"] for record in run.records] == [LATE] * 5
+    assert {record["tier"] for record in run.records} == {"http"}
+    assert "http" not in {record["metadata"]["detail"]["tier"] for record in run.records}

@@ -16,7 +16,7 @@ from crawler_project.exporters.dataset.records import (
 _OWN, _EXTRACTED, _LISTED = range(3)
 _PREFIXES = ("", "extracted_", "input_")
 _OUTCOME_FIELDS = ("outcome", "reason", "detail", "line", "input")
-_BULKY = ("text", "markdown", "article", "html", "links", "structured", "metadata")
+_BULKY = ("text", "markdown", "article", "html", "links", "structured", "files", "metadata")
 _NONE: Item = {}
 
 

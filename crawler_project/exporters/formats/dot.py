@@ -5,6 +5,7 @@ from crawler_project.store.values import PageState
 
 _STYLES: dict[str, str] = {
     PageState.DONE: "",
+    PageState.JOINED: "",
     PageState.CHECKED: " [color=gray]",
     PageState.FAILED: " [color=red]",
 }

@@ -159,7 +159,7 @@ class SharedStoreBuffer(StoreBuffer):
 
     @property
     def _takes_no_pages(self) -> bool:
-        is_full = self.max_pages and self.done >= self.max_pages
+        is_full = self.max_pages and self.done >= self.max_pages and not self.has_open_parts
         return bool(is_full or self._job.stop_reason or self.is_paused())
 
     def _wanted_hosts(self) -> int:
@@ -169,7 +169,7 @@ class SharedStoreBuffer(StoreBuffer):
         return max(0, wanted - self._leases.count_ready())
 
     def _apply_news(self, reply: HeartbeatReply) -> None:
-        counts = Counter(reply.counts)
+        counts, self.has_open_parts = Counter(reply.counts), reply.has_open_parts
         self.done = counts["done"] + sum(one.state is PageState.DONE for one in self.batch.results)
         if self._first_counts is None:
             self._first_counts = counts

@@ -15,13 +15,14 @@ from scrapy.utils.misc import load_object
 from crawler_project.frontier.requests.stored import NOT_DATA, dump_request, load_request
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
-from crawler_project.meta import CHECK, OWN_ASSET, SAME_DEPTH, VERBATIM
-from crawler_project.store.values import SEED_PRIORITY, PageLease, QueueEntry
+from crawler_project.meta import CHECK, JOIN, OWN_ASSET, PART, SAME_DEPTH, VERBATIM
+from crawler_project.store.values import JOIN_HOST, SEED_PRIORITY, PageLease, QueueEntry
 from crawler_project.web.urls import asset_id, host_of, origin_of, page_id
 
 logger = logging.getLogger(__name__)
 
 _IN_MEMORY = json.dumps({"in_memory": True})
+_JOIN = json.dumps({"callback": "join_records", "meta": {PART: JOIN, "dont_obey_robotstxt": True}})
 
 
 @dataclass
@@ -61,6 +62,8 @@ class RequestMapper:
         return dump_request(request, self.spider)
 
     def request_of(self, lease: PageLease) -> Request:
+        if lease.host == JOIN_HOST:
+            lease = lease._replace(request=_JOIN)
         request = load_request(lease, self.spider, {VERBATIM: True, "depth": lease.depth})
         if lease.referrer and origin_of(lease.referrer) == origin_of(lease.url):
             request.headers.setdefault("Referer", lease.referrer.partition("#")[0])

@@ -1,6 +1,7 @@
-"""The options under ``extract`` and ``each``."""
+"""The options under ``extract``, ``each`` and ``detail``."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -53,6 +54,8 @@ class FieldOptions(OptionSection):
     """
     multiple: bool = False
     """Give a list of all matches, and not the first one that is not blank."""
+    download: bool = False
+    """Save the [files](details.md#downloads) at the field's URLs, and list them under `files`."""
     fallback: Several["FieldOptions"] = ()
     """Rules to try in turn if the value is blank."""
     description: Annotated[str, Field(min_length=1)] | None = None
@@ -73,6 +76,9 @@ class FieldOptions(OptionSection):
             raise ValueError("give only one of table, list and fields")
         if (self.table or self.list) and (self.attr or self.regex or self.jsonpath):
             raise ValueError("table and list read an element, and not attr, regex or jsonpath")
+        is_data = self.table or self.list or self.fields or self.absolute is False
+        if self.download and is_data:
+            raise ValueError("download needs URLs, and no table, list, fields or absolute: false")
         if self.type and not self.description:
             raise ValueError("type checks a model's answer, so it needs a description")
         if self.description and (self.table or self.list or self.fields or not self.text):
@@ -87,6 +93,11 @@ class FieldOptions(OptionSection):
         query = self.selector or self.xpath or self.attr or self.jsonpath or self.regex
         return bool(query or self.fallback or not self.description)
 
+    @property
+    def downloads(self) -> bool:
+        """Whether the field, or one of its own fields, names files to save."""
+        return self.download or any(inner.downloads for inner in self.fields.values())
+
     def rule(self) -> FieldRule:
         """These options in the form that extraction runs."""
         if not self.has_query:
@@ -94,7 +105,42 @@ class FieldOptions(OptionSection):
         parts = {name: value for name, value in self if name in FieldRule.__dataclass_fields__}
         parts["fields"] = {name: inner.rule() for name, inner in self.fields.items()}
         parts["fallback"] = [other.rule() for other in self.fallback]
-        return FieldRule(**parts)
+        rule = FieldRule(**parts)
+        return _for_urls(rule, "href", "src") if self.download else rule
+
+
+FieldRules = Annotated[dict[str, FieldOptions], ReadAs.SELECTOR]
+
+
+class DetailOptions(OptionSection):
+    """A [page of its own](details.md) that each record links to, and takes more fields from."""
+
+    follow: Annotated[FieldOptions, ReadAs.SELECTOR]
+    """The rule, inside the row, that gives the page's URL. An element gives its link."""
+    extract: Annotated[FieldRules, Field(min_length=1)]
+    """The fields to take from that page, with rules like those of `extract`."""
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        check_queries(self.extract)
+        link = self.follow
+        if link.multiple or link.fields or link.table or link.list or link.download:
+            raise ValueError(
+                "follow gives one URL, and no multiple, fields, table, list or download"
+            )
+        if any(field.description for field in (link, *self.extract.values())):
+            raise ValueError("a model is not asked about detail pages, so leave out description")
+        return self
+
+    def link_rule(self) -> FieldRule:
+        """``follow`` in the form that extraction runs."""
+        return _for_urls(self.follow.rule(), "href")
+
+
+def _for_urls(rule: FieldRule, *attributes: str) -> FieldRule:
+    """The rule and its fallbacks, made to give absolute URLs."""
+    fallback = [_for_urls(other, *attributes) for other in rule.fallback]
+    return replace(rule, absolute=True, url_attributes=attributes, fallback=fallback)
 
 
 def check_queries(fields: Mapping[str, FieldOptions]) -> None:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_origin
 
+from crawler_project.job.options.extraction import FieldOptions
 from crawler_project.job.options.model import JobOptions
 from crawler_project.job.options.traits import ReadAs, ShortName
 
@@ -46,7 +47,8 @@ def all_keys(section: Key = ()) -> Iterator[Key]:
     """The keys in ``section`` at any depth, short of those that have a user's own name in them."""
     for name in names_under(section):
         yield (*section, name)
-        yield from all_keys((*section, name))
+        if FieldOptions not in declared((*section, name)):  # Its keys nest without end.
+            yield from all_keys((*section, name))
 
 
 SHORT_KEYS = {m.name: key for key in all_keys() for m in declared(key) if isinstance(m, ShortName)}

@@ -12,7 +12,14 @@ from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr
 
 from crawler_project.job.location import check_name, check_store
 from crawler_project.job.options.cleaning import CleaningStep, check_names
-from crawler_project.job.options.extraction import FieldOptions, JsonPath, Query, check_queries
+from crawler_project.job.options.extraction import (
+    DetailOptions,
+    FieldOptions,
+    FieldRules,
+    JsonPath,
+    Query,
+    check_queries,
+)
 from crawler_project.job.options.traits import SECRET, OnResume, ReadAs, ShortName, SkipReason
 from crawler_project.job.options.values import (
     Count,
@@ -85,7 +92,6 @@ Seeds = Annotated[tuple[Annotated[str, AfterValidator(_seed)], ...], BeforeValid
 Login = Annotated[SecretStr, BeforeValidator(_joined), AfterValidator(_credentials)]
 StoreUrl = Annotated[str, AfterValidator(check_store)]
 Headers = dict[HeaderName, Annotated[HeaderText, ReadAs.TEXT]]
-FieldRules = Annotated[dict[str, FieldOptions], ReadAs.SELECTOR]
 Scope = Literal["host", "path", "domain", "any"]
 TierChoice = Literal["auto", "http", "lightpanda", "chromium"]
 NameList = Annotated[tuple[T, ...], BeforeValidator(_names)]
@@ -442,6 +448,10 @@ class RefreshOptions(OptionSection):
     """The longest interval, for a page that never changes."""
 
 
+def _all_fields(extract: FieldRules, detail: DetailOptions | None) -> dict[str, FieldOptions]:
+    return extract | detail.extract if detail else extract
+
+
 class JobOptions(OptionSection):
     """Every option of a job."""
 
@@ -482,6 +492,7 @@ class JobOptions(OptionSection):
     """The record's fields by name, each with its [rule](extraction.md). A query can stand for a
     rule, and a list of rules is tried in order.
     """
+    detail: Annotated[DetailOptions | None, REEXTRACT] = None
     clean: Annotated[Several[CleaningStep], REEXTRACT] = ()
     """The [steps](cleaning.md) that run in order on each record's fields. A step is one of the keys
     below, alone or with its fields or its options.
@@ -519,6 +530,14 @@ class JobOptions(OptionSection):
             check_queries(fields)
         return fields
 
+    @pydantic.field_validator("detail")
+    @classmethod
+    def _adds_fields(cls, detail: DetailOptions | None, info: pydantic.ValidationInfo) -> Any:
+        for name in detail.extract if detail else ():
+            if name in info.data.get("extract", ()):
+                raise ValueError(f'"{name}" is under extract too; give one of them another name')
+        return detail
+
     @pydantic.field_validator("llm")
     @classmethod
     def _has_descriptions(cls, llm: LlmOptions | None, info: pydantic.ValidationInfo) -> Any:
@@ -530,13 +549,29 @@ class JobOptions(OptionSection):
     @pydantic.field_validator("clean")
     @classmethod
     def _names_fields(cls, steps: tuple[CleaningStep, ...], info: pydantic.ValidationInfo) -> Any:
-        if info.data.get("extract") and "content" in info.data:
-            check_names(steps, info.data["extract"], info.data["content"])
+        if info.data.get("extract") and info.data.keys() >= {"content", "detail"}:
+            fields = _all_fields(info.data["extract"], info.data["detail"])
+            files = ["files"] * any(field.downloads for field in fields.values())
+            check_names(steps, fields, [*info.data["content"], *files])
         return steps
 
     @property
     def extracts(self) -> bool:
-        return bool(self.extract or self.each)
+        return bool(self.extract or self.each or self.detail)
+
+    @property
+    def fields(self) -> dict[str, FieldOptions]:
+        """All of a record's fields, with those from its detail page."""
+        return _all_fields(self.extract, self.detail)
+
+    @property
+    def downloads(self) -> bool:
+        return any(field.downloads for field in self.fields.values())
+
+    @property
+    def joins(self) -> bool:
+        """Whether records may wait for detail pages or files."""
+        return self.detail is not None or self.downloads
 
     @property
     def keeps_pages(self) -> bool:

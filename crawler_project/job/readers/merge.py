@@ -74,7 +74,7 @@ def _merged(given: Sequence[GivenOption]) -> dict[str, Any]:
         section = root
         for name in key[:-1]:
             if not isinstance(section.get(name), dict):
-                is_field = key[0] == "extract" and isinstance(section.get(name), str)
+                is_field = key[0] in ("extract", "detail") and isinstance(section.get(name), str)
                 section[name] = {language_of(section[name]): section[name]} if is_field else {}
             section = section[name]
         if value != {} or not isinstance(section.get(key[-1]), dict):

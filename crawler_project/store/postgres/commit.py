@@ -59,7 +59,7 @@ def commit(
         db.write(NEW_VERSION)
     if SEEDED in batch.notes:
         db.write(UNLOCK_OPENING, worker.id)
-    return values.CommitReceipt(queued, receipt.done)
+    return receipt._replace(queued=queued)
 
 
 def _admitted(db: SqlTransaction, worker: WorkerConnection, batch: CommitBatch) -> CommitBatch:
@@ -87,6 +87,9 @@ def _checked_entry(entry: values.QueueEntry) -> values.QueueEntry:
 def _checked_result(result: PageResult) -> PageResult:
     if result.handoff and len(result.handoff.host) > LONGEST_NAME:
         return PageResult(result.lease, **_NO_SUCH_HOST)
+    if result.needs:
+        needs = {key: entry and _checked_entry(entry) for key, entry in result.needs.items()}
+        return replace(result, needs=needs)
     return result
 
 
@@ -100,10 +103,12 @@ def _publish(db: SqlTransaction, me: int, batch: CommitBatch) -> None:
     db.write_each("INSERT INTO news (worker, kind, key, value) VALUES (?, ?, ?, ?)", rows)
 
 
-def claim_own(db: SqlTransaction, me: int, wanted: Mapping[str, int]) -> dict[str, HostClaim]:
+def claim_own(
+    db: SqlTransaction, me: int, wanted: Mapping[str, int], parts_only: bool
+) -> dict[str, HostClaim]:
     """Lease pages of the worker's own hosts. Nobody else may, so the job needs no lock."""
     own = db.query("SELECT name FROM hosts WHERE name = ANY (?) AND worker = ?", list(wanted), me)
-    claims = claim(db, {name: wanted[name] for (name,) in own}, partial(_lease, me))
+    claims = claim(db, {name: wanted[name] for (name,) in own}, partial(_lease, me), parts_only)
     return {name: claims.get(name, HostClaim([], None)) for name in wanted}
 
 

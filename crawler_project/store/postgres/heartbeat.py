@@ -10,6 +10,7 @@ from crawler_project.store.cluster import Heartbeat, HeartbeatReply, HostGrant
 from crawler_project.store.postgres.hosts import FREE, LONGEST_NAME, announce_all, take_back
 from crawler_project.store.postgres.worker import LIVE
 from crawler_project.store.sql.dialect import SqlTransaction
+from crawler_project.store.sql.joins import OPEN_PARTS
 from crawler_project.store.values import HostBacklog
 
 FINISHED = "kind = 'job' AND key = 'finished_at'"
@@ -59,6 +60,8 @@ def heartbeat(
     sql = "UPDATE workers SET (hosts, appetite) = (?, ?) WHERE id = ?"
     db.write(sql, held + len(granted), beat.wanted_hosts, me)
     is_full = bool(beat.max_pages and counts.get("done", 0) >= beat.max_pages)
+    has_open_parts = is_full and db.query(f"SELECT {OPEN_PARTS}")[0][0]
+    is_full &= not has_open_parts
     no_hosts = not (held or free or granted or any(other.hosts for other in others))
     idle_version = _idle_version(db, is_full) if is_full or no_hosts else None
     if is_finished := idle_version is not None and idle_version == beat.exhausted_version:
@@ -78,6 +81,7 @@ def heartbeat(
         counts=counts,
         idle_version=idle_version,
         is_finished=is_finished,
+        has_open_parts=has_open_parts,
     )
     return reply, news[-1][0] if news else last_news
 

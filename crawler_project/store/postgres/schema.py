@@ -168,6 +168,14 @@ MIGRATIONS = [
     );
     CREATE INDEX exchanges_by_page ON exchanges (page);
     ALTER TABLE exchanges ALTER data SET STORAGE EXTERNAL;
+
+    ALTER TABLE pages ADD part bigint;
+    CREATE UNIQUE INDEX by_part ON pages (part) WHERE part IS NOT NULL;
+    CREATE INDEX part_queue ON pages (state, host, attempts, priority DESC) WHERE part IS NOT NULL;
+    CREATE TABLE parts (page bigint PRIMARY KEY, data text NOT NULL);
+    CREATE TABLE unjoined (page bigint PRIMARY KEY, data text NOT NULL);
+    CREATE TABLE needs (page bigint NOT NULL, part bigint NOT NULL, PRIMARY KEY (page, part));
+    CREATE INDEX needs_by_part ON needs (part);
     """,
 ]
 VERSION = len(MIGRATIONS)
@@ -175,6 +183,7 @@ VERSION = len(MIGRATIONS)
 TABLES = (
     *("pages", "records", "keys", "drops", "changes", "bodies", "links", "inputs", "templates"),
     *("notes", "counts", "hosts", "knowledge", "news", "exchanges"),
+    *("parts", "unjoined", "needs"),
 )
 """Those that a restart empties."""
 

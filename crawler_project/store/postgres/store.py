@@ -169,11 +169,15 @@ class PostgresStore(SqlStore):
             self._opening_ended()
         return receipt
 
-    async def claim(self, wanted: Mapping[str, int]) -> Mapping[str, HostClaim]:
+    async def claim(
+        self, wanted: Mapping[str, int], *, parts_only: bool = False
+    ) -> Mapping[str, HostClaim]:
         if not wanted:
             return {}
         me = self._worker.id
-        return await self._worker.transact(lambda db: claim_own(db, me, wanted), locks_job=False)
+        return await self._worker.transact(
+            lambda db: claim_own(db, me, wanted, parts_only), locks_job=False
+        )
 
     async def lock_opening(self, *, alone: bool = False) -> bool:
         def work(db: SqlTransaction) -> int | None:

@@ -25,9 +25,14 @@ _BEST = """
     ORDER BY attempts, priority DESC, turn LIMIT ?
 """
 _REST = """
-    SELECT min(attempts), max(priority), min(due) FROM pages INDEXED BY queue
-    WHERE state = 'queued' AND host = ?
+    SELECT min(attempts), max(priority), min(due)
+    FROM pages INDEXED BY queue WHERE state = 'queued' AND host = ?
 """
+_BEST_PARTS, _REST_PARTS = (
+    sql.replace("queue WHERE", "part_queue WHERE part IS NOT NULL AND") for sql in (_BEST, _REST)
+)
+_PAGES_PUT_OFF = 2
+"""Seconds after which a host that had no part to lease is asked again."""
 # Nothing says which rules found no record in a page, but reading it again is never wrong.
 _EARLIER = f"""
     SELECT id, data, envelope, body FROM pages
@@ -41,10 +46,12 @@ def claim(
     db: SqlTransaction,
     wanted: Mapping[str, int],
     lease: Callable[[SqlTransaction, list[PageLease]], Mapping[int, PageLease]],
+    parts_only: bool = False,
 ) -> dict[str, HostClaim]:
     """``lease`` marks the pages that are offered, and returns by id those that it got."""
     now = time.time()
-    found = db.query_each(_BEST, [(host, now, count + 1) for host, count in wanted.items()])
+    best, rest = (_BEST_PARTS, _REST_PARTS) if parts_only else (_BEST, _REST)
+    found = db.query_each(best, [(host, now, count + 1) for host, count in wanted.items()])
     earlier = _earlier_readings(db, [row[0] for rows in found for row in rows if row[13]])
     offers: dict[str, list[PageLease]] = {}
     backlogs: dict[str, HostBacklog] = {}
@@ -55,9 +62,12 @@ def claim(
             backlogs[host] = HostBacklog((following.attempts, -following.priority))
     got = lease(db, [offer for its in offers.values() for offer in its])
     dry = [(host,) for host in wanted if host not in backlogs]
-    for (host,), [(attempts, priority, due)] in zip(dry, db.query_each(_REST, dry), strict=True):
+    for (host,), [(attempts, priority, due)] in zip(dry, db.query_each(rest, dry), strict=True):
         if due is not None:
             backlogs[host] = HostBacklog((attempts, -priority), due)
+    for (host,) in dry if parts_only else ():
+        # Its other pages get their turn after all if a page that was done is queued again.
+        backlogs[host] = HostBacklog((0, 0), now + _PAGES_PUT_OFF).merged(backlogs.get(host))
     return {
         host: HostClaim([got[offer.id] for offer in its if offer.id in got], backlogs.get(host))
         for host, its in offers.items()

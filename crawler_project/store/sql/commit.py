@@ -13,7 +13,8 @@ from crawler_project.store import values
 from crawler_project.store.notes import PRESUMED, NoteUpdates
 from crawler_project.store.sql import revisits
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
-from crawler_project.store.sql.records import clear_records, taken_keys, write_records
+from crawler_project.store.sql.joins import OPEN_PARTS, JoinCommit
+from crawler_project.store.sql.records import clear_fetch, clear_records, taken_keys, write_records
 from crawler_project.store.values import HostBacklog, PageLinks, PageResult, PageState
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.urls import host_of
@@ -67,9 +68,10 @@ class BatchCommit:
         """By host, its pages that are done, if those are limited."""
         self._queued: dict[str, HostBacklog] = {}
         self._counts: Counter[str] = Counter()
-        [(done, refresh)] = db.query(
+        [(done, refresh, has_joins)] = db.query(
             "SELECT (SELECT value FROM counts WHERE name = 'done'),"
-            " (SELECT value FROM notes WHERE kind = 'job' AND key = 'refresh')"
+            " (SELECT value FROM notes WHERE kind = 'job' AND key = 'refresh'),"
+            " EXISTS (SELECT 1 FROM pages WHERE part IS NOT NULL)"
         )
         self._done_before: int = done or 0
         self._refresh = refresh and json.loads(refresh)
@@ -79,8 +81,12 @@ class BatchCommit:
         self._fingerprints: set[int] = set()
         """Those of the batch that some page may have."""
         self._keys: set[int] = set()
+        self._has_joins = has_joins
+        self._joins: JoinCommit | None = None
 
     def apply(self, batch: values.CommitBatch) -> values.CommitReceipt:
+        if self._has_joins or any(result.unjoined for result in batch.results):
+            self._joins = JoinCommit(self._db, is_refresh=bool(self._refresh))
         self._enqueue(batch.entries)
         self._db.write_each(_INPUT, batch.rows)
         self._read_verdicts({*batch.verdicts, *(result.template for result in batch.results)})
@@ -92,6 +98,7 @@ class BatchCommit:
             self._finish(result)
         if batch.repairs:
             self._repair_all(f"id {AMONG}", listed(batch.repairs))
+        has_open_parts = self._apply_joins(has_verdicts=bool(batch.verdicts))
         if batch.pageless_records:
             [(turn,)] = self._db.query(
                 "INSERT INTO pages (id, url, host, depth, priority, state)"
@@ -106,7 +113,17 @@ class BatchCommit:
             " ON CONFLICT (name) DO UPDATE SET value = counts.value + excluded.value",
             self._counts.items(),
         )
-        return values.CommitReceipt(self._queued, self._done)
+        return values.CommitReceipt(self._queued, self._done, has_open_parts)
+
+    def _apply_joins(self, *, has_verdicts: bool) -> bool:
+        """Returns whether any part is open, if that matters, as it does with ``max_pages``."""
+        if self._joins is None:
+            return False
+        self._joins.apply(has_verdicts=has_verdicts)
+        self._counts.update(self._joins.counts)
+        for host, backlog in self._joins.queued.items():
+            self._report(host, backlog)
+        return bool(self._max_pages and self._db.query(f"SELECT {OPEN_PARTS}")[0][0])
 
     def _read_verdicts(self, templates: set[int | None]) -> None:
         if templates := templates - {None}:
@@ -156,7 +173,7 @@ class BatchCommit:
 
     def _repair_all(self, condition: str, *parameters: object) -> None:
         sql = f"SELECT turn, host, state FROM pages WHERE {condition}"
-        stale = self._db.query(f"{sql} AND state IN ('done', 'duplicate')", *parameters)
+        stale = self._db.query(f"{sql} AND state IN ('done', 'duplicate', 'joined')", *parameters)
         for turn, host, state in stale:
             self._counts["done"] -= state == PageState.DONE
             self._repair(turn, host)
@@ -177,6 +194,8 @@ class BatchCommit:
         )
         self._report(host, HostBacklog((0, -values.REPAIR_PRIORITY)))
         self._counts["repairs"] += 1
+        if self._joins:
+            self._joins.add_repair(turn)
 
     def _finish(self, result: PageResult) -> None:
         lease = result.lease
@@ -188,7 +207,12 @@ class BatchCommit:
             result = PageResult(lease, PageState.SKIPPED, Reason.MAX_PAGES_PER_HOST)
         if result.state is PageState.QUEUED:
             self._put_back(turn, result, result.attempted)
-        elif result.state is PageState.DONE and self._is_outdated(result):
+            return
+        if self._joins:
+            self._joins.add_result(turn, result)
+        if lease.host == values.JOIN_HOST:
+            return
+        if result.state in (PageState.DONE, PageState.JOINED) and self._is_outdated(result):
             self._repair(turn, lease.host)
         elif result.state is PageState.DONE and self._max_pages and self._done >= self._max_pages:
             self._put_back(turn, result, attempted=False)
@@ -223,7 +247,10 @@ class BatchCommit:
             *(time.time(), int(result.attempted), turn),
         )
         if result.lease.epoch > 1:
-            clear_records(self._db, turn)
+            # Records that wait for their parts replace the old ones when they are joined.
+            (clear_fetch if done and result.unjoined else clear_records)(self._db, turn)
+        if self._joins:
+            self._joins.write_result(turn, result, state)
         if state is not PageState.DUPLICATE:
             write_records(self._db, turn, result, self._keys)
             if result.kept:
@@ -239,7 +266,7 @@ class BatchCommit:
 
     def _finish_revisit(self, turn: int, result: PageResult) -> None:
         revisit, change = revisits.PageRevisit(self._db, turn), revisits.keeps_old_records(result)
-        was_fetched = revisit.was in (PageState.DONE, PageState.READ)
+        was_fetched = revisit.was in (PageState.DONE, PageState.READ, PageState.JOINED)
         if change is PageChange.UNCHANGED or (change and was_fetched):
             revisit.restore(change, result)
             self._counts["done"] += revisit.was == PageState.DONE
@@ -250,6 +277,8 @@ class BatchCommit:
         self._done_on[result.lease.host] -= revisit.was == PageState.DONE
         self._write_result(turn, result)
         links_changed = before != self._db.query(links, turn)
+        # Like its links, what a page gives to a join is a change that its records do not show.
+        links_changed |= bool(self._joins and turn in self._joins.changed)
         for original, host in revisit.finish(result, links_changed=links_changed):
             self._leased.pop(original, None)
             self._report(host, HostBacklog((0, -values.REVISIT_PRIORITY)))
@@ -272,9 +301,9 @@ class BatchCommit:
         lease, final = result.lease, result.final
         if final is None or final.id == lease.id:
             return None
-        sql = "SELECT coalesce(was, state), twin FROM pages WHERE id = ?"
-        for state, original in self._db.query(sql, final.id):
-            if state == PageState.DONE:
+        sql = "SELECT coalesce(was, state), twin, part FROM pages WHERE id = ?"
+        for state, original, part in self._db.query(sql, final.id):
+            if state == PageState.DONE or part is not None:
                 return final.id
             if state == PageState.DUPLICATE:
                 return None if original == lease.id else int(original)

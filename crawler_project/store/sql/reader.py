@@ -93,7 +93,9 @@ class SqlReader(ABC):
         return await self._query(f"{sql} ORDER BY position", listed(ids))
 
     async def outcomes(self, state: PageState | None = None) -> AsyncIterator[PageOutcome]:
-        where = "WHERE page.turn > ?1 AND (?3 IS NULL OR page.state = ?3) ORDER BY page.turn"
+        where = "WHERE page.turn > ?1 AND (?3 IS NULL OR page.state = ?3)"
+        where += f" AND (page.host != '{values.JOIN_HOST}' OR page.state = 'failed')"
+        where += " ORDER BY page.turn"
         async for rows in self._paged(f"{_OUTCOMES} {where} LIMIT ?2", _CHUNK, state):
             for row in rows:
                 yield _outcome_of(row)
@@ -176,6 +178,30 @@ class SqlReader(ABC):
         )
         return int(count)
 
+    async def unjoined(self, join: int) -> Sequence[str]:
+        rows = await self._query(
+            "SELECT data FROM pages CROSS JOIN pages owner ON owner.id = pages.referrer"
+            " CROSS JOIN unjoined ON page = owner.turn WHERE pages.id = ?",
+            join,
+        )
+        return [record for (data,) in rows for record in data.split("\n")]
+
+    async def parts(self, keys: Collection[int]) -> dict[int, values.PartOutcome]:
+        if not keys:
+            return {}
+        rows = await self._query(
+            "SELECT part, iif(state = 'joined', data, NULL), reason, detail FROM pages"
+            f" LEFT JOIN parts ON page = turn WHERE part {AMONG}"
+            " AND state NOT IN ('queued', 'leased', 'suspect')",
+            listed(keys),
+        )
+        return {key: values.PartOutcome(*outcome) for key, *outcome in rows}
+
+    async def kept_part(self, key: int) -> values.KeptPage | None:
+        sql = "SELECT envelope, body FROM pages JOIN bodies ON page = turn WHERE part = ?"
+        rows = await self._query(sql, key)
+        return values.KeptPage(*rows[0]) if rows else None
+
     async def totals(self) -> values.JobTotals:
         counts = Counter(dict(await self._query("SELECT name, value FROM counts")))
         groups = await self._query(
@@ -203,7 +229,7 @@ class SqlReader(ABC):
 
     async def visited(self) -> AsyncIterator[Sequence[values.VisitedPage]]:
         async for rows in self._paged(
-            "SELECT turn, id, state, finished_at, history, request FROM pages WHERE turn > ?"
+            "SELECT turn, id, state, finished_at, history, request, part FROM pages WHERE turn > ?"
             " AND finished_at IS NOT NULL AND state NOT IN ('queued', 'leased', 'suspect')"
             " AND coalesce(reason, '') != 'max_pages_per_host' ORDER BY turn LIMIT ?"
         ):

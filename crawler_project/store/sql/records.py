@@ -8,7 +8,18 @@ from crawler_project.store.values import NOT_UNIQUE, PageRecords
 
 
 def clear_records(db: SqlTransaction, turn: int) -> None:
-    for table in ("records", "keys", "drops", "bodies", "exchanges"):
+    clear_fetch(db, turn)
+    delete_records(db, turn)
+
+
+def clear_fetch(db: SqlTransaction, turn: int) -> None:
+    """Forget what is kept of the page's last fetch, but not its records."""
+    for table in ("bodies", "exchanges"):
+        db.write(f"DELETE FROM {table} WHERE page = ?", turn)
+
+
+def delete_records(db: SqlTransaction, turn: int) -> None:
+    for table in ("records", "keys", "drops"):
         db.write(f"DELETE FROM {table} WHERE page = ?", turn)
     db.write("UPDATE pages SET (extracted, unfilled) = (NULL, NULL) WHERE turn = ?", turn)
 

@@ -5,7 +5,12 @@ import time
 from collections.abc import Collection, Sequence
 
 from crawler_project.reasons import Reason
-from crawler_project.refresh.changes import PageChange, compare_records, extend_history
+from crawler_project.refresh.changes import (
+    PageChange,
+    RecordComparison,
+    compare_records,
+    extend_history,
+)
 from crawler_project.store import values
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
 from crawler_project.store.sql.records import clear_records
@@ -43,21 +48,14 @@ class PageRevisit:
             f" AND reason NOT IN ({quoted(values.RECORDLESS)}), ?, detail) WHERE turn = ?",
             *(detail if change is PageChange.UNCHECKED else None, self._turn),
         )
-        self._mark(change if self._old else None, False if change is PageChange.UNCHANGED else None)
+        is_counted = self._old or (self.was == PageState.JOINED and change is PageChange.UNCHECKED)
+        self._mark(
+            change if is_counted else None, False if change is PageChange.UNCHANGED else None
+        )
 
     def finish(self, result: PageResult, *, links_changed: bool) -> list[tuple[int, str]]:
         """Returns the id and host of each duplicate of the page that is queued again."""
-        new = self._records()
-        revision = compare_records(
-            self._old, list(new.values()), self._checked_at, time.time(), result.rule_effects
-        )
-        rows = zip(revision.records, new, strict=True)
-        self._db.write_each("UPDATE records SET data = ? WHERE position = ?", rows)
-        self._db.write_each(
-            "INSERT INTO changes (page, field, old, new) VALUES (?, ?, ?, ?)",
-            [(self._turn, *difference) for difference in revision.differences],
-        )
-        self._stamp_kept_page(revision.records)
+        revision = self._compare(result)
         links_changed &= not result.rule_effects.everything
         changed = revision.change not in (None, PageChange.UNCHANGED) or links_changed
         self._mark(revision.change, changed)
@@ -72,6 +70,27 @@ class PageRevisit:
             RETURNING id, host""",
             *(REVISIT_PRIORITY, result.lease.id, state == PageState.DONE, identity[1]),
         )
+
+    def finish_join(self, result: PageResult) -> None:
+        """The page's records were joined again, which is no visit and leaves its schedule alone."""
+        if change := self._compare(result).change:
+            sql = "UPDATE pages SET change = iif(?1 = 'unchanged', coalesce(change, ?1), ?1)"
+            self._db.write(f"{sql} WHERE turn = ?2", change, self._turn)
+
+    def _compare(self, result: PageResult) -> RecordComparison:
+        """Write down how the page's new records differ from its old ones."""
+        new = self._records()
+        revision = compare_records(
+            self._old, list(new.values()), self._checked_at, time.time(), result.rule_effects
+        )
+        rows = zip(revision.records, new, strict=True)
+        self._db.write_each("UPDATE records SET data = ? WHERE position = ?", rows)
+        self._db.write_each(
+            "INSERT INTO changes (page, field, old, new) VALUES (?, ?, ?, ?)",
+            [(self._turn, *difference) for difference in revision.differences],
+        )
+        self._stamp_kept_page(revision.records)
+        return revision
 
     def _stamp_kept_page(self, records: Sequence[str]) -> None:
         """Records that are made again from it must still say when they changed."""
@@ -113,8 +132,8 @@ def remove_unlinked(db: SqlTransaction, ids: Collection[int]) -> None:
         listed(ids),
     ):
         clear_records(db, turn)
-        db.write("DELETE FROM links WHERE page = ?", turn)
-        db.write("DELETE FROM changes WHERE page = ?", turn)
+        for table in ("links", "changes", "unjoined", "needs"):
+            db.write(f"DELETE FROM {table} WHERE page = ?", turn)
         if had_records:
             db.write("INSERT INTO changes (page) VALUES (?)", turn)
         db.write(

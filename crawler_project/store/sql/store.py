@@ -17,10 +17,16 @@ from crawler_project.store.sql.commit import (
     write_notes,
 )
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
+from crawler_project.store.sql.joins import (
+    release_joins,
+    remove_unneeded_parts,
+    wait_for_parts,
+    write_unjoined,
+)
 from crawler_project.store.sql.reader import SqlReader
 from crawler_project.store.sql.records import taken_keys, write_records
 from crawler_project.store.sql.revisits import REVISIT, remove_unlinked, requeue_for_free_keys
-from crawler_project.store.values import CommitBatch, HostBacklog, PageRecords, PageState
+from crawler_project.store.values import JOIN_HOST, CommitBatch, HostBacklog, PageRecords, PageState
 
 T = TypeVar("T")
 TransactionStep = Callable[[Callable[[SqlTransaction], None]], Awaitable[None]]
@@ -85,6 +91,7 @@ class SqlStore(SqlReader):
 
     async def revisit(self, priorities: Mapping[int, int], notes: NoteUpdates) -> None:
         def work(db: SqlTransaction) -> int:
+            remove_unneeded_parts(db)
             db.write("DELETE FROM changes")
             db.write("UPDATE pages SET change = NULL WHERE change IS NOT NULL")
             db.write_each(f"{REVISIT}, priority = ?2 WHERE id = ?1", priorities.items())
@@ -97,6 +104,9 @@ class SqlStore(SqlReader):
     async def finish_refresh(self, unlinked: Collection[int]) -> int:
         def work(db: SqlTransaction) -> int:
             remove_unlinked(db, unlinked)
+            # A join that waits has yet to name the files of its detail pages.
+            if not db.query("SELECT 1 FROM pages WHERE part IS NOT NULL AND state = 'waiting'"):
+                remove_unneeded_parts(db)
             queued = requeue_for_free_keys(db)
             _count_done(db)
             return queued
@@ -111,14 +121,15 @@ class SqlStore(SqlReader):
         unproven = (undecided | _noted(db, PRESUMED)) & _noted(db, UNPROVEN)
         repaired = _repair_templates(db, unproven) if unproven else 0
         write_notes(db, {PRESUMED.note(str(key)): True for key in undecided - unproven})
-        lost = db.change(
-            f"""{_REQUEUE} WHERE turn IN (
-                SELECT min(turn) FROM pages WHERE state = 'done'
-                AND template IN (SELECT id FROM templates WHERE tier IS NULL) GROUP BY template)
-            """
-        )
-        db.write("UPDATE templates SET tier = 'http' WHERE tier IS NULL")
+        one_of_each = f"""{_REQUEUE} WHERE turn IN (
+            SELECT min(turn) FROM pages WHERE state = ?
+            AND template IN (SELECT id FROM templates WHERE tier IS NULL) GROUP BY template)
+        """
+        lost = db.change(one_of_each, PageState.DONE)
         db.write("UPDATE counts SET value = value - ? WHERE name = 'done'", lost)
+        lost += db.change(one_of_each, PageState.JOINED)
+        db.write("UPDATE templates SET tier = 'http' WHERE tier IS NULL")
+        lost += release_joins(db)
         suspect = "SELECT turn FROM pages WHERE state = 'suspect' LIMIT 1"
         return repaired + lost or db.change(f"{_REQUEUE} WHERE turn = ({suspect})")
 
@@ -143,6 +154,7 @@ class SqlStore(SqlReader):
                     await step(partial(_write_group, group))
                     group = {}
             await step(partial(_write_group, group))
+            await step(lambda db: remove_unneeded_parts(db, keep_fetched=True))
             await step(lambda db: write_notes(db, notes))
 
 
@@ -165,8 +177,9 @@ def _count_done(db: SqlTransaction) -> None:
 
 
 def _forget_records(db: SqlTransaction) -> None:
-    for table in ("records", "keys", "drops"):
+    for table in ("records", "keys", "drops", "unjoined", "needs"):
         db.write(f"DELETE FROM {table}")
+    db.write("DELETE FROM pages WHERE part IS NOT NULL AND host = ?", JOIN_HOST)
     db.write("UPDATE pages SET (extracted, unfilled) = (NULL, NULL) WHERE extracted > 0")
     db.write("UPDATE pages SET (reason, detail) = (NULL, NULL) WHERE reason = 'dropped'")
 
@@ -176,3 +189,9 @@ def _write_group(group: Mapping[int, PageRecords], db: SqlTransaction) -> None:
     keys = taken_keys(db, group.values())
     for page, got in group.items():
         write_records(db, turns[page], got, keys)
+        if got.part:
+            db.write("UPDATE parts SET data = ? WHERE page = ?", got.part, turns[page])
+        if got.unjoined:
+            write_unjoined(db, turns[page], got)
+        if got.unjoined and got.fills is None:
+            wait_for_parts(db, [page])

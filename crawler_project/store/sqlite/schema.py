@@ -94,6 +94,17 @@ MIGRATIONS = [
         data BLOB NOT NULL  -- WARC records, each a gzip member.
     );
     CREATE INDEX exchanges_by_page ON exchanges (page);
+
+    ALTER TABLE pages ADD part INTEGER;  -- The key of a detail page, a file or a join.
+    CREATE UNIQUE INDEX by_part ON pages (part) WHERE part IS NOT NULL;
+    CREATE INDEX part_queue ON pages (state, host, attempts, priority DESC) WHERE part IS NOT NULL;
+    CREATE TABLE parts (page INTEGER PRIMARY KEY REFERENCES pages (turn), data TEXT NOT NULL);
+    CREATE TABLE unjoined (page INTEGER PRIMARY KEY REFERENCES pages (turn), data TEXT NOT NULL);
+    CREATE TABLE needs (
+        page INTEGER NOT NULL REFERENCES pages (turn), part INTEGER NOT NULL,
+        PRIMARY KEY (page, part)
+    ) WITHOUT ROWID;
+    CREATE INDEX needs_by_part ON needs (part);
     """,
 ]
 VERSION = len(MIGRATIONS)

@@ -56,8 +56,10 @@ class SqliteStore(SqlStore):
     ) -> CommitReceipt:
         return await self._transact(lambda db: BatchCommit(db, max_pages, per_host).apply(batch))
 
-    async def claim(self, wanted: Mapping[str, int]) -> Mapping[str, HostClaim]:
-        return await self._transact(lambda db: claim(db, wanted, _lease))
+    async def claim(
+        self, wanted: Mapping[str, int], *, parts_only: bool = False
+    ) -> Mapping[str, HostClaim]:
+        return await self._transact(lambda db: claim(db, wanted, _lease, parts_only))
 
     async def _query(self, sql: str, *parameters: object) -> list[Any]:
         return self._db.query(sql, *parameters)

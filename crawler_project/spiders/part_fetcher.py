@@ -1,0 +1,133 @@
+"""Detail pages and files, which are fetched for the records that wait for them."""
+
+import json
+from collections.abc import AsyncIterator, Collection
+from typing import TYPE_CHECKING, Any
+
+from scrapy import Request
+from scrapy.http import Response
+
+from crawler_project.errors import PageError
+from crawler_project.extract.problems import DETAIL
+from crawler_project.frontier import PageVisit
+from crawler_project.items import envelope_of, keep, read_detail
+from crawler_project.joins import JoinOutcome, NeededPart, RecordJoiner
+from crawler_project.meta import PART, PLAIN, SAME_DEPTH, SAVED_FILE, VERBATIM
+from crawler_project.network.responses import page_of
+from crawler_project.pipelines.export import serialise
+from crawler_project.reasons import Reason
+from crawler_project.session.state import SessionState
+from crawler_project.spiders.link_filter import Refusal
+from crawler_project.store.values import PART_PRIORITY, PageState, PartOutcome, QueueEntry
+from crawler_project.tiers.tier import Tier
+from crawler_project.web.urls import host_of
+
+if TYPE_CHECKING:
+    from crawler_project.spiders.base import JobSpider
+
+
+class PartFetcher:
+    """Gives a spider the callbacks that fetch its records' parts, and join the records to them."""
+
+    def __init__(self, spider: "JobSpider") -> None:
+        self._spider, self._job, self._filter = spider, spider.job, spider.link_filter
+        self._joiner = RecordJoiner(self._job.options, self._job.links)
+        spider.add_callbacks(self.parse_detail, self.file_saved, self.join_records)
+        if self._job.options.downloads:
+            _ = (
+                self._job.files
+            )  # Even a run that saves nothing clears up after one that was killed.
+
+    async def hold(self, visit: PageVisit, records: list[Any]) -> list[Any]:
+        """Have a page's records wait for their parts. If they need none, they are returned."""
+        unjoined = list(map(serialise, records))
+        if not records or await self._join(visit, records, is_first=True):
+            return records
+        visit.result.unjoined, visit.result.fills = unjoined, None
+        return []
+
+    async def join_records(self, response: Response) -> AsyncIterator[Any]:
+        """The callback of a join, which comes when the parts that are known have all ended."""
+        visit = PageVisit.current()
+        records = list(map(json.loads, await self._spider.frontier.store.unjoined(visit.lease.id)))
+        is_whole = await self._join(visit, records, is_first=False)
+        visit.result.state = PageState.JOINED if is_whole else PageState.WAITING
+        for record in records if is_whole else ():
+            yield record
+
+    async def _join(self, visit: PageVisit, records: list[Any], *, is_first: bool) -> bool:
+        read = _none_ended if is_first else self._spider.frontier.store.parts
+        outcome: JoinOutcome = await self._joiner.join(records, read)
+        needs = outcome.needs.items()
+        visit.result.needs = {
+            key: None if outcome.is_whole else self._entry(visit, part) for key, part in needs
+        }
+        visit.result.fills = self._joiner.fills(records)
+        return outcome.is_whole
+
+    def _entry(self, visit: PageVisit, part: NeededPart) -> QueueEntry:
+        url = part.link.url
+        meta: dict[str, Any] = {VERBATIM: True, SAME_DEPTH: True, PART: part.kind}
+        if part.kind == DETAIL:
+            request = Request(url, self.parse_detail, meta=meta, priority=PART_PRIORITY)
+        else:
+            # Files go first, since they are the last thing that their records wait for.
+            request = Request(url, self.file_saved, meta=meta, priority=PART_PRIORITY + 1)
+            request.headers.update({"Accept": "*/*", "Accept-Encoding": "identity"})
+            request.meta[PLAIN] = True
+        entry = self._spider.frontier.entry_of(visit, request)
+        if refusal := self._refusal(part.kind, url):
+            reason, detail = refusal
+            return entry._replace(
+                id=part.key, state=PageState.SKIPPED, reason=reason, detail=detail
+            )
+        return entry if part.kind == DETAIL else entry._replace(id=part.key)
+
+    def _refusal(self, kind: str, url: str) -> Refusal | None:
+        """A file may be anywhere, and a detail page anywhere on the hosts that are in scope."""
+        is_bounded = kind == DETAIL and self._spider.keeps_to_scope
+        if is_bounded and not self._filter.scope.covers_host(host_of(url)):
+            return Reason.OUT_OF_SCOPE, None
+        refusal = self._filter.refuses_anywhere(url)
+        return refusal or (self._filter.refuses_action(url) if kind == DETAIL else None)
+
+    def vet_redirect(self, visit: PageVisit, url: str) -> None:
+        """Raise ``PageError`` if a part's visit is not to follow a redirect to ``url``."""
+        if refusal := self._refusal(visit.request.meta[PART], url):
+            if refusal[0] is Reason.OUT_OF_SCOPE:
+                SessionState.of(self._spider.crawler).vet_redirect(visit.lease.url, url)
+            raise PageError(refusal[0], f"it redirects to {url}")
+
+    async def parse_detail(self, response: Response) -> None:
+        visit, job, page = PageVisit.current(), self._job, page_of(response)
+        directives = self._spider.directives(visit, page)
+        if job.options.politeness.obey_noindex and "noindex" in directives:
+            visit.skip(Reason.NOINDEX)
+            return
+        envelope = envelope_of(response, visit, job, directives)
+        envelope["metadata"]["is_detail"] = True
+        self._finish(visit, response, await read_detail(page, envelope, job.extractor))
+        if job.options.keeps_pages:
+            visit.result.kept = keep(page, envelope)
+        page.drop_tree()
+
+    def file_saved(self, response: Response) -> None:
+        visit = PageVisit.current()
+        if (saved := SAVED_FILE.of(visit.request)) is None:
+            why = "only tiercrawl's own download handler saves files"
+            visit.end_with(PageError(Reason.ERROR, why))
+            return
+        visit.result.tier = Tier.HTTP
+        self._finish(visit, response, json.dumps(saved))
+
+    def _finish(self, visit: PageVisit, response: Response, data: str) -> None:
+        result, headers = visit.result, page_of(response).headers
+        result.state, result.part = PageState.JOINED, data
+        result.etag, result.last_modified = headers.get("etag"), headers.get("last-modified")
+        if response.url != visit.lease.url:
+            result.final = self._job.links.link(response.url)
+
+
+async def _none_ended(keys: Collection[int]) -> dict[int, PartOutcome]:
+    """A page does not ask the store, since only its commit can tell that a part is settled."""
+    return {}
