@@ -194,7 +194,9 @@ class JobSpider(Spider):
             if page.body and (self.dedupes if dedupe is None else dedupe):
                 result.fingerprint = self._fingerprint(page, envelope["content_hash"])
             records = await records_of(page, envelope, visit, job)
-            return [*requests, *(await self.parts.hold(visit, records) if self.parts else records)]
+            if self.parts:
+                records = await self.parts.hold(visit, page, records)
+            return [*requests, *records]
         return requests
 
     def _fingerprint(self, page: Page, content_hash: str) -> int:

@@ -20,6 +20,7 @@ from crawler_project.session.state import SessionState
 from crawler_project.spiders.link_filter import Refusal
 from crawler_project.store.values import PART_PRIORITY, PageState, PartOutcome, QueueEntry
 from crawler_project.tiers.tier import Tier
+from crawler_project.web.page import Page
 from crawler_project.web.urls import host_of
 
 if TYPE_CHECKING:
@@ -38,8 +39,10 @@ class PartFetcher:
                 self._job.files
             )  # Even a run that saves nothing clears up after one that was killed.
 
-    async def hold(self, visit: PageVisit, records: list[Any]) -> list[Any]:
+    async def hold(self, visit: PageVisit, page: Page, records: list[Any]) -> list[Any]:
         """Have a page's records wait for their parts. If they need none, they are returned."""
+        if self._job.options.detail and not self._job.follows_links:
+            self._filter.actions.read_marks(page)
         unjoined = list(map(serialise, records))
         if not records or await self._join(visit, records, is_first=True):
             return records
@@ -96,7 +99,7 @@ class PartFetcher:
         if refusal := self._refusal(visit.request.meta[PART], url):
             if refusal[0] is Reason.OUT_OF_SCOPE:
                 SessionState.of(self._spider.crawler).vet_redirect(visit.lease.url, url)
-            raise PageError(refusal[0], f"it redirects to {url}")
+            raise PageError(refusal[0], f"it redirects to {url.partition('?')[0]}")
 
     async def parse_detail(self, response: Response) -> None:
         visit, job, page = PageVisit.current(), self._job, page_of(response)

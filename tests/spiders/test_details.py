@@ -105,6 +105,7 @@ def awkward(tmp_path_factory):
     rows = {"one": "/p/1", "twin": "/p/1#top", "moved": "/p/old", "gone": "/p/gone"}
     rows |= {"secret": "/private/p", "far": other.url("/p"), "none": "javascript:void(0)"}
     rows |= {"files": "/p/files", "broken": "/p/broken", "seed": "/p/seed"}
+    rows |= {"acts": "/p/1?action=delete"}
     gzipped = {"Content-Encoding": "gzip"}
     site = Site(
         {
@@ -165,13 +166,13 @@ def test_a_row_and_its_detail_page_give_one_record(awkward):
         "status_code": 200,
     }
     assert [path for path, count in Counter(site.paths).items() if count > 1] == ["/p/seed"]
-    assert "filled: name 100%, price 100%, code 63%" in run.stderr
+    assert "filled: name 100%, price 100%, code 58%" in run.stderr
 
 
 def test_a_row_whose_detail_page_fails_is_kept_with_a_problem(awkward):
     run, site, _ = awkward
     found = by_name(run.records)
-    wanted = {"gone": "http_status", "secret": "robots", "far": "out_of_scope"}
+    wanted = {"gone": "http_status", "secret": "robots", "far": "out_of_scope", "acts": "action"}
     for name, reason in (wanted | {"none": "detail.follow gives no http or https URL"}).items():
         assert problems(found[name]) == [("detail", reason)]
         assert (found[name]["extracted"]["photos"], found[name]["files"]) == ([], [])

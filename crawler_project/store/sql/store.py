@@ -164,7 +164,8 @@ def _noted(db: SqlTransaction, kind: str) -> set[int]:
 
 def _repair_templates(db: SqlTransaction, templates: set[int]) -> int:
     """Queue again the pages that went by audits which came to nothing, so that they are flagged."""
-    sql = f"SELECT id FROM pages WHERE template {AMONG} AND tier = 'http' AND state = 'done'"
+    sql = f"SELECT id FROM pages WHERE template {AMONG} AND tier = 'http'"
+    sql += " AND state IN ('done', 'joined')"
     pages = {page for (page,) in db.query(sql, listed(templates))}
     notes: NoteUpdates = {PRESUMED.note(str(key)): None for key in templates}
     BatchCommit(db, None).apply(CommitBatch(repairs=pages, notes=notes))
