@@ -9,8 +9,9 @@ from scrapy.http import Response
 
 from crawler_project import signals
 from crawler_project.exporters.warc_records import exchange_of, is_sign_in, with_rendering
+from crawler_project.extract.problems import DOWNLOAD
 from crawler_project.frontier import PageVisit
-from crawler_project.meta import CHECK
+from crawler_project.meta import CHECK, PART
 from crawler_project.middlewares.base import JobMiddleware
 from crawler_project.middlewares.conditional import CONDITIONS
 
@@ -50,6 +51,6 @@ class ArchiveMiddleware(JobMiddleware):
             visit.result.exchanges = (*earlier, with_rendering(fetched, request.url, response))
 
     def _archived_visit(self, request: Request) -> PageVisit | None:
-        """A checked link's body is not read, and a request outside the queue is no page's."""
-        is_left_out = CHECK.of(request) or is_sign_in(request)
+        """Checks and downloads have no body here, and a request outside the queue has no page."""
+        is_left_out = CHECK.of(request) or PART.of(request) == DOWNLOAD or is_sign_in(request)
         return None if is_left_out else self.frontier.visit_of(request)
