@@ -52,6 +52,12 @@ def each(template: str, table: Sequence[Mapping[str, str]]) -> str:
     return "".join(template.format(n=n, **row) for n, row in enumerate(table))
 
 
+def unpack(package: str) -> str:
+    """A build command for a package whose bundle is ready, which spares its dependencies."""
+    folder = f"node_modules/{package.rpartition('@')[0]}"
+    return f"npm pack {package} && mkdir -p {folder} && tar xf *.tgz -C {folder} --strip=1"
+
+
 def page(body: str, *assets: str) -> str:
     """A document that loads these styles and scripts from ``node_modules``."""
     head = "".join(

@@ -1,5 +1,6 @@
 """The apps, by name."""
 
-from benchmarks.apps.catalog import documentation, frameworks, grids
+from benchmarks.apps.catalog import components, documentation, frameworks, grids, viewers
 
-APPS = {app.name: app for module in (grids, documentation, frameworks) for app in module.APPS}
+_MODULES = (grids, documentation, frameworks, components, viewers)
+APPS = {app.name: app for module in _MODULES for app in module.APPS}

@@ -1,6 +1,6 @@
 """Manuals, API references and slides."""
 
-from benchmarks.apps.app import App, cells, each, page, rows
+from benchmarks.apps.app import App, cells, each, page, rows, unpack
 
 _OPERATIONS = rows("operations", 18)
 _DETAILS = [row["note"] for row in rows("details", 18)]
@@ -142,5 +142,59 @@ APPS = [
         routes=["/", *(f"/{name}.html" for name in _MARKDOWN)],
         text=_CHAPTER_TEXT,
         tier="http",
+    ),
+    App(
+        name="stoplight-elements",
+        build=unpack("@stoplight/elements@9.0.25"),
+        files={
+            "openapi.json": _OPENAPI
+            | {
+                "paths": {
+                    path: {"get": _OPENAPI["paths"][path]["get"] | {"tags": []}}
+                    for path in _PATHS[:4]
+                }
+            },
+            "index.html": page(
+                '<elements-api apiDescriptionUrl="openapi.json" router="hash"></elements-api>',
+                "@stoplight/elements/styles.min.css",
+                "@stoplight/elements/web-components.min.js",
+            ),
+        },
+        routes=["/", *(f"/#/operations/read{n}" for n in range(4))],
+        text=_SUMMARIES[:4] + _DESCRIPTIONS[:4] + _DETAILS[:4],
+    ),
+    App(
+        name="mkdocs-material",
+        pypi="mkdocs-material==9.6.14",
+        files={
+            "mkdocs.yml": {
+                "site_name": "Survey",
+                "theme": {"name": "material", "font": False},
+                "markdown_extensions": [
+                    "pymdownx.details",
+                    {"pymdownx.tabbed": {"alternate_style": True}},
+                ],
+            },
+            "docs/index.md": each('=== "{name}"\n\n    {note}\n\n', _CHAPTERS["home"][:4]),
+            "docs/coast.md": each('??? note "{name}"\n\n    {note}\n\n', _CHAPTERS["coast"]),
+        },
+        build="venv/bin/mkdocs build",
+        root="site",
+        routes=["/", "/coast/"],
+        text=cells(_CHAPTERS["home"][:4] + _CHAPTERS["coast"]),
+    ),
+    App(
+        name="tiddlywiki",
+        files={
+            "wiki/tiddlywiki.info": {"themes": ["tiddlywiki/vanilla", "tiddlywiki/snowwhite"]},
+            "wiki/tiddlers/notes.json": [
+                {"title": "$:/DefaultTiddlers", "text": each("[[{name}]] ", _MODULES)},
+                *({"title": row["name"], "text": row["note"]} for row in _MODULES),
+            ],
+        },
+        build=unpack("tiddlywiki@5.4.1") + " && node node_modules/tiddlywiki/tiddlywiki.js wiki"
+        " --render '$:/core/save/all' index.html text/plain",
+        root="wiki/output",
+        text=cells(_MODULES),
     ),
 ]

@@ -1,6 +1,7 @@
 """Apps written with a framework."""
 
 import json
+from textwrap import dedent
 
 from benchmarks.apps.app import App, cells, page, rows
 
@@ -82,5 +83,24 @@ APPS = [
         routes=[f"/notes/{n}" for n in range(3)],
         text=cells(_ROWS),
         options={"router.render_errors": "[404]"},
+    ),
+    _todomvc("angularjs", "todos-angularjs", [{"title": n, "completed": False} for n in _NOTES]),
+    App(
+        name="dash",
+        pypi="dash==4.5.2",
+        files={
+            "rows.json": _ROWS[:4],
+            "app.py": dedent("""
+                import json, sys
+                from dash import Dash, dcc, html
+                app = Dash()
+                rows = json.load(open("rows.json"))
+                tabs = [dcc.Tab(html.P(row["note"]), label=row["name"]) for row in rows]
+                app.layout = [html.H1("Survey"), dcc.Tabs(tabs)]
+                app.run("127.0.0.1", sys.argv[1], dev_tools_disable_version_check=True)
+                """),
+        },
+        server="venv/bin/python app.py {port}",
+        text=cells(_ROWS[:4]),
     ),
 ]
