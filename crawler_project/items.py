@@ -16,7 +16,7 @@ from crawler_project.job.run import JobRun
 from crawler_project.meta import COLUMNS, SITEMAP
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
-from crawler_project.refresh.changes import RuleEffects
+from crawler_project.refresh.changes import ReadingRuleEffects
 from crawler_project.refresh.reading_rules import effects_by_evidence, effects_by_rereading, page_in
 from crawler_project.store.values import EarlierReading, FillCounts, KeptPage
 from crawler_project.tiers.routing import ROUTE, TierRoute
@@ -77,16 +77,16 @@ async def records_of(
 
 def _rule_effects(
     earlier: EarlierReading, page: Page, envelope: dict[str, Any], new: list[Any], job: JobRun
-) -> RuleEffects:
+) -> ReadingRuleEffects:
     """``new`` has the page's records as they were extracted, before anything cleans them."""
     old = json.loads(earlier.record) if earlier.record else {}
     old_page, fetch = restore(earlier.kept) if earlier.kept else (page_in(old), old)
     if fetch.get("content_hash") == envelope["content_hash"] and page.url == fetch["final_url"]:
-        return RuleEffects(everything=True)
+        return ReadingRuleEffects(everything=True)
     if old_page and old_page.rendered == page.rendered:
         again = job.extractor.extract(old_page, envelope | {"title": old_page.title})
         return effects_by_rereading(again.records, new)
-    return effects_by_evidence(old, new[0], page) if new and "tier" in old else RuleEffects()
+    return effects_by_evidence(old, new[0], page) if new and "tier" in old else ReadingRuleEffects()
 
 
 async def read_detail(page: Page, envelope: dict[str, Any], extractor: RecordExtractor) -> str:

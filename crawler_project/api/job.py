@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from typing import Any, Self, cast
 
 from crawler_project.api.keywords import plain
-from crawler_project.api.messages import CommandKind, RunCommand, RunRequest
-from crawler_project.api.process import CrawlProcess
+from crawler_project.api.messages import RunCommand, RunCommandKind, RunParameters
+from crawler_project.api.process import CrawlSubprocess
 from crawler_project.api.results import Failure, Status
 from crawler_project.errors import UsageError
 from crawler_project.exporters.dataset.records import load_item, record_batches
@@ -31,13 +31,13 @@ _CHARACTERS_AT_ONCE = 2_000_000
 class Job:
     """A job to read or control, from ``crawl`` or ``open_job``. Leaving ``with`` stops its run."""
 
-    def __init__(self, location: JobLocation, request: RunRequest | None = None) -> None:
+    def __init__(self, location: JobLocation, request: RunParameters | None = None) -> None:
         self._location = location
         self.folder = location.folder
         self.id = location.id
         self._proxies = list(request.proxies) if request else []
         self._control_lock = threading.RLock()
-        self._child = CrawlProcess(request) if request else None
+        self._child = CrawlSubprocess(request) if request else None
 
     def __repr__(self) -> str:
         return f"<Job {self.id}>"
@@ -78,7 +78,7 @@ class Job:
     def pause(self) -> None:
         """Start no more pages. Those in flight finish, and the job stays open."""
         with self._control_lock:
-            if (child := self._own_process()) and child.ask(RunCommand(CommandKind.PAUSE)):
+            if (child := self._own_process()) and child.ask(RunCommand(RunCommandKind.PAUSE)):
                 child.is_paused = True
 
     def resume(self, *, retry_failed: bool = False, **options: Any) -> None:
@@ -89,7 +89,7 @@ class Job:
                 self._run_again(arguments, {"TIERCRAWL_RETRY_FAILED": retry_failed})
             elif retry_failed or options:
                 raise UsageError(f"{self.id} is running; stop it before resuming it with changes")
-            elif child.ask(RunCommand(CommandKind.RESUME)):
+            elif child.ask(RunCommand(RunCommandKind.RESUME)):
                 child.is_paused = False
 
     def refresh(self, *, everything: bool = False, **options: Any) -> None:
@@ -109,7 +109,7 @@ class Job:
     def add_seeds(self, urls: str | Iterable[str]) -> None:
         """They are stored when this returns. A job that has finished starts again for them."""
         seeds = read_options(plain({"url": urls})).seeds
-        command = RunCommand(CommandKind.ADD_SEEDS, seeds)
+        command = RunCommand(RunCommandKind.ADD_SEEDS, seeds)
         with self._control_lock:
             if not seeds or ((child := self._own_process()) and child.ask(command)):
                 return
@@ -127,7 +127,7 @@ class Job:
         urls = parse_proxies(proxies)
         with self._control_lock:
             if child := self._own_process():
-                child.ask(RunCommand(CommandKind.ADD_PROXIES, urls))
+                child.ask(RunCommand(RunCommandKind.ADD_PROXIES, urls))
             self._proxies += urls
 
     def records(self) -> Iterator[Record]:
@@ -165,7 +165,7 @@ class Job:
         read(self._location, lambda store: export(store, parsed, all_rows=all_rows))
 
     @property
-    def _live(self) -> CrawlProcess | None:
+    def _live(self) -> CrawlSubprocess | None:
         return self._child if self._child and not self._child.ended.is_set() else None
 
     @property
@@ -175,7 +175,7 @@ class Job:
     def _is_running(self) -> bool:
         return bool(self._live) or read(self._location, lambda store: store.is_running())
 
-    def _own_process(self) -> CrawlProcess | None:
+    def _own_process(self) -> CrawlSubprocess | None:
         """This object's running process, if any. Raises if the job runs in another."""
         if not (child := self._live) and self._is_running():
             raise UsageError(
@@ -189,9 +189,11 @@ class Job:
 
     def _run_again(
         self, arguments: dict[str, Any], settings: dict[str, Any], *, adds_seeds: bool = False
-    ) -> CrawlProcess:
-        request = RunRequest(self._location, arguments, settings, self._proxies, paused=adds_seeds)
-        self._child = CrawlProcess(request._replace(adds_seeds=adds_seeds))
+    ) -> CrawlSubprocess:
+        request = RunParameters(
+            self._location, arguments, settings, self._proxies, paused=adds_seeds
+        )
+        self._child = CrawlSubprocess(request._replace(adds_seeds=adds_seeds))
         return self._child
 
 

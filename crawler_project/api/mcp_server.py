@@ -46,7 +46,7 @@ _INSTRUCTIONS = (
 )
 
 
-class CrawlerTools:
+class McpTools:
     """The server's tools. A method's docstring is what the model reads about it."""
 
     def __init__(self, options: Mapping[str, Any], *, allow_private: bool) -> None:
@@ -164,7 +164,7 @@ def serve(options: Mapping[str, Any], *, allow_private: bool) -> None:
 
     Meanwhile the SDK sends all else that this process and its children print to standard error.
     """
-    tools = CrawlerTools(options, allow_private=allow_private)
+    tools = McpTools(options, allow_private=allow_private)
     server: MCPServer[None] = MCPServer(
         "tiercrawl", version=__version__, instructions=_INSTRUCTIONS, log_level="WARNING"
     )

@@ -1,6 +1,6 @@
 """The messages between a caller and its child process.
 
-The child is sent a ``RunRequest``, and then commands. It answers the request and each command but
+The child is sent its ``RunParameters``, and then commands. It answers those and each command but
 ``STOP`` with ``None`` or an error, in turn. Its last message is a ``RunResult``.
 """
 
@@ -12,7 +12,7 @@ from crawler_project.errors import TiercrawlError
 from crawler_project.job.location import JobLocation
 
 
-class RunRequest(NamedTuple):
+class RunParameters(NamedTuple):
     """The job that the child process is to run, and how."""
 
     location: JobLocation
@@ -26,7 +26,7 @@ class RunRequest(NamedTuple):
     """Seeds are about to be added, so it is no mistake that the job has finished."""
 
 
-class CommandKind(Enum):
+class RunCommandKind(Enum):
     """What a caller can ask of a running job."""
 
     PAUSE = auto()
@@ -39,7 +39,7 @@ class CommandKind(Enum):
 class RunCommand(NamedTuple):
     """A command to a running job, with the seeds or proxies that it adds."""
 
-    kind: CommandKind
+    kind: RunCommandKind
     values: Sequence[str] = ()
 
 

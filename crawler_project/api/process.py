@@ -13,7 +13,7 @@ from multiprocessing import Pipe
 from pathlib import Path
 from queue import SimpleQueue
 
-from crawler_project.api.messages import CommandKind, RunCommand, RunRequest, RunResult
+from crawler_project.api.messages import RunCommand, RunCommandKind, RunParameters, RunResult
 from crawler_project.errors import TiercrawlError
 from crawler_project.operations.logs import SUMMARY
 
@@ -22,10 +22,10 @@ Answer = TiercrawlError | RunResult | None
 _STDERR_LINES_KEPT = 30
 
 
-class CrawlProcess:
+class CrawlSubprocess:
     """The child process that runs a job: sends it commands, and relays its log and its result."""
 
-    def __init__(self, request: RunRequest) -> None:
+    def __init__(self, request: RunParameters) -> None:
         """Returns once the job is open. Raises whatever keeps it from that."""
         self.ended = threading.Event()
         self.result = RunResult()
@@ -49,7 +49,7 @@ class CrawlProcess:
             self._process.kill()
             raise
 
-    def ask(self, message: RunRequest | RunCommand) -> bool:
+    def ask(self, message: RunParameters | RunCommand) -> bool:
         """Send a message, and say whether it was carried out. If not, the run has ended."""
         answers: SimpleQueue[Answer] = SimpleQueue()
         with self._sending:
@@ -64,7 +64,7 @@ class CrawlProcess:
 
     def stop(self) -> None:
         with self._sending:
-            self._send(RunCommand(CommandKind.STOP))
+            self._send(RunCommand(RunCommandKind.STOP))
         self.ended.wait()
 
     def check(self) -> None:
@@ -77,7 +77,7 @@ class CrawlProcess:
         if os.getpid() == owner:
             self.stop()
 
-    def _send(self, message: RunRequest | RunCommand) -> None:
+    def _send(self, message: RunParameters | RunCommand) -> None:
         # The listener finds out that the child has gone.
         with suppress(OSError):
             self._channel.send(message)

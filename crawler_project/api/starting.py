@@ -11,7 +11,7 @@ from scrapy.settings import Settings
 
 from crawler_project.api.job import Job, parse_proxies
 from crawler_project.api.keywords import plain
-from crawler_project.api.messages import RunRequest
+from crawler_project.api.messages import RunParameters
 from crawler_project.api.results import NothingFetchedError, ScrapeError
 from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.items import Record
@@ -91,7 +91,7 @@ def crawl(
     name = spider or spider_for(checked)
     chosen = job_dir or given.get("JOBDIR")
     location = location_for(checked, expanded(Path(chosen)) if chosen else None, name)
-    request = RunRequest(location, arguments, given, parse_proxies(proxies), paused, name)
+    request = RunParameters(location, arguments, given, parse_proxies(proxies), paused, name)
     return Job(location, request)
 
 

@@ -14,7 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
 from crawler_project import signals
-from crawler_project.api.messages import CommandKind, RunCommand, RunRequest, RunResult
+from crawler_project.api.messages import RunCommand, RunCommandKind, RunParameters, RunResult
 from crawler_project.api.results import NothingFetchedError
 from crawler_project.errors import TiercrawlError
 from crawler_project.extensions.summary import describe_failure
@@ -46,7 +46,7 @@ def _die_with(parent: int) -> None:
     os._exit(1)
 
 
-def _run(channel: Connection, request: RunRequest) -> RunResult:
+def _run(channel: Connection, request: RunParameters) -> RunResult:
     if request.adds_seeds:
         logging.getLogger("crawler_project.frontier.opening").setLevel(logging.ERROR)
     handler = CommandHandler(channel, request)
@@ -75,7 +75,7 @@ class CommandHandler:
 
     crawler: Crawler
 
-    def __init__(self, channel: Connection, request: RunRequest) -> None:
+    def __init__(self, channel: Connection, request: RunParameters) -> None:
         self._channel = channel
         self._request = request
         self._commands: asyncio.Queue[RunCommand] = asyncio.Queue()
@@ -93,7 +93,7 @@ class CommandHandler:
 
     def _open(self) -> None:
         Frontier.of(self.crawler).paused = self._request.paused
-        self._add_proxies(RunCommand(CommandKind.ADD_PROXIES, self._request.proxies))
+        self._add_proxies(RunCommand(RunCommandKind.ADD_PROXIES, self._request.proxies))
 
     def _start(self) -> None:
         if not JobRun.of(self.crawler).stop_reason:
@@ -116,8 +116,8 @@ class CommandHandler:
             command: RunCommand = self._channel.recv()
         except (EOFError, OSError):
             asyncio.get_running_loop().remove_reader(self._channel)
-            command = RunCommand(CommandKind.STOP)
-        if command.kind is CommandKind.STOP:
+            command = RunCommand(RunCommandKind.STOP)
+        if command.kind is RunCommandKind.STOP:
             JobRun.of(self.crawler).stop("shutdown")
         else:
             self._commands.put_nowait(command)
@@ -140,13 +140,13 @@ class CommandHandler:
             Frontier.of(self.crawler).wake()
 
     async def _execute(self, command: RunCommand) -> None:
-        if command.kind is CommandKind.ADD_SEEDS:
+        if command.kind is RunCommandKind.ADD_SEEDS:
             assert isinstance(self.crawler.spider, JobSpider)
             await self.crawler.spider.add_seeds(command.values)
-        elif command.kind is CommandKind.ADD_PROXIES:
+        elif command.kind is RunCommandKind.ADD_PROXIES:
             self._add_proxies(command)
         else:
-            Frontier.of(self.crawler).paused = command.kind is CommandKind.PAUSE
+            Frontier.of(self.crawler).paused = command.kind is RunCommandKind.PAUSE
 
     def _add_proxies(self, command: RunCommand) -> None:
         if command.values:

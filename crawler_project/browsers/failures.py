@@ -39,7 +39,7 @@ class RequestFailure:
 
 
 @dataclass
-class _Exchange:
+class _RequestOutcome:
     url: str
     status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)
@@ -60,12 +60,12 @@ class _Exchange:
         return None
 
 
-class FailureLog:
+class RequestFailureLog:
     """Follows the main frame's scripts and requests for data, through the ``Network`` events."""
 
     def __init__(self, frame: str) -> None:
         self._frame = frame
-        self._exchanges: dict[str, _Exchange] = {}
+        self._exchanges: dict[str, _RequestOutcome] = {}
 
     def sent(self, event: Message) -> None:
         request = event["request"]
@@ -75,7 +75,7 @@ class FailureLog:
             request["url"].partition("?")[0]
         )
         if request["url"].startswith("http") and not is_report:
-            self._exchanges[event["requestId"]] = _Exchange(request["url"])
+            self._exchanges[event["requestId"]] = _RequestOutcome(request["url"])
 
     def answered(self, event: Message) -> None:
         if exchange := self._exchanges.get(event["requestId"]):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from crawler_project.browsers.cdp import Message
-from crawler_project.browsers.failures import FailureLog, RequestFailure
+from crawler_project.browsers.failures import RequestFailure, RequestFailureLog
 
 LONG_POLL_SECONDS = 5
 """A request that is open for longer is taken for a long poll."""
@@ -41,7 +41,7 @@ class RequestTracker:
         self.destination = ""
         """The last URL that the main frame asked for."""
         self.navigation_error = ""
-        self.log = FailureLog(frame)
+        self.log = RequestFailureLog(frame)
         self.scripts: dict[str, float] = {}
         """The size of each script file as it was sent, by the id of its request."""
         self.script_at = 0.0

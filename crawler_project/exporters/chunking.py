@@ -26,14 +26,14 @@ class Chunk(NamedTuple):
     text: str
 
 
-class _Block(NamedTuple):
+class _MarkdownBlock(NamedTuple):
     token: Token
     text: str
     gap: str
     """What separates it from the block before."""
 
 
-class _Piece(NamedTuple):
+class _ChunkPiece(NamedTuple):
     text: str
     gap: str | None
     """What joins it to the piece before. With ``None`` it starts a chunk."""
@@ -50,10 +50,10 @@ def chunks_of(markdown: str, size: int) -> Iterator[Chunk]:
             yield Chunk(headings, text)
 
 
-def _sections(markdown: str) -> Iterator[tuple[tuple[str, ...], list[_Block]]]:
+def _sections(markdown: str) -> Iterator[tuple[tuple[str, ...], list[_MarkdownBlock]]]:
     """A heading that is followed at once by a deeper one joins that one's section."""
     path: dict[str, str] = {}
-    section: list[_Block] = []
+    section: list[_MarkdownBlock] = []
     for block in _blocks(markdown):
         if block.token.type == "heading_open":
             level, last = block.token.tag, section[-1].token if section else None
@@ -72,7 +72,7 @@ def _heading_text(heading: str) -> str:
     return " ".join("".join(parts).split())
 
 
-def _blocks(markdown: str, level: int = 0) -> list[_Block]:
+def _blocks(markdown: str, level: int = 0) -> list[_MarkdownBlock]:
     """The blocks at this level of nesting. Between them they have every line that is not blank."""
     lines = markdown.split("\n")
     tokens = _BLOCKS.parse(markdown)
@@ -80,24 +80,27 @@ def _blocks(markdown: str, level: int = 0) -> list[_Block]:
     blocks = []
     for (start, token), end in zip(starts.items(), [*starts, len(lines)][1:], strict=True):
         if text := "\n".join(lines[start:end]).rstrip():
-            blocks.append(_Block(token, text, "\n" if lines[start - 1].strip() else "\n\n"))
+            blocks.append(_MarkdownBlock(token, text, "\n" if lines[start - 1].strip() else "\n\n"))
     return blocks
 
 
-def _fit(blocks: Sequence[_Block], size: int, used: int = 0, depth: int = 0) -> list[str]:
+def _fit(blocks: Sequence[_MarkdownBlock], size: int, used: int = 0, depth: int = 0) -> list[str]:
     """The blocks as texts within ``size``. The first tries to leave ``used`` characters free."""
-    pieces: list[_Piece] = []
+    pieces: list[_ChunkPiece] = []
     before = used
     for block in blocks:
         if len(block.text) <= size:
-            pieces.append(_Piece(block.text, block.gap))
+            pieces.append(_ChunkPiece(block.text, block.gap))
         elif parts := _cut(block, size, before if before < size // 2 else 0, depth):
-            pieces += [_Piece(parts[0], block.gap), *(_Piece(part, None) for part in parts[1:])]
+            pieces += [
+                _ChunkPiece(parts[0], block.gap),
+                *(_ChunkPiece(part, None) for part in parts[1:]),
+            ]
         before += len(block.text) + 2
     return _pack(pieces, size, used)
 
 
-def _cut(block: _Block, size: int, used: int, depth: int) -> list[str]:
+def _cut(block: _MarkdownBlock, size: int, used: int, depth: int) -> list[str]:
     kind = block.token.type
     if kind in ("fence", "code_block"):
         return _cut_code(block, size, used)
@@ -133,7 +136,7 @@ def _cut_item(item: str, size: int, used: int, depth: int) -> list[str]:
     return [first, *parts[1:]] if len(first) <= size else [item[:width].strip(), *parts]
 
 
-def _cut_code(block: _Block, size: int, used: int) -> list[str]:
+def _cut_code(block: _MarkdownBlock, size: int, used: int) -> list[str]:
     code = block.token.content.removesuffix("\n")
     # No part of the code, not even of a line that is cut, can close a fence of this length.
     mark = "~" if "`" in block.token.info else "`"
@@ -143,7 +146,7 @@ def _cut_code(block: _Block, size: int, used: int) -> list[str]:
     if room < size // 4:
         return _cut_prose(block.text, size)
     lines = [
-        _Piece(line[start : start + room], None if start else "\n")
+        _ChunkPiece(line[start : start + room], None if start else "\n")
         for line in code.split("\n")
         for start in range(0, len(line) or 1, room)
     ]
@@ -155,7 +158,7 @@ def _cut_table(table: str, size: int, used: int) -> list[str]:
     names, rule, *rows = table.split("\n")
     header = _PADDING.sub("", f"{names}\n{rule}\n")
     room = size - len(header)
-    lines = [_Piece(row, "\n") for row in rows]
+    lines = [_ChunkPiece(row, "\n") for row in rows]
     parts = []
     for number, part in enumerate(_pack(lines, room, used) or [""]):
         if len(part) <= room:
@@ -166,7 +169,7 @@ def _cut_table(table: str, size: int, used: int) -> list[str]:
     return list(filter(None, parts))
 
 
-def _pack(pieces: Sequence[_Piece], size: int, used: int) -> list[str]:
+def _pack(pieces: Sequence[_ChunkPiece], size: int, used: int) -> list[str]:
     """Join pieces into texts within ``size``. A larger piece stays alone.
 
     Where a text must end, it does so in its second half, before the piece with the lowest hash.

@@ -15,7 +15,7 @@ from crawler_project.web.page import Page
 
 if TYPE_CHECKING:
     from crawler_project.llm.cache import ModelCache
-    from crawler_project.llm.fallback import FieldFiller
+    from crawler_project.llm.fallback import ModelFieldFiller
 
 _WAITING_BYTES = 32_000_000
 """Bytes of pages that may wait for an answer before Scrapy stops downloading."""
@@ -25,7 +25,7 @@ class ModelFallback:
     """Asks a language model for the fields that the rules left empty."""
 
     _cache: "ModelCache"
-    _filler: "FieldFiller"
+    _filler: "ModelFieldFiller"
 
     def __init__(self, crawler: Crawler) -> None:
         from crawler_project.llm.client import ModelClient
@@ -49,7 +49,7 @@ class ModelFallback:
 
     async def _open(self) -> None:
         from crawler_project.llm.cache import ModelCache
-        from crawler_project.llm.fallback import FieldFiller
+        from crawler_project.llm.fallback import ModelFieldFiller
         from crawler_project.llm.limiter import CallLimiter
 
         frontier = Frontier.of(self._crawler)
@@ -59,7 +59,7 @@ class ModelFallback:
 
         self._cache = ModelCache(await frontier.store.notes(MODEL_CACHE), save)
         caller = CallLimiter(self._client, self._cache, self._options.max_calls)
-        self._filler = FieldFiller(self._job.options, self._cache, caller)
+        self._filler = ModelFieldFiller(self._job.options, self._cache, caller)
 
     async def _review(self, page: Page, extracted: ExtractedRecords) -> ExtractedRecords:
         visit = PageVisit.current()

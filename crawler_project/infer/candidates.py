@@ -18,7 +18,7 @@ _MAX_REGEXES = 7
 _ATTRIBUTE_COSTS = {"content": 1.2, "datetime": 0.5, "href": 0.3, "src": 0.3, "class": 2.0}
 
 
-class Candidate(NamedTuple):
+class CandidateElement(NamedTuple):
     """An element that shows the value, how to read it there, and a cost: lower is likelier."""
 
     element: SampleElement
@@ -26,7 +26,7 @@ class Candidate(NamedTuple):
     cost: float
 
 
-def candidates_of(value: str, sample: RecordSample) -> list[Candidate]:
+def candidates_of(value: str, sample: RecordSample) -> list[CandidateElement]:
     """The elements that show ``value``, the likeliest first."""
     found = [one for element in sample.elements for one in _in_attributes(value, element)]
     found = [one._replace(cost=one.cost + _context_cost(one.element, sample)) for one in found]
@@ -63,22 +63,22 @@ def _innermost(value: str, sample: RecordSample) -> Iterator[SampleElement]:
             yield element
 
 
-def _in_text(value: str, element: SampleElement) -> Iterator[Candidate]:
+def _in_text(value: str, element: SampleElement) -> Iterator[CandidateElement]:
     if element.text == value:
-        yield Candidate(element, ValueReader(), 0)
+        yield CandidateElement(element, ValueReader(), 0)
         for level, outer in enumerate(element.ancestors[:2], 1):
             if outer.text == value:
                 # What is around a price may come to hold an old price too.
                 is_box = element.names or outer.tag != "span"
                 cost = 1.2 if is_box and shape_of(value) is ValueShape.PRICE else 0.3
-                yield Candidate(outer, ValueReader(), level * cost)
+                yield CandidateElement(outer, ValueReader(), level * cost)
         if like := pattern_like(value):
-            yield Candidate(element, ValueReader(regex=f"^{like}$"), 1.5)
+            yield CandidateElement(element, ValueReader(regex=f"^{like}$"), 1.5)
     if element.own_text == value:
-        yield Candidate(element, ValueReader("own_text"), 0.8)
+        yield CandidateElement(element, ValueReader("own_text"), 0.8)
     for child in element.children:
         if child.tail == value:
-            yield Candidate(child, ValueReader("tail"), 1.0)
+            yield CandidateElement(child, ValueReader("tail"), 1.0)
     if element.text == value:
         return
     # The longer the text, the likelier it is to mention the value by chance.
@@ -86,25 +86,25 @@ def _in_text(value: str, element: SampleElement) -> Iterator[Candidate]:
     yield from _by_regex(value, element, ValueReader(), element.lines, 1.2 + wordy)
 
 
-def _in_attributes(value: str, element: SampleElement) -> Iterator[Candidate]:
+def _in_attributes(value: str, element: SampleElement) -> Iterator[CandidateElement]:
     for name, text in element.attrs.items():
         if not text or name == "style" or not re.fullmatch(r"[\w:-]+", name):
             continue
         cost = _ATTRIBUTE_COSTS.get(name, 1.0 if name.startswith("data-") else 3.0)
         reader = ValueReader(attr=name)
         if holds_url(name) and "/" in value and reader.read(element) == value:
-            yield Candidate(element, reader, cost)
+            yield CandidateElement(element, reader, cost)
         elif value == tidy(text):
-            yield Candidate(element, reader._replace(as_written=holds_url(name)), cost)
+            yield CandidateElement(element, reader._replace(as_written=holds_url(name)), cost)
         elif len(text) < 200 and find_whole(value, tidy(text)) >= 0:
             yield from islice(_by_regex(value, element, reader, text, cost + 3.5), 3)
 
 
 def _by_regex(
     value: str, element: SampleElement, reader: ValueReader, text: str, cost: float
-) -> Iterator[Candidate]:
+) -> Iterator[CandidateElement]:
     readers = ((reader._replace(regex=regex), more) for regex, more in patterns_for(value, text))
-    found = (Candidate(element, one, cost + more) for one, more in readers)
+    found = (CandidateElement(element, one, cost + more) for one, more in readers)
     return islice((one for one in found if one.reader.read(element) == value), _MAX_REGEXES)
 
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from crawler_project.extract.fields import FieldRule, holds_url, is_blank, value_at
-from crawler_project.infer.candidates import Candidate, candidates_of
+from crawler_project.infer.candidates import CandidateElement, candidates_of
 from crawler_project.infer.element_matcher import ElementMatcher, with_values
 from crawler_project.infer.pages.json_values import json_rules
 from crawler_project.infer.pages.labels import inline_label
@@ -75,7 +75,7 @@ def induce(name: str, value: str, samples: Samples) -> InducedRule | None:
     return min(results, key=lambda one: one.cost + _agreement_cost(one, results), default=None)
 
 
-def from_candidate(candidate: Candidate, samples: Samples, hint: Hint) -> InducedRule | None:
+def from_candidate(candidate: CandidateElement, samples: Samples, hint: Hint) -> InducedRule | None:
     """The best rule that reads the candidate and its counterparts, if there is one."""
     element, reader = candidate.element, candidate.reader
     queries = reader.queries(element, samples[0], hint)
@@ -103,7 +103,7 @@ def evaluate(rule: FieldRule, cost: float, samples: Samples) -> InducedRule:
     return InducedRule(rule, cost, tuple(comparable(value_at(one.scope, rule)) for one in samples))
 
 
-def _may_be_chance(candidate: Candidate, hint: Hint) -> bool:
+def _may_be_chance(candidate: CandidateElement, hint: Hint) -> bool:
     """Whether the value is in prose, or in an attribute that is named for something else."""
     element, reader = candidate.element, candidate.reader
     meta = element.attrs.get("property") or element.attrs.get("name", "")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from crawler_project.extract.fields import FieldRule
 from crawler_project.extract.matches import QueryMatch
-from crawler_project.infer.candidates import Candidate, candidates_of
+from crawler_project.infer.candidates import CandidateElement, candidates_of
 from crawler_project.infer.induction import InducedRule, evaluate
 from crawler_project.infer.pages.json_values import json_rules
 from crawler_project.infer.pages.names import Hint, hint_of
@@ -25,7 +25,7 @@ def induce_list(name: str, values: Sequence[str], samples: Samples) -> InducedRu
     return min(fit, key=lambda one: one.cost + min(6, len(one.values[0]) - size), default=None)
 
 
-def lists_from(candidate: Candidate, samples: Samples, hint: Hint) -> list[InducedRule]:
+def lists_from(candidate: CandidateElement, samples: Samples, hint: Hint) -> list[InducedRule]:
     """Rules for the lists that the candidate may be an item of."""
     queries = queries_for(candidate.element, samples[0], hint)[:60]
     # A label leads to the first item, and without the last position to all.

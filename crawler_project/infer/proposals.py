@@ -6,7 +6,7 @@ from itertools import islice
 
 from crawler_project.extract.fields import FieldRule, value_at
 from crawler_project.extract.matches import QueryMatch
-from crawler_project.infer.candidates import Candidate, candidates_of
+from crawler_project.infer.candidates import CandidateElement, candidates_of
 from crawler_project.infer.induction import InducedRule, comparable, evaluate, from_candidate
 from crawler_project.infer.lists import lists_from
 from crawler_project.infer.pages.json_values import leaves_of, subject_of
@@ -158,7 +158,7 @@ def _is_reliable(result: InducedRule, samples: Samples) -> bool:
     return len(given) >= (min(2, len(samples)) if samples[0].row else len(samples) / 2)
 
 
-def _candidates(samples: Samples) -> Iterator[tuple[Candidate, bool]]:
+def _candidates(samples: Samples) -> Iterator[tuple[CandidateElement, bool]]:
     """What may be a field of the first sample, and whether it is the first of a list."""
     first = samples[0]
     attrs = {"img": "src", "a": "href"} if first.row else {"img": "src"}
@@ -168,7 +168,7 @@ def _candidates(samples: Samples) -> Iterator[tuple[Candidate, bool]]:
         if attr and is_shown and _varies(element, attr, samples):
             del attrs[element.tag]
             attr = "data-src" if "data-src" in element.attrs else attr
-            yield Candidate(element, ValueReader(attr=attr), 0), False
+            yield CandidateElement(element, ValueReader(attr=attr), 0), False
     stack = [first.root] if first.row else list(first.find("body"))
     content = set(first.elements)
     while stack:
@@ -179,18 +179,18 @@ def _candidates(samples: Samples) -> Iterator[tuple[Candidate, bool]]:
         if is_inner and not first.row and (element.starts_aside or _is_above_content(element)):
             continue
         if attr := next(filter(element.attrs.get, ("content", "datetime")), None):
-            yield Candidate(element, ValueReader(attr=attr), 0), False
+            yield CandidateElement(element, ValueReader(attr=attr), 0), False
         elif is_old_price(element):
             continue
         elif leads := [child for child in element.children if _precedes_value(child)]:
-            yield from ((Candidate(lead, ValueReader("tail"), 0), False) for lead in leads)
+            yield from ((CandidateElement(lead, ValueReader("tail"), 0), False) for lead in leads)
         elif _is_prose(element):
-            yield Candidate(element, ValueReader(), 0), False
+            yield CandidateElement(element, ValueReader(), 0), False
         elif is_inner and (items := _items(element)):
             if any(_is_page_specific(item, samples) for item in items):
-                yield Candidate(items[0], ValueReader(), 0), True
+                yield CandidateElement(items[0], ValueReader(), 0), True
         elif _is_one_text(element) and _is_page_specific(element, samples):
-            yield Candidate(element, ValueReader(), 0), False
+            yield CandidateElement(element, ValueReader(), 0), False
         else:
             stack += element.children[::-1]
 
@@ -242,7 +242,7 @@ def _items(element: SampleElement) -> list[SampleElement]:
     return items if is_plain and items[0].tag in ("li", "a") else []
 
 
-def _list_at(candidate: Candidate, samples: Samples) -> InducedRule | None:
+def _list_at(candidate: CandidateElement, samples: Samples) -> InducedRule | None:
     wanted = tuple(one.text for one in candidate.element.siblings)
     fit = [one for one in lists_from(candidate, samples, frozenset()) if one.values[0] == wanted]
     return min(fit, key=lambda one: one.cost, default=None)
@@ -273,7 +273,7 @@ def _varies(element: SampleElement, attr: str, samples: Samples) -> bool:
     return bool(value) and value not in others
 
 
-def _without_label(candidate: Candidate, sample: RecordSample) -> Candidate:
+def _without_label(candidate: CandidateElement, sample: RecordSample) -> CandidateElement:
     """The candidate without its inline label, or the permalink sign that ends a heading."""
     element = candidate.element
     if element.tag in _BY_TAG:
@@ -288,7 +288,7 @@ def _without_label(candidate: Candidate, sample: RecordSample) -> Candidate:
     return best._replace(cost=0)
 
 
-def _name_for(candidate: Candidate, samples: Samples) -> str | None:
+def _name_for(candidate: CandidateElement, samples: Samples) -> str | None:
     """``None`` for what has no name and no shape, and so is more likely noise than a field."""
     element, reader, sample = candidate.element, candidate.reader, samples[0]
     if reader.attr in ("href", "src", "data-src"):

@@ -47,7 +47,7 @@ class _IncompleteRow:
             self.missing.remove(field)
 
 
-class FieldFiller:
+class ModelFieldFiller:
     """Fills the described fields that selectors left empty, and learns rules from the answers."""
 
     def __init__(

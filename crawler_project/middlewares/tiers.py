@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from crawler_project import signals
 from crawler_project.browsers.chromium.browser import ChromiumBrowser
-from crawler_project.browsers.lightpanda.browser import LightpandaBrowser
+from crawler_project.browsers.lightpanda import LightpandaBrowser
 from crawler_project.browsers.rendering import Browser, BrowserConfig
 from crawler_project.errors import PageError
 from crawler_project.extract.css import matches

@@ -30,7 +30,7 @@ from crawler_project.web.page import Page
 from crawler_project.web.urls import UrlCanonicaliser
 
 if TYPE_CHECKING:
-    from crawler_project.llm.fallback import FieldFiller
+    from crawler_project.llm.fallback import ModelFieldFiller
 
 
 Rules = Mapping[str, Any]
@@ -121,15 +121,15 @@ async def _new_records(
         )
 
 
-async def _offline_filler(store: JobStore, options: JobOptions) -> "FieldFiller | None":
+async def _offline_filler(store: JobStore, options: JobOptions) -> "ModelFieldFiller | None":
     """The job's kept answers and learned rules, with no way to ask for more."""
     if not options.llm:
         return None
     from crawler_project.llm.cache import ModelCache
-    from crawler_project.llm.fallback import FieldFiller
+    from crawler_project.llm.fallback import ModelFieldFiller
 
     cache = ModelCache(await store.notes(notes.MODEL_CACHE), lambda key, value: None)
-    return FieldFiller(options, cache)
+    return ModelFieldFiller(options, cache)
 
 
 async def _joined(

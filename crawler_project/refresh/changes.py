@@ -33,14 +33,14 @@ class PageChange(StrEnum):
     """The page could not be had this time, and keeps its last good records."""
 
 
-class RuleEffects(NamedTuple):
+class ReadingRuleEffects(NamedTuple):
     """Which differences between a page's old and new records come from new reading rules."""
 
     everything: bool = False
     fields: frozenset[str] = frozenset()
 
 
-NO_RULE_EFFECTS = RuleEffects()
+NO_RULE_EFFECTS = ReadingRuleEffects()
 
 
 class RecordComparison(NamedTuple):
@@ -57,7 +57,7 @@ def compare_records(
     new: Sequence[str],
     checked_at: float | None,
     now: float,
-    effects: RuleEffects = NO_RULE_EFFECTS,
+    effects: ReadingRuleEffects = NO_RULE_EFFECTS,
 ) -> RecordComparison:
     """Compare a page's records with those that it had when it was last ``checked_at``."""
     before, after = [json.loads(text) for text in old], [json.loads(text) for text in new]

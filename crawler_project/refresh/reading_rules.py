@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from crawler_project.refresh.changes import RuleEffects, compared_fields, field_differences
+from crawler_project.refresh.changes import ReadingRuleEffects, compared_fields, field_differences
 from crawler_project.web.page import Page
 
 READING_RULES_VERSION = 1
@@ -31,16 +31,16 @@ def page_in(record: dict[str, Any]) -> Page | None:
     return Page(record["final_url"], 200, headers, body, rendered=record["tier"] != "http")
 
 
-def effects_by_rereading(again: list[Any], new: list[Any]) -> RuleEffects:
+def effects_by_rereading(again: list[Any], new: list[Any]) -> ReadingRuleEffects:
     """``again`` has the records that the current rules make of the page as it was."""
     changed = {name for name, _, _ in field_differences(again, new)}
     if not changed and len(again) == len(new):
-        return RuleEffects(everything=True)
+        return ReadingRuleEffects(everything=True)
     names = {name for record in new for name in compared_fields(record)}
-    return RuleEffects(fields=frozenset(names - changed))
+    return ReadingRuleEffects(fields=frozenset(names - changed))
 
 
-def effects_by_evidence(old: dict[str, Any], new: dict[str, Any], page: Page) -> RuleEffects:
+def effects_by_evidence(old: dict[str, Any], new: dict[str, Any], page: Page) -> ReadingRuleEffects:
     """For a page whose body differs from one that was not kept, or that another tier gave.
 
     Its content has changed if the body has grown or shrunk, or no longer has some word that the
@@ -49,12 +49,12 @@ def effects_by_evidence(old: dict[str, Any], new: dict[str, Any], page: Page) ->
     before = old.get("metadata", {}).get("body_bytes", 0)
     if (old["tier"] != "http") != page.rendered:
         blank = [name for name, value in old.get("extracted", {}).items() if not value]
-        return RuleEffects(fields=frozenset([*_PROSE, *_DERIVED, "html", *blank]))
+        return ReadingRuleEffects(fields=frozenset([*_PROSE, *_DERIVED, "html", *blank]))
     if not page.is_html or abs(len(page.body) - before) > _TOKEN_BYTES:
-        return RuleEffects()
+        return ReadingRuleEffects()
     if any(_lost_words(old.get(name), new.get(name), page) for name in _PROSE):
-        return RuleEffects()
-    return RuleEffects(fields=frozenset([*_PROSE, *_DERIVED]))
+        return ReadingRuleEffects()
+    return ReadingRuleEffects(fields=frozenset([*_PROSE, *_DERIVED]))
 
 
 def _lost_words(old: Any, new: Any, page: Page) -> bool:

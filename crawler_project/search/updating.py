@@ -10,7 +10,7 @@ from crawler_project.search.documents import documents_of, is_record
 from crawler_project.search.index import FORMAT, LinkNeighbours, SearchIndex
 from crawler_project.search.weights import is_site_wide, weight_of
 from crawler_project.store.interface import StoreReader
-from crawler_project.store.link_rank import LinkGraph, link_graph, page_rank
+from crawler_project.store.link_rank import BacklinkGraph, link_graph, page_rank
 from crawler_project.store.notes import FINISHED_AT, STARTED_AT
 
 LEADERS = 5000
@@ -80,7 +80,7 @@ async def _add(index: SearchIndex, store: StoreReader, versions: Mapping[int, st
         index.add(page, version, documents_of(items[page], url))
 
 
-def _rank(index: SearchIndex, graph: LinkGraph) -> None:
+def _rank(index: SearchIndex, graph: BacklinkGraph) -> None:
     targets: list[list[int]] = [[] for _ in graph.pages]
     own_links = [0] * len(graph.pages)
     for target, sources in enumerate(graph.sources):

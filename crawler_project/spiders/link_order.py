@@ -10,7 +10,7 @@ from crawler_project.web.variants import path_of, turns_page, variant_distance
 _REMEMBERED_PATHS = 100_000
 
 
-class LinkRanker:
+class LinkPrioritiser:
     """Puts the query variants of a path that was already seen behind new paths."""
 
     def __init__(self, reader: LinkReader) -> None:

@@ -15,7 +15,7 @@ from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.spiders.base import JobSpider
 from crawler_project.spiders.link_checker import LinkChecker
-from crawler_project.spiders.link_order import LinkRanker
+from crawler_project.spiders.link_order import LinkPrioritiser
 from crawler_project.spiders.seeds import given_seeds, seed_entry
 from crawler_project.spiders.sitemap_reader import SitemapReader
 from crawler_project.store.values import PageLinks, QueueEntry
@@ -37,13 +37,13 @@ class SiteSpider(JobSpider):
 
     sitemaps: SitemapReader
     link_checker: LinkChecker
-    _ranker: LinkRanker
+    _ranker: LinkPrioritiser
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.sitemaps, spider.link_checker = SitemapReader(spider), LinkChecker(spider)
-        spider._ranker = LinkRanker(spider.job.links)
+        spider._ranker = LinkPrioritiser(spider.job.links)
         crawler.signals.connect(spider._follow_early, signals.page_held)
         return spider
 

@@ -12,7 +12,7 @@ _MEAN_ERROR = 1e-4
 _MOST_ROUNDS = 100
 
 
-class LinkGraph(NamedTuple):
+class BacklinkGraph(NamedTuple):
     """The pages that were read, each known by its index in ``pages``."""
 
     pages: Sequence[int]
@@ -26,7 +26,7 @@ async def link_rank(store: StoreReader) -> dict[int, float]:
     return dict(zip(graph.pages, page_rank(graph.sources), strict=True))
 
 
-async def link_graph(store: StoreReader) -> LinkGraph:
+async def link_graph(store: StoreReader) -> BacklinkGraph:
     """A link to a duplicate or a redirect counts for its original. Unread pages are left out."""
     originals = {one.id: one.original_id async for one in store.outcomes(PageState.DUPLICATE)}
     read = [outcome.id async for outcome in store.outcomes(PageState.DONE)]
@@ -45,7 +45,7 @@ async def link_graph(store: StoreReader) -> LinkGraph:
                 for target in set(map(index_of, targets)):
                     if target is not None and target != source:
                         sources[target].append(source)
-    return LinkGraph(pages, sources)
+    return BacklinkGraph(pages, sources)
 
 
 def page_rank(sources: Sequence[Sequence[int]]) -> list[float]:

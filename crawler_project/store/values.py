@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from crawler_project.reasons import BROKEN, Reason
-from crawler_project.refresh.changes import NO_RULE_EFFECTS, PageChange, RuleEffects
+from crawler_project.refresh.changes import NO_RULE_EFFECTS, PageChange, ReadingRuleEffects
 from crawler_project.store.notes import NoteUpdates
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.links import Link
@@ -255,7 +255,7 @@ class PageResult(PageRecords):
     duration_ms: int | None = None
     edges: PageLinks | None = None
     kept: KeptPage | None = None
-    rule_effects: RuleEffects = NO_RULE_EFFECTS
+    rule_effects: ReadingRuleEffects = NO_RULE_EFFECTS
     """The differences from the page's last records that are no change of the page."""
     exchanges: tuple[HttpExchange, ...] = ()
     """One for each hop, if the run has a WARC output."""

@@ -10,7 +10,7 @@ from crawler_project.job.extractor import RecordExtractor
 from crawler_project.job.options.model import JobOptions
 from crawler_project.llm.cache import ModelCache
 from crawler_project.llm.client import ModelClient
-from crawler_project.llm.fallback import FieldFiller
+from crawler_project.llm.fallback import ModelFieldFiller
 from crawler_project.llm.limiter import CallLimiter
 from crawler_project.web.links import LinkReader
 from tests.extract.pages import page
@@ -42,7 +42,7 @@ def job(serve, monkeypatch):
         async def fill():
             limiter = CallLimiter(ModelClient(options.llm), cache, options.llm.max_calls)
             fallback, extractor = (
-                FieldFiller(options, cache, limiter),
+                ModelFieldFiller(options, cache, limiter),
                 RecordExtractor(options, LinkReader(str)),
             )
             pending = [(one, extractor.extract(one, {"metadata": {}})) for one in map(page, bodies)]

@@ -106,13 +106,13 @@ class ChromiumBrowser:
 
     async def _open_tab(self, request: RenderRequest) -> BrowserTab:
         with quick_import():
-            from crawler_project.browsers.chromium.tabs import PlainTab, ScriptedTab
+            from crawler_project.browsers.chromium.tabs import PlaywrightMetaTab, ReusableTab
 
-        if tab := ScriptedTab.for_returned_page(request):
+        if tab := PlaywrightMetaTab.for_returned_page(request):
             return tab
         scripted = self._is_scripted(request)
         process = await self._process(images=scripted)
-        return await (ScriptedTab if scripted else PlainTab).open(process, request)
+        return await (PlaywrightMetaTab if scripted else ReusableTab).open(process, request)
 
     async def _process(self, *, images: bool) -> "ChromiumProcess":
         """Images are switched off for a whole process, and a user's screenshot needs them."""

@@ -120,7 +120,7 @@ class _ChromiumTab:
             raise
 
 
-class PlainTab(_ChromiumTab):
+class ReusableTab(_ChromiumTab):
     """A context for one site. Its cache lasts from page to page, and nothing else does."""
 
     def __init__(self, process: ChromiumProcess, request: RenderRequest) -> None:
@@ -188,14 +188,14 @@ class PlainTab(_ChromiumTab):
         )
 
 
-class ScriptedTab(_ChromiumTab):
+class PlaywrightMetaTab(_ChromiumTab):
     """One page, driven by scrapy-playwright as the request's ``playwright_*`` keys say."""
 
     usable = False
-    _by_page: ClassVar[dict[Page, "ScriptedTab"]] = {}
+    _by_page: ClassVar[dict[Page, "PlaywrightMetaTab"]] = {}
 
     @classmethod
-    def for_returned_page(cls, request: RenderRequest) -> "ScriptedTab | None":
+    def for_returned_page(cls, request: RenderRequest) -> "PlaywrightMetaTab | None":
         """The tab of a page that a callback was given, and now wants to go on in."""
         page = request.meta.get("playwright_page")
         return cls._by_page.get(page) if page else None

@@ -24,7 +24,7 @@ _RANKS |= dict.fromkeys(("", "ImageObject", "VideoObject", "FAQPage", "ItemPage"
 """The lower, the likelier that an item of the type is what its page is about. Others have 0."""
 
 
-class DescribedThing(NamedTuple):
+class JsonLdItem(NamedTuple):
     """An item of JSON-LD, with its schema.org type and the JSONPath that finds it by that."""
 
     kind: str
@@ -61,14 +61,14 @@ def leaves_of(scope: QueryMatch) -> Iterator[JsonLeaf]:
                 yield from _leaves(item, path, None, 2.2 + (kind in _ABOUT_THE_SITE))
 
 
-def described_things(scope: QueryMatch) -> list[DescribedThing]:
+def described_things(scope: QueryMatch) -> list[JsonLdItem]:
     """The page's JSON-LD items, the likeliest to be its own subject first."""
     items = [item for block in scope.document.json_ld for item in json_ld_items(block)]
     things = [_described(item) for item in items if isinstance(item, dict)]
     return sorted(things, key=lambda thing: _RANKS.get(thing.kind, 0))
 
 
-def subject_of(scope: QueryMatch) -> DescribedThing | None:
+def subject_of(scope: QueryMatch) -> JsonLdItem | None:
     """The one thing that the page says it is about. A shop may describe it several times."""
     things = [one for one in described_things(scope) if one.kind not in _ABOUT_THE_SITE]
     if not things or not things[0].kind or things[0].kind.endswith("Page"):
@@ -79,12 +79,12 @@ def subject_of(scope: QueryMatch) -> DescribedThing | None:
     return things[0] if is_one else None
 
 
-def _described(item: dict[str, Any]) -> DescribedThing:
+def _described(item: dict[str, Any]) -> JsonLdItem:
     given = item.get("@type")
     kind, index = (given[0], "[0]") if isinstance(given, list) and given else (given, "")
     if not isinstance(kind, str):
-        return DescribedThing("", "$", item)
-    return DescribedThing(kind.rpartition("/")[2], f"$[?@['@type']{index}=={_string(kind)}]", item)
+        return JsonLdItem("", "$", item)
+    return JsonLdItem(kind.rpartition("/")[2], f"$[?@['@type']{index}=={_string(kind)}]", item)
 
 
 def json_rules(

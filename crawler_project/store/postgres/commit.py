@@ -13,7 +13,7 @@ from crawler_project.store.postgres.heartbeat import FINISHED
 from crawler_project.store.postgres.hosts import LONGEST_NAME, announce
 from crawler_project.store.postgres.worker import NEW_VERSION, WorkerConnection
 from crawler_project.store.sql.claims import claim
-from crawler_project.store.sql.commit import BatchCommit
+from crawler_project.store.sql.commit import BatchCommitter
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed
 from crawler_project.store.values import CommitBatch, HostClaim, PageLease, PageResult, PageState
 
@@ -48,7 +48,7 @@ def commit(
                 *(*handoff, lease.id, lease.epoch),
             )
             queued[handoff.host] = values.HostBacklog((lease.attempts, -lease.priority))
-    receipt = BatchCommit(db, max_pages, per_host).apply(batch)
+    receipt = BatchCommitter(db, max_pages, per_host).apply(batch)
     queued |= {host: backlog.merged(queued.get(host)) for host, backlog in receipt.queued.items()}
     announce(db, queued, unless_held_by=worker.id)
     _publish(db, worker.id, batch)

@@ -55,7 +55,7 @@ def done_by_host(hosts: Collection[str]) -> tuple[str, *tuple[str, ...]]:
     return sql, *hosts
 
 
-class BatchCommit:
+class BatchCommitter:
     """Applies one batch: new entries, verdicts, results, records and notes."""
 
     def __init__(

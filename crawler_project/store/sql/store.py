@@ -12,7 +12,7 @@ from crawler_project.store.notes import PRESUMED, UNPROVEN, NoteUpdates
 from crawler_project.store.sql.commit import (
     IS_DONE,
     REVERSIBLE,
-    BatchCommit,
+    BatchCommitter,
     done_by_host,
     write_notes,
 )
@@ -168,7 +168,7 @@ def _repair_templates(db: SqlTransaction, templates: set[int]) -> int:
     sql += " AND state IN ('done', 'joined')"
     pages = {page for (page,) in db.query(sql, listed(templates))}
     notes: NoteUpdates = {PRESUMED.note(str(key)): None for key in templates}
-    BatchCommit(db, None).apply(CommitBatch(repairs=pages, notes=notes))
+    BatchCommitter(db, None).apply(CommitBatch(repairs=pages, notes=notes))
     return len(pages)
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from crawler_project.store.cluster import Coordinator, WorkerStatus
 from crawler_project.store.sql.claims import claim
-from crawler_project.store.sql.commit import BatchCommit
+from crawler_project.store.sql.commit import BatchCommitter
 from crawler_project.store.sql.dialect import SqlTransaction
 from crawler_project.store.sql.store import AFTER_CRASH, SqlStore, TransactionStep
 from crawler_project.store.sqlite.database import SqliteDatabase
@@ -54,7 +54,7 @@ class SqliteStore(SqlStore):
     async def commit(
         self, batch: CommitBatch, max_pages: int | None = None, per_host: int | None = None
     ) -> CommitReceipt:
-        return await self._transact(lambda db: BatchCommit(db, max_pages, per_host).apply(batch))
+        return await self._transact(lambda db: BatchCommitter(db, max_pages, per_host).apply(batch))
 
     async def claim(
         self, wanted: Mapping[str, int], *, parts_only: bool = False

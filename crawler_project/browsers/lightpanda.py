@@ -1,4 +1,4 @@
-"""Finds, starts and drives Lightpanda."""
+"""The middle tier: finds, starts and drives Lightpanda, which runs scripts and draws nothing."""
 
 import asyncio
 import contextlib

@@ -1,1 +1,0 @@
-"""The middle tier: Lightpanda, which runs scripts and draws nothing."""
