@@ -20,7 +20,7 @@ class Figures:
     urls: int
     right: int
     cheapest: int
-    """Right, and from no dearer a tier than needed. A wall rightly failed as blocked counts."""
+    """Right, and from no costlier a tier than needed. A wall rightly failed as blocked counts."""
     document_requests: int
     seconds: float
     peer_seconds: float | None
@@ -29,7 +29,7 @@ class Figures:
     tiers: dict[str, str | None]
     """The cheapest right tier, by case name."""
     misses: Counter[Mark]
-    """Each wrong or too dear result, and in how many runs."""
+    """Each wrong or too costly result, and in how many runs."""
     refetched: dict[str, int]
     """Documents that a run requested more than once, with the highest count."""
 
@@ -54,7 +54,7 @@ def measure(
             served.document_requests.clear()
             run = run_tiercrawl(urls)
             marks = mark_run(served.cases, run).values()
-            missed = [m for m in marks if not m.right or m.too_dear(tiers[m.case.name])]
+            missed = [m for m in marks if not m.right or m.too_costly(tiers[m.case.name])]
             right.append(sum(mark.right for mark in marks))
             cheapest.append(len(marks) - len(missed))
             requests.append(served.document_requests.total())

@@ -20,8 +20,8 @@ class Mark:
     def right(self) -> bool:
         return self.fault is None
 
-    def too_dear(self, cheapest: str | None) -> bool:
-        """A page that no forced tier got right has no tier to be dearer than."""
+    def too_costly(self, cheapest: str | None) -> bool:
+        """A page that no forced tier got right has no tier to be costlier than."""
         if not (self.right and self.tier and cheapest):
             return False
         return TIERS.index(self.tier) > TIERS.index(cheapest)

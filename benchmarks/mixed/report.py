@@ -24,7 +24,7 @@ def report(figures: Figures) -> Iterator[str]:
     for mark, runs in figures.misses.items():
         needed = figures.tiers[mark.case.name]
         yield ""
-        yield f"{'too dear' if mark.right else 'wrong'}: {mark.case.name} ({mark.case.kind})"
+        yield f"{'too costly' if mark.right else 'wrong'}: {mark.case.name} ({mark.case.kind})"
         if mark.fault:
             yield f"  {mark.fault}"
         yield f"  tier {mark.tier or 'none'}, cheapest right tier {needed or 'none'}, runs {runs}"

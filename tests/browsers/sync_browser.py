@@ -34,7 +34,7 @@ def make_browser(kind, guard=None, settings=None, **options):
     return ChromiumBrowser(BrowserConfig(**options), guard, crawler)
 
 
-def order(url, body=None, *, reply_headers=None, user_agent=AGENT, **fields):
+def render_request(url, body=None, *, reply_headers=None, user_agent=AGENT, **fields):
     """Without a body it asks for a real navigation."""
     document = None
     if body is not None:
@@ -71,9 +71,9 @@ class SyncBrowser:
         self.run = run
 
     def render(self, *args, **fields):
-        return self.run(self.browser.render(order(*args, **fields)))
+        return self.run(self.browser.render(render_request(*args, **fields)))
 
-    def render_all(self, orders):
+    def render_all(self, requests):
         """All at once. A failure is returned in its page's place."""
 
         async def attempt(one):
@@ -83,7 +83,7 @@ class SyncBrowser:
                 return error
 
         async def together():
-            return await asyncio.gather(*map(attempt, orders))
+            return await asyncio.gather(*map(attempt, requests))
 
         return self.run(together())
 

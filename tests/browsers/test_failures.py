@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browsers.sync_browser import javascript, named, order, scripted
+from tests.browsers.sync_browser import javascript, named, render_request, scripted
 from tests.sites import Reply
 
 LOADERS = {
@@ -26,7 +26,9 @@ def render(browser, serve):
 
     def render(loader, *targets, markup=""):
         bodies = [scripted("", markup + LOADERS[loader] % named(site, *one)) for one in targets]
-        return browser.render_all([order(named(site, "shop.test"), body) for body in bodies])
+        return browser.render_all(
+            [render_request(named(site, "shop.test"), body) for body in bodies]
+        )
 
     return render
 

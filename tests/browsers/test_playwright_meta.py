@@ -2,7 +2,7 @@
 
 from scrapy_playwright.page import PageMethod
 
-from tests.browsers.sync_browser import AGENT, named, order, scripted, shown
+from tests.browsers.sync_browser import AGENT, named, render_request, scripted, shown
 from tests.sites import html
 
 BUTTON = scripted(
@@ -33,7 +33,7 @@ def test_a_page_method_may_navigate(chromium, serve):
 
 def test_a_failing_page_method_fails_its_page(chromium, serve):
     meta = {"playwright_page_methods": [PageMethod("click", "#absent", timeout=100)]}
-    [failure] = chromium.render_all([order(serve({}).url(), BUTTON, meta=meta)])
+    [failure] = chromium.render_all([render_request(serve({}).url(), BUTTON, meta=meta)])
     assert "Timeout 100ms" in failure.detail
 
 
@@ -90,5 +90,7 @@ def test_settings_abort_requests_and_keep_a_profile(launch, serve, tmp_path):
 
 def test_sites_take_turns_at_a_limited_number_of_contexts(launch, serve):
     browser, site = launch("chromium", settings={"PLAYWRIGHT_MAX_CONTEXTS": 1}), serve({})
-    orders = [order(named(site, name), scripted("show('fine')")) for name in ("a.test", "b.test")]
-    assert list(map(shown, browser.render_all(orders))) == [["fine"]] * 2
+    requests = [
+        render_request(named(site, name), scripted("show('fine')")) for name in ("a.test", "b.test")
+    ]
+    assert list(map(shown, browser.render_all(requests))) == [["fine"]] * 2

@@ -16,21 +16,21 @@ from crawler_project.browsers.rendering import BrowserConfig
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
-from tests.browsers.sync_browser import AGENT, make_browser, order, scripted, shown
+from tests.browsers.sync_browser import AGENT, make_browser, render_request, scripted, shown
 from tests.needs import ROOT
 
 FINE = scripted("show('fine')")
 CRAWLER = """
 import asyncio, sys
 from scrapy.utils.reactor import install_reactor
-from tests.browsers.sync_browser import make_browser, order
+from tests.browsers.sync_browser import make_browser, render_request
 
 async def main():
     install_reactor("twisted.internet.asyncioreactor.AsyncioSelectorReactor")
     browser = make_browser(sys.argv[1])
     print("playwright" in sys.modules, flush=True)
     script = "fetch('/started'); setTimeout(() => { for (;;); }, 50)"
-    await browser.render(order(sys.argv[2], f"<script>{script}</script>"))
+    await browser.render(render_request(sys.argv[2], f"<script>{script}</script>"))
 
 asyncio.run(main())
 """
@@ -155,7 +155,7 @@ def test_an_idle_lightpanda_that_dies_is_counted_whenever_that_is_noticed(
         for _ in range(turns):
             await asyncio.sleep(0)
         with contextlib.suppress(PageError):
-            await browser.browser.render(order(site.url(), FINE))
+            await browser.browser.render(render_request(site.url(), FINE))
 
     for turns in range(6):
         assert shown(browser.render(site.url(), FINE)) == ["fine"]
@@ -167,11 +167,11 @@ def test_an_idle_lightpanda_that_dies_is_counted_whenever_that_is_noticed(
 def test_a_hung_page_costs_only_itself(launch, kind, serve):
     browser, site = launch(kind, timeout=8, lightpanda_pages=2, chromium_pages=2), serve({})
     hung, fine = browser.render_all(
-        [order(site.url(), scripted("for (;;);")), order(site.url(), FINE)]
+        [render_request(site.url(), scripted("for (;;);")), render_request(site.url(), FINE)]
     )
     assert (hung.reason, hung.transient) == (Reason.RENDER_TIMEOUT, True)
     assert shown(fine) == ["fine"]
-    again = browser.render_all([order(site.url(), FINE)] * 2)
+    again = browser.render_all([render_request(site.url(), FINE)] * 2)
     assert list(map(shown, again)) == [["fine"]] * 2
 
 
@@ -181,7 +181,7 @@ def test_a_cancelled_page_frees_its_place(launch, kind, serve, run):
 
     async def cancel():
         body = scripted("fetch('/started'); setInterval(() => show('more'), 50)")
-        page = asyncio.create_task(browser.browser.render(order(site.url(), body)))
+        page = asyncio.create_task(browser.browser.render(render_request(site.url(), body)))
         await asyncio.to_thread(loading.wait, 60)
         page.cancel()
 
@@ -198,7 +198,7 @@ def test_a_missing_or_broken_browser_says_so(browser, kind, run, tmp_path):
     broken = make_browser(kind, **{f"{kind}_path": str(path)})
     for candidate, reason in ((missing, Reason.BROWSER_MISSING), (broken, Reason.BROWSER_CRASH)):
         with pytest.raises(PageError) as caught:
-            run(candidate.render(order("http://shop.test/", FINE)))
+            run(candidate.render(render_request("http://shop.test/", FINE)))
         assert caught.value.reason is reason
         run(candidate.close())
 

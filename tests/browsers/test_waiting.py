@@ -3,7 +3,7 @@
 import pytest
 
 from crawler_project.reasons import Reason
-from tests.browsers.sync_browser import javascript, order, scripted, shown
+from tests.browsers.sync_browser import javascript, render_request, scripted, shown
 from tests.sites import Reply
 
 LATE = {
@@ -61,8 +61,10 @@ def feed(trigger, last):
 
 
 def render_each(browser, site, scripts):
-    orders = [order(site.url(f"/{n}"), scripted(script)) for n, script in enumerate(scripts)]
-    return browser.render_all(orders)
+    requests = [
+        render_request(site.url(f"/{n}"), scripted(script)) for n, script in enumerate(scripts)
+    ]
+    return browser.render_all(requests)
 
 
 def test_late_content_is_waited_for(browser, serve):
@@ -97,7 +99,9 @@ def test_a_page_that_grows_for_ever_is_taken_as_it_is(launch, kind, serve):
 def test_an_open_request_has_failed_only_if_the_page_shows_that_it_waits(launch, kind, serve):
     site = serve({"/api": Reply("late", delay=15)})
     bodies = [scripted("fetch('/api')", mark) for mark in ("<p class=spinner>·</p>", "<p>Lamp</p>")]
-    waits, whole = launch(kind, max_wait=2).render_all(order(site.url(), body) for body in bodies)
+    waits, whole = launch(kind, max_wait=2).render_all(
+        render_request(site.url(), body) for body in bodies
+    )
     assert (waits.failed_request, whole.failed_request) == (f"{site.url('/api')}: no answer", None)
 
 
@@ -105,7 +109,8 @@ def test_a_required_selector_is_waited_for_only_while_work_is_pending(browser, s
     site = serve({})
     script = "setTimeout(() => { show('late'); document.body.className = 'done' }, 3400)"
     late, never = browser.render_all(
-        order(site.url(), scripted(text), wait_for=[".done"]) for text in (script, "show('only')")
+        render_request(site.url(), scripted(text), wait_for=[".done"])
+        for text in (script, "show('only')")
     )
     assert shown(late) == ["late"]
     assert (shown(never), never.cut_short) == (["only"], None)
@@ -137,7 +142,9 @@ def test_only_lightpanda_reports_gaps(browser, kind, serve):
 )
 def test_chromium_scrolls_a_feed_to_its_end_or_the_limit(chromium, serve, trigger):
     site = serve({"*": "batch"})
-    short, endless = chromium.render_all(order(site.url(), feed(trigger, n)) for n in (3, 1000))
+    short, endless = chromium.render_all(
+        render_request(site.url(), feed(trigger, n)) for n in (3, 1000)
+    )
     assert (len(shown(short)), short.cut_short) == (3, None)
     assert (endless.scrolls, endless.cut_short) == (5, Reason.INFINITE_SCROLL)
     assert 6 <= len(shown(endless)) < 20
@@ -167,7 +174,7 @@ def test_load_more_is_clicked_only_by_option(browser, launch, kind, serve):
     site = serve({"*": "batch"})
     assert len(shown(browser.render(site.url(), feed("", 3)))) == 1
     clicking = launch(kind, load_more="auto", max_scrolls=3)
-    short, endless = clicking.render_all(order(site.url(), feed("", n)) for n in (3, 1000))
+    short, endless = clicking.render_all(render_request(site.url(), feed("", n)) for n in (3, 1000))
     assert (len(shown(short)), short.cut_short) == (3, None)
     assert (len(shown(endless)), endless.cut_short) == (4, Reason.LOAD_MORE)
 

@@ -10,8 +10,10 @@ PRODUCT = PageGroup("product", "/p/*")
 
 
 def drifts(pages):
-    watch = DriftDetector({}, lambda group, state: None)
-    seen = (watch.see(f"/{n}", kin, {"price": fills}) for n, (kin, fills) in enumerate(pages))
+    detector = DriftDetector({}, lambda group, state: None)
+    seen = (
+        detector.see(f"/{n}", group, {"price": fills}) for n, (group, fills) in enumerate(pages)
+    )
     return [drift for found in seen for drift in found]
 
 
@@ -35,14 +37,14 @@ def test_an_optional_field_is_no_drift():
 
 
 def test_page_groups_without_scripts():
-    def kin(path, body):
+    def group_of(path, body):
         return page_group_of(
             Page(f"http://a.test{path}", 200, {"content-type": "text/html"}, body), None
         )
 
-    one = kin("/p/1", b'<div class="product"><p>a')
-    assert one == kin("/p/arc/index.html", b'<div class="product"><h1>b')
-    assert not set(one) & set(kin("/blog/1", b'<div class="post"><p>a'))
+    one = group_of("/p/1", b'<div class="product"><p>a')
+    assert one == group_of("/p/arc/index.html", b'<div class="product"><h1>b')
+    assert not set(one) & set(group_of("/blog/1", b'<div class="post"><p>a'))
 
 
 def test_a_crawl_warns_as_it_goes_and_remembers_across_a_resume(shell, serve):

@@ -1,4 +1,4 @@
-"""Connections, straight and through proxies, and the gate that browsers make them by."""
+"""Connections, straight and through proxies, and the proxy that browsers connect through."""
 
 import asyncio
 
@@ -81,17 +81,17 @@ def test_a_fault_of_the_proxy_is_told_from_a_fault_of_the_host(serve, server):
     assert [proxy.carried(hit) for hit in site.hits] == [True]
 
 
-def test_a_gate_is_shut_until_it_admits(serve):
+def test_the_browser_proxy_refuses_connections_until_it_admits(serve):
     site = serve({"/": "lamp"})
 
     async def visit():
-        gate = BrowserProxy(AddressGuard(True, loopback))
-        client = Proxy.from_url(f"socks5://{gate.address}", rdns=True)
+        proxy = BrowserProxy(AddressGuard(True, loopback))
+        client = Proxy.from_url(f"socks5://{proxy.address}", rdns=True)
         with pytest.raises((python_socks.ProxyError, OSError)):
             await client.connect("shop.test", site.server_port)
-        gate.admit(None)
+        proxy.admit(None)
         reply = await exchange(await client.connect("shop.test", site.server_port))
-        gate.close()
+        proxy.close()
         return reply
 
     assert asyncio.run(visit()).endswith(b"lamp")

@@ -78,7 +78,7 @@ def test_a_refresh_tells_what_was_added_changed_and_removed(shell, serve):
     assert sum("<lastmod>" in entry for entry in entries) == 3
 
 
-def test_a_duplicate_takes_over_when_its_twin_goes_or_changes(shell, serve):
+def test_a_duplicate_takes_over_when_its_original_goes_or_changes(shell, serve):
     pages = {"/": html("Home", links=["/a", "/b", "/old", "/c"]), "/old": redirect("/target")}
     pages |= {"/a": html("Twin"), "/b": html("Twin"), "/target": html("Target")}
     pages["/c"] = html("C", links=["/target"])

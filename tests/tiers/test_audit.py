@@ -144,7 +144,7 @@ def test_the_sample_shrinks():
 
 
 def home_pages(count, misses):
-    """Whether each page was audited. Every second page has holes."""
+    """Whether each page was audited. Every second page has placeholders."""
     plan, chosen = AuditPlan(), []
     for index in range(count):
         chosen.append(plan.wants(seen=1, audits=0, tier=Tier.HTTP, placeholders=bool(index % 2)))

@@ -56,8 +56,8 @@ def test_redirects_wait_for_the_worker_that_has_their_host(cluster, serve):
         target.routes["/moved" + url.rpartition(":")[2]] = html(url)
     secret = {"http__headers__X-Key": "sesame"}
     arguments = web.arguments | secret | {"url": " ".join([target.url("/0"), *urls])}
-    holder = cluster.start("site", max_pages=None, **arguments)
-    workers = [holder, cluster.start("site", **arguments), cluster.start("site", **arguments)]
+    first = cluster.start("site", max_pages=None, **arguments)
+    workers = [first, cluster.start("site", **arguments), cluster.start("site", **arguments)]
     wait_for(lambda: sum("moved" in path for path in target.paths) >= len(urls))
     web.end()
     records = [cluster.finish(worker).records for worker in workers][-1]

@@ -8,7 +8,14 @@ import trustme
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
-from tests.browsers.sync_browser import fake_resolver, javascript, named, order, scripted, shown
+from tests.browsers.sync_browser import (
+    fake_resolver,
+    javascript,
+    named,
+    render_request,
+    scripted,
+    shown,
+)
 from tests.ports import free_port
 from tests.proxies import Microsocks, Tinyproxy
 from tests.sites import html, redirect
@@ -58,8 +65,8 @@ def test_a_page_reaches_no_private_address_and_a_browser_nothing_else(launch, ki
 
     for failure in browser.render_all(
         [
-            order(named(site, "shop.test", "/away")),
-            order(named(site, "shop.test"), scripted(f"location.href = '{inside.url()}'")),
+            render_request(named(site, "shop.test", "/away")),
+            render_request(named(site, "shop.test"), scripted(f"location.href = '{inside.url()}'")),
         ]
     ):
         assert (failure.reason, failure.transient) == (Reason.PRIVATE_ADDRESS, False)
@@ -75,10 +82,10 @@ def test_a_page_reads_no_local_file(browser, serve, tmp_path):
     reading = f"fetch('{url}').then((reply) => reply.text()).then(show, () => {{}})"
     embedded, *others = browser.render_all(
         [
-            order(site.url(), scripted(reading, f"<script defer src={url}></script>")),
-            order(site.url(), scripted(f"location.href = '{url}'")),
-            order(site.url("/away")),
-            order(url),
+            render_request(site.url(), scripted(reading, f"<script defer src={url}></script>")),
+            render_request(site.url(), scripted(f"location.href = '{url}'")),
+            render_request(site.url("/away")),
+            render_request(url),
         ]
     )
     assert shown(embedded) == []
@@ -95,7 +102,7 @@ def test_a_failed_navigation_gives_the_reason(browser, serve):
         site.url("/loop"): Reason.REDIRECT_LOOP,
         site.url("/drop"): Reason.CONNECTION,
     }
-    failures = browser.render_all(map(order, expected))
+    failures = browser.render_all(map(render_request, expected))
     assert [failure.reason for failure in failures] == list(expected.values())
 
 
@@ -111,8 +118,8 @@ def test_every_request_goes_through_the_proxy(browser, serve, server):
         assert not any(hit.headers["Proxy-Authorization"] for hit in site.hits)
         site.hits.clear()
         wrong = proxy.url_with("ann", "wrong")
-        failures = browser.render_all([order(site.url(), scripted(FETCH), proxy=wrong)])
-    failures += browser.render_all([order(site.url(), proxy=proxy.url)])
+        failures = browser.render_all([render_request(site.url(), scripted(FETCH), proxy=wrong)])
+    failures += browser.render_all([render_request(site.url(), proxy=proxy.url)])
     for failure in failures:
         assert (failure.reason, failure.transient) == (Reason.PROXY, True)
         assert "s3cret" not in str(failure)
@@ -121,7 +128,7 @@ def test_every_request_goes_through_the_proxy(browser, serve, server):
 
 def test_an_unknown_certificate_is_refused(browser, serve, private_ca):
     site = serve({"/": html("Shop")}, tls=private_ca[1])
-    [failure] = browser.render_all([order(site.url())])
+    [failure] = browser.render_all([render_request(site.url())])
     assert (failure.reason, site.hits) == (Reason.TLS, [])
 
 
@@ -132,7 +139,7 @@ def test_a_private_ca_is_trusted_for_its_own_names(launch, kind, serve, private_
     assert shown(browser.render(named(site, "shop.test"))) == ["lamp"]
     site.routes["/large"] = html("Large", "lamp " * 200_000)
     assert len(browser.render(named(site, "shop.test", "/large")).page.body) > 1_000_000
-    [failure] = browser.render_all([order(named(site, "other.test"))])
+    [failure] = browser.render_all([render_request(named(site, "other.test"))])
     assert failure.reason is Reason.TLS
     site.hits.clear()
     with Tinyproxy("ann", "s3cret") as proxy:
@@ -145,7 +152,7 @@ def test_lightpanda_trusts_the_file_that_http_does(launch, serve, private_ca, mo
     ca_file, tls = private_ca
     monkeypatch.setenv("SSL_CERT_FILE", ca_file if is_pem else __file__)
     site = serve({"/": scripted(FETCH), "/api": "lamp"}, tls=tls)
-    [outcome] = launch("lightpanda").render_all([order(site.url())])
+    [outcome] = launch("lightpanda").render_all([render_request(site.url())])
     assert shown(outcome) == ["lamp"] if is_pem else outcome.reason is Reason.TLS
 
 

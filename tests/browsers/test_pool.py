@@ -3,7 +3,7 @@
 import asyncio
 
 from crawler_project.browsers.pool import PrioritySemaphore, TabPool
-from tests.browsers.sync_browser import order as order_for
+from tests.browsers.sync_browser import render_request
 
 
 async def served(expected_seconds, cancelled=()):
@@ -41,8 +41,8 @@ class NotingTab:
     def __init__(self):
         self.hosts = []
 
-    async def render(self, order):
-        self.hosts.append(order.url.split("/")[2])
+    async def render(self, request):
+        self.hosts.append(request.url.split("/")[2])
         await asyncio.sleep(0)
 
     async def close(self):
@@ -58,8 +58,8 @@ def test_sites_that_take_turns_keep_their_tabs(run):
 
     async def crawl():
         pool = TabPool(open_tab, size=2, timeout=30)
-        orders = [order_for(f"http://{host}/{n}") for n in range(3) for host in "abcde"]
-        await asyncio.gather(*map(pool.render, orders))
+        requests = [render_request(f"http://{host}/{n}") for n in range(3) for host in "abcde"]
+        await asyncio.gather(*map(pool.render, requests))
 
     run(crawl())
     assert [tab.hosts for tab in tabs[:4]] == [[host] * 3 for host in "abcd"]

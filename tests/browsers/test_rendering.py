@@ -5,7 +5,7 @@ import pytest
 from crawler_project.browsers.rendering import BrowserCookie
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
-from tests.browsers.sync_browser import AGENT, javascript, named, order, scripted, shown
+from tests.browsers.sync_browser import AGENT, javascript, named, render_request, scripted, shown
 from tests.sites import Reply, html, redirect
 
 FETCH = "fetch('{}').then((reply) => reply.text()).then(show, () => show('failed'));"
@@ -83,7 +83,7 @@ def test_headers_go_only_to_the_origin_of_the_page(browser, serve):
     assert [hit.headers["X-Key"] for hit in other.hits] == [None] * 2
 
 
-def test_the_user_agent_follows_the_order(browser, serve):
+def test_the_user_agent_follows_the_request(browser, serve):
     site = serve({"/api": lambda hit: hit.headers["User-Agent"]})
     for agent in ("one/1", "two/2", AGENT):
         rendering = browser.render(site.url(), scripted(FETCH.format("/api")), user_agent=agent)
@@ -151,7 +151,7 @@ def test_a_reload_is_seen_whenever_its_timer_falls_between_two_looks(lightpanda,
         return html("In") if hit.headers["Cookie"] else Reply(scripted(script), 403)
 
     site = serve({"*": wall})
-    renderings = lightpanda.render_all([order(site.url(f"/{n}")) for n in range(24)])
+    renderings = lightpanda.render_all([render_request(site.url(f"/{n}")) for n in range(24)])
     assert [rendering.page.title for rendering in renderings] == ["In"] * 24
 
 
@@ -171,7 +171,9 @@ def test_a_page_cannot_go_back_to_the_one_before(browser, serve):
 def test_a_page_that_stops_or_blanks_itself(browser, serve):
     site = serve({})
     scripts = ("show('whole'); window.stop()", "location.href = 'about:blank'")
-    stopped, blank = browser.render_all(order(site.url(), scripted(text)) for text in scripts)
+    stopped, blank = browser.render_all(
+        render_request(site.url(), scripted(text)) for text in scripts
+    )
     assert (shown(stopped), stopped.cut_short) == (["whole"], None)
     assert "about:blank" in blank.detail
 
@@ -191,8 +193,11 @@ def test_dialogs_are_dismissed(browser, serve):
 )
 def test_a_file_gives_a_page_or_a_reason(browser, serve, file):
     site = serve({"/file": file})
-    orders = [order(site.url("/file")), order(site.url(), scripted("location.href = '/file'"))]
-    for result in browser.render_all(orders):
+    requests = [
+        render_request(site.url("/file")),
+        render_request(site.url(), scripted("location.href = '/file'")),
+    ]
+    for result in browser.render_all(requests):
         if isinstance(result, PageError):
             assert (result.reason, result.transient) == (Reason.RENDER_FAILED, False)
         else:
