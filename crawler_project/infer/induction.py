@@ -71,7 +71,9 @@ def induce(name: str, value: str, samples: Samples) -> InducedRule | None:
         if found := from_candidate(candidate, samples, hint):
             is_varied = len(set(filter(None, found.values))) > 1
             is_chance = not is_varied and _may_be_chance(candidate, hint)
-            results.append(found._replace(cost=found.cost + _UNCONFIRMED * is_chance))
+            # The words around a value in a sentence are the likeliest of all to be the page's own.
+            doubt = _UNCONFIRMED * is_chance * (2 if candidate.reader.regex else 1)
+            results.append(found._replace(cost=found.cost + doubt))
     return min(results, key=lambda one: one.cost + _agreement_cost(one, results), default=None)
 
 
@@ -112,8 +114,9 @@ def _may_be_chance(candidate: CandidateElement, hint: Hint) -> bool:
     if hint & {*element.words, *words_of(reader.attr or "")}:
         return False
     if reader.regex:
-        is_labelled = inline_label(element) or hint.intersection(words_of(reader.regex))
-        return not is_labelled and shape_of(reader.read(element)) is ValueShape.TEXT
+        value, label = reader.read(element), inline_label(element)
+        is_labelled = (label and value not in label) or hint.intersection(words_of(reader.regex))
+        return not is_labelled and shape_of(value) is ValueShape.TEXT
     return bool(reader.attr and reader.attr.startswith("data-") and not holds_url(reader.attr))
 
 
