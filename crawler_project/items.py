@@ -13,7 +13,8 @@ from crawler_project.extract.document import is_pdf
 from crawler_project.frontier import PageVisit
 from crawler_project.job.extractor import RecordExtractor
 from crawler_project.job.run import JobRun
-from crawler_project.meta import COLUMNS, SITEMAP
+from crawler_project.job.seed_bodies import seed_of
+from crawler_project.meta import COLUMNS, SEED_BODY, SITEMAP
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import ReadingRuleEffects
@@ -121,6 +122,7 @@ def envelope_of(
         "content_hash": f"sha256:{hashlib.sha256(page.body).hexdigest()}",
         "title": page.title,
     }
+    seed = seed_of(visit.request, job.options)
     optional = {
         "robots": sorted(directives),
         "canonical": page.relations.canonical,
@@ -128,6 +130,7 @@ def envelope_of(
         "last_modified": page.headers.get("last-modified"),
         "unaudited": route.unaudited,
         "incomplete": route.incomplete,
+        "request": seed and seed.described(meta[SEED_BODY]["cursor"]),
         "sitemap": meta.get(SITEMAP),
         "columns": meta.get(COLUMNS),
     }

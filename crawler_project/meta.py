@@ -4,7 +4,7 @@ A queued page is stored with its request's meta, so stored jobs depend on these 
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -17,6 +17,13 @@ class MetaKey(str, Generic[T]):
 
     def of(self, request: "Request") -> T | None:
         return request.meta.get(self)
+
+
+class SeedBody(TypedDict):
+    """Names a request's body: that of the ``seed`` with this key, with the ``cursor`` put in."""
+
+    seed: str
+    cursor: dict[str, Any]
 
 
 TIER = MetaKey[str]("tiercrawl_tier")
@@ -33,6 +40,9 @@ OWN_ASSET = "own asset"
 
 SEED = MetaKey[str]("tiercrawl_seed")
 """The URL that the user gave, whose host is trusted with the job's credentials."""
+
+SEED_BODY = MetaKey[SeedBody]("tiercrawl_body")
+"""What the request sends. It is stored in place of the body, which may hold a secret."""
 
 ADDED = MetaKey[bool]("tiercrawl_added")
 """The seed was added while the job ran. It is trusted like a URL of a list."""

@@ -26,6 +26,7 @@ class Reason(StrEnum):
     REPEATED_PAGE = auto()
     VIRTUAL_LIST = auto()
     FRAME = auto()
+    NEXT_PAGE = auto()
 
     # A browser could not do its work.
     BROWSER_MISSING = auto()
@@ -50,6 +51,7 @@ class Reason(StrEnum):
     PRIVATE_ADDRESS = auto()
     INVALID_URL = auto()
     BAD_SITEMAP = auto()
+    API_ERROR = auto()
     SIGNED_OUT = auto()
     CRASHED = auto()
     ERROR = auto()

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ImportString, SecretStr
 from crawler_project.job.options import values
 from crawler_project.job.options.cleaning import StepOptions
 from crawler_project.job.options.extraction import FieldOptions
-from crawler_project.job.options.keys import declared, names_under
+from crawler_project.job.options.keys import declared, fields_of, names_under
 from crawler_project.job.options.schema import descriptions
 from crawler_project.job.options.traits import OnResume, ShortName, SkipReason
 
@@ -71,6 +71,10 @@ def type_of(key):
     choices = [f"`{one}`" for k in kinds if get_origin(k) is Literal for one in get_args(k)]
     kinds = [ImportString if isinstance(kind, ImportString) else kind for kind in kinds]
     name = next((name for name, kind in TYPE_NAMES.items() if kind in kinds), None)
+    if key == ("seeds",):
+        return "list of URLs and mappings"
+    if key[:1] == ("seeds",) and not name:
+        return {"form": "mapping", "body": "text"}.get(key[-1], "any")
     if section := section_of(key):
         name = "list of fields" if section is StepOptions else "mapping"
     elif SecretStr in kinds:
@@ -99,7 +103,7 @@ def default_of(key, field):
 
 
 def row_of(key):
-    field = section_of(key[:-1]).model_fields[key[-1]]
+    field = fields_of(section_of(key[:-1]))[key[-1]]
     name, text = f"`{'.'.join(key)}`", description_of(key)
     for mark in field.metadata:
         if isinstance(mark, ShortName):
@@ -126,7 +130,8 @@ def tables():
     """Each table's keys: first the single options, and then one table for each section."""
     top = [(name,) for name in names_under(())]
     inner = {key: [*keys_under(key), *keys_under((*key, "NAME"))] for key in top}
-    return {(): [key for key in top if not inner[key]]} | {k: v for k, v in inner.items() if v}
+    single = [key for key in top if not inner[key] or key == ("seeds",)]
+    return {(): single} | {k: v for k, v in inner.items() if v}
 
 
 def reference():

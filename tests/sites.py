@@ -92,7 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
             with contextlib.suppress(ConnectionError):
                 self._send(reply if isinstance(reply, Reply) else Reply(reply))
 
-    do_POST = do_HEAD = do_GET
+    do_POST = do_PUT = do_HEAD = do_GET
 
     def _send(self, reply):
         time.sleep(reply.delay)

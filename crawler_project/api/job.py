@@ -108,7 +108,10 @@ class Job:
 
     def add_seeds(self, urls: str | Iterable[str]) -> None:
         """They are stored when this returns. A job that has finished starts again for them."""
-        seeds = read_options(plain({"url": urls})).seeds
+        added = read_options(plain({"url": urls}))
+        if added.seed_requests:
+            raise UsageError("add_seeds takes URLs; give a seed with a body when the job starts")
+        seeds = tuple(added.seed_urls)
         command = RunCommand(RunCommandKind.ADD_SEEDS, seeds)
         with self._control_lock:
             if not seeds or ((child := self._own_process()) and child.ask(command)):

@@ -24,11 +24,12 @@ from crawler_project.operations.run import spider_for
 from crawler_project.operations.snapshots import read
 from crawler_project.reasons import Reason
 
+Seed = str | Mapping[str, Any]
 SpiderName = Literal["site", "batch", "sitemap", "probe"]
 
 
 def scrape(
-    url: str,
+    url: Seed,
     *,
     proxies: str | Iterable[str] = (),
     settings: Mapping[str, Any] | None = None,
@@ -40,7 +41,7 @@ def scrape(
 
 def scrape_within(
     timeout: float | None,
-    url: str,
+    url: Seed,
     options: Mapping[str, Any],
     proxies: str | Iterable[str] = (),
     settings: Mapping[str, Any] | None = None,
@@ -66,11 +67,11 @@ def scrape_within(
             raise ScrapeError(failure["url"], reason, failure["detail"], failure.get("status_code"))
         if job.status()["state"] != "finished":
             raise TiercrawlError("the crawler was stopped before it had the page")
-    raise ScrapeError(url, Reason.FILTERED, "the options leave the page no record")
+    raise ScrapeError(checked.seed_urls[0], Reason.FILTERED, "the options leave the page no record")
 
 
 def crawl(
-    url: str | Iterable[str] | None = None,
+    url: Seed | Iterable[Seed] | None = None,
     *,
     spider: SpiderName | None = None,
     job_dir: str | os.PathLike[str] | None = None,

@@ -20,6 +20,7 @@ from crawler_project.frontier.requests.stored import NOT_DATA, handoff_of, resum
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.options.model import PolitenessOptions
 from crawler_project.job.run import JobRun
+from crawler_project.job.seed_bodies import with_body
 from crawler_project.meta import ALTERNATIVES, CHECK, PART, SEED
 from crawler_project.network.guard import guard_of
 from crawler_project.reasons import Reason
@@ -88,6 +89,7 @@ class VisitTracker:
         try:
             if lease.handoff:
                 visit = resume_handoff(lease, lease.handoff, self.mapper.spider)
+                visit.request = with_body(visit.request, self._job.options, is_redirected=True)
             else:
                 request = self.mapper.request_of(lease)
                 visit = PageVisit(lease, request, lease.host, PageResult(lease))

@@ -11,6 +11,7 @@ from crawler_project import signals
 from crawler_project.exporters.warc_records import exchange_of, is_sign_in, with_rendering
 from crawler_project.extract.problems import DOWNLOAD
 from crawler_project.frontier import PageVisit
+from crawler_project.job.seed_bodies import seed_of
 from crawler_project.meta import CHECK, PART
 from crawler_project.middlewares.base import JobMiddleware
 from crawler_project.middlewares.conditional import CONDITIONS
@@ -52,5 +53,7 @@ class ArchiveMiddleware(JobMiddleware):
 
     def _archived_visit(self, request: Request) -> PageVisit | None:
         """Checks and downloads have no body here, and a request outside the queue has no page."""
-        is_left_out = CHECK.of(request) or PART.of(request) == DOWNLOAD or is_sign_in(request)
+        seed = seed_of(request, self.job.options) if request.body else None
+        has_secret = is_sign_in(request) or (seed and seed.secrets)
+        is_left_out = CHECK.of(request) or PART.of(request) == DOWNLOAD or has_secret
         return None if is_left_out else self.frontier.visit_of(request)

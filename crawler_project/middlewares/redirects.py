@@ -9,16 +9,22 @@ from scrapy.http import Response
 
 from crawler_project.errors import PageError
 from crawler_project.frontier import Frontier, PageVisit
+from crawler_project.job.run import JobRun
+from crawler_project.job.seed_bodies import seed_of
 from crawler_project.meta import ALTERNATIVES, PLAIN
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
-from crawler_project.web.urls import origin_of, resolve
+from crawler_project.web.urls import host_of, origin_of, resolve
 
 MAX_RETURNS = 3
 """How often a chain may come back to one URL. A site that sets a cookie does so once."""
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ASCII = bytes(range(128))
+
+
+def _is_trusted(url: str, source: str) -> bool:
+    return origin_of(url) in (origin_of(source), f"https://{host_of(source)}")
 
 
 @runtime_checkable
@@ -50,6 +56,9 @@ class RedirectMiddleware(redirect.BaseRedirectMiddleware):
         if visit and isinstance(self.crawler.spider, RedirectFilter):
             self.crawler.spider.vet_redirect(visit, url)
         if cause in (307, 308) or request.method in ("GET", "HEAD"):
+            seed = seed_of(request, JobRun.of(self.crawler).options) if request.body else None
+            if seed and seed.secrets and not _is_trusted(url, request.url):
+                raise PageError(Reason.BLOCKED, f"it would pass its body's secrets on to {url}")
             redirected = self._build_redirect_request(request, response, url=url)
         else:
             redirected = self._redirect_request_using_get(request, response, url)

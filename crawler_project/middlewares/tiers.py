@@ -1,6 +1,7 @@
 """Escalation, audits and tier memory: the router as a downloader middleware."""
 
 import asyncio
+import logging
 import sys
 from functools import partial
 
@@ -18,7 +19,8 @@ from crawler_project.extract.css import matches
 from crawler_project.frontier import PageVisit
 from crawler_project.job.folders import home
 from crawler_project.job.options.model import JobOptions
-from crawler_project.meta import PLAIN, TIER
+from crawler_project.job.seed_bodies import seed_of
+from crawler_project.meta import PLAIN, SEED_BODY, TIER
 from crawler_project.middlewares.base import JobMiddleware
 from crawler_project.middlewares.frames import FrameCache, FrameFetcher
 from crawler_project.middlewares.redirects import RedirectFilter
@@ -44,10 +46,14 @@ from crawler_project.tiers.validity.partial import missing_part, never_started
 from crawler_project.tiers.validity.short_pages import ShortPageLog, short_page
 from crawler_project.tiers.validity.verdict import Action, Check, Evidence, Verdict
 from crawler_project.tiers.validity.walls import wall
+from crawler_project.web import graphql
 from crawler_project.web.frames import has_frames
 from crawler_project.web.page import Page
+from crawler_project.web.pagination.next_page import json_of
 from crawler_project.web.routes import has_route, uses_routes
 from crawler_project.web.urls import host_of
+
+logger = logging.getLogger(__name__)
 
 MEMORY_FILE = "tiers.sqlite"
 _LARGE_BYTES = 64_000
@@ -123,12 +129,33 @@ class TiersMiddleware(JobMiddleware):
             if error := status_error(response.status):
                 raise error
             return response
+        if not self.job.is_addon and (errors := self._graphql_errors(request, response)):
+            logger.warning("%s gave errors with its data: %r", request.url, errors)
+            response = await self._route(visit, response)
+            visit.result.reason = request.meta[ROUTE].incomplete = Reason.API_ERROR
+            return response
         return await self._route(visit, response)
+
+    def _graphql_errors(self, request: Request, response: Response) -> str | None:
+        """The errors of a reply that has data too. Raises ``PageError`` if it has none."""
+        seed = seed_of(request, self.job.options)
+        if not (seed or graphql.request_in(request.url)):
+            return None
+        if (errors := graphql.reply_errors(json_of(page_of(response)))) is None:
+            return None
+        message = (seed.without_secrets(errors.message) if seed else errors.message)[:400]
+        if error := status_error(response.status):
+            error.detail += f": {message}"
+            raise error
+        if not errors.has_data:
+            raise PageError(Reason.API_ERROR, message)
+        return message
 
     async def process_exception(self, request: Request, exception: Exception) -> Response | None:
         visit = self.frontier.visit_of(request)
         malformed = isinstance(exception, PageError) and exception.reason is Reason.MALFORMED_REPLY
-        if visit and malformed and self._forced(request) in (None, Tier.CHROMIUM):
+        can_navigate = _is_get(request) and self._forced(request) in (None, Tier.CHROMIUM)
+        if visit and malformed and can_navigate:
             return None if PLAIN.of(request) else await self._route(visit, None)
         return None
 
@@ -149,6 +176,7 @@ class TiersMiddleware(JobMiddleware):
         frames = FrameFetcher(self.crawler, request, self._frames)
         context = ScrapyRequestContext(self.crawler, visit, response, frames)
         routing = RoutingState(context, page_of(response) if response else None)
+        routing.can_navigate = _is_get(request)
         route = request.meta[ROUTE] = routing.route
         if response and len(response.body) > _LARGE_BYTES:
             async with self._large_page_lock:
@@ -193,7 +221,9 @@ class TiersMiddleware(JobMiddleware):
         if rendering and not route.incomplete and never_started(page):
             route.incomplete = Reason.SPA_SHELL
         # A shell that was not rendered is the same everywhere, and so are one document's routes.
-        if route.incomplete or has_route(visit.lease.url) or not (short := short_page(page)):
+        # So may the answers to several bodies be, such as "nothing found".
+        is_alike = has_route(visit.lease.url) or SEED_BODY in visit.request.meta
+        if route.incomplete or is_alike or not (short := short_page(page)):
             return
         route.incomplete = self._short_pages.judge(host_of(visit.lease.url), short)
         if route.incomplete is not Reason.REPEATED_PAGE:
@@ -224,6 +254,10 @@ async def _add_frames(routing: RoutingState, forced: Tier | None) -> None:
             routing.route.incomplete = Reason.FRAME
         elif not forced:
             routing.fetched = await FrameInliner(routing.context.frames).inline(page)
+
+
+def _is_get(request: Request) -> bool:
+    return request.method in ("GET", "HEAD") and not request.body
 
 
 def _browser_config(options: JobOptions) -> BrowserConfig:

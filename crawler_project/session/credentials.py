@@ -27,7 +27,7 @@ class OriginCredentials:
         self._headers = headers
         self._cookies = _pairs(headers.get("Cookie", ""))
         self._by_origin: dict[str, dict[str, str]] = {}
-        for text in options.seeds:
+        for text in options.seed_urls:
             seed = urlsplit(parse_seed(text))
             login = _basic(unquote(seed.username or ""), unquote(seed.password or ""))
             for origin in _origins_of(seed.geturl(), guessed=not has_scheme(text)):

@@ -15,27 +15,21 @@ from crawler_project.job.invocation import invocation_of
 from crawler_project.job.readers.merge import read_options
 from crawler_project.job.run import JobRun
 from crawler_project.meta import (
-    COLUMNS,
-    EARLIER_PAGES,
     PART,
     PLAIN,
-    SAME_DEPTH,
-    SEED,
-    STREAK,
-    VERBATIM,
+    SEED_BODY,
 )
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.session.actions import is_discovered
 from crawler_project.session.state import SessionState
 from crawler_project.spiders.link_filter import LinkFilter
-from crawler_project.spiders.seeds import added_entry, given_seeds, queue_list, seed_entry
+from crawler_project.spiders.paginator import Paginator
+from crawler_project.spiders.seeds import added_entry, given_entries, queue_list
 from crawler_project.store import notes
 from crawler_project.store.values import PageLinks, PageState, QueueEntry
-from crawler_project.web import traps
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
-from crawler_project.web.pagination.next_page import PaginationRule, listing_digest, next_page
 from crawler_project.web.robots import product_token
 from crawler_project.web.routes import shown_content, uses_routes
 from crawler_project.web.urls import page_id
@@ -55,6 +49,7 @@ class JobSpider(Spider):
     job: JobRun
     link_filter: LinkFilter
     parts: "PartFetcher | None" = None
+    _paginator: Paginator | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -75,6 +70,9 @@ class JobSpider(Spider):
             from crawler_project.spiders.part_fetcher import PartFetcher
 
             spider.parts = PartFetcher(spider)
+        if options.paginate:
+            in_scope = cls.keeps_to_scope
+            spider._paginator = Paginator(spider.job, spider.link_filter, keeps_to_scope=in_scope)
         return spider
 
     @property
@@ -104,7 +102,7 @@ class JobSpider(Spider):
 
     def seed_entries(self) -> Iterator[QueueEntry]:
         """The queue entries for the seeds in the options."""
-        return (seed_entry(self.job, url, guessed) for url, guessed in given_seeds(self.job))
+        return given_entries(self.job)
 
     async def add_seeds(self, texts: Sequence[str]) -> None:
         """Add seeds to a job that is running. They are durable when this returns."""
@@ -172,17 +170,21 @@ class JobSpider(Spider):
         visit, job = PageVisit.current(), self.job
         result, politeness = visit.result, job.options.politeness
         self.widen_scope(visit, page)
-        if page.url != visit.lease.url:
+        # The answer to a body is a page of its own, whatever URL and content it has.
+        has_body = SEED_BODY in response.meta
+        if page.url != visit.lease.url and not has_body:
             result.final = job.links.link(page.url)
         result.etag = page.headers.get("etag")
         result.last_modified = page.headers.get("last-modified")
         directives = self.directives(visit, page)
-        next_link = self._next_page(visit, page) if job.options.paginate else None
-        if result.state is PageState.DUPLICATE:
+        paginator = self._paginator
+        following = paginator.find(visit, page) if paginator else None
+        if result.state is not PageState.DONE:
             return ()
+        next_link = following.link if following else None
         requests, edges = await self.follow(visit, page, directives, besides=next_link)
         result.edges = edges._replace(free=[next_link.id] if next_link else ())
-        if next_link and (request := self._next_request(response, visit, page, next_link)):
+        if paginator and following and (request := paginator.request(visit, page, following)):
             requests.insert(0, request)
         if politeness.obey_noindex and "noindex" in directives:
             visit.skip(Reason.NOINDEX)
@@ -191,7 +193,7 @@ class JobSpider(Spider):
         else:
             envelope = envelope_of(response, visit, job, directives)
             dedupe = job.options.crawl.dedupe
-            if page.body and (self.dedupes if dedupe is None else dedupe):
+            if page.body and not has_body and (self.dedupes if dedupe is None else dedupe):
                 result.fingerprint = self._fingerprint(page, envelope["content_hash"])
             records = await records_of(page, envelope, visit, job)
             if self.parts:
@@ -216,35 +218,3 @@ class JobSpider(Spider):
     ) -> tuple[list[Request], PageLinks]:
         """Requests for the page's new links, and all of its links for the store."""
         return [], PageLinks()
-
-    def _next_page(self, visit: PageVisit, page: Page) -> Link | None:
-        assert self.job.options.paginate
-        if listing_digest(page) in (EARLIER_PAGES.of(visit.request) or ()):
-            visit.end_with(PageError(Reason.SAME_CONTENT, "the listing repeats an earlier page"))
-            visit.result.state = PageState.DUPLICATE
-            return None
-        url = next_page(page, PaginationRule(**self.job.options.paginate.model_dump()))
-        return self.job.links.link(url) if url else None
-
-    def _next_request(
-        self, response: Response, visit: PageVisit, page: Page, link: Link
-    ) -> Request | None:
-        earlier = EARLIER_PAGES.of(visit.request) or []
-        urls = (other.url for other in self.job.links.read(page))
-        streak = traps.extend_streak(STREAK.of(visit.request), page.url, link.url, page, urls)
-        refusal = self.link_filter.refuses_anywhere(link.url)
-        if self.keeps_to_scope and link.url not in self.link_filter.scope:
-            refusal = Reason.OUT_OF_SCOPE, None
-        # An API's rows may differ in their numbers alone, so only pages of text can be a trap.
-        elif page.is_html and (why := self.streak_trap(streak)):
-            refusal = Reason.TRAP, why
-        if refusal:
-            visit.skip_link(link, *refusal)
-            return None
-        meta: dict[str, Any] = {k: response.meta[k] for k in (SEED, COLUMNS) if k in response.meta}
-        meta |= {EARLIER_PAGES: [*earlier[:1], listing_digest(page)], STREAK: streak}
-        return Request(link.url, meta=meta | {VERBATIM: True, SAME_DEPTH: True})
-
-    def streak_trap(self, streak: traps.Streak | None) -> str | None:
-        """Why a chain of near-identical pages counts as a trap, if it does."""
-        return traps.streak_trap(streak, max_streak=self.job.options.limits.barren_pages)

@@ -17,7 +17,8 @@ from crawler_project.errors import StoreError, UsageError
 from crawler_project.frontier import Frontier
 from crawler_project.job.folders import STDIN_COPY
 from crawler_project.job.run import JobRun
-from crawler_project.meta import ADDED, ALTERNATIVES, COLUMNS
+from crawler_project.job.seed_bodies import body_id
+from crawler_project.meta import ADDED, ALTERNATIVES, COLUMNS, SEED_BODY, SeedBody
 from crawler_project.reasons import Reason
 from crawler_project.store.notes import LIST_PROGRESS, ListProgress
 from crawler_project.store.values import SEED_PRIORITY, InputRow, PageState, QueueEntry
@@ -32,8 +33,19 @@ _WARNINGS = 20
 
 def given_seeds(job: JobRun) -> Iterator[tuple[str, bool]]:
     """The URLs in the options, and whether each one's scheme is a guess."""
-    for text in job.options.seeds:
+    for text in job.options.seed_urls:
         yield without_credentials(parse_seed(text)), not has_scheme(text)
+
+
+def given_entries(job: JobRun) -> Iterator[QueueEntry]:
+    """The queue entries for the seeds in the options."""
+    for seed, (url, guessed) in zip(job.options.seeds, given_seeds(job), strict=True):
+        if isinstance(seed, str):
+            yield seed_entry(job, url, guessed)
+        else:  # A body is not tried on other hosts, nor without TLS.
+            body = SeedBody(seed=seed.key, cursor={})
+            entry = seed_entry(job, url, False, meta={SEED_BODY: body})
+            yield entry._replace(id=body_id(entry.id, body))
 
 
 def seed_entry(job: JobRun, url: str, guessed: bool, **fields: Any) -> QueueEntry:

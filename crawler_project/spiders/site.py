@@ -16,7 +16,7 @@ from crawler_project.reasons import Reason
 from crawler_project.spiders.base import JobSpider
 from crawler_project.spiders.link_checker import LinkChecker
 from crawler_project.spiders.link_order import LinkPrioritiser
-from crawler_project.spiders.seeds import given_seeds, seed_entry
+from crawler_project.spiders.seeds import given_seeds
 from crawler_project.spiders.sitemap_reader import SitemapReader
 from crawler_project.store.values import PageLinks, QueueEntry
 from crawler_project.tiers.routing import ROUTE
@@ -49,7 +49,7 @@ class SiteSpider(JobSpider):
 
     def seed_entries(self) -> Iterator[QueueEntry]:
         seeds, sitemaps = list(given_seeds(self.job)), self.job.options.crawl.sitemaps
-        yield from (seed_entry(self.job, url, guessed) for url, guessed in seeds)
+        yield from super().seed_entries()
         if sitemaps == "auto":
             yield from (self.sitemaps.seed(f"{origin_of(url)}/", guessed) for url, guessed in seeds)
         else:
@@ -115,7 +115,7 @@ class SiteSpider(JobSpider):
         urls = (other.url for other in links)
         streak = traps.extend_streak(STREAK.of(visit.request), page.url, link.url, page, urls)
         limit = self.job.options.crawl.depth
-        if why := self.streak_trap(streak):
+        if why := traps.streak_trap(streak, max_streak=self.job.options.limits.barren_pages):
             visit.skip_link(link, Reason.TRAP, why)
         elif limit is not None and visit.lease.depth >= limit:
             visit.skip_link(link, Reason.DEPTH)

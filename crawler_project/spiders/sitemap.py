@@ -30,6 +30,8 @@ class SitemapSpider(JobSpider):
     async def queue_seeds(self) -> None:
         if self.job.options.urls:
             raise UsageError("the sitemap spider takes url=…, with spaces between several")
+        if self.job.options.seed_requests:
+            raise UsageError("the sitemap spider sends no body; use the site or the batch spider")
         await super().queue_seeds()
 
     def added_seed(self, text: str) -> QueueEntry:

@@ -144,6 +144,8 @@ class TierRouter:
 
     async def _pass_wall(self, routing: RoutingState, wall: Escalation) -> Page:
         """One page of a host at a time, so that a wall which stays costs one navigation."""
+        if not routing.can_navigate:
+            raise PageError(Reason.BLOCKED, f"a wall ({wall.detail}), and a browser sends no body")
         host = host_of(routing.context.url)
         async with self._wall_locks.setdefault(host, asyncio.Lock()):
             if self._memory.is_hostile(host):

@@ -70,7 +70,8 @@ class SitemapPages:
         self._scope = await _scope_of(self._store, meaning)
         async for item in items:
             if is_record(item):
-                await self._add(item)
+                if "request" not in item["metadata"]:  # A link cannot send a body.
+                    await self._add(item)
             elif url := resolve("about:blank", str(item.get("final_url") or item.get("url"))):
                 page = {"status_code": item.get("status_code", 200), "title": item.get("title")}
                 await self._add(page | {"final_url": url, "metadata": {}})

@@ -1,6 +1,7 @@
 """A folder with a Markdown file for each page, and its record as front matter."""
 
 import hashlib
+import json
 import re
 from collections.abc import AsyncIterator, Sequence
 from pathlib import PurePosixPath
@@ -55,6 +56,8 @@ async def _pages(items: ItemSource) -> AsyncIterator[tuple[str, list[Item]]]:
     page: list[Item] = []
     async for item in items:
         following = str(item.get("canonical_url") or item.get("url") or "")
+        if is_record(item) and (request := item["metadata"].get("request")):
+            following += f"#{json.dumps(request)}"  # One URL answers many bodies.
         if page and following != url:
             yield url, page
             page = []
@@ -75,6 +78,7 @@ def _document(page: Sequence[Item]) -> str:
         text = article.pop("text", "")
         body = body or text
         more = {"article": article, "extracted": fields, "columns": list_columns(first)}
+        more["request"] = first["metadata"].get("request")
         front |= {name: value for name, value in more.items() if value}
     elif page[1:]:
         front = {"items": list(page)}

@@ -15,7 +15,8 @@ from scrapy.utils.misc import load_object
 from crawler_project.frontier.requests.stored import NOT_DATA, dump_request, load_request
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
-from crawler_project.meta import CHECK, JOIN, OWN_ASSET, PART, SAME_DEPTH, VERBATIM
+from crawler_project.job.seed_bodies import body_id, with_body
+from crawler_project.meta import CHECK, JOIN, OWN_ASSET, PART, SAME_DEPTH, SEED_BODY, VERBATIM
 from crawler_project.store.values import JOIN_HOST, SEED_PRIORITY, PageLease, QueueEntry
 from crawler_project.web.urls import asset_id, host_of, origin_of, page_id
 
@@ -53,6 +54,8 @@ class RequestMapper:
         page = JobRun.of(self.crawler).links.link(request.url).id
         if CHECK.of(request) == OWN_ASSET:
             return asset_id(page)
+        if body := SEED_BODY.of(request):
+            return body_id(page, body)
         if request.method != "GET" or request.body:
             return page_id(f"{request.method} {page} {request.body.hex()}")
         return page
@@ -67,7 +70,7 @@ class RequestMapper:
         request = load_request(lease, self.spider, {VERBATIM: True, "depth": lease.depth})
         if lease.referrer and origin_of(lease.referrer) == origin_of(lease.url):
             request.headers.setdefault("Referer", lease.referrer.partition("#")[0])
-        return request
+        return with_body(request, JobRun.of(self.crawler).options, is_redirected=False)
 
     def release(self, page: int) -> None:
         """Forget what was kept in memory for a page that now has its outcome."""

@@ -8,7 +8,7 @@ from scrapy import Request, Spider
 
 from crawler_project.frontier.requests.codec import decode, encode, loaded_class, name_of
 from crawler_project.frontier.visit import PageVisit
-from crawler_project.meta import SAME_DEPTH, SEED, VERBATIM
+from crawler_project.meta import SAME_DEPTH, SEED, SEED_BODY, VERBATIM
 from crawler_project.store.values import Handoff, HttpExchange, PageLease, PageResult
 from crawler_project.tiers.routing import ROUTE
 from crawler_project.web.links import Link
@@ -35,6 +35,8 @@ def dump_request(request: Request, spider: Spider, *, whole_meta: bool = False) 
         },
         "meta": {key: value for key, value in request.meta.items() if key not in left_out},
     }
+    if SEED_BODY in request.meta:
+        del fields["body"]
     fields = {name: value for name, value in fields.items() if value}
     if type(request) is not Request:
         own = set(request.attributes) - set(Request.attributes)

@@ -31,16 +31,21 @@ def declared(key: Key) -> tuple[Any, ...]:
     for parent in declared(key[:-1]):
         if get_origin(parent) is dict:
             kinds.append(get_args(parent)[1])
-        elif field := getattr(parent, "model_fields", {}).get(key[-1]):
+        elif field := fields_of(parent).get(key[-1]):
             kinds += [field.annotation, *field.metadata]
     for kind in kinds:  # The list grows, so that nested annotations are taken apart too.
         kinds += () if get_origin(kind) is dict else get_args(kind)
     return tuple(kinds)
 
 
+def fields_of(kind: Any) -> dict[str, Any]:
+    """A section's fields by their keys. A key that pydantic reserves is a field's alias."""
+    return {field.alias or name: field for name, field in getattr(kind, "model_fields", {}).items()}
+
+
 def names_under(key: Key) -> list[str]:
     """The names of the options in the section at ``key``."""
-    return [name for kind in declared(key) for name in getattr(kind, "model_fields", ())]
+    return list(dict.fromkeys(name for kind in declared(key) for name in fields_of(kind)))
 
 
 def all_keys(section: Key = ()) -> Iterator[Key]:

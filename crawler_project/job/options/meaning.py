@@ -25,11 +25,13 @@ def meaning_of(spider: str, options: JobOptions) -> dict[str, Any]:
     Defaults are left out, so that a release with new options still opens old jobs.
     """
     fixed = options.model_dump(mode="json", include=_fixed(()), exclude_defaults=True)
+    if options.seed_requests:
+        fixed["seed_bodies"] = sorted(options.seed_requests)
     if options.store and options.urls:
         fixed["urls"] = options.urls.name  # Each machine has its copy in a folder of its own.
     return {".".join(key): value for key, value in leaves((), fixed) if _counts(key, value)} | {
         "spider": spider,
-        "seeds": sorted({without_credentials(parse_seed(seed)) for seed in options.seeds}),
+        "seeds": sorted({without_credentials(parse_seed(seed)) for seed in options.seed_urls}),
         "content": sorted(set(options.content)),
     }
 

@@ -4,6 +4,7 @@ The docstring of a field is its description in the schema and in docs/options.md
 """
 
 import re
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -20,6 +21,7 @@ from crawler_project.job.options.extraction import (
     Query,
     check_queries,
 )
+from crawler_project.job.options.seeds import SeedOptions, Seeds, SeedUrls
 from crawler_project.job.options.traits import SECRET, OnResume, ReadAs, ShortName, SkipReason
 from crawler_project.job.options.values import (
     Count,
@@ -45,22 +47,12 @@ FIXED, REEXTRACT = OnResume.FIXED, OnResume.REEXTRACT
 Content = Literal["text", "markdown", "article", "html", "links", "structured"]
 
 
-def _words(value: Any) -> Any:
-    return value.split() if isinstance(value, str) else value
-
-
 def _names(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 def _unless_off(value: Any) -> Any:
     return None if str(value).lower() in ("false", "no", "off", "none") else value
-
-
-def _seed(text: str) -> str:
-    """Check a seed, but keep it as written: a missing scheme means that several are tried."""
-    parse_seed(text)
-    return text.strip()
 
 
 def _credentials(secret: SecretStr) -> SecretStr:
@@ -88,7 +80,6 @@ def _base_url(url: str) -> str:
 
 
 _OR_OFF = BeforeValidator(_unless_off)
-Seeds = Annotated[tuple[Annotated[str, AfterValidator(_seed)], ...], BeforeValidator(_words)]
 Login = Annotated[SecretStr, BeforeValidator(_joined), AfterValidator(_credentials)]
 StoreUrl = Annotated[str, AfterValidator(check_store)]
 Headers = dict[HeaderName, Annotated[HeaderText, ReadAs.TEXT]]
@@ -119,7 +110,7 @@ class CrawlOptions(OptionSection):
     """Follow only the links that match one of these selectors, or are inside a match."""
     actions: Literal["skip", "follow"] = "skip"
     """What to do with [links that act](crawling.md#links-that-act), such as delete or vote."""
-    sitemaps: Annotated[Literal["auto"] | Seeds, FIXED] = ()
+    sitemaps: Annotated[Literal["auto"] | SeedUrls, FIXED] = ()
     """Sitemaps whose URLs are crawled too. `auto` looks in robots.txt and at the usual paths."""
     dedupe: Annotated[bool | None, FIXED] = None
     """Give no record for a page whose body equals another's. Unless set, only the `site` spider
@@ -158,9 +149,17 @@ class PaginateOptions(OptionSection):
     selector: Css | None = None
     """The link to the next page."""
     jsonpath: JsonPath | None = None
-    """Where a JSON body has the next page's URL, or with `param` its cursor."""
+    """Where a JSON body has the next page's URL, or with `param` or `body` its cursor."""
     param: str | None = None
     """The query parameter that takes the cursor. Without `jsonpath`, it is counted up."""
+    body: Annotated[str, Field(min_length=1)] | None = None
+    """In place of `param`: the field of a seed's `form`, or the dotted path in its `json`."""
+
+    @model_validator(mode="after")
+    def _has_one_place(self) -> "PaginateOptions":
+        if self.body and (self.param or self.selector):
+            raise ValueError("body says where the cursor goes, so leave out param and selector")
+        return self
 
     @model_validator(mode="before")
     @classmethod
@@ -464,7 +463,9 @@ class JobOptions(OptionSection):
     job: Annotated[str, AfterValidator(check_name)] | None = None
     """The name of a shared job: up to 50 ASCII letters, digits, `_`, `.` and `-`."""
     seeds: Annotated[Seeds, ShortName("url"), ReadAs.URLS, FIXED, SECRET] = ()
-    """The URLs to start from. One without a scheme is tried with HTTPS first."""
+    """The URLs to start from. One without a scheme is tried with HTTPS first. A mapping in place of
+    a URL is [a request with a body](crawling.md#post-and-graphql).
+    """
     urls: Annotated[Path | None, ReadAs.TEXT, FIXED] = None
     """A [list of URLs](lists.md) in a file, or `-` for standard input."""
     url_column: Annotated[str | None, ReadAs.TEXT, FIXED] = None
@@ -538,6 +539,15 @@ class JobOptions(OptionSection):
                 raise ValueError(f'"{name}" is under extract too; give one of them another name')
         return detail
 
+    @pydantic.field_validator("paginate")
+    @classmethod
+    def _has_body(cls, rule: PaginateOptions | None, info: pydantic.ValidationInfo) -> Any:
+        if rule and rule.body and "seeds" in info.data:
+            seeds = (seed for seed in info.data["seeds"] if isinstance(seed, SeedOptions))
+            if not any(isinstance(seed.payload({}), dict) for seed in seeds):
+                raise ValueError("body needs a seed with a form, or with a mapping as its json")
+        return rule
+
     @pydantic.field_validator("llm")
     @classmethod
     def _has_descriptions(cls, llm: LlmOptions | None, info: pydantic.ValidationInfo) -> Any:
@@ -554,6 +564,16 @@ class JobOptions(OptionSection):
             files = ["files"] * any(field.downloads for field in fields.values())
             check_names(steps, fields, [*info.data["content"], *files])
         return steps
+
+    @property
+    def seed_urls(self) -> list[str]:
+        """Each seed's URL, as it was written."""
+        return [seed if isinstance(seed, str) else seed.url for seed in self.seeds]
+
+    @cached_property
+    def seed_requests(self) -> dict[str, SeedOptions]:
+        """The seeds that are more than a URL, by their keys."""
+        return {seed.key: seed for seed in self.seeds if isinstance(seed, SeedOptions)}
 
     @property
     def extracts(self) -> bool:

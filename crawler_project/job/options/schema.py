@@ -15,13 +15,14 @@ _FROM_ENVIRONMENT = {"type": "string", "pattern": r"\$\{"}
 _SCALAR = {"type": ["string", "number", "boolean"]}
 
 
-def descriptions(section: type) -> dict[str, str]:
+def descriptions(section: type[OptionSection]) -> dict[str, str]:
     """The docstrings of a section's fields, by name.
 
     Pydantic can collect these, but would parse the source at every start.
     """
+    keys = {name: field.alias or name for name, field in section.model_fields.items()}
     return {
-        ast.unparse(field.target): " ".join(ast.literal_eval(below.value).split())
+        keys[ast.unparse(field.target)]: " ".join(ast.literal_eval(below.value).split())
         for kind in reversed(section.__mro__[: section.__mro__.index(OptionSection)])
         for field, below in pairwise(ast.parse(inspect.getsource(kind)).body[0].body)  # type: ignore[attr-defined]
         if isinstance(field, ast.AnnAssign) and isinstance(below, ast.Expr)

@@ -22,6 +22,18 @@ _BYTES = {"": 1, "b": 1} | {
 }
 
 
+class ExpandedText(str):
+    """A job file's text with ``${NAME}`` filled in, which still knows how it was ``written``."""
+
+    written: str
+    variables: list[str]
+    """The values that were filled in."""
+
+
+class NumberText(str):
+    """A number such as ``1.10``, kept as it was written. In a JSON body it is a number."""
+
+
 class OptionSection(BaseModel):
     """A mapping of options, which cannot be changed and refuses unknown keys."""
 

@@ -10,6 +10,7 @@ import yaml
 
 from crawler_project.errors import UsageError
 from crawler_project.job.options.keys import GivenOption, Key, anchored, long_key
+from crawler_project.job.options.values import ExpandedText, NumberText
 from crawler_project.web.text_files import read_text
 
 MAX_VALUES = 50_000
@@ -22,6 +23,7 @@ _PLAIN_SCALARS = {
     "bool": r"true|True|TRUE|false|False|FALSE",
     "int": r"0|-?[1-9][0-9]{0,17}",
     "float": r"-?(0|[1-9][0-9]{0,8})\.[0-9]{0,3}[1-9]",
+    "number": r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?",
     "merge": r"<<",
 }
 
@@ -57,6 +59,9 @@ class JobFileLoader(yaml.SafeLoader):
         if event.anchor:
             self._values_by_anchor[event.anchor] = self._values - before
         return node
+
+
+JobFileLoader.add_constructor("tag:yaml.org,2002:number", lambda _, node: NumberText(node.value))
 
 
 def problem_of(error: yaml.MarkedYAMLError) -> str:
@@ -137,9 +142,12 @@ class _JobFileReader:
         if isinstance(node, yaml.SequenceNode):
             return [self._plain(item) for item in node.value]
         value = self._loader.construct_object(node)
-        if isinstance(value, str):
-            return _VARIABLE.sub(lambda match: self._variable(match, node), value)
-        return value
+        if not (isinstance(value, str) and _VARIABLE.search(value)):
+            return value
+        text = ExpandedText(_VARIABLE.sub(lambda match: self._variable(match, node), value))
+        text.written = value
+        text.variables = [os.environ[name] for mark, name in _VARIABLE.findall(value) if not mark]
+        return text
 
     def _variable(self, match: re.Match[str], node: yaml.Node) -> str:
         escaped, name = match.groups()

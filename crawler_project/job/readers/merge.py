@@ -22,7 +22,7 @@ from crawler_project.job.readers.scrapy_settings import from_settings
 
 _MAX_PROBLEMS = 20
 # What pydantic adds to an error's location for a side of a union, or for a mapping's key.
-_NOT_A_KEY = re.compile(r"(?:literal|tuple|function-\w+)\[.*|\[key\]")
+_NOT_A_KEY = re.compile(r"(?:literal|tuple|function-\w+)\[.*|\[\w+\]")
 
 
 def read_options(arguments: Mapping[str, Any], settings: BaseSettings | None = None) -> JobOptions:

@@ -37,13 +37,31 @@ def is_empty(data: object) -> bool:
 
 def by_path(url: str, data: Any, path: str, param: str | None) -> str | None:
     """The URL at the JSONPath ``path``, or ``url`` with ``param`` set to the value there."""
+    if not _is_token(value := cursor_at(data, path)):
+        return None
+    return with_param(url, param, value) if param else str(value)
+
+
+def cursor_at(data: Any, path: str) -> Any:
+    """The value at the JSONPath ``path``, or ``None`` if it is blank or the page is the last."""
+    value, fields = _match(data, path)
+    is_cursor = _is_token(value) or (value and isinstance(value, dict | list))
+    return value if is_cursor and not _says_last(fields) else None
+
+
+def says_more(data: Any, path: str | None) -> bool:
+    """Whether the body states that a page follows. ``path`` is where its cursor should be."""
+    fields = _match(data, path)[1] if path else _fields(data)
+    return not _says_last(fields) and any(fields[n][1] is True for n in _MORE if n in fields)
+
+
+def _match(data: Any, path: str) -> tuple[Any, dict[str, tuple[str, Any]]]:
+    """The first value at ``path``, and the members beside it or else the envelope's."""
     import jsonpath
 
-    found = jsonpath.findall(path, data) if isinstance(data, dict | list) else []
-    value = next(iter(found), None)
-    if not _is_token(value) or _says_last(_fields(data)):
-        return None
-    return _with_param(url, param, value) if param else str(value)
+    found = jsonpath.match(path, data) if isinstance(data, dict | list) else None
+    beside = _fields(found.parent.obj) if found and found.parent else {}
+    return found and found.obj, beside if beside.keys() & _MORE else _fields(data)
 
 
 def by_counter(url: str, data: object, param: str) -> str | None:
@@ -65,7 +83,7 @@ def by_counter(url: str, data: object, param: str) -> str | None:
         following = (1 if position is None else position) + 1
         end = _first_count(fields, _PAGE_COUNTS)
         done = end is not None and following > end
-    return None if done else _with_param(url, param, following)
+    return None if done else with_param(url, param, following)
 
 
 def by_convention(url: str, data: object) -> str | None:
@@ -87,13 +105,13 @@ def by_convention(url: str, data: object) -> str | None:
         if not _is_token(value) or (name == "cursor" and any(n != name for n in named)):
             continue
         if name in _CURSORS:
-            return _with_param(url, cursor or _CURSORS[name] or _cursor_param(key), value)
+            return with_param(url, cursor or _CURSORS[name] or _cursor_param(key), value)
         if re.match(r"https?://|[/?]|[\w./-]+\?", str(value)):
             return str(value)
         if _count(value) is None:
-            return _with_param(url, cursor or "cursor", value)
+            return with_param(url, cursor or "cursor", value)
         usual = "offset" if name == "nextoffset" or "offset" in fields else "page"
-        return _with_param(url, cursor or next(iter(counters), usual), value)
+        return with_param(url, cursor or next(iter(counters), usual), value)
     if named:
         return None
     counters += [fields[key][0] for key in ("page", "offset", "skip", "startat") if key in fields]
@@ -163,7 +181,7 @@ def _params(url: str) -> dict[str, str]:
     return dict(parse_qsl(urlsplit(url).query, keep_blank_values=True))
 
 
-def _with_param(url: str, name: str, value: object) -> str:
+def with_param(url: str, name: str, value: object) -> str:
     """Every other parameter keeps its place and its spelling."""
     address, _, query = url.partition("#")[0].partition("?")
     pairs = list(filter(None, query.split("&")))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
+from crawler_project.web import graphql
 from crawler_project.web.links import matching
 from crawler_project.web.page import Page
 from crawler_project.web.pagination import json_apis
@@ -41,6 +42,8 @@ class PaginationRule:
     """Where a JSON body has the next URL or, with ``param``, that parameter's next value."""
     param: str | None = None
     """Alone, a query parameter that counts pages or, by a name like ``offset``, items."""
+    body: str | None = None
+    """As ``param``, but a form's field or a dotted path in the JSON that was sent."""
 
 
 def next_page(page: Page, rule: PaginationRule) -> str | None:
@@ -50,7 +53,7 @@ def next_page(page: Page, rule: PaginationRule) -> str | None:
     """
     if not page.body.strip():
         return None
-    data = _json(page)
+    data = json_of(page)
     if data is not None and json_apis.is_empty(data):
         return None
     here = resolve(page.url, page.url)
@@ -63,8 +66,9 @@ def next_page(page: Page, rule: PaginationRule) -> str | None:
 
 def listing_digest(page: Page) -> int:
     """Equal for pages that list the same things, as when a site repeats its last page."""
-    data = _json(page)
-    listed = visible_text(page) if data is None else json.dumps(json_apis.items_of(data) or data)
+    data = json_of(page)
+    items = list(graphql.connections(data)) or json_apis.items_of(data) or data
+    listed = visible_text(page) if data is None else json.dumps(items)
     pictures = page.tree.css("img") if page.is_html else ()
     return page_id("\n".join([listed, *(node.attrs.sget("src") for node in pictures)]))
 
@@ -122,8 +126,8 @@ def _href(node: LexborNode) -> str | None:
     return None if disabled else node.attrs.get("href")
 
 
-def _json(page: Page) -> object:
-    """APIs also answer as ``text/plain`` and ``text/html``."""
+def json_of(page: Page) -> object:
+    """The body as data, or ``None``. APIs also answer as ``text/plain`` and ``text/html``."""
     if page.is_json or (page.is_text and page.body[:64].lstrip().startswith((b"{", b"["))):
         with suppress(ValueError, RecursionError):
             return json.loads(page.text)
