@@ -25,6 +25,10 @@ class OutputError(TiercrawlError):
     """An output cannot be written."""
 
 
+class SignInError(TiercrawlError):
+    """``session.login`` did not give a session."""
+
+
 class PageError(Exception):
     """One page cannot be had. The job goes on, and tries it again if the error is ``transient``."""
 
@@ -44,7 +48,7 @@ class UnsentError(PageError):
 
 
 class SignedOutError(PageError):
-    """The session has ended. The page stays queued, and the job stops."""
+    """The session has ended. The page stays queued, and the job signs in again or stops."""
 
     def __init__(self, url: str) -> None:
         super().__init__(

@@ -68,6 +68,9 @@ COLUMNS = MetaKey[dict[str, str]]("tiercrawl_columns")
 ROW_LOGIN = MetaKey[str]("_tiercrawl_login")
 """The ``Authorization`` header that the list's row brought in its URL."""
 
+SIGN_INS = MetaKey[int]("_tiercrawl_sign_ins")
+"""How often the job had signed in when the visit's first request was sent."""
+
 CHOSEN_PROXY = MetaKey[str]("_tiercrawl_proxy")
 """The proxy of the job's list that the request went through, with its credentials."""
 

@@ -113,6 +113,9 @@ class PageLoader:
     async def settle(self) -> None:
         """Wait until the page has stopped changing, and scroll it to its end."""
         await self._waiter.run(self._challenge)
+        if self._request.interaction:
+            await self._interact(self._request.interaction)
+            await self._waiter.run(self._challenge)
 
     async def read(self) -> RenderResult:
         """The page as it is now. Raises ``PageError`` if it did not load."""
@@ -163,6 +166,16 @@ class PageLoader:
             if any(word in message.lower() for word in words):
                 return PageError(reason, message)
         return PageError(Reason.RENDER_FAILED, message)
+
+    async def _interact(self, expression: str) -> None:
+        # The command fails if the form's answer replaces the document first.
+        with contextlib.suppress(CdpCommandError):
+            reply = await self._session.send(
+                "Runtime.evaluate", expression=expression, awaitPromise=True
+            )
+            if thrown := reply.get("exceptionDetails"):
+                words = thrown.get("exception", {}).get("description", "").partition("\n")[0]
+                raise PageError(Reason.RENDER_FAILED, words.removeprefix("Error: "))
 
     async def _set_cookies(self) -> None:
         cookies = [cdp_values.cookie_param(cookie) for cookie in self._request.cookies]

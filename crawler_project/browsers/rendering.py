@@ -68,6 +68,8 @@ class RenderRequest:
     """Why the page may not lead the browser to a URL, as a document, a frame or a click."""
     never_click: str | None = None
     """A selector for the elements that act."""
+    interaction: str | None = field(default=None, repr=False)
+    """An expression that fills in a form once the page has settled. It may hold a password."""
     reads_scripts: bool = False
     expected_seconds: float = 0
 

@@ -1,6 +1,7 @@
 """Which request may go now, and what a reply or its absence means for the host."""
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -42,6 +43,7 @@ class RequestDispatcher:
         self, crawler: Crawler, hosts: HostQueues, buffer: StoreBuffer, changed: Callable[[], None]
     ) -> None:
         self.in_flight = 0
+        self.max_in_flight = math.inf
         self.paused = False
         self.vetoes: list[Callable[[PageVisit], PageError | None]] = []
         """Each may give the error that ends a visit before it is sent."""
@@ -99,7 +101,8 @@ class RequestDispatcher:
     @property
     def has_room(self) -> bool:
         """Whether the limits of the whole job allow another request."""
-        limit = 0 if self.paused else self._job.options.politeness.global_concurrent
+        is_held = self.paused or self.in_flight >= self.max_in_flight
+        limit = 0 if is_held else self._job.options.politeness.global_concurrent
         if self._hosts.is_shared and time.monotonic() >= self._hosts.leased_until:
             return False
         return self._downloading + len(self._robots.fetches) < limit and not self.is_full
@@ -303,15 +306,21 @@ class RequestDispatcher:
                 self._changed()
 
     @asynccontextmanager
-    async def _outside_queue(self, url: str) -> AsyncIterator[None]:
-        """Wait for the host of a request that is not queued. Another worker may have leased it."""
+    async def hold_host(self, url: str) -> AsyncIterator[None]:
+        """Wait for a host that another worker may have leased, and keep it from the others."""
         host = await self._buffer.acquire_host(host_of(url))
         host.unqueued += 1
         try:
-            await self._wait_for_slot(url)
             yield
         finally:
             host.unqueued -= 1
+
+    @asynccontextmanager
+    async def _outside_queue(self, url: str) -> AsyncIterator[None]:
+        """Wait for the host and the turn of a request that is not queued."""
+        async with self.hold_host(url):
+            await self._wait_for_slot(url)
+            yield
 
     async def _wait_for_slot(self, url: str) -> None:
         """Wait until the host's rate allows a request that is not in its queue."""

@@ -134,6 +134,15 @@ class Frontier:
         """
         return self._tracker.dispatcher.back_off(url, tries, throttled=throttled, asked=asked)
 
+    def hold_host(self, url: str) -> AbstractAsyncContextManager[None]:
+        """Waits until no other worker has the URL's host, and keeps it from them."""
+        return self._tracker.dispatcher.hold_host(url)
+
+    def limit_in_flight(self, most: float) -> None:
+        """Start no page while so many are in flight."""
+        self._tracker.dispatcher.max_in_flight = most
+        self.wake()
+
     def navigation(self, url: str) -> AbstractAsyncContextManager[None]:
         """Waits for the host's turn, and holds it while a browser asks for a document."""
         return self._tracker.dispatcher.navigation(url)

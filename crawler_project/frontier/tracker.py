@@ -10,7 +10,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler_project import signals
-from crawler_project.errors import PageError, TiercrawlError, UnreachableError, UnsentError
+from crawler_project.errors import (
+    PageError,
+    SignedOutError,
+    UnreachableError,
+    UnsentError,
+)
 from crawler_project.frontier.buffer import StoreBuffer
 from crawler_project.frontier.dispatcher import RequestDispatcher
 from crawler_project.frontier.hosts.queues import HostQueues
@@ -166,8 +171,7 @@ class VisitTracker:
         elif isinstance(error, UnsentError) and visit.free_retries < MAX_FREE_RETRIES:
             visit.free_retries += 1
             self.proceed(visit, request)
-        elif error.reason is Reason.SIGNED_OUT:
-            self._job.fail(TiercrawlError(error.detail))
+        elif isinstance(error, SignedOutError):
             visit.put_back()
             self.finish(visit)
         elif error.transient and attempts < self.attempts_for(request):

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from crawler_project.job.location import without_passwords
-from crawler_project.job.options.keys import expanded
+from crawler_project.job.options.keys import expanded, long_key
+from crawler_project.job.options.withheld import withhold
+from crawler_project.job.readers.arguments import REBUILT, SAVED_JOB_FILE, as_data
+from crawler_project.job.readers.job_file import copy_to_save
 
-SAVED_JOB_FILE = "_saved_job_file"
-"""The argument that stands in for a job file which is gone."""
-
-REBUILT = "_rebuilt"
-"""The argument with the rules that the records were last made again by, which beat all others."""
+SAVED_NAMES = "_saved_names"
+"""The argument that names those which came from the store. An older release kept secrets in them,
+and its jobs must go on resuming by their id alone.
+"""
 
 _FOR_ONE_RUN = {"if_finished", "store", "JOBDIR", "LOG_INSTALL_ROOT_HANDLER", "LOG_FILE"}
 _FOR_ONE_RUN |= {"TIERCRAWL_REVISIT", "TIERCRAWL_STORE", "TIERCRAWL_RETRY_FAILED"}
@@ -36,7 +38,7 @@ class JobInvocation(NamedTuple):
 def invocation_of(
     spider: str, arguments: Mapping[str, Any], settings: BaseSettings
 ) -> JobInvocation:
-    """Leaves out secret settings, and what is meant for one run only."""
+    """Leaves out secrets, and what is meant for one run only."""
     given = {
         str(name): value.copy_to_dict() if isinstance(value, BaseSettings) else value
         for name, value in settings.items()
@@ -44,11 +46,26 @@ def invocation_of(
     }
     text = arguments.get(SAVED_JOB_FILE)
     if arguments.get("config") and (path := expanded(arguments["config"])).is_file():
-        text = without_passwords(path.read_bytes().decode("latin-1"))
-    return JobInvocation(spider, _lasting(arguments), _lasting(given), str(Path.cwd()), text)
+        text = without_passwords(copy_to_save(path))
+    saved = arguments.get(SAVED_NAMES, ())
+    kept = {n: v if n in saved else _without_secrets(n, v) for n, v in _lasting(arguments).items()}
+    for name, value in (given := _lasting(given)).copy().items():
+        if name.startswith("TIERCRAWL_") and name not in saved:
+            given[name] = _without_secrets(name.removeprefix("TIERCRAWL_").lower(), value)
+        elif "SECRET" in name:
+            del given[name]  # Such as the key to a feed's storage.
+    return JobInvocation(spider, kept, given, str(Path.cwd()), text)
+
+
+def _without_secrets(name: str, value: Any) -> Any:
+    key = long_key(name)
+    if key[0] not in ("seeds", "http", "session"):
+        return value
+    data = as_data(key, value, f"argument {name}")
+    return value if (safe := withhold(key, data)) == data else safe
 
 
 def _lasting(values: Mapping[str, Any]) -> dict[str, Any]:
     names = (name for name in values if name == REBUILT or not name.startswith("_"))
-    lasting = {n: values[n] for n in names if n not in _FOR_ONE_RUN and "SECRET" not in n}
+    lasting = {n: values[n] for n in names if n not in _FOR_ONE_RUN}
     return dict(json.loads(json.dumps(lasting, default=str, skipkeys=True)))

@@ -14,6 +14,7 @@ from crawler_project.job.seed_bodies import seed_of
 from crawler_project.meta import ALTERNATIVES, PLAIN
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
+from crawler_project.session.keeper import SessionKeeper
 from crawler_project.web.urls import host_of, origin_of, resolve
 
 MAX_RETURNS = 3
@@ -38,7 +39,7 @@ class RedirectFilter(Protocol):
 class RedirectMiddleware(redirect.BaseRedirectMiddleware):
     """Follows a redirect or a meta refresh, unless it loops or the spider refuses it."""
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         if request.meta.get("dont_redirect"):
             return response
         url, cause = self._target(request, response)
@@ -53,6 +54,8 @@ class RedirectMiddleware(redirect.BaseRedirectMiddleware):
             detail = f"more than {self.max_redirect_times} redirects (limits.redirects)"
             raise PageError(Reason.REDIRECT_LOOP, detail)
         visit = Frontier.of(self.crawler).visit_of(request)
+        if visit:
+            await SessionKeeper.of(self.crawler).vet_redirect(visit, url)
         if visit and isinstance(self.crawler.spider, RedirectFilter):
             self.crawler.spider.vet_redirect(visit, url)
         if cause in (307, 308) or request.method in ("GET", "HEAD"):

@@ -1,11 +1,9 @@
 """One request, as the router sees it."""
 
-from base64 import b64decode
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from functools import cached_property
-from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -19,6 +17,7 @@ from crawler_project.extract.css import matches
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.meta import PART
+from crawler_project.network.proxies import proxy_of
 from crawler_project.network.responses import page_of
 from crawler_project.session.actions import ActionFilter
 from crawler_project.session.state import SessionState
@@ -41,6 +40,8 @@ class ScrapyRequestContext:
         self.url = visit.request.url
         self.unmatched: Sequence[str] = ()
         """The required selectors that the last page which was judged lacked."""
+        self.is_excused = False
+        """Whether the page need not match ``session.check``."""
         self._crawler = crawler
         self._job = JobRun.of(crawler)
         self._session = SessionState.of(crawler)
@@ -81,7 +82,7 @@ class ScrapyRequestContext:
             user_agent=self.user_agent,
             headers=self._session.browser_headers(request),
             cookies=self._cookies,
-            proxy=_proxy_of(request),
+            proxy=proxy_of(request),
             wait_for=self._required,
             meta={key: value for key, value in request.meta.items() if "playwright" in key},
             refuses=self._refuses,
@@ -91,7 +92,7 @@ class ScrapyRequestContext:
     def at(self, url: str) -> "ScrapyRequestContext":
         """The context for another route of the same document."""
         other = ScrapyRequestContext(self._crawler, self._visit, self._response, self.frames)
-        other.url = url
+        other.url, other.is_excused = url, self.is_excused
         return other
 
     def _refuses(self, url: str) -> PageError | None:
@@ -107,11 +108,16 @@ class ScrapyRequestContext:
     def _gives_records(self) -> bool:
         return PART not in self._request.meta and self._job.gives_records(self.url)
 
+    @property
+    def lacks_check(self) -> bool:
+        """Whether ``session.check`` is among what the last page which was judged lacked."""
+        return any(selector in self.unmatched for selector in self._session.selectors)
+
     @cached_property
     def _required(self) -> Sequence[str]:
         required = self._job.options.router.validity.require_selectors
         required = required if required and self._gives_records else ()
-        return required + self._session.selectors
+        return required if self.is_excused else required + self._session.selectors
 
     def missing(self, page: Page) -> Sequence[str]:
         if not self._required or not page.is_html:
@@ -155,14 +161,3 @@ class ScrapyRequestContext:
             await self._crawler.signals.send_catch_log_async(
                 signals.page_held, visit=self._visit, response=self._response
             )
-
-
-def _proxy_of(request: Request) -> str | None:
-    """Scrapy has moved the proxy's credentials into a header by now."""
-    proxy: str | None = request.meta.get("proxy")
-    header = request.headers.get("Proxy-Authorization")
-    if not proxy or not header:
-        return proxy
-    user, _, password = b64decode(header.split()[-1]).partition(b":")
-    scheme, mark, address = proxy.rpartition("://")
-    return f"{scheme}{mark}{quote(user, safe='')}:{quote(password, safe='')}@{address}"

@@ -28,7 +28,7 @@ from crawler_project.middlewares.request_context import ScrapyRequestContext
 from crawler_project.network.guard import guard_of
 from crawler_project.network.responses import page_of, response_of, with_page
 from crawler_project.reasons import Reason
-from crawler_project.session.state import SessionState
+from crawler_project.session.keeper import SessionKeeper
 from crawler_project.store.notes import COUNTS, SHORT_PAGES, UNPROVEN, VERDICTS
 from crawler_project.store.values import PageState
 from crawler_project.tiers.audit.auditor import ProbeAuditor, TemplateAuditor
@@ -71,6 +71,9 @@ class TiersMiddleware(JobMiddleware):
             Tier.LIGHTPANDA: LightpandaBrowser(config, guard_of(crawler)),
             Tier.CHROMIUM: ChromiumBrowser(config, guard_of(crawler), crawler),
         }
+        self._session = SessionKeeper.of(crawler)
+        if router.tier_preference != "http":
+            self._session.client.browser = browsers[Tier.CHROMIUM]
         checks: list[Check] = list(router.validity.checks)
         if options.browsers.load_more not in (None, "auto"):
             checks.append(partial(_load_more, options.browsers.load_more))
@@ -171,13 +174,18 @@ class TiersMiddleware(JobMiddleware):
         name = TIER.of(request) or self.job.options.router.tier_preference
         return None if name == "auto" else Tier(name)
 
-    async def _route(self, visit: PageVisit, response: Response | None) -> Response:
+    async def _route(
+        self, visit: PageVisit, response: Response | None, *, is_excused: bool = False
+    ) -> Response:
         request, result = visit.request, visit.result
         frames = FrameFetcher(self.crawler, request, self._frames)
         context = ScrapyRequestContext(self.crawler, visit, response, frames)
         routing = RoutingState(context, page_of(response) if response else None)
         routing.can_navigate = _is_get(request)
         route = request.meta[ROUTE] = routing.route
+        if routing.fetched and not is_excused:
+            is_excused = await self._session.vet_reply(visit, routing.fetched)
+        context.is_excused = is_excused
         if response and len(response.body) > _LARGE_BYTES:
             async with self._large_page_lock:
                 await asyncio.sleep(0)
@@ -191,12 +199,15 @@ class TiersMiddleware(JobMiddleware):
                     links = await self.frontier.unseen(self.job.links.read(page))
                     route.sections = await self._sampler.sections(routing, page, links, context.at)
         except PageError:
-            status = response.status if response else None
-            SessionState.of(self.crawler).vet_failure(request.url, status, context.unmatched)
+            last = routing.last_rendering.page if routing.last_rendering else routing.fetched
+            if await self._session.vet_failure(visit, last, unmatched=context.lacks_check):
+                return await self._route(visit, response, is_excused=True)
             raise
         finally:
+            route = request.meta[ROUTE]
             result.tier = route.tier
             result.escalations = [escalation.reason for escalation in route.escalations]
+        self._session.accept(visit, page, routing.fetched)
         if not self.job.is_addon:
             # A page with a template may be repaired, and another project's callback runs once.
             result.template, result.provisional = route.template, route.provisional

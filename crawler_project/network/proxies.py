@@ -6,12 +6,15 @@ import logging
 import random
 import re
 import time
+from base64 import b64decode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote, unquote
+
+from scrapy import Request
 
 from crawler_project.errors import PageError, UsageError
 from crawler_project.network.dial import UpstreamProxy
@@ -168,3 +171,14 @@ def _cancel_checks(proxies: dict[str, _ProxyHealth]) -> None:
     for health in proxies.values():
         if health.check:
             health.check.cancel()
+
+
+def proxy_of(request: Request) -> str | None:
+    """The request's proxy with its credentials, which Scrapy has moved into a header."""
+    proxy: str | None = request.meta.get("proxy")
+    header = request.headers.get("Proxy-Authorization")
+    if not proxy or not header:
+        return proxy
+    user, _, password = b64decode(header.split()[-1]).partition(b":")
+    scheme, mark, address = proxy.rpartition("://")
+    return f"{scheme}{mark}{quote(user, safe='')}:{quote(password, safe='')}@{address}"

@@ -19,10 +19,11 @@ from crawler_project import signals
 from crawler_project.errors import UsageError
 from crawler_project.frontier import Frontier
 from crawler_project.job.folders import STDIN_COPY
-from crawler_project.job.invocation import SAVED_JOB_FILE, JobInvocation
+from crawler_project.job.invocation import SAVED_NAMES, JobInvocation
 from crawler_project.job.location import JobLocation
 from crawler_project.job.options.keys import anchored, long_key
 from crawler_project.job.options.model import JobOptions
+from crawler_project.job.readers.arguments import SAVED_JOB_FILE
 from crawler_project.job.run import JobRun
 from crawler_project.operations import garbage_collection, logs
 from crawler_project.operations.snapshots import read_here
@@ -79,6 +80,7 @@ def relaunch(
     arguments = {k: v for k, v in saved.arguments.items() if k not in changes} | changes
     arguments.setdefault("if_finished", "keep")
     arguments[SAVED_JOB_FILE] = saved.job_file
+    arguments[SAVED_NAMES] = sorted({*saved.arguments, *saved.settings} - {*changes, *settings})
     if location.store:
         arguments |= {"store": location.store, "job": location.name}
     settings = {**saved.settings, **settings, "JOBDIR": str(location.folder)}

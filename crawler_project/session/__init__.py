@@ -1,1 +1,1 @@
-"""The signed-in state of a run: its cookies, its credentials and ``session.check``."""
+"""The signed-in state of a run: cookies, credentials, signing in, and the links that act."""

@@ -25,7 +25,9 @@ class ActionFilter:
         self._job = job = JobRun.of(crawler)
         self.is_on = job.options.crawl.actions == "skip" and not job.is_addon
         session, headers = job.options.session, map(str.lower, job.options.http.headers)
-        self._is_signed_in = bool(session.cookies or session.check or "cookie" in headers)
+        self._is_signed_in = any(
+            (session.cookies, session.check, session.login, "cookie" in headers)
+        )
         self._marked: dict[int, str] = {}
         """By page id, the sign of each link that only its markup gave away."""
         if not job.is_addon:

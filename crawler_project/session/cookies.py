@@ -104,13 +104,17 @@ class SessionCookies:
         What the ended session left is dropped, since it could hide the new cookies from the site.
         """
         for site in {_site_of(cookie.domain) for cookie in cookies}:
-            for domain in self._domains.get(site, ()):
-                self._jar._cookies.pop(domain, None)
-                self._frontier.set_note(COOKIES.note(domain), None)
+            self.forget(site)
         for cookie in cookies:
             cookie.domain = _jar_domain(cookie.domain)
             self._jar.set_cookie(cookie)
         self._save(self._jar, {cookie.domain for cookie in cookies})
+
+    def forget(self, host: str) -> None:
+        """Drop the cookies of the host's whole site."""
+        for domain in self._domains.get(_site_of(host), ()):
+            self._jar._cookies.pop(domain, None)
+            self._frontier.set_note(COOKIES.note(domain), None)
 
     async def _load(self) -> None:
         await self._frontier.follow_notes(COOKIES, self._restore)

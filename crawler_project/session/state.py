@@ -1,26 +1,23 @@
-"""The one owner of a run's signed-in state, which also decides when the session has ended."""
+"""The one owner of a run's signed-in state."""
 
-import re
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 
 from crawler_project.browsers.rendering import BrowserCookie
-from crawler_project.errors import SignedOutError
 from crawler_project.job.run import JobRun, shared
 from crawler_project.session.cookies import SessionCookies
 from crawler_project.session.credentials import OriginCredentials
-
-_SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in|\bsso\b|\bo?auth", re.IGNORECASE)
 
 
 class SessionState:
     """The cookies, the credentials and ``session.check``, for HTTP and the browsers alike.
 
     The cookies and the credentials are each enabled by their middleware, so a project that switches
-    one off keeps it from the browsers too. Only the ``vet_*`` methods raise ``SignedOutError``.
+    one off keeps it from the browsers too.
     """
 
     def __init__(self, crawler: Crawler) -> None:
@@ -63,12 +60,6 @@ class SessionState:
         if self._cookies and not request.meta.get("dont_merge_cookies"):
             self._cookies.from_browser(request, given, got)
 
-    def vet_redirect(self, url: str, target: str) -> None:
-        """``url`` redirects out of scope. If that is to sign in, the session has ended."""
-        if self.selectors and _SIGN_IN.search(target):
-            raise SignedOutError(url)
-
-    def vet_failure(self, url: str, status: int | None, unmatched: Sequence[str]) -> None:
-        """No tier gave the page. If it was a 401 or lacked the check, the session has ended."""
-        if any(status == 401 or selector in unmatched for selector in self.selectors):
-            raise SignedOutError(url) from None
+    def forget_cookies(self, url: str) -> None:
+        if self._cookies:
+            self._cookies.forget(urlsplit(url).hostname or "")

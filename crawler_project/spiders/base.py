@@ -22,7 +22,6 @@ from crawler_project.meta import (
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.session.actions import is_discovered
-from crawler_project.session.state import SessionState
 from crawler_project.spiders.link_filter import LinkFilter
 from crawler_project.spiders.paginator import Paginator
 from crawler_project.spiders.seeds import added_entry, given_entries, queue_list
@@ -134,7 +133,6 @@ class JobSpider(Spider):
             return  # A checked link leads where it will, and sitemaps may be on another host.
         refusal = self.link_filter.refuses_anywhere(url)
         if self.keeps_to_scope and visit.lease.referrer and url not in self.link_filter.scope:
-            SessionState.of(self.crawler).vet_redirect(visit.lease.url, url)
             refusal = Reason.OUT_OF_SCOPE, None
         if refusal:
             raise PageError(refusal[0], f"it redirects to {url}")

@@ -50,6 +50,18 @@ class ListProgress(TypedDict, total=False):
     whole: bool
 
 
+class SignInState(TypedDict):
+    """The job's latest attempt at ``session.login``."""
+
+    count: int
+    """How many have succeeded."""
+    page: str | None
+    """Where it led, if that can be asked for again to see whether the session holds."""
+    refused: str | None
+    """In a shared job, a short mark of the fields if the site refused them."""
+    at: float
+
+
 JOB = NoteKind[Any]("job")
 """The kind of the single notes below, which describe the job itself."""
 MEANING: Note[dict[str, Any]] = JOB.note("meaning")
@@ -87,6 +99,8 @@ LISTED_ORIGINS = NoteKind[str]("listed_origins")
 """By origin of a list's URL: the ``Authorization`` header that its row gave, or nothing."""
 COOKIES = NoteKind[list[dict[str, Any]]]("cookies")
 """By domain: the fields of each cookie."""
+SIGN_IN = NoteKind[SignInState]("sign_in")
+"""One note with an empty key. It is not of the kind ``JOB``, so that other workers hear of it."""
 ZONES = NoteKind[bool]("zones")
 """By name: the private networks that seeds have opened to the job."""
 PAUSES = NoteKind[float]("pauses")

@@ -67,6 +67,11 @@ def _joined(value: Any) -> Any:
     return ":".join(map(str, value)) if isinstance(value, list) else value
 
 
+def _as_typed(value: Any) -> Any:
+    """YAML takes a PIN for a number."""
+    return str(value).lower() if isinstance(value, int | float) else value
+
+
 def _model(name: str) -> str:
     if not re.fullmatch(r"(?:anthropic|openai):\S+", name):
         raise ValueError("expected anthropic:MODEL, or openai:MODEL for any server with that API")
@@ -81,6 +86,7 @@ def _base_url(url: str) -> str:
 
 _OR_OFF = BeforeValidator(_unless_off)
 Login = Annotated[SecretStr, BeforeValidator(_joined), AfterValidator(_credentials)]
+FormValue = Annotated[SecretStr, BeforeValidator(_as_typed), ReadAs.TEXT]
 StoreUrl = Annotated[str, AfterValidator(check_store)]
 Headers = dict[HeaderName, Annotated[HeaderText, ReadAs.TEXT]]
 Scope = Literal["host", "path", "domain", "any"]
@@ -342,13 +348,27 @@ class HttpOptions(OptionSection):
         return self
 
 
+class LoginOptions(OptionSection):
+    """The form that the job [signs in](crawling.md#sessions) with."""
+
+    url: Annotated[str, AfterValidator(_seed), SECRET]
+    """The page that has the form."""
+    fields: Annotated[dict[str, FormValue], Field(min_length=1), SECRET]
+    """What to type, by the name of each field. Hidden fields and tokens are carried over."""
+    form: Css | None = None
+    """The form. Unless set, the one that has a password field."""
+    browser: bool | None = None
+    """Whether Chromium fills it in. Unless set, it does if the form seems to need its scripts."""
+
+
 class SessionOptions(OptionSection):
     """Crawling as a user who is signed in."""
 
     cookies: FilePath | None = None
     """A `cookies.txt` file, as browser extensions and curl save it."""
+    login: LoginOptions | None = None
     check: Css | None = None
-    """What every signed-in page matches. A page without it stays queued, and the job stops."""
+    """What signed-in pages match. When they stop matching, the job signs in again or stops."""
 
 
 class ProxyOptions(OptionSection):

@@ -13,6 +13,12 @@ from crawler_project.job.options.keys import GivenOption, Key, anchored, declare
 from crawler_project.job.options.traits import ReadAs
 from crawler_project.job.readers.job_file import JobFileLoader, problem_of
 
+SAVED_JOB_FILE = "_saved_job_file"
+"""The argument that stands in for a job file which is gone."""
+
+REBUILT = "_rebuilt"
+"""The argument with the rules that the records were last made again by, which beat all others."""
+
 _IPV6_HOST = re.compile(r"\[[\da-f]*:[\da-f]*:[\da-f:.]*\]", re.IGNORECASE)
 
 
@@ -28,10 +34,15 @@ def from_value(name: str, value: Any, source: str) -> Iterator[GivenOption]:
     if value is None:
         return
     key = long_key(name)
-    if isinstance(value, str) and _is_yaml(key, value.strip()):
-        value = _parsed(source, value)
-    for leaf, inner in leaves(key, value):
+    for leaf, inner in leaves(key, as_data(key, value, source)):
         yield GivenOption(leaf, anchored(leaf, inner, Path.cwd()), source)
+
+
+def as_data(key: Key, value: Any, source: str) -> Any:
+    """The value, or the list or mapping that its text stands for."""
+    return (
+        _parsed(source, value) if isinstance(value, str) and _is_yaml(key, value.strip()) else value
+    )
 
 
 def _is_yaml(key: Key, text: str) -> bool:

@@ -11,6 +11,7 @@ import yaml
 from crawler_project.errors import UsageError
 from crawler_project.job.options.keys import GivenOption, Key, anchored, long_key
 from crawler_project.job.options.values import ExpandedText, NumberText
+from crawler_project.job.options.withheld import withhold
 from crawler_project.web.text_files import read_text
 
 MAX_VALUES = 50_000
@@ -82,8 +83,7 @@ def _refusal(problem: str, event: Any) -> yaml.MarkedYAMLError:
 
 def from_job_file(path: Path, saved: str | None = None) -> list[GivenOption]:
     """``saved`` is the file's bytes as Latin-1, and is read if the file is gone."""
-    data = saved.encode("latin-1") if saved and not path.exists() else None
-    text = _tidied(read_text(path, "the job file", 4, "put long lists of URLs in `urls`", data))
+    text = _text_of(path, saved.encode("latin-1") if saved and not path.exists() else None)
     try:
         return list(_JobFileReader(path, text).options())
     except yaml.MarkedYAMLError as error:
@@ -93,6 +93,18 @@ def from_job_file(path: Path, saved: str | None = None) -> list[GivenOption]:
         raise UsageError(f"{path}: not a text file; a job file is YAML") from None
     except RecursionError:
         raise UsageError(f"{path}: nested too deeply for a job file") from None
+
+
+def copy_to_save(path: Path) -> str:
+    """The file's bytes as Latin-1, or if it has secrets, the same options without them."""
+    data = path.read_bytes()
+    options = yaml.load(_text_of(path, data), JobFileLoader)
+    safe = withhold((), options, in_file=True)
+    return data.decode("latin-1") if safe == options else yaml.safe_dump(safe, sort_keys=False)
+
+
+def _text_of(path: Path, data: bytes | None) -> str:
+    return _tidied(read_text(path, "the job file", 4, "put long lists of URLs in `urls`", data))
 
 
 def _tidied(text: str) -> str:

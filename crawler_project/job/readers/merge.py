@@ -11,12 +11,12 @@ from scrapy.settings import BaseSettings
 
 from crawler_project.errors import UsageError
 from crawler_project.extract.queries import language_of
-from crawler_project.job.invocation import REBUILT, SAVED_JOB_FILE
 from crawler_project.job.options import keys
 from crawler_project.job.options.keys import SHORT_KEYS, GivenOption, Key, expanded
 from crawler_project.job.options.meaning import FOR_RECORDS
 from crawler_project.job.options.model import JobOptions
-from crawler_project.job.readers.arguments import from_arguments
+from crawler_project.job.options.withheld import restore
+from crawler_project.job.readers.arguments import REBUILT, SAVED_JOB_FILE, from_arguments
 from crawler_project.job.readers.job_file import from_job_file
 from crawler_project.job.readers.scrapy_settings import from_settings
 
@@ -29,7 +29,7 @@ def read_options(arguments: Mapping[str, Any], settings: BaseSettings | None = N
     """Merge and check the options. An argument beats the job file, which beats a setting."""
     given = _gathered(arguments, settings)
     try:
-        return JobOptions.model_validate(_merged(given))
+        return JobOptions.model_validate(restore(_merged(given)))
     except ValidationError as error:
         # A value that fits no side of a union has an error for each side. The last says most.
         errors = error.errors()[:_MAX_PROBLEMS]

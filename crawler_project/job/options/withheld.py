@@ -1,0 +1,86 @@
+"""Keeps passwords and keys out of what a job stores about its options, and gets them back."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from crawler_project.errors import UsageError
+from crawler_project.job.options.keys import Key, long_key
+
+WITHHELD = "<not stored>"
+"""Stands for a secret in a stored argument, setting or job file."""
+
+_URLS = (("seeds",), ("seeds", "url"), ("session", "login", "url"))
+_FIELDS = ("session", "login", "fields")
+_SECRET_HEADER = re.compile(r"auth|cookie|token|key|secret|pass|sess|cred|sig|jwt|[cx]srf", re.I)
+_SECRET_VALUE = re.compile(r"(?:bearer|basic|token) ", re.IGNORECASE)
+_PLAIN_FIELD = re.compile(
+    r"(?!.*(?:pass|pw|secret|key|token))(?:u$|log$|.*(?:user|name|mail|login|remember))", re.I
+)
+_URL_PASSWORD = re.compile(r"(?<!\S)((?:\w+://)?[^\s/:@]*:)(?!//)([^\s/]+)(?=@)")
+_VARIABLE = re.compile(r"(?<!\$)\$\{\w+\}")
+_ONLY_VARIABLES = re.compile(rf"(?:\w+[ =])?(?:{_VARIABLE.pattern})+")
+
+
+def withhold(key: Key, value: Any, *, in_file: bool = False) -> Any:
+    """The value without its secrets. In a job file, ``${NAME}`` is no secret."""
+    if isinstance(value, dict):
+        inner = {name: (*key, str(name)) if key else long_key(str(name)) for name in value}
+        return {name: withhold(inner[name], one, in_file=in_file) for name, one in value.items()}
+
+    def is_literal(text: str) -> bool:
+        return not (in_file and _ONLY_VARIABLES.fullmatch(text))
+
+    if key in _URLS and isinstance(value, list | tuple):
+        return [withhold(key, one, in_file=in_file) for one in value]
+    if key in _URLS and isinstance(value, str):
+        return _URL_PASSWORD.sub(lambda m: m[1] + WITHHELD if is_literal(m[2]) else m[0], value)
+    if value is None or not _is_secret(key, str(value)):
+        return value
+    text = str(value[-1] if isinstance(value, list) and value else value)
+    password = text.partition(":")[2] or text if key == ("http", "auth") else text
+    return WITHHELD if is_literal(password) else value
+
+
+def _is_secret(key: Key, text: str) -> bool:
+    if key[:2] == ("http", "headers") and key[2:]:
+        return bool(_SECRET_HEADER.search(key[2]) or _SECRET_VALUE.match(text))
+    if key[:3] == _FIELDS and key[3:]:
+        return not _PLAIN_FIELD.match(key[3])
+    return key in (("http", "auth"), ("http", "auth", "password"))
+
+
+def restore(options: dict[str, Any]) -> dict[str, Any]:
+    """Fill in withheld secrets from the environment. Raises ``UsageError`` for any that are not."""
+    missing: list[Key] = []
+
+    def restored(key: Key, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: restored((*key, str(name)), one) for name, one in value.items()}
+        if isinstance(value, list):
+            return [restored(key, one) for one in value]
+        if not isinstance(value, str) or WITHHELD not in value:
+            return value
+        if _variable_for(key) not in os.environ:
+            missing.append(key)
+        return value.replace(WITHHELD, os.environ.get(_variable_for(key), ""))
+
+    whole: dict[str, Any] = restored((), options)
+    if missing:
+        raise UsageError("\n".join(_explained(missing)))
+    return whole
+
+
+def _variable_for(key: Key) -> str:
+    return "TIERCRAWL_SECRET_" + re.sub(r"[\W_]+", "_", "_".join(key)).strip("_").upper()
+
+
+def _explained(missing: list[Key]) -> Iterator[str]:
+    for key in dict.fromkeys(missing):
+        name = ".".join(key)
+        what = f"the password in {name}" if key[-1] in ("seeds", "url") else name
+        yield (
+            f"{what} is secret, so the job has not stored it; "
+            f"add -a {name}=…, or set the environment variable {_variable_for(key)}"
+        )
