@@ -152,7 +152,7 @@ class Frontier:
         await self._tracker.dispatcher.check_robots(request)
 
     async def download(self, request: Request) -> Response:
-        """Fetch a part of a page in flight, within its host's limits. Raises ``PageError``."""
+        """Send an unqueued request, within its host's limits. Raises ``PageError``."""
         return await self._tracker.dispatcher.download(request)
 
     # What is kept with the job

@@ -130,6 +130,7 @@ class TiersMiddleware(JobMiddleware):
             return response
         if PLAIN.of(request):
             if error := status_error(response.status):
+                await self._session.vet_file(visit, response.status)
                 raise error
             return response
         if not self.job.is_addon and (errors := self._graphql_errors(request, response)):

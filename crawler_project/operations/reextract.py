@@ -12,11 +12,11 @@ from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.exporters.registry import formats_of, with_content_for
 from crawler_project.items import read_detail, restore
 from crawler_project.job.extractor import ExtractedRecords, RecordExtractor
-from crawler_project.job.readers.arguments import REBUILT
 from crawler_project.job.invocation import JobInvocation
 from crawler_project.job.location import JobLocation
 from crawler_project.job.options.meaning import after_rebuilding
 from crawler_project.job.options.model import JobOptions, OutputOptions
+from crawler_project.job.readers.arguments import REBUILT
 from crawler_project.joins import PartReader, RecordJoiner
 from crawler_project.operations.export import export
 from crawler_project.pipelines.clean import ItemCleaner

@@ -16,7 +16,7 @@ from crawler_project.errors import PageError, SignedOutError, SignInError, Tierc
 from crawler_project.extract.css import matches
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.job.run import JobRun, shared
-from crawler_project.meta import CHECK, SIGN_INS
+from crawler_project.meta import CHECK, PART, SIGN_INS
 from crawler_project.reasons import Reason
 from crawler_project.session.client import SessionClient
 from crawler_project.session.forms import asks_for_password
@@ -141,6 +141,12 @@ class SessionKeeper:
         if lacks_check or page.status == 401:
             raise self._ended(visit)
         return False
+
+    async def vet_file(self, visit: PageVisit, status: int) -> None:
+        """A download that is refused may be the first sign that the session has ended."""
+        is_suspect = self._check and status in _REFUSALS and PART in visit.request.meta
+        if is_suspect and (control := self._control_for(visit)):
+            await self._vet_session(visit, control)
 
     def accept(self, visit: PageVisit, page: Page, fetched: Page | None) -> None:
         """The page has passed. ``fetched`` is what HTTP gave."""

@@ -16,7 +16,6 @@ from crawler_project.meta import PART, PLAIN, SAME_DEPTH, SAVED_FILE, VERBATIM
 from crawler_project.network.responses import page_of
 from crawler_project.pipelines.export import serialise
 from crawler_project.reasons import Reason
-from crawler_project.session.state import SessionState
 from crawler_project.spiders.link_filter import Refusal
 from crawler_project.store.values import PART_PRIORITY, PageState, PartOutcome, QueueEntry
 from crawler_project.tiers.tier import Tier
@@ -97,8 +96,6 @@ class PartFetcher:
     def vet_redirect(self, visit: PageVisit, url: str) -> None:
         """Raise ``PageError`` if a part's visit is not to follow a redirect to ``url``."""
         if refusal := self._refusal(visit.request.meta[PART], url):
-            if refusal[0] is Reason.OUT_OF_SCOPE:
-                SessionState.of(self._spider.crawler).vet_redirect(visit.lease.url, url)
             raise PageError(refusal[0], f"it redirects to {url.partition('?')[0]}")
 
     async def parse_detail(self, response: Response) -> None:
