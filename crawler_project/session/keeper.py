@@ -174,7 +174,8 @@ class SessionKeeper:
         """Failing a page that has matched in this run, where the sign-in led, or a seed."""
         if visit and (control := self._controls.get(_site_of(visit.lease.url))):
             return control
-        urls = [without_credentials(parse_seed(seed)) for seed in self._job.options.seeds]
+        plain = (seed for seed in self._job.options.seeds if isinstance(seed, str))
+        urls = [without_credentials(parse_seed(seed)) for seed in plain]
         urls = [url for url in (self._state["page"], *urls) if url and not url_action(url)]
         if visit:
             own = [url for url in urls if _site_of(url) == _site_of(visit.lease.url)]

@@ -15,7 +15,7 @@ from crawler_project.session.forms import (
 )
 from crawler_project.tiers.scripts import has_scripts
 from crawler_project.web.page import Page
-from crawler_project.web.urls import parse_seed, without_credentials
+from crawler_project.web.urls import without_credentials
 
 # The server has not looked at the password, since the form's action is not where it goes.
 _NOT_TAKEN = (404, 405, 415)
@@ -25,7 +25,7 @@ class FormSignIn:
     """Fills in the sign-in form, over HTTP or in Chromium, and judges the answer."""
 
     def __init__(self, client: SessionClient, login: LoginOptions, check: str | None) -> None:
-        self.url = without_credentials(parse_seed(login.url))
+        self.url = without_credentials(login.url)
         self.was_submitted = False
         """Whether the last attempt got as far as sending the password."""
         self._client, self._check = client, check

@@ -20,6 +20,7 @@ from tests.sites import html
     [
         {"url": "a.test https://ann:hush@b.test/"},
         {"url": ["http://ann:hush@b.test"]},
+        {"seeds": [{"url": "https://a.test", "form": {"q": "lamp", "password": "hush"}}]},
         {"http.auth": "ann:hush"},
         {"http": {"auth": {"user": "ann", "password": "hush"}}},
         {"http.headers": "{X-Api-Key: hush, X-Tenant: Bearer hush}"},
@@ -46,6 +47,7 @@ def test_a_saved_job_file_keeps_variables_and_no_literal_password(tmp_path, monk
     text = """
         url: https://a.test
         rate: off
+        http.timeout: 1.50
         http: {auth: "ann:${PW}", headers: {Authorization: "Bearer ${PW}"}}
         session.login: {url: a.test, fields: {user: ann, pw: hush}}  # It was hush-old.
     """

@@ -351,7 +351,7 @@ class HttpOptions(OptionSection):
 class LoginOptions(OptionSection):
     """The form that the job [signs in](crawling.md#sessions) with."""
 
-    url: Annotated[str, AfterValidator(_seed), SECRET]
+    url: Annotated[str, AfterValidator(parse_seed), SECRET]
     """The page that has the form."""
     fields: Annotated[dict[str, FormValue], Field(min_length=1), SECRET]
     """What to type, by the name of each field. Hidden fields and tokens are carried over."""

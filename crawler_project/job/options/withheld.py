@@ -14,6 +14,7 @@ WITHHELD = "<not stored>"
 _URLS = (("seeds",), ("seeds", "url"), ("session", "login", "url"))
 _FIELDS = ("session", "login", "fields")
 _SECRET_HEADER = re.compile(r"auth|cookie|token|key|secret|pass|sess|cred|sig|jwt|[cx]srf", re.I)
+_SECRET_IN_BODY = re.compile(r"passw|^pass$|^pwd?$|secret|api_?key|access_?token", re.IGNORECASE)
 _SECRET_VALUE = re.compile(r"(?:bearer|basic|token) ", re.IGNORECASE)
 _PLAIN_FIELD = re.compile(
     r"(?!.*(?:pass|pw|secret|key|token))(?:u$|log$|.*(?:user|name|mail|login|remember))", re.I
@@ -46,6 +47,8 @@ def withhold(key: Key, value: Any, *, in_file: bool = False) -> Any:
 def _is_secret(key: Key, text: str) -> bool:
     if key[:2] == ("http", "headers") and key[2:]:
         return bool(_SECRET_HEADER.search(key[2]) or _SECRET_VALUE.match(text))
+    if key[:2] in (("seeds", "form"), ("seeds", "json")):
+        return bool(_SECRET_IN_BODY.search(key[-1]))
     if key[:3] == _FIELDS and key[3:]:
         return not _PLAIN_FIELD.match(key[3])
     return key in (("http", "auth"), ("http", "auth", "password"))

@@ -65,6 +65,17 @@ class JobFileLoader(yaml.SafeLoader):
 JobFileLoader.add_constructor("tag:yaml.org,2002:number", lambda _, node: NumberText(node.value))
 
 
+class _JobFileDumper(yaml.SafeDumper):
+    """Writes what ``JobFileLoader`` reads back the same."""
+
+    yaml_implicit_resolvers = JobFileLoader.yaml_implicit_resolvers
+
+
+_JobFileDumper.add_representer(
+    NumberText, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:number", str(text))
+)
+
+
 def problem_of(error: yaml.MarkedYAMLError) -> str:
     """PyYAML's complaint without the text that it quotes, which may be part of a secret."""
     problem = str(error.problem)
@@ -100,7 +111,9 @@ def copy_to_save(path: Path) -> str:
     data = path.read_bytes()
     options = yaml.load(_text_of(path, data), JobFileLoader)
     safe = withhold((), options, in_file=True)
-    return data.decode("latin-1") if safe == options else yaml.safe_dump(safe, sort_keys=False)
+    if safe == options:
+        return data.decode("latin-1")
+    return yaml.dump(safe, Dumper=_JobFileDumper, sort_keys=False)
 
 
 def _text_of(path: Path, data: bytes | None) -> str:
