@@ -10,18 +10,20 @@ from crawler_project.cli import flags
 @flags.command(
     "tiercrawl scrape https://example.com",
     "tiercrawl scrape https://example.com --selector heading=h1 --content markdown",
+    "tiercrawl scrape https://example.com -o page.json",
 )
 @click.argument("url")
+@flags.output_option(help="Gets the record, in place of standard output.")
 @flags.for_records
 @flags.for_fetching
 def scrape_command(url: str, **given: Any) -> int:
     """Fetch one page, and print its record."""
-    from crawler_project.cli.launch import settings_of
+    from crawler_project.cli.launch import outputs_of, settings_of
     from crawler_project.operations.run import launch, temporary_job
 
     settings = settings_of(given)
-    arguments = {"keep_pages": False} | flags.arguments_of(given)
-    arguments |= {"url": [url], "output": {"path": "-", "format": "jsonl"}}
+    outputs = outputs_of(given) or {"output": {"path": "-", "format": "jsonl"}}
+    arguments = {"keep_pages": False} | flags.arguments_of(given) | {"url": [url]} | outputs
     with temporary_job() as temporary:
         return launch("batch", arguments, settings | temporary)
 

@@ -13,7 +13,7 @@ from crawler_project.operations.run import launch, relaunch
 def start(spider: str, flags: dict[str, Any], **arguments: Any) -> int:
     """Run a spider. With no output, and standard output redirected, records are printed there."""
     settings = settings_of(flags)
-    arguments = _outputs_of(flags) | arguments_of(flags) | arguments
+    arguments = outputs_of(flags) | arguments_of(flags) | arguments
     if not (sys.stdout.isatty() or settings.get("FEEDS") or read_options(arguments).output):
         arguments["output"] = {"path": "-", "format": "jsonl"}
     return launch(spider, arguments, settings)
@@ -36,10 +36,11 @@ def start_again(job: str, flags: dict[str, Any], for_this_run: Mapping[str, Any]
     """Run a saved job again, with the changes in ``flags`` and the settings ``for_this_run``."""
     settings = settings_of(flags) | dict(for_this_run)
     location = location_of(job, flags.pop("store"))
-    return relaunch(location, _outputs_of(flags) | arguments_of(flags), settings)
+    return relaunch(location, outputs_of(flags) | arguments_of(flags), settings)
 
 
-def _outputs_of(flags: dict[str, Any]) -> dict[str, Any]:
+def outputs_of(flags: dict[str, Any]) -> dict[str, Any]:
+    """Take ``-o`` out of ``flags``, as the job's option."""
     if not (texts := flags.pop("output", ())):
         return {}
     from crawler_project.operations.export import parse_output

@@ -16,7 +16,7 @@ from crawler_project.exporters.formats.jsonl import JsonLinesAppender
 from crawler_project.exporters.writer import FeedWriter, raise_together
 from crawler_project.frontier import Frontier
 from crawler_project.job.run import JobRun
-from crawler_project.store.notes import HAS_ITEM_CLASSES, OUTPUTS
+from crawler_project.store.notes import HAS_ITEM_CLASSES, OUTPUTS, RECORDS_AMENDED
 
 _CHANGE_LINES = {
     "batch_item_count",
@@ -100,7 +100,7 @@ class Feeds(FeedWriter):
         errors: list[TiercrawlError] = []
         for stream, slot in self._streams.items():
             try:
-                await stream.finish(store)
+                await stream.finish(store, is_amended=bool(await store.note(RECORDS_AMENDED)))
             except OutputError as error:
                 errors.append(error)
                 await self.slot_closed(slot, is_stored=False)

@@ -14,6 +14,7 @@ from crawler_project.frontier import Frontier
 from crawler_project.job.folders import home
 from crawler_project.job.location import shown
 from crawler_project.job.run import OUT_OF_TIME, JobRun
+from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange
 from crawler_project.store.values import JobTotals, PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
@@ -44,6 +45,9 @@ class Summary:
             for name, empty in totals.fills.empty.items():
                 if empty == totals.fills.rows:
                     logger.warning("The field %s matched nothing on any page.", name)
+            has_rows = totals.fills.rows or totals.states[PageState.WAITING]
+            if job.options.each and totals.reasons[PageState.DONE, Reason.DROPPED] and not has_rows:
+                logger.warning("each (%s) matched nothing on any page.", job.options.each)
             if not totals.fetched and not job.stop_reason:
                 logger.error("no page could be fetched: %s", "; ".join(failures))
         # A command reports bad usage itself, in plain words.

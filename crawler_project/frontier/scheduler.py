@@ -85,7 +85,7 @@ class Scheduler(BaseScheduler):
     def enqueue_request(self, request: Request) -> bool:
         visit = PageVisit.find()
         entry = self._tracker.mapper.entry_of(request, visit)
-        if entry.id in self._tracker.buffer.seen:
+        if not self._tracker.buffer.seen.lacks(entry):
             return False
         if visit:
             visit.found.append(entry)

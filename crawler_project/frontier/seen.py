@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from pybloom_live import BloomFilter
 
+from crawler_project.meta import SITEMAP
 from crawler_project.store.interface import PageQueue
 from crawler_project.store.values import REVERSIBLE_SKIPS, QueueEntry
 from crawler_project.web.links import Link
@@ -25,6 +26,12 @@ class SeenFilter:
         """Whether the page was found recently. False does not prove that it is new."""
         return page in self._recent
 
+    def lacks(self, entry: QueueEntry) -> bool:
+        """Whether the entry may be news, as what a sitemap says of a known page is."""
+        if SITEMAP in (entry.request or ""):
+            return hash((entry.id, SITEMAP)) not in self._skips
+        return entry.id not in self._recent
+
     async def unseen(self, links: Sequence[Link]) -> list[Link]:
         recent, bloom = self._recent, self._bloom
         fresh = [link for link in links if link.id not in recent]
@@ -38,8 +45,10 @@ class SeenFilter:
         """Mark the entries as seen, and return the new ones, which the caller must commit."""
         news = []
         for entry in entries:
-            if entry.id in self._recent:
+            if not self.lacks(entry):
                 continue
+            if SITEMAP in (entry.request or ""):
+                self._skips.add(hash((entry.id, SITEMAP)))
             if entry.reason not in REVERSIBLE_SKIPS:
                 self._recent.add(entry.id)
             elif (skip := hash((entry.id, entry.reason))) in self._skips:

@@ -172,6 +172,7 @@ class JobSpider(Spider):
         has_body = SEED_BODY in response.meta
         if page.url != visit.lease.url and not has_body:
             result.final = job.links.link(page.url)
+            result.redirects = response.meta.get("redirect_urls", ())
         result.etag = page.headers.get("etag")
         result.last_modified = page.headers.get("last-modified")
         directives = self.directives(visit, page)

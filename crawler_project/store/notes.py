@@ -85,6 +85,8 @@ READING_RULES: Note[ReadingRules] = JOB.note("reading_rules")
 """A job from before the rules had versions has none."""
 ANSWERING_ORIGINS: Note[list[str]] = JOB.note("witnesses")
 """Origins that have answered, which tell a dead host from an outage of the network."""
+RECORDS_AMENDED: Note[bool] = JOB.note("amended")
+"""Some record has gained metadata in place, so what was streamed of it may be out of date."""
 COOKIES_FILE_DIGEST: Note[str] = JOB.note("cookies_file")
 HAS_ITEM_CLASSES: Note[bool] = JOB.note("_item_classes")
 """The stored items carry the names of their classes."""
@@ -95,6 +97,8 @@ SCOPE = NoteKind[bool]("scope")
 """By URL: where seeds redirected to, which widens the scope."""
 ACTING_LINKS = NoteKind[str]("acting_links")
 """By page id: the markup which showed that a link acts, where its URL does not."""
+REDIRECT_CHAINS = NoteKind[list[str]]("redirect_chains")
+"""By page id: the URLs by which a duplicate was redirected to its original."""
 LISTED_ORIGINS = NoteKind[str]("listed_origins")
 """By origin of a list's URL: the ``Authorization`` header that its row gave, or nothing."""
 COOKIES = NoteKind[list[dict[str, Any]]]("cookies")

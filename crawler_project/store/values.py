@@ -248,6 +248,8 @@ class PageResult(PageRecords):
     """The template has no verdict yet, so the records may still be replaced."""
     final: Link | None = None
     """Where redirects ended."""
+    redirects: Sequence[str] = ()
+    """The URLs that led there."""
     fingerprint: int | None = None
     """Of the content, when pages with equal content are duplicates."""
     etag: str | None = None

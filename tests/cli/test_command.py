@@ -28,6 +28,15 @@ def lines(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
+def test_scrape_writes_to_a_file_and_warns_of_an_each_without_matches(shell, serve):
+    url = serve({"/": html("Arc lamp")}).url()
+    run = shell.tiercrawl("scrape", url, "-a", "each=h1", "-o", "out.jsonl")
+    assert (run.stdout, [record["title"] for record in run.records]) == ("", ["Arc lamp"])
+    assert "matched nothing" not in run.stderr
+    run = shell.tiercrawl("scrape", url, "-a", "each=li")
+    assert "each (li) matched nothing on any page" in run.stderr
+
+
 def test_scrape_prints_the_record_and_leaves_no_job(shell, serve):
     site = serve({"/7?utm_source=x": html("Arc lamp", "<b class=price>129</b>", ["/8"])})
     url = site.url("/7?utm_source=x")

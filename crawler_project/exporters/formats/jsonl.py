@@ -34,14 +34,14 @@ class JsonLinesAppender(OwnedFile):
             self._is_trimmed = True
             self._owned = FileOwnership(self._owned.base, pending)
 
-    async def finish(self, store: RecordReader) -> None:
+    async def finish(self, store: RecordReader, *, is_amended: bool = False) -> None:
         self._trim()
         end = self._owned.end
-        if await store.count_records(end.position) == end.records:
+        if not is_amended and await store.count_records(end.position) == end.records:
             await self.catch_up(store, settled_only=False)
             await self._confirm(self._owned.end)
             return
-        # A record that was streamed has been replaced since.
+        # A record that was streamed has been replaced or amended since.
         position = count = 0
         try:
             with output_errors(self.path), self.draft(of_lines=True) as file:

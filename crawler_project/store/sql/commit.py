@@ -14,6 +14,7 @@ from crawler_project.store.notes import PRESUMED, NoteUpdates
 from crawler_project.store.sql import revisits
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
 from crawler_project.store.sql.joins import OPEN_PARTS, JoinCommit
+from crawler_project.store.sql.late_metadata import LateMetadata
 from crawler_project.store.sql.records import clear_fetch, clear_records, taken_keys, write_records
 from crawler_project.store.values import HostBacklog, PageLinks, PageResult, PageState
 from crawler_project.tiers.tier import Tier
@@ -83,6 +84,7 @@ class BatchCommitter:
         self._keys: set[int] = set()
         self._has_joins = has_joins
         self._joins: JoinCommit | None = None
+        self._late = LateMetadata(db)
 
     def apply(self, batch: values.CommitBatch) -> values.CommitReceipt:
         if self._has_joins or any(result.unjoined for result in batch.results):
@@ -106,7 +108,7 @@ class BatchCommitter:
                 secrets.randbits(63),
             )
             write_records(self._db, turn, values.PageRecords(records=batch.pageless_records), set())
-        write_notes(self._db, batch.notes)
+        write_notes(self._db, batch.notes | self._late.apply())
         self._counts.update(batch.counts)
         self._db.write_each(
             "INSERT INTO counts VALUES (?, ?)"
@@ -133,9 +135,17 @@ class BatchCommitter:
 
     def _read_ahead(self, results: list[PageResult]) -> None:
         """Ask once for the whole batch, so that an ordinary page needs no answer of its own."""
-        sql = f"SELECT id, epoch, turn, state FROM pages WHERE id {AMONG}"
+        sql = f"SELECT id, epoch, turn, state, request, twin, referrer FROM pages WHERE id {AMONG}"
         rows = self._db.query(sql, listed(result.lease.id for result in results))
         self._leased = {row[0]: row[1:3] for row in rows if row[3] == PageState.LEASED}
+        leases = {result.lease.id: result.lease for result in results}
+        for page, *_, request, twin, referrer in rows:
+            if leases[page].host == values.JOIN_HOST:
+                self._late.check(referrer)
+            elif leases[page].epoch > 1 or request != leases[page].request:
+                self._late.check(page)
+            if twin is not None:
+                self._late.end_redirect(twin)
         if fingerprints := [one.fingerprint for one in results if one.fingerprint is not None]:
             sql = f"SELECT fingerprint FROM pages WHERE fingerprint {AMONG}"
             rows = self._db.query(f"{sql} AND fingerprint IS NOT NULL", listed(fingerprints))
@@ -154,10 +164,12 @@ class BatchCommitter:
         for entry in entries:
             if entry.state is PageState.QUEUED:
                 self._report(entry.host, HostBacklog((0, -entry.priority)))
+        in_sitemaps = self._late.add_entries(entries)
         if self._refresh and not self._refresh["ceiling"]:
             started_at = self._refresh["started_at"]
             for entry in (entry for entry in entries if '"lastmod"' in (entry.request or "")):
-                self._counts["done"] -= revisits.requeue_for_lastmod(self._db, entry, started_at)
+                whole = in_sitemaps.get(entry.id, entry)
+                self._counts["done"] -= revisits.requeue_for_lastmod(self._db, whole, started_at)
 
     def _report(self, host: str, backlog: HostBacklog) -> None:
         self._queued[host] = backlog.merged(self._queued.get(host))
@@ -232,6 +244,7 @@ class BatchCommitter:
         if state is PageState.DONE:
             if (original := self._claim_final(result)) is not None:
                 state, reason = PageState.DUPLICATE, Reason.REDIRECT
+                self._late.add_redirect(result, original)
             elif (original := self._same_content(result)) is not None:
                 state, reason = PageState.DUPLICATE, Reason.SAME_CONTENT
         done = state is PageState.DONE
@@ -308,6 +321,7 @@ class BatchCommitter:
             if state == PageState.DUPLICATE:
                 return None if original == lease.id else int(original)
         self._leased.pop(final.id, None)
+        self._late.check(lease.id)
         if result.exchanges:  # Those that the URL has are of a visit that failed.
             sql = "DELETE FROM exchanges WHERE page = (SELECT turn FROM pages WHERE id = ?)"
             self._db.write(sql, final.id)
