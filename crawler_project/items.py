@@ -99,7 +99,7 @@ async def read_detail(page: Page, envelope: dict[str, Any], extractor: RecordExt
             "extracted": row.fields,
             "problems": row.problems,
             "fetch": {name: envelope[name] for name in ("final_url", "tier", "status_code")},
-            "incomplete": envelope["metadata"].get("incomplete"),
+            "flags": {name: envelope["metadata"].get(name) for name in ("incomplete", "unaudited")},
         }
     )
 

@@ -89,8 +89,9 @@ class RecordJoiner:
         detail = json.loads(outcome.data)
         fields |= detail["extracted"]
         metadata["detail"] |= detail["fetch"]
-        if detail["incomplete"]:
-            metadata.setdefault("incomplete", detail["incomplete"])
+        for name, flag in detail["flags"].items():
+            if flag:
+                metadata.setdefault(name, flag)
         for problem in detail["problems"]:
             _report(record, FieldProblem(*problem))
 

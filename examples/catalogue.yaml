@@ -4,7 +4,7 @@
 name: catalogue
 seeds: ["${SHOP}/catalogue/"]
 crawl: {depth: 0}
-paginate: li.next a
+paginate: auto
 each: article.product_pod
 extract:
   name: {selector: h3 a, attr: title}
@@ -15,7 +15,7 @@ detail:
     code: {xpath: "//th[.='UPC']/following-sibling::td"}
     stock: {selector: .product_main .availability, regex: '(\d+) available'}
     description: "#product_description + p"
-    photos: {selector: "#product_gallery .carousel-item img, #product_gallery > .thumbnail img", multiple: true, download: true}
-clean: [{price: [list_price]}, {types: {stock: int}}, {unique: [code]}]
+    photos: {selector: "#product_gallery .carousel-item img", multiple: true, download: true}
+clean: [{price: [list_price]}, {types: {stock: int}}]
 files: photos
 output: [catalogue.jsonl, catalogue.csv]

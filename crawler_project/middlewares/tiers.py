@@ -20,7 +20,7 @@ from crawler_project.frontier import PageVisit
 from crawler_project.job.folders import home
 from crawler_project.job.options.model import JobOptions
 from crawler_project.job.seed_bodies import seed_of
-from crawler_project.meta import PLAIN, SEED_BODY, TIER
+from crawler_project.meta import PART, PLAIN, SEED_BODY, TIER
 from crawler_project.middlewares.base import JobMiddleware
 from crawler_project.middlewares.frames import FrameCache, FrameFetcher
 from crawler_project.middlewares.redirects import RedirectFilter
@@ -196,7 +196,8 @@ class TiersMiddleware(JobMiddleware):
                 await _add_frames(routing, tier)
                 page = await (router.force(routing, tier) if tier else router.choose(routing))
                 self._flag(visit, routing, page)
-                if tier is not Tier.HTTP and self._samples_sections(routing, page):
+                may_sample = tier is not Tier.HTTP and PART not in request.meta
+                if may_sample and self._samples_sections(routing, page):
                     links = await self.frontier.unseen(self.job.links.read(page))
                     route.sections = await self._sampler.sections(routing, page, links, context.at)
         except PageError:
@@ -244,7 +245,8 @@ class TiersMiddleware(JobMiddleware):
     def _count_short_page(self, visit: PageVisit) -> None:
         """A page is counted in the commit that holds its record, so a repair cannot miss it."""
         route, lease = ROUTE.of(visit.request), visit.lease
-        if route and route.short_page and visit.result.state is PageState.DONE:
+        was_read = visit.result.state in (PageState.DONE, PageState.JOINED)
+        if route and route.short_page and was_read:
             repeats = self._short_pages.add(host_of(lease.url), route.short_page, lease.id)
             if not self.job.is_addon:
                 self.frontier.repair(repeats)

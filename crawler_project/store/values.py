@@ -321,9 +321,12 @@ class JobTotals(NamedTuple):
 
     @property
     def incomplete(self) -> Counter[Reason]:
-        """The pages whose records have ``metadata.incomplete``, by its reason."""
-        done = {why: n for (state, why), n in self.reasons.items() if state is PageState.DONE}
-        return Counter({why: n for why, n in done.items() if why not in RECORDLESS})
+        """The pages and detail pages that give records ``metadata.incomplete``, by its reason."""
+        found: Counter[Reason] = Counter()
+        for (state, why), count in self.reasons.items():
+            if state in (PageState.DONE, PageState.JOINED) and why not in RECORDLESS:
+                found[why] += count
+        return found
 
     @property
     def broken(self) -> int:

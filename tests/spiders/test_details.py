@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
-from crawler_project.errors import UsageError
+from crawler_project import UsageError, scrape
 from crawler_project.job.readers.merge import read_options
 from tests.crawling import Shell, lines_of, path_of, wait_for
 from tests.sites import Reply, Site, html, redirect
@@ -311,6 +311,32 @@ def test_a_json_listing_and_a_page_without_each_from_arguments(shell, serve):
     assert codes(run.records) == {"a": "ca", "b": "cb"}
     run = shell.crawl("batch", "-s", "JOBDIR=whole", detail__follow="$.items[1].link", **arguments)
     assert codes(run.records) == {"a": "cb"}
+
+
+def test_the_api_joins_and_saves_beside_a_job_that_is_not_kept(serve, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TIERCRAWL_HOME", str(tmp_path / "home"))
+    site = serve(shop(pages=1, rows=1))
+    options = {name: JOB[name] for name in ("extract", "detail", "router")}
+    assert_whole([scrape(site.url("/0"), rate="off", **options)], tmp_path / "files", ["0-0"])
+
+
+def test_a_partial_detail_page_flags_its_record(shell, serve):
+    app = "<!doctype html><title>App</title><div id=root></div><script src=/app.js></script>"
+    site = serve(shop(pages=1, rows=2) | {"/p/0-1": app})
+    run = shell.crawl("batch", config=job_file(shell), url=site.url("/0"), tier="http")
+    assert [one["metadata"].get("incomplete") for one in run.records] == [None, "spa_shell"]
+    assert "incomplete: spa_shell 1" in run.stderr
+
+
+def test_a_folder_that_cannot_be_written_stops_the_job_and_loses_nothing(shell, serve):
+    (folder := shell.folder / "saved").touch()
+    arguments = {"config": job_file(shell, files="saved"), "url": serve(shop(pages=1)).url("/0")}
+    run = shell.crawl("batch", status=1, **arguments)
+    assert "cannot save a file in" in run.stderr
+    assert "waiting for detail pages or files: the records of 1 page" in run.stderr
+    folder.unlink()
+    assert_whole(shell.crawl("batch", **arguments).records, folder, ["0-0", "0-1", "0-2"])
 
 
 @pytest.mark.parametrize(
