@@ -59,6 +59,9 @@ PART = MetaKey[str]("tiercrawl_part")
 JOIN = "join"
 """The value of ``PART`` for the request that joins a page's records. It is never sent."""
 
+PAGE_ID = MetaKey[int]("tiercrawl_id")
+"""The id of a next page whose usual one a detail page has taken."""
+
 SAVED_FILE = MetaKey[dict[str, Any]]("tiercrawl_saved_file")
 """The path, size and hash of the file that a download's body was saved as."""
 

@@ -185,6 +185,8 @@ class JobSpider(Spider):
         result.edges = edges._replace(free=[next_link.id] if next_link else ())
         if paginator and following and (request := paginator.request(visit, page, following)):
             requests.insert(0, request)
+            if self.parts:
+                await self.parts.keep_apart(visit, request)
         if politeness.obey_noindex and "noindex" in directives:
             visit.skip(Reason.NOINDEX)
         elif not job.gives_records(page.url):

@@ -12,15 +12,21 @@ from crawler_project.extract.problems import DETAIL
 from crawler_project.frontier import PageVisit
 from crawler_project.items import envelope_of, keep, read_detail
 from crawler_project.joins import JoinOutcome, NeededPart, RecordJoiner
-from crawler_project.meta import PART, PLAIN, SAME_DEPTH, SAVED_FILE, VERBATIM
+from crawler_project.meta import PAGE_ID, PART, PLAIN, SAME_DEPTH, SAVED_FILE, VERBATIM
 from crawler_project.network.responses import page_of
 from crawler_project.pipelines.export import serialise
 from crawler_project.reasons import Reason
 from crawler_project.spiders.link_filter import Refusal
-from crawler_project.store.values import PART_PRIORITY, PageState, PartOutcome, QueueEntry
+from crawler_project.store.values import (
+    PART_PRIORITY,
+    PageLinks,
+    PageState,
+    PartOutcome,
+    QueueEntry,
+)
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.page import Page
-from crawler_project.web.urls import host_of
+from crawler_project.web.urls import host_of, page_id
 
 if TYPE_CHECKING:
     from crawler_project.spiders.base import JobSpider
@@ -47,6 +53,14 @@ class PartFetcher:
             return records
         visit.result.unjoined, visit.result.fills = unjoined, None
         return []
+
+    async def keep_apart(self, visit: PageVisit, request: Request) -> None:
+        """Keep a listing going if a row, such as one of its pager, has named its next page."""
+        frontier = self._spider.frontier
+        page = frontier.entry_of(visit, request).id
+        if self._job.options.detail and await frontier.store.is_part(page):
+            request.meta[PAGE_ID] = own = page_id(f"next {page}")
+            visit.result.edges = (visit.result.edges or PageLinks())._replace(free=[own])
 
     async def join_records(self, response: Response) -> AsyncIterator[Any]:
         """The callback of a join, which comes when the parts that are known have all ended."""

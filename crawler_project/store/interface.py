@@ -73,6 +73,9 @@ class RecordReader(Protocol):
     async def parts(self, keys: Collection[int]) -> dict[int, values.PartOutcome]:
         """Those of the detail pages and files that have ended, by key."""
 
+    async def is_part(self, page: int) -> bool:
+        """Whether a detail page has taken this page id."""
+
     async def kept_part(self, key: int) -> values.KeptPage | None: ...
 
 

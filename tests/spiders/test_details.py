@@ -321,6 +321,12 @@ def test_the_api_joins_and_saves_beside_a_job_that_is_not_kept(serve, tmp_path, 
     assert_whole([scrape(site.url("/0"), rate="off", **options)], tmp_path / "files", ["0-0"])
 
 
+def test_a_listing_goes_on_though_a_row_names_a_later_page_of_it(shell, serve):
+    site = serve(shop(pages=4, rows=1) | {"/0": listing({"pager": "/2"}, "/1")})
+    run = shell.crawl("site", config=job_file(shell), url=site.url("/0"))
+    assert codes(run.records) == {"pager": None} | {f"{n}-0": f"c{n}-0" for n in (1, 2, 3)}
+
+
 def test_a_partial_detail_page_flags_its_record(shell, serve):
     app = "<!doctype html><title>App</title><div id=root></div><script src=/app.js></script>"
     site = serve(shop(pages=1, rows=2) | {"/p/0-1": app})

@@ -16,7 +16,16 @@ from crawler_project.frontier.requests.stored import NOT_DATA, dump_request, loa
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.job.seed_bodies import body_id, with_body
-from crawler_project.meta import CHECK, JOIN, OWN_ASSET, PART, SAME_DEPTH, SEED_BODY, VERBATIM
+from crawler_project.meta import (
+    CHECK,
+    JOIN,
+    OWN_ASSET,
+    PAGE_ID,
+    PART,
+    SAME_DEPTH,
+    SEED_BODY,
+    VERBATIM,
+)
 from crawler_project.store.values import JOIN_HOST, SEED_PRIORITY, PageLease, QueueEntry
 from crawler_project.web.urls import asset_id, host_of, origin_of, page_id
 
@@ -51,7 +60,7 @@ class RequestMapper:
 
     def identify(self, request: Request, parent: PageVisit | None) -> int:
         """Two requests are one page if they have the same method, body and canonical URL."""
-        page = JobRun.of(self.crawler).links.link(request.url).id
+        page = PAGE_ID.of(request) or JobRun.of(self.crawler).links.link(request.url).id
         if CHECK.of(request) == OWN_ASSET:
             return asset_id(page)
         if body := SEED_BODY.of(request):

@@ -197,6 +197,11 @@ class SqlReader(ABC):
         )
         return {key: values.PartOutcome(*outcome) for key, *outcome in rows}
 
+    async def is_part(self, page: int) -> bool:
+        return bool(
+            await self._query("SELECT 1 FROM pages WHERE id = ? AND part IS NOT NULL", page)
+        )
+
     async def kept_part(self, key: int) -> values.KeptPage | None:
         sql = "SELECT envelope, body FROM pages JOIN bodies ON page = turn WHERE part = ?"
         rows = await self._query(sql, key)
