@@ -89,6 +89,7 @@ class SessionKeeper:
 
     def _restore(self, _: str, state: SignInState) -> None:
         self._state = state
+        self._is_signed_in |= not state["refused"]
 
     def _close(self) -> None:
         if self._renewal:
