@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import re
 import sys
 import time
 from typing import Any, NotRequired, TypedDict
@@ -50,6 +51,7 @@ class Record(TypedDict):
     html: NotRequired[str | None]
     links: NotRequired[list[str]]
     structured: NotRequired[dict[str, Any] | None]
+    screenshot: NotRequired[str | None]
     files: NotRequired[list[dict[str, Any]]]
     metadata: dict[str, Any]
 
@@ -58,6 +60,9 @@ async def records_of(
     page: Page, envelope: dict[str, Any], visit: PageVisit, job: JobRun
 ) -> list[Record]:
     """The page's records, not yet cleaned. The visit's result is told how extraction went."""
+    if screenshot := visit.request.meta[ROUTE].screenshot:
+        name = _screenshot_name(page, visit)
+        envelope = envelope | {"screenshot": {"path": name, "problem": screenshot.problem}}
     if is_pdf(page):  # A long one takes many seconds, in which other requests would time out.
         extracted = await asyncio.to_thread(job.extractor.extract, page, envelope)
     else:
@@ -69,11 +74,22 @@ async def records_of(
         for review in job.extractor.reviews:
             extracted = await review(page, extracted)
         result.fills = FillCounts(len(extracted.records), extracted.empty)
+    if screenshot and extracted.records:
+        await job.files.save(name, screenshot.png)
     if job.options.keeps_pages:
         result.kept = keep(page, envelope)
     if extracted.why_none:
         result.reason, result.detail = Reason.DROPPED, extracted.why_none
     return extracted.records  # type: ignore[return-value]
+
+
+def _screenshot_name(page: Page, visit: PageVisit) -> str:
+    """The same at every visit, and by every way to the page, so that it has one file."""
+    from crawler_project.job.files import file_name
+
+    final = visit.result.final
+    address = re.split("[?#]", page.url)[0]
+    return file_name(f"{address}#{final.id if final else visit.lease.id}", suffix=".png")
 
 
 def _rule_effects(

@@ -33,6 +33,7 @@ class Reason(StrEnum):
     BROWSER_CRASH = auto()
     RENDER_TIMEOUT = auto()
     RENDER_FAILED = auto()
+    PAGE_SCRIPT = auto()
 
     # The page failed.
     HTTP_STATUS = auto()

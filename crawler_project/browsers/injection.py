@@ -20,7 +20,9 @@ _ASSEMBLY = """
   const scrolling = scroller(page, {settings});
   const {{ read, snapshot }} = reader(page, dom, {extras});
   const {{ settle, busy, looksIncomplete }} = page;
-  {handle} = {{ settle, busy, looksIncomplete, advance: scrolling.advance, read, snapshot }};
+  const {{ advance, linkOutcome }} = scrolling;
+  const revealAll = screenshotPreparer(page, scrolling);
+  {handle} = {{ settle, busy, looksIncomplete, advance, linkOutcome, revealAll, read, snapshot }};
 }})();
 """
 
@@ -38,7 +40,7 @@ async def instrument(session: CdpSession, *, has_layout: bool, max_scrolls: int)
 @cache
 def _script(has_layout: bool, max_scrolls: int) -> str:
     """A browser with layout gathers virtual lists. One without is watched for what it lacks."""
-    names = ["tracker.js", "serializer.js", "scroll.js", "reader.js"]
+    names = ["tracker.js", "serializer.js", "scroll.js", "reader.js", "screenshot.js"]
     names += ["panes.js", "rows.js", "lists.js"] if has_layout else ["gaps.js"]
     with_layout = "listReader(page, dom, scrolling), () => ({})"
     return _ASSEMBLY.format(

@@ -20,7 +20,9 @@ from crawler_project.browsers.rendering import (
     FrameDocument,
     RenderRequest,
     RenderResult,
+    Screenshot,
 )
+from crawler_project.browsers.screenshot import take_screenshot
 from crawler_project.browsers.traffic import RequestTracker
 from crawler_project.browsers.waiting import PageWaiter, call_page
 from crawler_project.errors import PageError
@@ -65,6 +67,8 @@ class PageLoader:
         self._paused_types = ["Document", "Other"] if wants_icons else ["Document"]
         if request.document and b"prefetch" in request.document.body:
             self._paused_types.append("Fetch")  # Chromium's type for a link that it prefetches.
+        if request.wants_screenshot:
+            self._paused_types.append("Image")  # A picture's URL may act, as a link's may.
         self._first_loader: str | None = None
         self._loader = ""
         self._refusal: PageError | None = None
@@ -111,8 +115,13 @@ class PageLoader:
             raise self.failure(reply["errorText"])
 
     async def settle(self) -> None:
-        """Wait until the page has stopped changing, and scroll it to its end."""
+        """Wait until the page is still, scroll it to its end, and run the user's script."""
         await self._waiter.run(self._challenge)
+        # The script is not meant for a wall or an error page, whose own reason says more.
+        status = self._traffic.documents.get(self._loader, {}).get("status", 200)
+        has_page = not (self._refusal or self._traffic.navigation_error)
+        if self._request.script and has_page and (status < 400 or self._request.document):
+            await self._waiter.run_script(self._request.script)
         if self._request.interaction:
             await self._interact(self._request.interaction)
             await self._waiter.run(self._challenge)
@@ -147,8 +156,10 @@ class PageLoader:
             outage=outage,
             served=self._traffic.log.served,
             scrolls=self._waiter.scrolls,
+            more_url=self._waiter.more_url,
             seconds=time.monotonic() - self._started,
             scripts=await self._scripts() if self._request.reads_scripts else None,
+            screenshot=await self._screenshot(),
         )
 
     def failure(self, message: str) -> PageError:
@@ -231,6 +242,13 @@ class PageLoader:
             encoded = raw["base64Encoded"]
             sources.append(b64decode(raw["body"]).decode("latin-1") if encoded else raw["body"])
         return sources
+
+    async def _screenshot(self) -> Screenshot | None:
+        if not self._request.wants_screenshot:
+            return None
+        extend_timeout(self._config.timeout)
+        self.still_active = True
+        return await take_screenshot(self._session, self._traffic, self._config.max_wait)
 
     async def _snapshot(self) -> Message:
         config = self._config
@@ -333,6 +351,9 @@ class PageLoader:
         if is_page and self._unserved:
             method, params = "Fetch.fulfillRequest", cdp_values.fulfilment(self._unserved)
             self._unserved = None
+        elif is_page and self._waiter.must_stay:
+            method, params = "Fetch.failRequest", {"errorReason": "Aborted"}
+            self._waiter.tried_to_leave = paused["url"]
         elif not _is_content(event) and (refusal := self._request.refuses(paused["url"])):
             method, params = "Fetch.failRequest", {"errorReason": "Aborted"}
             if is_page:

@@ -32,6 +32,8 @@ class BrowserConfig:
     """A selector for the button to click while scrolling, or ``auto``."""
     verify_tls: bool = True
     ca_file: str | None = None
+    loads_images: bool = False
+    """Whether Chromium loads pictures and fonts, as it must for screenshots."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +73,11 @@ class RenderRequest:
     interaction: str | None = field(default=None, repr=False)
     """An expression that fills in a form once the page has settled. It may hold a password."""
     reads_scripts: bool = False
+    script: str | None = None
+    """The body of an async function, to run once the page has settled."""
+    wants_screenshot: bool = False
+    clicks_links: bool = True
+    """Whether a "Load more" that is a link is clicked, or only reported."""
     expected_seconds: float = 0
 
 
@@ -79,6 +86,21 @@ class FrameDocument(NamedTuple):
 
     page: Page
     frames: Sequence["FrameDocument"]
+
+
+@dataclass(frozen=True)
+class Screenshot:
+    """A page as a PNG, with what it lacks, if anything."""
+
+    png: bytes
+    problem: str | None
+
+
+class PageReplacedError(PageError):
+    """A click on a link took away what the page showed. It can be rendered without the click."""
+
+    def __init__(self) -> None:
+        super().__init__(Reason.LOAD_MORE, "a click on its link replaced the page")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +123,9 @@ class RenderResult:
     served: frozenset[str] = frozenset()
     """The addresses of the scripts and data that did arrive."""
     scrolls: int = 0
+    more_url: str | None = None
+    """Where a "Load more" leads that is a link to another page."""
+    screenshot: Screenshot | None = None
     seconds: float = 0
     """In the tab, without the wait for one."""
     scripts: Sequence[str] | None = None

@@ -3,6 +3,7 @@
 function scroller(page, { hasLayout, maxScrolls }) {
   const { hook, sleep, everywhere, renewPatience, deferIntervals, growthCount } = page;
   const LOAD_MORE = /^(load|show|view|see) (\d+ )?more\b|^more (results|items|posts|products)\b/i;
+  const LINK = "a[href]:not([href^='#'], [href^='javascript:'])";
   const FRAME = 16;
   const MAX_STOPS = 12;
 
@@ -119,13 +120,21 @@ function scroller(page, { hasLayout, maxScrolls }) {
     return true;
   }
 
+  const wording = (node) => node.textContent.trim().replace(/\s+/g, " ");
+  const listingOf = (url) => url.replace(/(\/page[/-]?\d+)?\/?([?#].*)?$/, "");
+
+  // The rule of web/pagination/load_more.py. Links with different targets belong to the items.
+  function worded() {
+    const found = everywhere("button, [role=button], a").filter((node) => LOAD_MORE.test(wording(node)));
+    const continues = (node) =>
+      /^load/i.test(wording(node)) || listingOf(node.closest(LINK).href) === listingOf(location.href);
+    const links = found.filter((node) => node.closest(LINK) && continues(node) && node.checkVisibility());
+    const isOne = new Set(links.map((node) => node.closest(LINK).href)).size === 1;
+    return found.filter((node) => !node.closest(LINK) || (isOne && links.includes(node)));
+  }
+
   function button(selector, acts) {
-    const candidates =
-      selector === "auto"
-        ? everywhere("button, [role=button], a:not([href]), a[href='#'], a[href^='javascript:']").filter(
-            (node) => LOAD_MORE.test(node.textContent.trim()),
-          )
-        : everywhere(selector);
+    const candidates = selector === "auto" ? worded() : everywhere(selector);
     return candidates.findLast((node) => !node.disabled && node.checkVisibility() && !acts(node));
   }
 
@@ -137,9 +146,42 @@ function scroller(page, { hasLayout, maxScrolls }) {
     return written && URL.canParse(written, document.baseURI) && new URL(written, document.baseURI).href;
   }
 
-  // Resolves to what was done: "click", "scroll", or null if there is nothing to do. It is "refused"
-  // if the only buttons act, and { url } if the crawler must first say whether that one does.
-  async function advance({ loadMore, neverClick, acting }) {
+  function texts(node, found = new Set()) {
+    if (node.nodeType === Node.TEXT_NODE && node.data.trim()) found.add(node.data.trim());
+    for (const child of node.childNodes ?? []) texts(child, found);
+    return found;
+  }
+
+  let clicked = null;
+
+  // The page's handlers run, and the link is then kept from being followed.
+  function clickLink(node) {
+    const click = { url: node.closest(LINK).href, before: texts(document.body), navigates: false };
+    for (const own of texts(node.closest(LINK))) click.before.delete(own);
+    const event = new MouseEvent("click", { bubbles: true, cancelable: true, composed: true, view: window });
+    const cancel = () => event.preventDefault();
+    hook(event, "stopPropagation", (_, call) => (call(), cancel()));
+    hook(event, "stopImmediatePropagation", (_, call) => (call(), cancel()));
+    const last = () => ((click.navigates = !event.defaultPrevented), cancel());
+    window.addEventListener("click", last);
+    node.dispatchEvent(event);
+    window.removeEventListener("click", last);
+    clicked = click;
+  }
+
+  // What came of the last link: whether it `navigates`, or a script has `replaced` the listing.
+  function linkOutcome() {
+    const { url, before, navigates } = clicked;
+    const after = texts(document.body);
+    const lost = [...before].filter((text) => !after.has(text)).length;
+    const gained = after.size - (before.size - lost);
+    return { url, navigates, replaced: lost * 2 > gained };
+  }
+
+  // Resolves to what was done: "click", "link", "scroll", or null if there is nothing to do. It is
+  // { link } for one that may not be clicked, "refused" if the only buttons act, and { url } if the
+  // crawler must first say whether that one does.
+  async function advance({ loadMore, neverClick, acting, clicksLinks }) {
     deferIntervals();
     const scrolled = await scroll();
     const acts = (node) => neverClick && (node.closest(neverClick) || acting[targetOf(node)]);
@@ -147,10 +189,13 @@ function scroller(page, { hasLayout, maxScrolls }) {
     const url = more && neverClick && targetOf(more);
     if (url && !(url in acting)) return { url };
     if (loadMore && !more && !scrolled && button(loadMore, () => false)) return "refused";
-    if (more) more.click();
+    const link = more && more.closest(LINK);
+    if (link && !clicksLinks) return { link: link.href };
+    if (link) clickLink(more);
+    else if (more) more.click();
     if (!more && !scrolled) return null;
     renewPatience();
-    return more ? "click" : "scroll";
+    return link ? "link" : more ? "click" : "scroll";
   }
 
   // Whether the page can tell that `target`, an element or the window, has been scrolled.
@@ -166,5 +211,5 @@ function scroller(page, { hasLayout, maxScrolls }) {
     );
 
   const isWheeled = (element) => (wheeled.has(element) && !isReactRoot(element)) || Boolean(element.onwheel);
-  return { advance, state, frame, listens, isWheeled, innerPane };
+  return { advance, linkOutcome, state, frame, listens, isWheeled, innerPane };
 }

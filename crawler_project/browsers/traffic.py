@@ -46,6 +46,8 @@ class RequestTracker:
         """The size of each script file as it was sent, by the id of its request."""
         self.script_at = 0.0
         """When a script file last arrived that the page had not asked for before."""
+        self.pictures: set[str] = set()
+        """The ids of the open requests for pictures and fonts."""
         self._frame = frame
         self._loader = ""
         self._open: dict[str, _OpenRequest] = {}
@@ -57,6 +59,8 @@ class RequestTracker:
         self.log.sent(event)
         if event.get("frameId") != self._frame:
             return
+        if event.get("type") in ("Image", "Font"):
+            self.pictures.add(event["requestId"])
         # Chromium reports the end of a worker's script, which has no loader, only to the worker.
         if event.get("type") not in _BRINGS_CONTENT or not event.get("loaderId"):
             return
@@ -83,6 +87,7 @@ class RequestTracker:
 
     def ended(self, event: Message) -> None:
         self.log.failed(event)
+        self.pictures.discard(event["requestId"])
         if event["requestId"] in self.scripts:
             self.scripts[event["requestId"]] = event.get("encodedDataLength", 0)
         if request := self._open.pop(event["requestId"], None):
@@ -104,6 +109,7 @@ class RequestTracker:
         self._open = {key: request for key, request in self._open.items() if key == loader}
         self._loader = loader
         self._asked.clear()
+        self.pictures.clear()
         self._closed.set()
 
     def busy(self, grew_at: float, *, insist: bool, expected: bool = False) -> bool:

@@ -8,8 +8,10 @@ from typing import Any
 
 from crawler_project.browsers.cdp import CdpCommandError, CdpSession
 from crawler_project.browsers.injection import HANDLE
-from crawler_project.browsers.rendering import BrowserConfig, RenderRequest
+from crawler_project.browsers.pool import extend_timeout
+from crawler_project.browsers.rendering import BrowserConfig, PageReplacedError, RenderRequest
 from crawler_project.browsers.traffic import RequestTracker
+from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 
 REACTION_SECONDS = 0.05
@@ -25,14 +27,16 @@ ChallengeCheck = Callable[[], str | None]
 
 async def call_page(session: CdpSession, function: str, **arguments: Any) -> Any:
     """Call the tracker. Raises ``CdpCommandError`` if the document is replaced, or has none."""
+    return await _evaluate(session, f"{HANDLE}.{function}({json.dumps(arguments)})")
+
+
+async def _evaluate(session: CdpSession, expression: str) -> Any:
     reply = await session.send(
-        "Runtime.evaluate",
-        expression=f"{HANDLE}.{function}({json.dumps(arguments)})",
-        awaitPromise=True,
-        returnByValue=True,
+        "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
     )
     if thrown := reply.get("exceptionDetails"):
-        description = thrown.get("exception", {}).get("description") or thrown.get("text", "")
+        error = thrown.get("exception", {})
+        description = str(error.get("description") or error.get("value") or thrown.get("text", ""))
         raise CdpCommandError(description.partition("\n")[0])
     return reply["result"].get("value")
 
@@ -49,6 +53,10 @@ class PageWaiter:
     ) -> None:
         self.scrolls = 0
         self.cut_short: Reason | None = None
+        self.more_url: str | None = None
+        self.must_stay = False
+        """While it is set, the page's navigations are refused."""
+        self.tried_to_leave: str | None = None
         self._session = session
         self._traffic = traffic
         self._config = config
@@ -56,6 +64,7 @@ class PageWaiter:
         self._request = request
         self._end = time.monotonic() + config.timeout * WAITING_SHARE
         self._growths = 0
+        self._has_used_link = False
 
     async def run(self, challenged: ChallengeCheck) -> None:
         if not await self._settle(0, challenged):
@@ -65,6 +74,8 @@ class PageWaiter:
             try:
                 action = await self._advance()
             except CdpCommandError:
+                if self.tried_to_leave:
+                    raise PageReplacedError from None
                 await self._settle(0, challenged)
                 return
             if not action:
@@ -73,22 +84,71 @@ class PageWaiter:
                     await self._settle(0, challenged)
                 return
             before = self._growths
-            if not await self._settle(REACTION_SECONDS, challenged) or self._growths == before:
+            is_still = await self._settle(REACTION_SECONDS, challenged)
+            if action == "link" and await self._leads_on(has_grown=self._growths != before):
+                return
+            if not is_still or self._growths == before:
                 return
             self.scrolls += 1
             if self.scrolls >= self._config.max_scrolls or time.monotonic() >= self._end:
-                self.cut_short = Reason.LOAD_MORE if action == "click" else Reason.INFINITE_SCROLL
+                self.cut_short = Reason.INFINITE_SCROLL if action == "scroll" else Reason.LOAD_MORE
                 return
+
+    async def run_script(self, source: str) -> None:
+        """Run the user's script, and let the page settle again. Each gets a timeout of its own."""
+        timeout = self._config.timeout
+        extend_timeout(timeout + self._config.max_wait)
+        self.must_stay, problem = True, None
+        try:
+            async with asyncio.timeout(timeout):
+                await _evaluate(self._session, f"(async () => {{\n{source}\n}})().then(() => {{}})")
+        except TimeoutError:
+            problem = f"did not end in {timeout:g} s (browsers.timeout)"
+        except CdpCommandError as error:
+            problem = f"failed: {error}"
+        else:
+            self._end = time.monotonic() + self._config.max_wait
+            await self._settle(REACTION_SECONDS, lambda: None)
+        self.must_stay = False
+        if target := self.tried_to_leave:
+            problem = f"tried to leave the page, for {target.partition('?')[0]}"
+        if problem:
+            raise PageError(Reason.PAGE_SCRIPT, f"browsers.script {problem}")
+
+    async def _leads_on(self, *, has_grown: bool) -> bool:
+        """Whether the link that was clicked is one to another page, and added nothing to this."""
+        self.must_stay = False
+        try:
+            link = await call_page(self._session, "linkOutcome")
+        except CdpCommandError:
+            raise PageReplacedError from None
+        if link["replaced"] or self.tried_to_leave:
+            raise PageReplacedError
+        # After a click that did add something, one that adds nothing has only met the end.
+        if link["navigates"] or not (has_grown or self._has_used_link):
+            self.more_url = link["url"]
+        self._has_used_link = True
+        return self.more_url is not None
 
     async def _advance(self) -> str | None:
         """Scroll or click once, and say which. A button that acts is left alone."""
         acting: dict[str, bool] = {}
         asked = {"loadMore": self._config.load_more, "neverClick": self._request.never_click}
+        clicks_links = self._request.clicks_links
         while True:
-            done = await call_page(self._session, "advance", acting=acting, **asked)
+            done = await call_page(
+                self._session, "advance", acting=acting, clicksLinks=self.must_stay, **asked
+            )
             if not isinstance(done, dict):
                 break
+            if "link" in done and not clicks_links:
+                self.more_url = done["link"]
+                return None
+            if "link" in done:
+                self.must_stay = True
+                continue
             acting[done["url"]] = self._request.refuses(done["url"]) is not None
+        self.must_stay = done == "link"
         if done == "refused":
             self.cut_short = Reason.ACTION
         return None if done == "refused" or not done else str(done)

@@ -35,7 +35,9 @@ for_records = _together(
     click.option("--config", type=click.Path(), help="A job file. Flags beat what it says."),
     click.option("--selector", multiple=True, metavar="NAME=CSS", help="A field to extract."),
     click.option(
-        "--content", metavar="KINDS", help="text, markdown, article, html, links, structured."
+        "--content",
+        metavar="KINDS",
+        help="text, markdown, article, html, links, structured, screenshot.",
     ),
     argument_option,
 )

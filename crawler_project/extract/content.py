@@ -39,6 +39,8 @@ def _form(
     problems: list[FieldProblem],
 ) -> Any:
     page = doc.page
+    if name == "screenshot":
+        return None  # It comes with the fetch, and cannot be made from the page's body.
     if name == "links":
         return [link.url for link in links.read(page)]
     if name == "structured":

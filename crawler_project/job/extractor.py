@@ -86,6 +86,8 @@ class RecordExtractor:
 
     def extract(self, page: Page, envelope: dict[str, Any]) -> ExtractedRecords:
         """The page's records, not yet cleaned. ``envelope`` is what they say of the fetch."""
+        envelope = dict(envelope)
+        screenshot = envelope.pop("screenshot", {})
         if self._takes_nothing:
             return ExtractedRecords([_record(envelope, {}, {}, {})], {})
         document = ParsedDocument(page)
@@ -97,6 +99,10 @@ class RecordExtractor:
             return ExtractedRecords([], {}, "each: nothing matches")
         problems: list[FieldProblem] = []
         content = content_of(document, self._content, self._links, self._scope, problems)
+        if "screenshot" in content:
+            content["screenshot"] = screenshot.get("path")
+            if lack := screenshot.get("problem"):
+                problems.append(FieldProblem("screenshot", "extract", lack))
         language = document.language if self._needs_language else None
         records = []
         for position, row in enumerate(rows, 1):

@@ -19,6 +19,7 @@ from crawler_project.job.run import JobRun
 from crawler_project.meta import PART
 from crawler_project.network.proxies import proxy_of
 from crawler_project.network.responses import page_of
+from crawler_project.reasons import Reason
 from crawler_project.session.actions import ActionFilter
 from crawler_project.session.state import SessionState
 from crawler_project.tiers.audit import comparison
@@ -86,6 +87,8 @@ class ScrapyRequestContext:
             wait_for=self._required,
             meta={key: value for key, value in request.meta.items() if "playwright" in key},
             refuses=self._refuses,
+            script=self._job.options.browsers.script_text,
+            wants_screenshot=self.url == request.url and wants_screenshot(self._job, request),
             never_click=ACTING_ELEMENTS if self._actions.is_on else None,
         )
 
@@ -97,6 +100,8 @@ class ScrapyRequestContext:
 
     def _refuses(self, url: str) -> PageError | None:
         is_own = self._job.is_addon or url.partition("#")[0] == self.url.partition("#")[0]
+        if is_own and self._request.body and not self._job.is_addon:
+            return PageError(Reason.RENDER_FAILED)  # A reload would ask for it without the body.
         return None if is_own else self._actions.refuses(url)
 
     def adopt(self, rendering: RenderResult) -> None:
@@ -161,3 +166,9 @@ class ScrapyRequestContext:
             await self._crawler.signals.send_catch_log_async(
                 signals.page_held, visit=self._visit, response=self._response
             )
+
+
+def wants_screenshot(job: JobRun, request: Request) -> bool:
+    """Whether the job takes screenshots, and the page may give records of its own."""
+    is_wanted = "screenshot" in job.options.content and not job.is_addon and not job.probes
+    return is_wanted and not PART.of(request) and job.gives_records(request.url)

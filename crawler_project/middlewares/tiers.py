@@ -24,7 +24,7 @@ from crawler_project.meta import PART, PLAIN, SEED_BODY, TIER
 from crawler_project.middlewares.base import JobMiddleware
 from crawler_project.middlewares.frames import FrameCache, FrameFetcher
 from crawler_project.middlewares.redirects import RedirectFilter
-from crawler_project.middlewares.request_context import ScrapyRequestContext
+from crawler_project.middlewares.request_context import ScrapyRequestContext, wants_screenshot
 from crawler_project.network.guard import guard_of
 from crawler_project.network.responses import page_of, response_of, with_page
 from crawler_project.reasons import Reason
@@ -39,6 +39,7 @@ from crawler_project.tiers.memory import TierMemory
 from crawler_project.tiers.renderer import TierRenderer
 from crawler_project.tiers.router import TierRouter
 from crawler_project.tiers.routing import ROUTE, RoutingState
+from crawler_project.tiers.scripts import has_scripts
 from crawler_project.tiers.sections import SectionSampler
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.checks import status_error
@@ -49,6 +50,7 @@ from crawler_project.tiers.validity.walls import wall
 from crawler_project.web import graphql
 from crawler_project.web.frames import has_frames
 from crawler_project.web.page import Page
+from crawler_project.web.pagination.load_more import load_more_url
 from crawler_project.web.pagination.next_page import json_of
 from crawler_project.web.routes import has_route, uses_routes
 from crawler_project.web.urls import host_of
@@ -75,7 +77,9 @@ class TiersMiddleware(JobMiddleware):
         if router.tier_preference != "http":
             self._session.client.browser = browsers[Tier.CHROMIUM]
         checks: list[Check] = list(router.validity.checks)
-        if options.browsers.load_more not in (None, "auto"):
+        if options.browsers.load_more == "auto":
+            checks.append(_load_more_link)
+        elif options.browsers.load_more:
             checks.append(partial(_load_more, options.browsers.load_more))
         self.renderer = TierRenderer(
             browsers, router.validity.min_body_bytes, checks, router.render_errors
@@ -173,7 +177,11 @@ class TiersMiddleware(JobMiddleware):
         if request.meta.get("playwright"):
             return Tier.CHROMIUM
         name = TIER.of(request) or self.job.options.router.tier_preference
-        return None if name == "auto" else Tier(name)
+        if name != "auto":
+            return Tier(name)
+        # Lightpanda has no layout, so a script may do less there with nothing to show it.
+        needs_chromium = self.job.options.browsers.script or wants_screenshot(self.job, request)
+        return Tier.CHROMIUM if needs_chromium else None
 
     async def _route(
         self, visit: PageVisit, response: Response | None, *, is_excused: bool = False
@@ -218,6 +226,7 @@ class TiersMiddleware(JobMiddleware):
             assert response
             return response if page is page_of(response) else with_page(response, page)
         context.adopt(routing.rendering)
+        route.more_url, route.screenshot = routing.rendering.more_url, routing.rendering.screenshot
         if self.job.links.link(page.url).id != self.job.links.link(request.url).id:
             if isinstance(self.crawler.spider, RedirectFilter):
                 self.crawler.spider.vet_redirect(visit, page.url)
@@ -276,10 +285,19 @@ def _is_get(request: Request) -> bool:
 
 def _browser_config(options: JobOptions) -> BrowserConfig:
     return BrowserConfig(
-        **options.browsers.model_dump(mode="json"),
+        **options.browsers.model_dump(mode="json", exclude={"script"}),
+        loads_images="screenshot" in options.content,
         verify_tls=options.http.verify_tls,
         ca_file=str(options.http.ca_file) if options.http.ca_file else None,
     )
+
+
+def _load_more_link(evidence: Evidence) -> Verdict | None:
+    """Only a click shows whether a script handles it."""
+    page = evidence.page
+    if evidence.tier is Tier.HTTP and has_scripts(page) and load_more_url(page):
+        return Verdict(Action.ESCALATE, Reason.LOAD_MORE, 'a link that is worded like "Load more"')
+    return None
 
 
 def _load_more(selector: str, evidence: Evidence) -> Verdict | None:

@@ -92,6 +92,7 @@ async def _new_records(
     extractor, cleaner = RecordExtractor(options, links), ItemCleaner(options.clean)
     fallback = await _offline_filler(store, options)
     joiner, found = RecordJoiner(options, links), 0
+    has_screenshots = False
     async for group in store.kept_pages():
         for page_id, kept in group:
             page, envelope = restore(kept)
@@ -99,6 +100,7 @@ async def _new_records(
                 yield page_id, PageRecords(part=await read_detail(page, envelope, extractor))
                 continue
             found += 1
+            has_screenshots |= "screenshot" in envelope
             extracted = extractor.extract(page, envelope)
             if fallback:
                 # The router's template is not kept, so the rules are found by the page's section.
@@ -115,6 +117,8 @@ async def _new_records(
             yield page_id, got
     if not found:
         raise _nothing_kept()
+    if "screenshot" in options.content and not has_screenshots:
+        raise UsageError("the job took no screenshots, and kept pages give none; crawl again")
     if found < wanted:
         raise UsageError(
             f"the job kept only {found:,} of its {wanted:,} pages, so the records of the rest "

@@ -38,7 +38,7 @@ class OriginCredentials:
         """These are seeds too, but may be on a third party's host, which gets no credentials."""
         self._has_login: set[str] = set()
         self._has_list = options.urls is not None
-        self._follows = job.follows_links or options.joins or options.paginate is not None
+        self._follows = job.follows_links or options.joins or options.has_next_pages
         crawler.signals.connect(self._load, signals.job_opened)
 
     def apply(self, request: Request) -> None:

@@ -7,7 +7,7 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler_project.errors import PageError, TiercrawlError, UsageError
+from crawler_project.errors import OutputError, PageError, TiercrawlError, UsageError
 from crawler_project.exporters.registry import formats_of, with_content_for
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.items import Record, envelope_of, records_of
@@ -69,7 +69,7 @@ class JobSpider(Spider):
             from crawler_project.spiders.part_fetcher import PartFetcher
 
             spider.parts = PartFetcher(spider)
-        if options.paginate:
+        if options.has_next_pages:
             in_scope = cls.keeps_to_scope
             spider._paginator = Paginator(spider.job, spider.link_filter, keeps_to_scope=in_scope)
         return spider
@@ -196,7 +196,12 @@ class JobSpider(Spider):
             dedupe = job.options.crawl.dedupe
             if page.body and not has_body and (self.dedupes if dedupe is None else dedupe):
                 result.fingerprint = self._fingerprint(page, envelope["content_hash"])
-            records = await records_of(page, envelope, visit, job)
+            try:
+                records = await records_of(page, envelope, visit, job)
+            except OutputError as error:  # The next page's screenshot would fare no better.
+                job.fail(error)
+                visit.put_back()
+                return ()
             if self.parts:
                 records = await self.parts.hold(visit, page, records)
             return [*requests, *records]

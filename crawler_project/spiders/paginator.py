@@ -18,8 +18,9 @@ from crawler_project.web import traps
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
 from crawler_project.web.pagination.json_apis import says_more
+from crawler_project.web.pagination.load_more import load_more_url
 from crawler_project.web.pagination.next_page import PaginationRule, json_of, listing_digest
-from crawler_project.web.pagination.next_request import SentBody, next_request
+from crawler_project.web.pagination.next_request import NextRequest, SentBody, next_request
 
 logger = logging.getLogger(__name__)
 
@@ -32,17 +33,17 @@ class NextPage(NamedTuple):
 
 
 class Paginator:
-    """Finds a page's next page by the job's ``paginate``, and makes the request for it."""
+    """Finds a page's next page by ``paginate`` or ``load_more``, and makes the request for it."""
 
     def __init__(self, job: JobRun, link_filter: LinkFilter, *, keeps_to_scope: bool) -> None:
-        assert job.options.paginate
         self._job, self._filter, self._keeps_to_scope = job, link_filter, keeps_to_scope
-        self._rule = PaginationRule(**job.options.paginate.model_dump())
+        paginate = job.options.paginate
+        self._rule = PaginationRule(**paginate.model_dump()) if paginate else None
 
     def find(self, visit: PageVisit, page: Page) -> NextPage | None:
         """A page that repeats an earlier one is ended. One that stops short is marked."""
         request = visit.request
-        if listing_digest(page) in (meta.EARLIER_PAGES.of(request) or ()):
+        if (earlier := meta.EARLIER_PAGES.of(request)) and listing_digest(page) in earlier:
             self._end_repeat(visit, page)
             return None
         body, seed = meta.SEED_BODY.of(request), seed_of(request, self._job.options)
@@ -50,7 +51,8 @@ class Paginator:
         if body and seed:
             sent = SentBody(seed.payload(body["cursor"]), seed.kind == "form")
         try:
-            found = next_request(page, self._rule, sent)
+            found = next_request(page, self._rule, sent) if self._rule else None
+            found = found or self._by_load_more(request, page)
         except PageError as error:
             logger.warning("The listing stops short at %s: %s", page.url, error.detail)
             route = request.meta[ROUTE]
@@ -66,9 +68,25 @@ class Paginator:
         body = meta.SeedBody(seed=body["seed"], cursor={**body["cursor"], **found.cursor})
         return NextPage(link._replace(id=body_id(link.id, body)), body)
 
+    def _by_load_more(self, request: Request, page: Page) -> NextRequest | None:
+        """A link that no script handles. Raises ``PageError`` if it is not to be followed."""
+        browsers, url = self._job.options.browsers, request.meta[ROUTE].more_url
+        if browsers.load_more == "auto" and browsers.max_scrolls and not page.rendered:
+            url = load_more_url(page)
+        link = self._job.links.link
+        if not url or not url.startswith("http") or link(url).id == link(page.url).id:
+            return None
+        if link(url).id in self._filter.actions.read_marks(page) or self._filter.refuses_action(
+            url
+        ):
+            raise PageError(Reason.ACTION, 'its "Load more" is a link that acts')
+        if self._job.is_temporary and not self._rule:
+            raise PageError(Reason.LOAD_MORE, f"the rest is on another page, {url}")
+        return NextRequest(url)
+
     def _end_repeat(self, visit: PageVisit, page: Page) -> None:
         detail = "the listing repeats an earlier page"
-        if says_more(json_of(page), self._rule.jsonpath):
+        if says_more(json_of(page), self._rule.jsonpath if self._rule else None):
             detail += ", yet says that there is more; the site may not read the cursor there"
             logger.warning("The listing stops short at %s: %s", page.url, detail)
             visit.end_with(PageError(Reason.NEXT_PAGE, detail))

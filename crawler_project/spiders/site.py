@@ -125,7 +125,7 @@ class SiteSpider(JobSpider):
 
     async def _follow_early(self, visit: PageVisit, response: Response) -> None:
         """An audit of the first page must not hold up the whole crawl."""
-        if self.job.options.paginate or self.job.options.detail:
+        if self.job.options.has_next_pages or self.job.options.detail:
             return  # The next page or a detail page would be taken for an ordinary link.
         page = page_of(response)
         self.widen_scope(visit, page)

@@ -7,7 +7,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from crawler_project.browsers.rendering import Browser, RenderRequest, RenderResult
+from crawler_project.browsers.rendering import (
+    Browser,
+    PageReplacedError,
+    RenderRequest,
+    RenderResult,
+)
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.frames import FrameInliner
@@ -109,9 +114,13 @@ class TierRenderer:
         async def render_frame(frame: Page) -> RenderResult:
             headers = request.headers if origin_of(frame.url) == origin_of(request.url) else {}
             alone = replace(request, url=frame.url, document=frame, wait_for=(), meta={})
+            alone = replace(alone, script=None, wants_screenshot=False, clicks_links=False)
             return await browser.render(replace(alone, headers=headers))
 
-        rendering = await browser.render(request)
+        try:
+            rendering = await browser.render(request)
+        except PageReplacedError:
+            rendering = await browser.render(replace(request, clicks_links=False))
         inliner = FrameInliner(routing.context.frames, render_frame)
         page = await inliner.inline(rendering.page, rendering.frames)
         return replace(rendering, page=page, frames=())

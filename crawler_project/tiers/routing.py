@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from crawler_project.browsers.failures import RequestFailure
-from crawler_project.browsers.rendering import RenderRequest, RenderResult
+from crawler_project.browsers.rendering import RenderRequest, RenderResult, Screenshot
 from crawler_project.errors import PageError
 from crawler_project.meta import MetaKey
 from crawler_project.reasons import Reason
@@ -84,6 +84,9 @@ class TierRoute:
     """How long each browser took."""
     sections: Collection[int] = ()
     """The ids of the page's links that are routes to a part of the page itself."""
+    more_url: str | None = None
+    """Where a "Load more" leads that a browser found to be a link to another page."""
+    screenshot: Screenshot | None = None
     short_page: str | None = None
     """The digest of a short page that is not yet known to be at other URLs too."""
 

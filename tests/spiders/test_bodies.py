@@ -153,11 +153,12 @@ def test_a_reply_that_needs_a_browser_is_not_asked_for_again(shell, serve, tier)
     site = serve({"/": lambda hit: shell_page.format(hit.body.decode()) + "</script>"})
     site.routes["/wall"] = Reply(html("Just a moment..."), 403, {"cf-mitigated": "challenge"})
     seeds = [{"url": site.url(path), "form": {"q": q}} for path, q in (("/", 1), ("/", 2))]
-    seeds.append({"url": site.url("/wall"), "form": {}})
+    site.routes["/reloads"] = "<div id=root></div><script>location.reload()</script>"
+    seeds += [{"url": site.url(path), "form": {"q": 1}} for path in ("/wall", "/reloads")]
     run = run_job(shell, seeds=seeds, extract={"h": "h1"}, tier=tier)
     assert sorted(record["extracted"]["h"] for record in run.records) == ["q=1", "q=2"]
-    assert run.outcomes("failed") == {"/wall": "blocked"}
-    assert [hit.method for hit in site.hits if hit.path in ("/", "/wall")] == ["POST"] * 3
+    assert run.outcomes("failed") == {"/wall": "blocked", "/reloads": "render_failed"}
+    assert [hit.method for hit in site.hits if hit.path in site.routes] == ["POST"] * 4
 
 
 def test_a_mapping_with_only_a_url_means_that_url():

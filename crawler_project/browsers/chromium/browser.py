@@ -111,7 +111,7 @@ class ChromiumBrowser:
         if tab := PlaywrightMetaTab.for_returned_page(request):
             return tab
         scripted = self._is_scripted(request)
-        process = await self._process(images=scripted)
+        process = await self._process(images=scripted or self._config.loads_images)
         return await (PlaywrightMetaTab if scripted else ReusableTab).open(process, request)
 
     async def _process(self, *, images: bool) -> "ChromiumProcess":

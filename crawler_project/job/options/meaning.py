@@ -1,5 +1,6 @@
 """The options that decide what a job's records mean, and so cannot change when it resumes."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,6 +26,8 @@ def meaning_of(spider: str, options: JobOptions) -> dict[str, Any]:
     Defaults are left out, so that a release with new options still opens old jobs.
     """
     fixed = options.model_dump(mode="json", include=_fixed(()), exclude_defaults=True)
+    if (script := options.browsers.script_text) is not None:
+        fixed["browsers"]["script"] = hashlib.sha256(script.encode()).hexdigest()[:16]
     if options.seed_requests:
         fixed["seed_bodies"] = sorted(options.seed_requests)
     if options.store and options.urls:

@@ -38,13 +38,14 @@ from crawler_project.job.options.values import (
     UrlPattern,
 )
 from crawler_project.reasons import Reason
+from crawler_project.web.text_files import read_text
 from crawler_project.web.urls import DEFAULT_STRIP_PARAMS, parse_seed
 
 T = TypeVar("T")
 MB = 1024 * 1024
 FIXED, REEXTRACT = OnResume.FIXED, OnResume.REEXTRACT
 
-Content = Literal["text", "markdown", "article", "html", "links", "structured"]
+Content = Literal["text", "markdown", "article", "html", "links", "structured", "screenshot"]
 
 
 def _names(value: Any) -> Any:
@@ -314,7 +315,18 @@ class BrowserOptions(OptionSection):
     max_rows: Count = 10_000
     """Rows gathered from one [virtual list](browsers.md#virtual-lists). A longer one is flagged."""
     load_more: Annotated[Css | None, FIXED] = None
-    """A button to click for more content, or `auto` for one that is worded like "Load more"."""
+    """A button or link that [loads more](browsers.md#scrolling), or `auto` for one that is worded
+    like "Load more".
+    """
+    script: Annotated[FilePath | None, FIXED] = None
+    """A file with the body of an async function, which runs in each page before it is read: see
+    [page scripts](browsers.md#page-scripts). Its text is what is fixed.
+    """
+
+    @cached_property
+    def script_text(self) -> str | None:
+        advice = "browsers.script is the body of one function"
+        return read_text(self.script, "the script", 4, advice) if self.script else None
 
 
 class HttpOptions(OptionSection):
@@ -568,6 +580,22 @@ class JobOptions(OptionSection):
                 raise ValueError("body needs a seed with a form, or with a mapping as its json")
         return rule
 
+    @pydantic.field_validator("router")
+    @classmethod
+    def _can_draw(cls, router: RouterOptions, info: pydantic.ValidationInfo) -> Any:
+        is_lower = router.tier_preference in ("http", "lightpanda")
+        if is_lower and "screenshot" in info.data.get("content", ()):
+            raise ValueError("a screenshot needs Chromium, so set no other tier")
+        return router
+
+    @pydantic.field_validator("browsers")
+    @classmethod
+    def _can_run(cls, browsers: BrowserOptions, info: pydantic.ValidationInfo) -> Any:
+        router = info.data.get("router")
+        if browsers.script_text is not None and router and router.tier_preference == "http":
+            raise ValueError("a script needs a browser, so the tier cannot be http")
+        return browsers
+
     @pydantic.field_validator("llm")
     @classmethod
     def _has_descriptions(cls, llm: LlmOptions | None, info: pydantic.ValidationInfo) -> Any:
@@ -594,6 +622,11 @@ class JobOptions(OptionSection):
     def seed_requests(self) -> dict[str, SeedOptions]:
         """The seeds that are more than a URL, by their keys."""
         return {seed.key: seed for seed in self.seeds if isinstance(seed, SeedOptions)}
+
+    @property
+    def has_next_pages(self) -> bool:
+        """Whether a listing may go on to another page."""
+        return bool(self.paginate or (self.browsers.load_more and self.browsers.max_scrolls))
 
     @property
     def extracts(self) -> bool:
