@@ -1,17 +1,19 @@
 """Currency signs, and the currency that each stands for on a page in a given language."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
-from crawler_project.clean.locales import local_currency, primary_language
+from crawler_project.clean.locales import cldr_locale, local_currency, primary_language
 
 _SIGNS = {
-    "EUR": "€ euro euros Euro Euros eur евро", "GBP": "£", "USD": "$ US$ $US U$S 美元",
-    "JPY": "¥ JP¥ 円 日元", "CNY": "CN¥ 元 RMB", "CAD": "C$ CA$ $CA CAN$", "AUD": "A$ AU$",
+    "EUR": "€ euro euros Euro Euros EURO eur евро", "GBP": "£", "USD": "$ US$ $US U$S 美元",
+    "JPY": "¥ JP¥ 円 日元", "CNY": "CN¥ 元 RMB", "CAD": "C$ CA$ $CA CAN$ CDN$", "AUD": "A$ AU$",
     "NZD": "NZ$", "HKD": "HK$", "SGD": "S$", "TWD": "NT$", "MXN": "MX$", "BRL": "R$",
-    "ARS": "AR$", "CLP": "CL$", "COP": "CO$", "INR": "₹", "KRW": "₩ 원", "PLN": "zł Zł",
-    "CZK": "Kč", "HUF": "Ft", "RON": "lei", "RUB": "₽ руб руб. р. рублей", "TRY": "₺ TL",
-    "UAH": "₴ грн грн.", "ILS": "₪", "THB": "฿ บาท", "VND": "₫ đ đồng", "PHP": "₱",
+    "ARS": "AR$", "CLP": "CL$", "COP": "CO$", "KRW": "₩ 원",
+    "INR": "₹ रु रु. रुपये रुपए", "PLN": "zł Zł złoty złote złotych",
+    "CZK": "Kč", "HUF": "Ft", "RON": "lei", "RUB": "₽ руб руб. р. рубль рубля рублей",
+    "TRY": "₺ TL",
+    "UAH": "₴ грн грн.", "ILS": "₪", "THB": "฿ บาท", "VND": "₫ đ đồng VNĐ vnđ", "PHP": "₱",
     "NGN": "₦", "IDR": "Rp", "MYR": "RM", "KZT": "₸", "BGN": "лв лв.", "KWD": "KD د.ك",
     "BHD": "BD د.ب", "JOD": "JD د.أ", "OMR": "ر.ع", "TND": "DT د.ت", "SAR": "ر.س",
     "AED": "د.إ", "EGP": "E£ ج.م",
@@ -22,6 +24,7 @@ _SHARED_SIGNS = {
     "$": _DOLLARS, "¥": "JPY CNY", "元": "CNY TWD HKD MOP", "kr": "SEK DKK NOK ISK",
     "rs": "INR PKR LKR NPR MUR", "₨": "INR PKR LKR NPR MUR", "fr": "CHF", "r": "ZAR",
     "s/": "PEN", "lei": "RON MDL", "руб": "RUB BYN", "р": "RUB BYN", "c$": "CAD NIO",
+    "रु": "INR NPR",
 }  # fmt: skip
 """A sign stands for the one of these that is used in the page's country."""
 _HUNDREDTHS = {
@@ -41,7 +44,7 @@ def sign_pattern() -> re.Pattern[str]:
     """Finds a currency's sign or code, but not inside a word, as "Fr" is in "From"."""
     from price_parser.parser import OTHER_CURRENCY_SYMBOLS, SAFE_CURRENCY_SYMBOLS
 
-    known = (*SAFE_CURRENCY_SYMBOLS, *OTHER_CURRENCY_SYMBOLS, *_CODES, "Kr", "R", "S/")
+    known = (*SAFE_CURRENCY_SYMBOLS, *OTHER_CURRENCY_SYMBOLS, *_CODES, "Kr", "R", "S/", "F CFA")
     letter = "[A-Za-zÀ-ɏА-я]"
     forms = (
         f"(?<!{letter})" * bool(re.match(letter, sign))
@@ -50,6 +53,17 @@ def sign_pattern() -> re.Pattern[str]:
         for sign in sorted({sign.strip(" \u200f") for sign in known}, key=len, reverse=True)
     )
     return re.compile("|".join(forms))
+
+
+@lru_cache(maxsize=64)
+def currency_words(language: str | None) -> frozenset[str]:
+    """The words, in lower case, of what the language calls currencies: "dollars", "тенге"."""
+    from babel.numbers import get_currency_name
+
+    locale = cldr_locale(language)
+    codes = list(map(str, locale.currencies)) if locale else []
+    names = (get_currency_name(code, count, locale) for code in codes for count in (1, 2, 5))
+    return frozenset(word for name in names for word in re.findall(r"[^\W\d]{2,}", name.lower()))
 
 
 def currency_of(sign: str | None, language: str | None, given: str | None) -> str | None:

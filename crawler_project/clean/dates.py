@@ -14,6 +14,12 @@ from crawler_project.extract.problems import AmbiguousValueError, UnreadableErro
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?")
 _UNIX_TIME = re.compile(r"(\d{10})(?:\.?\d{3}|\.\d+)?")
 _NUMERIC = re.compile(r"(?<![\d:])(\d{1,4})([./ -]) ?\d{1,2}\2 ?(\d{1,4})(?![\d:])")
+_RANGE = re.compile(
+    r"(?<![\w/.:+-])\d\d?(?:\.|st|nd|rd|th)? ?[-–] ?\d\d?(?![\d/:-]|\.\d)"
+    r"|(?<![\w:])\d\d?:\d\d[-–]\d\d?:\d\d"
+)
+"""dateparser takes ``4-6`` for a month and a day, and the end of ``10:00-11:00`` for an offset."""
+_EAST_ASIAN_WEEKDAY = re.compile(r"\([月火水木金土日월화수목금토일]\)")
 _LABEL = re.compile(r"[^\d\s]+\s+(?=.*\d{4})")
 _LABEL_WORDS = 4
 _LONGEST = 200
@@ -28,7 +34,7 @@ def read_date(
     """
     if isinstance(raw, date):
         return raw.isoformat()
-    text = plain_text(str(raw))
+    text = _EAST_ASIAN_WEEKDAY.sub("", plain_text(str(raw)))
     if not isinstance(raw, str | int | float) or len(text) > _LONGEST:
         raise UnreadableError("not a date")
     text, zone = split_zone(with_gregorian_year(text, language), language)
@@ -49,6 +55,8 @@ def _read(text: str, language: str | None, order: str | None, now: datetime) -> 
         return datetime.fromtimestamp(int(unix[1]), UTC).isoformat()
     if text.isdigit():
         raise UnreadableError("not a date")
+    if _RANGE.search(text):
+        raise UnreadableError("ambiguous: a range of days or times")
     locale = locale_of(language) if language else None
     # Trying every language takes seconds at first, so English goes ahead of them.
     for locales in [(locale, "en")] if locale else [("en",), ()]:

@@ -48,9 +48,10 @@ class WrittenNumber(NamedTuple):
     def value(self, mark: str | None) -> Decimal:
         """``mark`` is the decimal mark, for digits that leave it open."""
         parts: list[tuple[Decimal, int]] = []
+        # Where 万 and 億 are written, a comma is for thousands.
+        mark = "." if any(power in (4, 8) for _, power in self.terms) else mark
         for digits, power in self.terms:
-            # Where 万 and 億 are written, a comma is for thousands.
-            part = parse_digits(digits, "." if power in (4, 8) else mark)
+            part = parse_digits(digits, mark)
             while parts and parts[-1][1] < power:
                 part += parts.pop()[0]
             if power:

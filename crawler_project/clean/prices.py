@@ -9,6 +9,7 @@ from crawler_project.clean.currencies import (
     MINOR_UNIT,
     currency_of,
     currency_of_minor,
+    currency_words,
     is_minor_unit,
     sign_pattern,
 )
@@ -23,29 +24,34 @@ _WHOLE = r"(?<![\d.,])(\d{1,3}(?:[ .,']\d{3})+|\d+)"
 _SIGN_AS_MARK = re.compile(rf"(?<![€$£])(?<![€$£] ){_WHOLE}([€$£])(\d\d)(?![.,]?\d| ?[€$£%])")
 _RAISED_CENTS = re.compile(rf"{_WHOLE}[.,]?([€$£]?)([{_RAISED}]{{2}})(?![{_RAISED}])")
 _JOINED = re.compile(r"[-−–—~〜+x×*.,]*|[^\W\d]+\.?")
-_PER = re.compile("for|per|pro|für|je|pour|par|les?|por|voor|för|za|за", re.IGNORECASE)
+_PER = re.compile(
+    "for|per|pro|für|je|pour|par|les?|por|voor|för|za|за|(?:pack|pc|night|day|week|month|year)s?",
+    re.IGNORECASE,
+)
 _NOT_THE_PRICE_BEFORE = re.compile(
     r"(?:\b(?:save|saving|savings|up to|under|over|less than|more than|minus|spare|sparen|bis zu"
     r"|économisez|jusqu['’]à|ahorra|hasta|risparmia|fino a|скидка|до):?|[<>≤≥▲△±]) ?$",
     re.IGNORECASE,
 )
 _NOT_THE_PRICE_AFTER = re.compile(
-    r" ?(?:(?:off|discount|rabatt|de réduction|de descuento|and a half)\b|引|割引|할인)",
+    r" ?(?:(?:off|discount|rabatt|de réduction|de descuento|and a half)\b(?!-)|引|割引|할인)",
     re.IGNORECASE,
 )
 _SHORT_SUFFIX = re.compile(
-    r"(?!(?:ea|pm|pcm|pw|pa|pp|mo|yr|ttc|ht|inc|ex|net|now|was)\b)[a-z]{1,3}\b"
+    r"(?![A-Z][a-z]{2})"  # The text of the next element, as in "$5Buy".
+    r"(?i:(?!(?:ea|pm|pcm|pw|pa|pp|hr|wk|mo|yr|lb|kg|oz|ttc|ht|inc|ex|net|now|was)\b)[a-z]{1,3}\b)"
 )
 _SCALE_ELSEWHERE = re.compile(
-    r"thousand|[mb]illion|lakh|crore|['’]000|\b(?:mio|mrd|tsd|тыс|млн)\b|[千万][円元]|[천만]원",
+    r"(?<!per )(?:thousand|[mb]illion|lakh|crore)|['’]000"
+    r"|\b(?:mio|mrd|tsd|тыс|млн)\b|[千万][円元]|[천만]원",
     re.IGNORECASE,
 )
-_AFTER_BARE_NUMBER = re.compile(
-    r" ?(?!(?:each|ea|per|pro|par|por|only|and up|in[ck]l?|excl?|dollars?|pounds?|yen|yuan|rupees?"
-    r"|pesos?|kron[eo]r|francs?)\b|起|から)[^\W\d]",
+_WORD_OF_A_PRICE = re.compile(
+    r"(?:each|ea|per|pro|par|por|pr|a|an|al|au|à|monthly|yearly|annually|only|and|plus|net|netto"
+    r"|brutto|ttc|ht|vat|iva|zzgl|bez|in[ck]l?|ex[ck]?l?|dh|тг|у)\b|ש[\"״]ח|起|から|税|块$",
     re.IGNORECASE,
 )
-"""With no sign, any other word may be the unit, and so a tenth or a thousand of the currency."""
+_SPACED_DOLLAR = re.compile(r"(^CA?|\b(?:US|AU|NZ|HK|NT|MX|CDN)) \$")
 
 
 class ParsedPrice(NamedTuple):
@@ -81,10 +87,10 @@ def read_price(
         return ParsedPrice(to_float(value, language), currency)
     if not isinstance(value, str) or len(value) > _LONGEST:
         raise UnreadableError("not a price")
-    text = _with_decimal_marks(plain_text(value))
+    text = _with_decimal_marks(_SPACED_DOLLAR.sub(r"\1$", plain_text(value)))
     if text.lower() == "free":
         return ParsedPrice(0.0, currency)
-    amounts = _without_counts(_amounts_in(text, language), text)
+    amounts = _without_counts(_amounts_in(text, language), text, language)
     # A shop may write the price twice: for the eye, and for a screen reader.
     prices = {_price(one, text, language, currency, decimal) for one in amounts}
     if len(prices) > 1:
@@ -152,13 +158,20 @@ def _most_exact(signs: list[str]) -> str | None:
     return next(filter(is_currency, codes), signs[0]) if signs[1:] else next(iter(signs), None)
 
 
-def _without_counts(amounts: list[_WrittenAmount], text: str) -> list[_WrittenAmount]:
+def _without_counts(
+    amounts: list[_WrittenAmount], text: str, language: str | None
+) -> list[_WrittenAmount]:
     """Those with a sign, unless a bare number may be the other end of a range, or the cents."""
-    money = [one for one in amounts if one.sign or one.minor_unit]
+    money = [
+        one
+        for one in amounts
+        if one.sign or (one.minor_unit and is_minor_unit(one.minor_unit, language))
+    ]
     for left, right in pairwise(amounts):
         if (left in money) != (right in money) and left.number.terms != right.number.terms:
             has_unit = left in money and re.match(r" ?[^\W\d]", text[right.end :])
-            if _joins(text[left.end : right.start], has_unit=bool(has_unit)):
+            is_adjective = left in money and re.match(r"-[^\W\d]{3}", text[right.end :])  # 30-day
+            if not is_adjective and _joins(text[left.end : right.start], has_unit=bool(has_unit)):
                 raise UnreadableError("ambiguous: several numbers")
     return money or amounts
 
@@ -176,11 +189,11 @@ def _price(
     amount: _WrittenAmount, text: str, language: str | None, given: str | None, decimal: str | None
 ) -> ParsedPrice:
     number, before, after = amount.number, text[: amount.start], text[amount.end :]
-    _check_context(amount, before, after)
+    _check_context(amount, before, after, language)
     # As in "Price in EUR: 5".
     sign = amount.sign or next(iter(sign_pattern().findall(before)), None)
     code = currency_of(sign, language, given)
-    value = number.value(decimal or _decimal_mark(number, code, language))
+    value = number.value(decimal or _decimal_mark(amount, code, language))
     if sign == "Rp" and amount.start == number.start:  # After the number, it is Swiss Rappen.
         raise AmbiguousValueError("ambiguous: the amount may be in hundredths")
     if (unit := amount.minor_unit) and not (amount.sign and re.search(r"[.,]\d\d$", number.digits)):
@@ -193,26 +206,42 @@ def _price(
     return ParsedPrice(float(-value if is_negative else value), code)
 
 
-def _check_context(amount: _WrittenAmount, before: str, after: str) -> None:
+def _check_context(amount: _WrittenAmount, before: str, after: str, language: str | None) -> None:
     """Refuse an amount if what is left of the text may change it."""
     if _NOT_THE_PRICE_BEFORE.search(before) or _NOT_THE_PRICE_AFTER.match(after):
         raise UnreadableError("ambiguous: a discount or a limit, and not a price")
     is_last = amount.end == amount.number.end
-    is_unknown = is_last and _SHORT_SUFFIX.match(after.lower())
+    is_unknown = is_last and _SHORT_SUFFIX.match(after)
     # Whatever stands between a number and its sign belongs to the amount.
     is_cut_off = not (amount.sign or amount.minor_unit) and (
-        sign_pattern().search(after) or _AFTER_BARE_NUMBER.match(after) or before.endswith("¢")
+        sign_pattern().search(after)
+        or _may_be_unit(after, amount.number, language)
+        or before.endswith("¢")
     )
     if is_unknown or is_cut_off or _SCALE_ELSEWHERE.search(f"{before} {after}"):
         raise UnreadableError("ambiguous: a word or a sign may change the amount")
-    if (before, after) in (("(", ")"), ("", "-")):
+    # Japanese shops close an amount with a dash.
+    if (before, after) in (("(", ")"), ("", "-")) and (after, amount.sign) != ("-", "¥"):
         raise AmbiguousValueError("ambiguous: the amount may be negative")
     if is_last and not before and after in (".", ",") and amount.number.digits.isdigit():
         raise UnreadableError("the decimals are missing")
 
 
-def _decimal_mark(number: WrittenNumber, code: str | None, language: str | None) -> str | None:
+def _may_be_unit(after: str, number: WrittenNumber, language: str | None) -> bool:
+    """Whether the word after a number with no sign may be a tenth or a thousand of the currency.
+
+    An amount in such a unit is short, and has neither cents nor a group of thousands.
+    """
+    word = re.match(r" ?([^\W\d]+)", after)
+    if word is None or re.search(r"[.,]\d\d$|\D\d{3}$", number.digits):
+        return False
+    is_currency = word[1].lower() in currency_words(language) | currency_words("en")
+    return not (is_currency or _WORD_OF_A_PRICE.match(after.lstrip()))
+
+
+def _decimal_mark(amount: _WrittenAmount, code: str | None, language: str | None) -> str | None:
     """The decimal mark by which to read ``1.299`` or ``1,299``, or ``None`` if it is open."""
+    number = amount.number
     if not (found := re.fullmatch(r"\d+([.,])\d{3}", number.digits)):
         return None
     from babel.numbers import get_currency_precision
@@ -225,7 +254,11 @@ def _decimal_mark(number: WrittenNumber, code: str | None, language: str | None)
     if places == 3:
         return usual or "."
     # Few prices have three decimals, so the mark is for thousands unless the page's readers differ.
-    if mark != usual or places == 0 or code in ("IDR", "COP", "HUF"):
+    if mark != usual or places == 0 or code in ("IDR", "COP", "HUF", "ARS"):
         return other
-    is_local = code is not None and code == local_currency(language)
-    return mark if is_local and not number.digits.endswith("0") else None
+    if code is not None and code == local_currency(language):
+        return None if number.digits.endswith("0") else mark
+    # "$1,299" and "1.299 €" are written wholly in the manner of their currency's own countries.
+    sign, is_sign_first = (amount.sign or " ")[-1], amount.start < number.start
+    is_native = sign in "$£" and is_sign_first if mark == "," else sign == "€" and not is_sign_first
+    return other if is_native and amount.sign != "R$" else None

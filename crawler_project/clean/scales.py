@@ -27,6 +27,10 @@ _INFORMAL = re.compile(
     r"grand|dozens?|thousands|billions|thou|mill|bill?|tril?l?|[mt](?:kr|sek|nok|dkk|eur|usd|chf)|mios?|mia|milj|mrds?|arab|т|тыщ\w*"
 )
 _ALSO_UNITS = frozenset({"m", "mm", "b", "t", "l", "n", "w", "mi", "tn", "cr", "tr", "md"})
+_LETTER_OF_A_NAME = re.compile(r" [A-Za-z](?:[.&][A-Za-z]|-[A-Za-z]{3})")
+"""As in ``B&W``, ``M.R.P.`` and ``T-shirt``."""
+_AFTER_OTHER_K = re.compile(r" (?:\w+ )?(?:gold|tv|u?hd|hdr|ultra|video|monitor)\b", re.IGNORECASE)
+"""Before these, K is for carats or a screen's resolution."""
 _WORD = re.compile(r" ?((?:[^\W\d_]|[\u0900-\u0963\u0981-\u09e3\u0e31-\u0e4e])+)")
 
 
@@ -43,7 +47,7 @@ def scale_at(text: str, start: int, language: str | None, *, is_money: bool) -> 
     Raises ``AmbiguousValueError`` for a word that may be one, or that may be either of two.
     """
     found = _WORD.match(text, start)
-    if found is None:
+    if found is None or _LETTER_OF_A_NAME.match(text, start):
         return None
     word, end = found[1], found.end()
     if word[0] in EAST_ASIAN:
@@ -56,7 +60,10 @@ def scale_at(text: str, start: int, language: str | None, *, is_money: bool) -> 
         word, script = "k", "LATIN"
     if script == "LATIN" and len(word) < 3:
         is_spaced, rest = found[0] != found[1], text[end:]
-        if is_money and not _suits_money(word, text, rest, language):
+        # These are minutes in French, and "moneda nacional" in Spanish.
+        if (word, primary_language(language)) in (("mn", "fr"), ("MN", "es")):
+            return None
+        if not _may_be_scale(word, text, start, language, is_money=is_money):
             raise _ambiguous()
         power = _of_letters(word, rest, language, is_spaced=is_spaced, is_money=is_money)
     else:
@@ -68,7 +75,7 @@ def _east_asian(word: str, start: int, *, is_spaced: bool) -> ScaleWord | None:
     # 千克 is a kilogram, 만점 a full score, and 조각 a piece.
     if re.match("[千百兆][克米瓦卡焦帕赫字分]|만[점족큼]|조[각회]", word):
         return None
-    if word in ("兆", "조") and is_spaced:
+    if is_spaced and re.fullmatch("[兆조]|[十百][^万萬億亿]", word):
         raise _ambiguous()
     if is_spaced and not re.fullmatch(f"[{''.join(EAST_ASIAN)}]+(?:.|[美日港欧]元|달러)?", word):
         raise _ambiguous()
@@ -91,10 +98,19 @@ def _of_word(word: str, script: str, language: str | None) -> int | None:
     return None
 
 
-def _suits_money(word: str, text: str, rest: str, language: str | None) -> bool:
-    """Whether a letter can be trusted as a scale: ``$25 L`` is a size, and ``5 T€`` is 5000."""
-    if len(word) == 1 and re.match(r"-[^\W\d]", rest):
+def _may_be_scale(
+    word: str, text: str, start: int, language: str | None, *, is_money: bool
+) -> bool:
+    """Whether letters can be trusted as a scale: ``$25 L`` is a size, and ``5 T€`` is 5000."""
+    before, rest = text[:start], text[start:].lstrip()[len(word) :]
+    if not is_money:
+        is_size = word == "B" and re.fullmatch(r"(?:.* )?\d\dB", text)
+        return not is_size and not (word in ("k", "K") and _AFTER_OTHER_K.match(rest))
+    # A rounded amount has no cents, so the M of "$19.99 M" is a size.
+    if word in ("M", "MN", "B") and text[start] == " " and re.search(r"[.,](?:00|9[59])$", before):
         return False
+    if word.lower() == "cr":  # On a statement, it is a credit.
+        return not re.search("[$€£]", text)
     if word in ("L", "l"):
         return bool(re.search("₹|Rs|INR", text)) or region_of(language) == "IN"
     return word not in ("T", "t") or "$" in text or primary_language(language) in ("id", "vi")
@@ -116,7 +132,8 @@ def _of_letters(
         return own
     power = own or usual
     if is_money:
-        if (is_spaced and word in ("m", "l", "t")) or (not power and key in _ALSO_UNITS):
+        is_unknown = not power and key in _ALSO_UNITS and not rest.startswith("/")
+        if (is_spaced and word in ("m", "l", "t")) or is_unknown:
             raise _ambiguous()
         return power
     if word in ("k", "K", "M", "B"):

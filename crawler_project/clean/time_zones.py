@@ -38,7 +38,11 @@ _NAMES = "|".join([*_SEASONAL, *_USUAL_HOURS, *_SHARED.split()])
 _SPELLED = r"(Eastern|Central|Mountain|Pacific)(?: (Standard|Daylight))?(?: Time)?(?! \w*[a-z])"
 _ZONE = re.compile(rf",? ?\(?(?<![^\W\d])(?:({_NAMES})|{_SPELLED})(?![^\W\d])\)?", re.IGNORECASE)
 _DOTTED = re.compile(r"\b[ECMP]\.(?:[SD]\.)?T\b\.?")
-_TIME = re.compile(r"\d[:h]\d\d|\d ?[ap]\.?m|\d ?(?:[時时点]|Uhr)|noon|midnight", re.IGNORECASE)
+_TIME = re.compile(
+    r"\d[:h]\d\d|(?<![\d.])\d\d?\.\d\d(?![\d.])"
+    r"|\d ?(?:[ap]\.?m|[時时点]|Uhr|h\b|hrs)|noon|midnight",
+    re.IGNORECASE,
+)
 _OFFSET = re.compile(r"(?::\d\d(?:\.\d+)? ?|GMT|UTC)[-+]\d")
 
 
