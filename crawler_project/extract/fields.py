@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from ada_url import join_url
+from selectolax.lexbor import LexborNode
 
 from crawler_project.extract.css import split_attribute
 from crawler_project.extract.document import ParsedDocument
@@ -14,8 +16,10 @@ from crawler_project.extract.number_text import NumberKind, number_text
 from crawler_project.extract.problems import FieldProblem, UnreadableError
 from crawler_project.extract.queries import find_text, is_singular, language_of, parse_json
 from crawler_project.extract.tables import read_list, read_table
+from crawler_project.web.text import node_text
 
 _URL_ATTRIBUTE = re.compile(r"(?:data-|xlink:)?(?:href|src|srcset)|action|poster|cite|data-url")
+_STRING_OF_PATH = re.compile(r"(?:string|normalize-space)\(([./](?:[^\s()\[\]]|\[[^\[\]]*\])*)\)")
 _LAST_ATTRIBUTE = re.compile(r"(?:@|::attr\(\s*)([\w:-]+)[\s)]*(?:\[\d+\])?$")
 _SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)([^,]*)")
 
@@ -42,6 +46,8 @@ class FieldRule:
     fallback: Sequence["FieldRule"] = ()
     number: NumberKind | None = None
     """Set if cleaning will read the text as one, so that markup between its digits counts."""
+    column_numbers: Mapping[str, NumberKind] = field(default_factory=dict)
+    """The same for the columns of a ``table``, or the terms of a ``list``."""
 
 
 class ExtractedRow(NamedTuple):
@@ -87,7 +93,15 @@ def with_numbers(
     def marked(name: str, rule: FieldRule) -> FieldRule:
         fields = with_numbers(rule.fields, kinds, f"{name}.")
         fallback = [marked(name, other) for other in rule.fallback]
-        return replace(rule, number=kinds.get(name), fields=fields, fallback=fallback)
+        rule = replace(rule, number=kinds.get(name), fields=fields, fallback=fallback)
+        if rule.table or rule.list:
+            inner = (one for one in kinds if one.startswith(f"{name}."))
+            return replace(rule, column_numbers={one[len(name) + 1 :]: kinds[one] for one in inner})
+        # XPath's string value would run the cents into the amount.
+        path = _STRING_OF_PATH.fullmatch(rule.xpath or "")
+        return (
+            replace(rule, xpath=f"({path[1]})[1]") if path and rule.number and rule.text else rule
+        )
 
     return {name: marked(prefix + name, rule) for name, rule in rules.items()}
 
@@ -187,7 +201,8 @@ def _value(
         return {key: _field(match, f"{name}.{key}", inner, problems) for key, inner in fields}
     if rule.table or rule.list:
         node = match.node
-        return None if node is None else (read_table if rule.table else read_list)(node)
+        read = partial(_cell_text, rule) if rule.number or rule.column_numbers else None
+        return None if node is None else (read_table if rule.table else read_list)(node, read)
     if rule.url_attributes and not isinstance(match, ValueMatch):
         return _absolute(match.document, _url_of(match, rule.url_attributes))
     if rule.number and rule.text and isinstance(match, HtmlElementMatch):
@@ -200,6 +215,11 @@ def _text(match: QueryMatch, rule: FieldRule) -> str:
     if rule.number and isinstance(match, HtmlElementMatch):
         return number_text(match.node, rule.number)
     return match.text
+
+
+def _cell_text(rule: FieldRule, cell: LexborNode, name: str | None) -> str:
+    kind = rule.number if name is None else rule.column_numbers.get(name)
+    return number_text(cell, kind) if kind else node_text(cell)
 
 
 def _url_of(element: QueryMatch, attributes: Sequence[str]) -> Any:

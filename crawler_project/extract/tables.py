@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -18,15 +18,23 @@ _MAX_NESTING = 32
 _LISTS = "ul, ol, menu, dl"
 
 
+TextReader = Callable[[LexborNode, str | None], str]
+"""Gives the text of a cell or an item, which is under that name or under none."""
+
+
 class _TableCell(NamedTuple):
     text: str
     is_header: bool
+    node: LexborNode | None = None
+
+    def value(self, name: str | None, read: TextReader | None) -> str:
+        return read(self.node, name) if read and self.node is not None else self.text
 
 
 _GAP = _TableCell("", is_header=True)
 
 
-def read_table(node: LexborNode) -> Any:
+def read_table(node: LexborNode, read: TextReader | None = None) -> Any:
     """The table at or in ``node``. A cell that spans rows or columns is repeated in each.
 
     Rows are mappings if there are column headers, and lists if not. Two columns with a header
@@ -41,15 +49,18 @@ def read_table(node: LexborNode) -> Any:
             head.append(body.pop(0))
     if not head and body and all(len(row) == 2 and row[0].is_header for row in body):
         names = _distinct([row[0].text for row in body])
-        return {name: row[1].text for name, row in zip(names, body, strict=True)}
+        return {name: row[1].value(name, read) for name, row in zip(names, body, strict=True)}
     width = max(map(len, head + body), default=0)
     _check_size(width * (len(head) + len(body)))
-    rows = [[cell.text for cell in row] + [""] * (width - len(row)) for row in body]
+    rows = [row + [_GAP] * (width - len(row)) for row in body]
     if not head:
-        return rows
+        return [[cell.value(None, read) for cell in row] for row in rows]
     columns = ([row[index].text for row in head if index < len(row)] for index in range(width))
     names = _distinct([" ".join(dict.fromkeys(filter(None, texts))) for texts in columns])
-    return [dict(zip(names, row, strict=True)) for row in rows]
+    return [
+        {name: cell.value(name, read) for name, cell in zip(names, row, strict=True)}
+        for row in rows
+    ]
 
 
 def _grid(table: LexborNode) -> tuple[list[list[_TableCell]], list[list[_TableCell]]]:
@@ -64,7 +75,7 @@ def _grid(table: LexborNode) -> tuple[list[list[_TableCell]], list[list[_TableCe
             for node in _children(row, "td", "th"):
                 while column in grid[index]:
                     column += 1
-                cell = _TableCell(node_text(node), node.tag == "th")
+                cell = _TableCell(node_text(node), node.tag == "th", node)
                 across = min(_span(node, "colspan") or 1, _MAX_COLSPAN)
                 # A rowspan of 0 reaches the end of its group, and none goes further.
                 below = grid[index : index + (_span(node, "rowspan") or len(rows))]
@@ -104,27 +115,27 @@ def _distinct(headers: list[str]) -> list[str]:
     return list(names)
 
 
-def read_list(node: LexborNode) -> Any:
+def read_list(node: LexborNode, read: TextReader | None = None) -> Any:
     """The list at or in ``node``: the texts of its items, or a mapping for a ``dl``."""
     found = node.css_first(_LISTS)
-    return None if found is None else _items(found, 0)
+    return None if found is None else _items(found, 0, read or (lambda item, _: node_text(item)))
 
 
-def _items(node: LexborNode, nesting: int) -> Any:
+def _items(node: LexborNode, nesting: int, read: TextReader) -> Any:
     if node.tag == "dl":
-        return _definitions(node)
+        return _definitions(node, read)
     items: list[Any] = []
     for item in _children(node, "li"):
         inner = item.css_first(_LISTS) if nesting < _MAX_NESTING else None
         if inner is None:
-            items.append(node_text(item))
+            items.append(read(item, None))
         else:
             text = node_text(item).replace(node_text(inner), "", 1).strip()
-            items.append({"text": text, "items": _items(inner, nesting + 1)})
+            items.append({"text": text, "items": _items(inner, nesting + 1, read)})
     return items
 
 
-def _definitions(node: LexborNode) -> dict[str, Any]:
+def _definitions(node: LexborNode, read: TextReader) -> dict[str, Any]:
     found: dict[str, list[str]] = {}
     terms: list[str] = []
     defined = False
@@ -135,7 +146,7 @@ def _definitions(node: LexborNode) -> dict[str, Any]:
                 found.setdefault(terms[-1], [])
             else:
                 for term in terms:
-                    found[term].append(node_text(part))
+                    found[term].append(read(part, term))
             defined = part.tag == "dd"
     return {term: texts if texts[1:] else next(iter(texts), None) for term, texts in found.items()}
 

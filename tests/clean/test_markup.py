@@ -72,6 +72,27 @@ def test_only_fields_that_are_cleaned_as_prices_change():
 
 
 @pytest.mark.parametrize(
+    ("markup", "rule", "name", "value"),
+    [
+        ("<ul><li>{}</ul>", {"selector": "ul", "list": True}, "f", [24.95]),
+        ("<dl><dt>a<dd>{}</dl>", {"selector": "dl", "list": True}, "f.a", {"a": 24.95}),
+        (
+            "<table><tr><th>a<th>b<tr><td>{0}<td>{0}</table>",
+            {"selector": "table", "table": True},
+            "f.a",
+            [{"a": 24.95, "b": "$2495"}],
+        ),
+        ("{}", {"xpath": "normalize-space(//div[contains(@id, 'p')])"}, "f", 24.95),
+        ("<b hidden>{}</b>", {"xpath": "string(//b)"}, "f", 24.95),
+        ("<b title=5>{}</b>", {"xpath": "string(//b/@title)"}, "f", 5),
+    ],
+)
+def test_other_rules_keep_the_cents_apart(markup, rule, name, value):
+    cleaned = record(markup.format("$24<sup>95</sup>"), {"f": rule}, {"types": {name: "float"}})
+    assert cleaned["extracted"]["f"] == value
+
+
+@pytest.mark.parametrize(
     ("markup", "value"),
     [("85 m<sup>2</sup>", 85), ("1,204<sup>[3]</sup>", 1204), ("10<sup>12</sup>", "10¹²")],
 )
