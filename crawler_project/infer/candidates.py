@@ -33,6 +33,9 @@ def candidates_of(value: str, sample: RecordSample) -> list[CandidateElement]:
     for element in islice(_innermost(value, sample), 200):
         extra = _context_cost(element, sample)
         found += (one._replace(cost=one.cost + extra) for one in _in_text(value, element))
+    reader = ValueReader("price_text")
+    split = _with_split_price(value, sample)
+    found += (CandidateElement(one, reader, _context_cost(one, sample)) for one in split)
     return sorted(found, key=lambda one: one.cost)[:_MAX_CANDIDATES]
 
 
@@ -61,6 +64,17 @@ def _innermost(value: str, sample: RecordSample) -> Iterator[SampleElement]:
         own = (element.own_text, *(child.tail for child in element.children))
         if any(find_whole(value, text) >= 0 for text in (own if inner else (element.text, *own))):
             yield element
+
+
+def _with_split_price(value: str, sample: RecordSample) -> list[SampleElement]:
+    """The innermost elements that show the value with its cents set apart by markup."""
+    if shape_of(value) not in (ValueShape.PRICE, ValueShape.NUMBER):
+        return []
+    digits, amount = re.sub(r"\D", "", value), re.sub(r"^\D+|\D+$", "", value)
+    short = (one for one in sample.elements if one.children and len(one.text) < 40)
+    alike = (one for one in short if re.sub(r"\D", "", one.text) == digits)
+    found = [one for one in alike if amount not in one.text and amount in one.price_text]
+    return [one for one in found if not any(child in found for child in one.children)]
 
 
 def _in_text(value: str, element: SampleElement) -> Iterator[CandidateElement]:

@@ -61,7 +61,9 @@ def infer_job(
     filled = {name: sum(not is_blank(one) for one in values) for name, values in columns.items()}
     job = replace(job, unconfirmed=[name for name in filled if filled[name] < 2])
     if examples:
-        return job
+        # Only a price step reads cents that markup sets apart.
+        prices = [name for name, rule in job.rules.items() if rule.number]
+        return replace(job, clean=["trim", {"price": prices}]) if prices else job
     return replace(job, clean=["trim", *cleaning_for(columns, docs[0].language)])
 
 

@@ -31,7 +31,7 @@ def _needs_quotes(text: str) -> bool:
 def job_file_form(rule: FieldRule) -> Any:
     """The shortest form that a job file has for the rule."""
     blank = FieldRule()
-    names = (one.name for one in fields(rule) if one.name != "fallback")
+    names = (one.name for one in fields(rule) if one.name not in ("fallback", "number"))
     parts = {name: v for name in names if (v := getattr(rule, name)) != getattr(blank, name)}
     only = next(iter(parts.values())) if len(parts) == 1 else None
     short = only if isinstance(only, str) and language_of(only) in parts else parts

@@ -7,7 +7,6 @@ from typing import Any
 
 from crawler_project.extract.fields import FieldRule, is_blank, value_at
 from crawler_project.extract.matches import HtmlElementMatch, QueryMatch, WholePageMatch
-from crawler_project.extract.number_text import number_text
 from crawler_project.infer.candidates import candidates_of
 from crawler_project.infer.induction import comparable, induce
 from crawler_project.infer.job_file import job_file_form
@@ -15,7 +14,7 @@ from crawler_project.infer.lists import induce_list, json_lists
 from crawler_project.infer.pages.json_values import json_rules
 from crawler_project.infer.pages.names import hint_of
 from crawler_project.infer.pages.samples import RecordSample, SampleTree
-from crawler_project.infer.pages.value_shapes import ValueShape, find_whole, shape_of, tidy
+from crawler_project.infer.pages.value_shapes import ValueShape, find_whole, shape_of
 from crawler_project.job.options.extraction import FieldOptions
 from crawler_project.llm.cache import LearnedRule
 from crawler_project.llm.questions import WantedField, fits
@@ -67,7 +66,7 @@ def as_shown(value: str | list[str], field: WantedField, scope: QueryMatch) -> s
     def shown(text: str) -> str:
         elements = (one.element for one in candidates_of(text, sample) if not one.reader.attr)
         element = next(elements, None)
-        marked = tidy(number_text(element.node, "price")) if element else text
+        marked = element.price_text if element else text
         return text if find_whole(text, marked) >= 0 else marked
 
     return shown(value) if isinstance(value, str) else list(map(shown, value))

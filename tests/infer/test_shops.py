@@ -8,6 +8,7 @@ from crawler_project.infer.job import infer_job
 from crawler_project.infer.job_file import job_text
 from crawler_project.infer.pages.names import risk_of, stem_of
 from crawler_project.infer.preview import print_preview
+from tests.clean.test_markup import record
 from tests.extract.pages import page
 from tests.infer.test_rules import job, run
 
@@ -58,6 +59,21 @@ def test_a_match_by_chance_loses_to_the_field_itself():
     assert run(job([layout.format("Lumen")], brand="Lumen"), layout.format("Glow")) == [
         {"brand": "Glow"}
     ]
+
+
+@pytest.mark.parametrize("mark", ['title="{0}"', 'class="brand-{0}"', 'aria-label="Visit {0}"'])
+def test_a_selector_does_not_name_the_value(mark):
+    layout = f"<h1>Lamp</h1><div><p>In stock</p><p><a {mark}>{{0}}</a></p><p><a>Help</a></p></div>"
+    made = job([layout.format("lumen")], brand="lumen")
+    assert run(made, layout.format("glow")) == [{"brand": "glow"}]
+
+
+@pytest.mark.parametrize("example", ["$24.95", "24.95"])
+def test_a_price_with_raised_cents_is_found_and_cleaned(example):
+    layout = "<h1>Lamp</h1><p class=cost>${}<sup>{}</sup></p>"
+    made = job([layout.format(24, 95)], price=example)
+    cleaned = record(layout.format(130, 50), made["extract"], *made["clean"])
+    assert cleaned["extracted"]["price"] == 130.5
 
 
 def test_a_test_id_is_chosen():

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from crawler_project.extract.css import is_native
 from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.matches import HtmlElementMatch, QueryMatch, WholePageMatch
+from crawler_project.extract.number_text import number_text
 from crawler_project.extract.queries import language_of
 from crawler_project.infer.pages.names import stable_part, words_of
 from crawler_project.infer.pages.value_shapes import tidy
@@ -89,6 +90,11 @@ class SampleElement:
     @cached_property
     def text(self) -> str:
         return tidy(self.lines)
+
+    @cached_property
+    def price_text(self) -> str:
+        """The text as a ``price`` step gets it, where ``$24<sup>95</sup>`` is ``$24.95``."""
+        return tidy(number_text(self.node, "price"))
 
     @cached_property
     def own_text(self) -> str:

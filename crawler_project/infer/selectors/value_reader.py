@@ -8,10 +8,11 @@ from ada_url import join_url
 
 from crawler_project.extract.css import is_css
 from crawler_project.extract.fields import FieldRule, holds_url
+from crawler_project.extract.number_text import NumberKind
 from crawler_project.extract.problems import UnreadableError
 from crawler_project.extract.queries import find_text, language_of
 from crawler_project.infer.pages.labels import is_value, text_tests
-from crawler_project.infer.pages.names import Hint
+from crawler_project.infer.pages.names import GENERATED, Hint
 from crawler_project.infer.pages.prices import NOT_STRUCK, is_old_price, is_price
 from crawler_project.infer.pages.samples import RecordSample, SampleElement
 from crawler_project.infer.pages.value_shapes import tidy
@@ -28,11 +29,15 @@ from crawler_project.infer.selectors.steps import tag_of
 class ValueReader(NamedTuple):
     """How to read a value from an element: which text or attribute, and by which regex."""
 
-    part: Literal["text", "own_text", "tail"] = "text"
+    part: Literal["text", "price_text", "own_text", "tail"] = "text"
     attr: str | None = None
     regex: str | None = None
     as_written: bool = False
     """A URL is left relative."""
+
+    @property
+    def _is_whole(self) -> bool:
+        return self.part in ("text", "price_text")
 
     def read(self, element: SampleElement) -> str:
         if self.attr:
@@ -54,14 +59,20 @@ class ValueReader(NamedTuple):
         """The queries for the element that suit this way of reading it."""
         own = _by_own_words(element, sample) if self.part == "tail" else ()
         found = [*own, *queries_for(element, sample, hint)]
-        if self.part != "text" or self.attr or not is_price(element) or is_old_price(element):
+        # A query that names the value, as a[title="Acme"] does, finds no other value.
+        if (value := _letters(self.read(element)))[2:] and not value.isdigit():
+            found = [
+                CandidateQuery(cost + GENERATED * (value in _letters(text)), text)
+                for cost, text in found
+            ]
+        if not self._is_whole or self.attr or not is_price(element) or is_old_price(element):
             return found
         # Even if no sample does, another page may strike a price out and put the new one after it.
         return [CandidateQuery(cost, text + NOT_STRUCK * is_selector(text)) for cost, text in found]
 
     def rule(self, query: str, *, in_row: bool, multiple: bool = False) -> FieldRule | None:
         """The rule that reads this from the matches of ``query``, or ``None`` if none can."""
-        if self.part == "text" and language_of(query) == "selector":
+        if self._is_whole and language_of(query) == "selector":
             selector, xpath = query or None, None
         elif self.part == "own_text" and query and is_css(f"{query}::text"):
             selector, xpath = f"{query}::text", None
@@ -72,7 +83,12 @@ class ValueReader(NamedTuple):
             return None
         absolute = False if self.as_written else None
         rule = FieldRule(selector=selector, xpath=xpath, attr=self.attr, regex=self.regex)
-        return replace(rule, absolute=absolute, multiple=multiple)
+        number: NumberKind | None = "price" if self.part == "price_text" else None
+        return replace(rule, absolute=absolute, multiple=multiple, number=number)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text[:300].casefold()))
 
 
 def _by_own_words(element: SampleElement, sample: RecordSample) -> Iterator[CandidateQuery]:
