@@ -58,12 +58,12 @@ def _sections(markdown: str) -> Iterator[tuple[tuple[str, ...], list[_MarkdownBl
         if block.token.type == "heading_open":
             level, last = block.token.tag, section[-1].token if section else None
             if last and not (last.type == "heading_open" and last.tag < level):
-                yield tuple(path.values()), section
+                yield tuple(filter(None, path.values())), section
                 section = []
             path = {outer: name for outer, name in path.items() if outer < level}
             path[level] = _heading_text(block.text)
         section.append(block)
-    yield tuple(path.values()), section
+    yield tuple(filter(None, path.values())), section
 
 
 def _heading_text(heading: str) -> str:

@@ -95,6 +95,10 @@ def test_headings_start_chunks_and_name_them():
     ]
 
 
+def test_a_heading_with_no_text_is_not_in_the_path():
+    assert [one.headings for one in chunks_of("#\n\nText\n\n## B\n\nText", 50)] == [(), ("B",)]
+
+
 def test_only_what_is_too_large_alone_is_cut():
     code, row = "```\n" + "line\n" * 18 + "```", f"| {'long ' * 19}|"
     assert texts(f"# Title\n\n{code}", 100) == ["# Title", code]
