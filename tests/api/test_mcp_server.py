@@ -56,15 +56,16 @@ def test_the_four_tools_give_bounded_replies_and_the_way_to_the_rest(internet):
         assert {tool.name: tool.input_schema["required"] for tool in listed} == {
             **{"scrape": ["url"], "crawl": ["url"], "status": ["job"], "search": ["job", "query"]}
         }
-        first = await tools.call("scrape", url=site.url("/long"))
+        first, status = await asyncio.gather(
+            tools.call("scrape", url=site.url("/long")), tools.crawled(site.url())
+        )
         assert len(first["markdown"]) == first["next_offset"] == 20_000
         assert first["title"].endswith("(cut)")
         rest = await tools.call("scrape", url=site.url("/long"), offset=first["next_offset"])
         assert "next_offset" not in rest
         assert (first["markdown"] + rest["markdown"]).count("Sentence") == 1500
-        assert site.paths == ["/long"]
+        assert len(hits_on(site, "/long")) == 1
 
-        status = await tools.crawled(site.url())
         assert (status["state"], status["pages"], status["failed"]) == ("finished", 13, 12)
         job = status["job"]
         found = await tools.call("search", job=job, query="brass")
@@ -102,10 +103,15 @@ def test_no_argument_leads_inside_the_network_or_to_a_file(internet):
         assert not site.hits
 
         lifted = {"http.allow_private": True, "settings": {"TIERCRAWL_HTTP": "{}"}}
-        assert "private_address" in await tools.error("scrape", url=inside.url(), **lifted)
-        assert "private_address" in await tools.error("scrape", url=site.url("/out"))
-        assert "Run" in (await tools.call("scrape", url=url))["markdown"]
-        status = await tools.crawled(f"http://127.0.0.1:{inside.server_port}/")
+        direct, redirected, rendered, status = await asyncio.gather(
+            tools.error("scrape", url=inside.url(), **lifted),
+            tools.error("scrape", url=site.url("/out")),
+            tools.call("scrape", url=url),
+            tools.crawled(f"http://127.0.0.1:{inside.server_port}/"),
+        )
+        assert "private_address" in direct
+        assert "private_address" in redirected
+        assert "Run" in rendered["markdown"]
         assert [failure["reason"] for failure in status["failures"]] == ["private_address"]
 
     converse(internet, conversation, "--rate", "off", "--tier", "lightpanda")
