@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any, Self, cast
 
 from crawler_project.api.keywords import plain
@@ -16,6 +17,7 @@ from crawler_project.errors import UsageError
 from crawler_project.exporters.dataset.records import load_item, record_batches
 from crawler_project.items import Record
 from crawler_project.job.location import JobLocation
+from crawler_project.job.options.keys import anchored, long_key
 from crawler_project.job.readers.merge import read_options
 from crawler_project.network.proxies import parse_proxy
 from crawler_project.operations.export import export, parse_output
@@ -36,6 +38,7 @@ class Job:
         self.folder = location.folder
         self.id = location.id
         self._proxies = list(request.proxies) if request else []
+        self._given = _given_by(request) if request else {}
         self._control_lock = threading.RLock()
         self._child = CrawlSubprocess(request) if request else None
 
@@ -196,8 +199,17 @@ class Job:
         request = RunParameters(
             self._location, arguments, settings, self._proxies, paused=adds_seeds
         )
-        self._child = CrawlSubprocess(request._replace(adds_seeds=adds_seeds))
+        self._child = CrawlSubprocess(request._replace(adds_seeds=adds_seeds, earlier=self._given))
+        self._given |= _given_by(request)
         return self._child
+
+
+def _given_by(request: RunParameters) -> dict[str, Any]:
+    """Its settings and arguments, with paths that mean the same from any folder."""
+    return request.settings | {
+        name: anchored(long_key(name), value, Path.cwd())
+        for name, value in request.arguments.items()
+    }
 
 
 def parse_proxies(proxies: str | Iterable[str]) -> list[str]:

@@ -24,6 +24,8 @@ class RunParameters(NamedTuple):
     """Without one, the job at ``location`` runs as it was last started."""
     adds_seeds: bool = False
     """Seeds are about to be added, so it is no mistake that the job has finished."""
+    earlier: dict[str, Any] | None = None
+    """The arguments and settings of the caller's earlier runs, whose secrets no job stores."""
 
 
 class RunCommandKind(Enum):

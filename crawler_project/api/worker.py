@@ -54,7 +54,9 @@ def _run(channel: Connection, request: RunParameters) -> RunResult:
         settings = request.settings | {"JOBDIR": str(request.location.folder)}
         status = launch(request.spider, request.arguments, settings, handler.attach)
     else:
-        status = relaunch(request.location, request.arguments, request.settings, handler.attach)
+        status = relaunch(
+            request.location, request.arguments, request.settings, handler.attach, request.earlier
+        )
     job = JobRun.find(handler.crawler)
     if job is None:
         raise TiercrawlError("the job was stopped before it had started")

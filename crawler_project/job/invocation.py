@@ -9,7 +9,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from crawler_project.job.location import without_passwords
 from crawler_project.job.options.keys import expanded, long_key
-from crawler_project.job.options.withheld import withhold
+from crawler_project.job.options.withheld import WITHHELD, withhold
 from crawler_project.job.readers.arguments import REBUILT, SAVED_JOB_FILE, as_data
 from crawler_project.job.readers.job_file import copy_to_save
 
@@ -33,6 +33,11 @@ class JobInvocation(NamedTuple):
     """What relative paths among them start from."""
     job_file: str | None
     """Its bytes as Latin-1, in case it is gone by then. ``${ENV}`` is not filled in."""
+
+    def secrets_among(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of the ``given`` arguments and settings that were stored without a secret."""
+        saved = self.arguments | self.settings
+        return {name: one for name, one in given.items() if WITHHELD in str(saved.get(name))}
 
 
 def invocation_of(

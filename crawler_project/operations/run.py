@@ -65,10 +65,18 @@ def launch(spider: str, arguments: Values, given: Values, prepare: Prepare = Non
 
 
 def relaunch(
-    location: JobLocation, arguments: Values, settings: Values, prepare: Prepare = None
+    location: JobLocation,
+    arguments: Values,
+    settings: Values,
+    prepare: Prepare = None,
+    earlier: Values | None = None,
 ) -> int:
-    """Run a job again as it was last started, with these changes."""
+    """Run a job again as it was last started, with these changes.
+
+    The ``earlier`` arguments and settings supply the secrets that the job has not stored.
+    """
     saved = _invocation(location)
+    secrets = saved.secrets_among(earlier or {})
     changes = {
         name: anchored(long_key(name), value, Path.cwd()) for name, value in arguments.items()
     }
@@ -77,13 +85,17 @@ def relaunch(
     if location.store or (location.folder / STDIN_COPY).exists():
         sys.stdin = Path(os.devnull).open()  # noqa: SIM115
     # A later argument beats an earlier one, also where the two spell one key differently.
-    arguments = {k: v for k, v in saved.arguments.items() if k not in changes} | changes
+    arguments = {k: secrets.get(k, v) for k, v in saved.arguments.items() if k not in changes}
+    arguments |= changes
     arguments.setdefault("if_finished", "keep")
     arguments[SAVED_JOB_FILE] = saved.job_file
-    arguments[SAVED_NAMES] = sorted({*saved.arguments, *saved.settings} - {*changes, *settings})
+    arguments[SAVED_NAMES] = sorted(
+        {*saved.arguments, *saved.settings} - {*changes, *settings, *secrets}
+    )
     if location.store:
         arguments |= {"store": location.store, "job": location.name}
-    settings = {**saved.settings, **settings, "JOBDIR": str(location.folder)}
+    kept = {name: secrets.get(name, value) for name, value in saved.settings.items()}
+    settings = {**kept, **settings, "JOBDIR": str(location.folder)}
     return launch(saved.spider, arguments, settings, prepare)
 
 

@@ -32,10 +32,20 @@ class SessionClient:
         self._options = JobRun.of(crawler).options
         self._frontier = Frontier.of(crawler)
 
-    async def follow(self, request: Request) -> tuple[Request, Page]:
-        """The last request of a chain of redirects, and its page."""
+    async def follow(self, request: Request, *, obey_robots: bool = True) -> tuple[Request, Page]:
+        """The last request of a chain of redirects, and its page.
+
+        Where the answer to a POST leads to a page that robots.txt disallows, that page is blank.
+        """
+        first = request
         for _ in range(self._options.limits.redirects + 1):
-            page = await self.fetch(request)
+            request.meta["dont_obey_robotstxt"] = not obey_robots
+            try:
+                page = await self.fetch(request)
+            except PageError as error:
+                if error.reason is Reason.ROBOTS and request.method != first.method:
+                    return request, Page(request.url, 200, {}, b"")
+                raise
             location = page.headers.get("location") if page.status in _REDIRECTS else None
             if not (url := resolve(page.url, location) if location else page.refresh):
                 return request, page

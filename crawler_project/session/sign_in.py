@@ -30,6 +30,7 @@ class FormSignIn:
         """Whether the last attempt got as far as sending the password."""
         self._client, self._check = client, check
         self._selector, self._in_browser = login.form, login.browser
+        self._obey_robots = login.obey_robots
         self._fields = {name: value.get_secret_value() for name, value in login.fields.items()}
 
     def is_shown_by(self, page: Page) -> bool:
@@ -41,9 +42,9 @@ class FormSignIn:
         """The page that the site answers with. Raises ``SignInError`` if that is a refusal."""
         self.was_submitted = False
         try:
-            page = await self._submit(*await self._client.follow(Request(self.url)))
+            page = await self._submit(*await self._follow(Request(self.url)))
         except PageError as error:
-            advice = "; with the site's leave, set politeness.obey_robots=false"
+            advice = "; with the site's leave, set session.login.obey_robots=false"
             raise self.error(f"{error}{advice * (error.reason is Reason.ROBOTS)}") from None
         is_back = page.url.partition("?")[0] == self.url.partition("?")[0]
         asks_again = self.is_shown_by(page) or (is_back and asks_for_password(page))
@@ -60,6 +61,9 @@ class FormSignIn:
 
     def error(self, why: str) -> SignInError:
         return SignInError(f"cannot sign in at {self.url.partition('?')[0]}: {why}")
+
+    async def _follow(self, request: Request) -> tuple[Request, Page]:
+        return await self._client.follow(request, obey_robots=self._obey_robots)
 
     async def _submit(self, request: Request, page: Page) -> Page:
         form = SignInForm.find(page, self._selector, self._fields)
@@ -95,7 +99,7 @@ class FormSignIn:
         if page.url.startswith("https:") and not request.url.startswith("https:"):
             raise self.error("its form would send the password without HTTPS")
         self.was_submitted = True
-        last, answer = await self._client.follow(request)
+        last, answer = await self._follow(request)
         if last.method == "GET" and answer.status in _NOT_TAKEN:
             # The password was taken, and the page that follows is missing, as Django's often is.
             return Page(answer.url, 200, {}, b"")

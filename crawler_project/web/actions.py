@@ -27,59 +27,83 @@ _COMMANDS = _set_of("""
     loeschen entfernen bearbeiten supprimer modifier eliminar borrar editar excluir verwijderen
 """)
 """Verbs that seldom name a page."""
+_ALSO_NOUNS = _set_of("trash vote ban del")
+"""Commands that end ``/services/trash`` and ``/politics/vote`` too."""
 _VERBS = _COMMANDS | _set_of("""
     add like dislike follow subscribe flag lock close publish move mark accept decline join leave
     hide mute favorite favourite fav save clone duplicate assign resolve suspend kick
     promote demote clear empty flush restart reboot reorder protect unprotect enrol unenrol thank
+    increase decrease increment decrement refund
 """)
 """With those that may: ``/subscribe`` is a page, and ``/threads/7/subscribe`` is not."""
 _LATE_VERBS = _VERBS | _set_of("""
     watch archive star block copy update reset complete done finish start stop retry rate buy
-    confirm merge send invite ignore spam pin bookmark
+    confirm merge send invite ignore spam pin bookmark react sticky
 """)
 """With those that head a section, as in ``/watch/7``, and so count only after their object."""
 _ACTION_VALUES = (_LATE_VERBS - {"archive", "start", "done", "complete", "block"}) | _set_of(
     "draftdel recover resendpwd despam"
 )
-_ACTION_PARAMS = _set_of("do act op cmd command task mode func method sa route r a controller")
+_ACTION_PARAMS = _set_of(
+    "do act op cmd command task mode func fnc method sa route r a controller handler dispatch"
+)
 _BASKETS = _set_of("cart basket bag trolley wishlist compare favorites favourites warenkorb panier")
+_BASKET_VERBS = _COMMANDS | _set_of("""
+    add buy update change clear empty flush reset move copy merge save confirm reorder increase
+    decrease increment decrement
+""")
+_ID_NAMES = _set_of("id item product ordernumber")
+"""Some frameworks write a parameter's name into the path: ``/post/delete/id/7``."""
 _FOR_READING = _set_of("""
     doc docs documentation api apis reference ref manual man guide guides help howto learn tutorial
     tutorials commands cli sdk library faq kb glossary dictionary define lang tag tags tagged blob
     tree src search
 """)
 """Below these a verb is the subject of a page."""
-_BEFORE_TITLES = _set_of("wiki blog news article articles category topics t questions")
+_BEFORE_TITLES = _set_of(
+    "wiki blog news article articles category topics t questions components icons functions"
+)
+_PEOPLE = ("user", "profile", "member")
 _VIEW_SETTINGS = _set_of("filter filters facet facets sort search query all view")
 
 _FORGERY_TOKEN = re.compile(
     r".*(?:[cx]srf|_nonce|wpnonce).*|sectok|sesskey|sesc|_token|_*form_?(?:token|key|hash)"
     r"|(?:authenticity|security|request|edit|atl|_xf|__requestverification)_?token"
-    r"|(?:my_post|logout)_?(?:key|hash)|p_auth"
+    r"|(?:my_post|logout)_?(?:key|hash)|p_auth|transientkey"
 )
 # Cursors and signed downloads have these too, so they need a verb beside them.
-_ANY_TOKEN = _set_of("token tok hash ticket key sig signature security auth")
+_ANY_TOKEN = re.compile(r"(?!next|page).*token|tok|hash|ticket|key|sig|signature|security|auth")
 _TOKEN_SHAPE = re.compile(
     r"\w{32,}\+\\"  # MediaWiki
     r"|\d{10},[0-9a-f]{32}"  # XenForo
 )
 _MD5 = re.compile(r"[0-9a-f]{32}")
+_RANDOM_NAME = re.compile(r"[a-f][0-9a-f]{6,11}")
 _SIGNED = _set_of("signature sig hmac expires client_id oauth_signature x-amz-signature")
-_ID = re.compile(r"\d+(?:-.*)?|[0-9a-f]{8}-[0-9a-f-]{27}|(?=.*\d)[0-9a-f]{12,}|.+_\d+|[A-Z]+-\d+")
-_ID_PARAM = re.compile(r".*ids?|item|user|post|page|file|name|slug|key|sku|product|path|pk|[a-z]")
+_ID = re.compile(
+    r"\d+(?:-.*)?|[0-9a-f]{8}-[0-9a-f-]{27}|(?=.*\d)[0-9a-f]{12,}|.+_\d+|[a-z-]+\.\d+|[A-Z]+-\d+"
+)
+_ID_PARAM = re.compile(
+    r".*ids?|item|user|email|post|page|file|name|slug|key|sku|product|path|pk|[a-z]"
+)
 _DATE = re.compile(r"/(?:19|20)\d\d(?:/[01]?\d(?:/[0-3]?\d)?(?=/)|(?=/archive))")
 _MANUAL_HOST = re.compile(r"//(?:docs?|developers?|learn|help)\.")
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|cgi|pl|py|cfm|do|action|json)$")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _JOINED_COMMAND = re.compile(
-    r"(?:add|move|save)to(?:cart|basket|bag|wishlist|compare|favou?rites?)|buynow"
+    r"(?:(?:add|move|save)(?:item|product)?to|(?:remove|delete)(?:single)?(?:item|product)?from)"
+    r"(?:cart|basket|bag|wishlist|compare|favou?rites?)|buynow|tobasket"
+    r"|add(?:subscription|favou?rite|bookmark|friend|vote)|dodelete|makeadmin"
     r"|mark(?:all|as|topics?|forums?)*(?:un)?(?:read|seen|done|patrolled|spam)|readall"
     r"|(?:empty|clear)(?:cart|basket|cache)"
-    r"|(?:del|delete|remove|edit)(?:post|comment|item|user|page|topic|thread|file|msg|entry|cart)"
+    r"|(?:del|delete|remove|edit|like)"
+    r"(?:post|comment|item|user|page|topic|thread|file|msg|entry|cart|task|todo|note|id)"
 )
 # Most URLs have no query and no verb, and this lets them go after one look.
-_LETTERS = re.compile(r"[a-z]+")
-_FIRST_LETTERS = frozenset(word[:3] for word in _LATE_VERBS) | {"rea", "for"}
+_STEMS = re.compile(r"(?<![a-z])[a-z]{3}")
+_VERB_STEMS = frozenset(word[:3] for word in _LATE_VERBS | _BASKET_VERBS) | _set_of(
+    "rea for dod mak"
+)
 
 _HTTP_METHODS = ("post", "put", "patch", "delete")
 _METHODS = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
@@ -111,7 +135,7 @@ def url_action(url: str) -> str | None:
     params = _params(query) if query else {}
     if params and (sign := _forgery_token(params) or _query_action(params)):
         return sign
-    if not any(word[:3] in _FIRST_LETTERS for word in _LETTERS.findall(path.lower())):
+    if _VERB_STEMS.isdisjoint(_STEMS.findall(path.lower())):
         return None
     folder = "/docs" if _MANUAL_HOST.search(origin) else ""
     return _path_action(folder + unquote(path), params)
@@ -142,6 +166,7 @@ def _forgery_token(params: dict[str, str]) -> str | None:
             (not is_signed if lower.endswith("nonce") else _FORGERY_TOKEN.fullmatch(lower))
             or _TOKEN_SHAPE.fullmatch(value)
             or (value == "1" and _MD5.fullmatch(name))  # Joomla
+            or (_MD5.fullmatch(value) and _RANDOM_NAME.fullmatch(name))  # SMF
             or (name == "token" and "destination" in params)  # Drupal
             or (name == "ticket" and "action" in params)  # MoinMoin
         )
@@ -157,13 +182,17 @@ def _query_action(params: dict[str, str]) -> str | None:
         if lower.endswith("action") or lower.lstrip("_") in _ACTION_PARAMS:
             if _is_action_value(value, strict=lower in ("a", "r", "mode") and not has_token):
                 return f"it asks for {name[:40]}={value[:40]}"
+        elif lower == "page" and value in _COMMANDS and _has_id((), params):
+            return f"it asks for page={value}"
         elif value.lower() not in ("0", "false", "no") and _is_action_name(name, value, params):
             return f"it has the parameter {name[:40]}"
     return None
 
 
 def _has_token(params: dict[str, str]) -> bool:
-    return any(name.lower() in _ANY_TOKEN and len(value) >= 8 for name, value in params.items())
+    return any(
+        len(value) >= 8 and _ANY_TOKEN.fullmatch(name.lower()) for name, value in params.items()
+    )
 
 
 def _is_action_value(value: str, *, strict: bool) -> bool:
@@ -176,7 +205,14 @@ def _is_action_value(value: str, *, strict: bool) -> bool:
     if words[0] in ("view", "show", "list", "get") or not _VIEW_SETTINGS.isdisjoint(words[1:2]):
         return words[0] in _COMMANDS and words[1] == "all"
     verbs = _VERBS if strict else _ACTION_VALUES
-    return words[0] in verbs or words[-1] in verbs or words[0].startswith(("delete", "remove"))
+    if words[-1] in ("list", "view", "index"):
+        verbs = _COMMANDS
+    # A long name has its verb after the module's: "woocompare-add-product".
+    return (
+        not verbs.isdisjoint((words[0], words[-1]))
+        or words[0].startswith(("delete", "remove"))
+        or words[-2:] in (["add", "product"], ["add", "item"])
+    )
 
 
 def _is_action_name(name: str, value: str, params: dict[str, str]) -> bool:
@@ -212,8 +248,13 @@ def _segment_acts(
     words = _words(name)
     if not words or "." in name:
         return False
+    if before and before[-1].lower() in _BASKETS and "-" not in name:
+        words = words[-1:] if words[0] in _ID_NAMES else words  # /cart/item_clear/7
+    elif _ends_in_command(words, name) and _has_id(after, params):
+        return _FOR_READING.isdisjoint(map(str.lower, before))
     is_joined = _JOINED_COMMAND.fullmatch("".join(words))
-    if not is_joined and (words[0] not in _LATE_VERBS or len(words) > 2):
+    is_in_basket = bool(before) and before[-1].lower() in _BASKETS and words[0] in _BASKET_VERBS
+    if not (is_joined or is_in_basket) and (words[0] not in _LATE_VERBS or len(words) > 2):
         return False
     verb, previous = words[0], before[-1].lower() if before else ""
     is_command = bool(is_joined) or verb in _COMMANDS
@@ -222,7 +263,9 @@ def _segment_acts(
     is_plain = bool(is_joined) or "-" not in name or verb == "toggle"
     follows_id = bool(before and _ID.fullmatch(before[-1]))
     is_bare = is_plain and name[0].islower()
-    if follows_id and is_bare and (is_verb or not (after or words[1:])):
+    # ASP.NET writes /Movies/7/Delete.
+    is_bare_too = is_bare or (is_plain and verb in _COMMANDS - _ALSO_NOUNS)
+    if follows_id and is_bare_too and (is_verb or not (after or words[1:])):
         return True
     if _has_token(params) and (is_command or (is_verb and is_plain)):
         return True
@@ -230,20 +273,41 @@ def _segment_acts(
     if previous in _BEFORE_TITLES and not (is_bare and (after or names_item)):
         return False
     if not _FOR_READING.isdisjoint(map(str.lower, before)):
-        ids = [*after[-1:], *(value for key, value in params.items() if key.endswith("id"))]
-        return (is_command or previous in _BASKETS) and is_bare and any(map(str.isdigit, ids))
-    if previous in _BASKETS:
-        return is_plain
+        return (is_command or is_in_basket) and is_bare and _has_id(after[-1:], params)
+    if is_in_basket:
+        return is_plain or _has_id(after, params)
     if names_item and not after:
         return is_command or (is_verb and is_plain)
     if after:
         has_id = after[0].isdigit() or (is_plain and _ID.fullmatch(after[0]))
+        has_id = has_id or (is_bare and after[0] in _ID_NAMES and after[1:])
         is_ours = bool(is_joined) or segment[0] in "_@+"
-        is_last = len(after) == 1 and not words[1:] and name.islower() and "." not in after[0]
-        return bool((is_verb and has_id) or (is_command and (is_ours or (before and is_last))))
+        is_last = len(after) == 1 and not words[1:] and "." not in after[0]
+        # /delete/first-note is a command, and /vote/where is a section.
+        takes_slug = is_last and (before or (name.islower() and verb not in _ALSO_NOUNS))
+        takes_slug = takes_slug or previous == "bin"  # TWiki and XWiki: /bin/edit/Main/Start
+        takes_id = is_verb or (is_plain and verb in ("complete", "done", "finish", "bookmark"))
+        return bool((takes_id and has_id) or (is_command and (is_ours or takes_slug)))
     if is_joined:
         return bool(is_script or (is_bare and words[0] != "buy" and name != "buynow"))
-    return is_command and is_plain and bool(is_script or (before and name[0].islower()))
+    has_object = name[0].islower() and len(before) > (verb in _ALSO_NOUNS and "-" not in previous)
+    is_about_person = verb == "follow" and len(before) > 1 and before[-2].startswith(_PEOPLE)
+    return is_plain and (is_about_person or (is_command and bool(is_script or has_object)))
+
+
+def _ends_in_command(words: Sequence[str], name: str) -> bool:
+    """As ``task_delete`` does, and ``cart_add``."""
+    if len(words) != 2:
+        return False
+    if words[0] in _BASKETS:
+        return words[1] in _BASKET_VERBS
+    # With a hyphen, "the-edit" and "popular-vote" are titles.
+    return words[1] in (("delete", "remove") if "-" in name else _COMMANDS)
+
+
+def _has_id(after: Sequence[str], params: dict[str, str]) -> bool:
+    ids = (value for name, value in params.items() if name.lower().endswith("id"))
+    return any(map(str.isdigit, (*after[:1], *ids)))
 
 
 def marked_links(page: Page) -> Iterator[tuple[str, str, bool]]:

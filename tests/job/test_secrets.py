@@ -21,11 +21,13 @@ from tests.sites import html
         {"url": "a.test https://ann:hush@b.test/"},
         {"url": ["http://ann:hush@b.test"]},
         {"seeds": [{"url": "https://a.test", "form": {"q": "lamp", "password": "hush"}}]},
+        {"seeds": [{"url": "https://a.test", "json": {"calls": [{"token": "hush"}]}}]},
         {"http.auth": "ann:hush"},
         {"http": {"auth": {"user": "ann", "password": "hush"}}},
         {"http.headers": "{X-Api-Key: hush, X-Tenant: Bearer hush}"},
         {"http.headers.X-SECRET": "hush"},
         {"session.login": "{url: a.test, fields: {u: ann, p: hush, user_password: hush}}"},
+        {"session.login": {"url": "a.test", "fields": {"login[pin]": "hush", "user_otp": "hush"}}},
     ],
 )
 def test_a_secret_argument_is_not_stored_and_is_asked_for(arguments):

@@ -64,11 +64,20 @@ def test_a_sign_in_that_fails_stops_the_job(internet, changes, attempts, message
     assert (len(members.attempts), list(run.outcomes("queued"))) == (attempts, ["/"])
 
 
-def test_robots_txt_holds_for_the_form(internet):
-    rules = Reply("User-agent: *\nDisallow: /login", type="text/plain")
+def test_robots_txt_holds_for_the_form_unless_the_user_excepts_it(internet):
+    rules = Reply("User-agent: *\nDisallow: /login\nDisallow: /0", type="text/plain")
     site = internet.serve(MembersSite().routes | {"/robots.txt": rules})
-    assert "obey_robots" in internet.crawl("site", status=1, **login(site)).stderr
+    assert "session.login.obey_robots" in internet.crawl("site", status=1, **login(site)).stderr
     assert not site.paths
+    run = internet.crawl("site", session__login__obey_robots="false", **login(site))
+    assert (len(run.records), run.outcomes("skipped")) == (8, {"/0": "robots"})
+
+
+def test_the_form_may_lead_to_a_page_that_robots_txt_disallows(internet):
+    rules = Reply("User-agent: *\nDisallow: /$", type="text/plain")
+    site = internet.serve(MembersSite().routes | {"/robots.txt": rules})
+    assert list(internet.crawl("site", **login(site) | {"url": site.url("/1")}).by_path) == ["/1"]
+    assert "/" not in site.paths
 
 
 DRAWN = f"""<div id=app></div><script>

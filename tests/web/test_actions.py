@@ -27,6 +27,16 @@ ACTING = f"""
     /index.php?option=com_x&{HEX}=1 /vote?id=7&how=up /threads/lamps.7/x?t=1772712782%2C{HEX}
     /notifications/mark-all-read /tasks/7/toggle-done /deleteUser.php?id=7 /add-to-cart/7
     /posts/7/like /follow/7 /todos/7/complete /delete-post/7 /item.php?delete=7
+    /index.php?action=notify;topic=1.0;e3f1a2b={HEX} /usercp2.php?action=addsubscription&tid=7
+    /discussion/7/x?TransientKey=Ab12Cd34 /threads/lamps.7/watch /posts/7/react?reaction_id=1
+    /cart/change?line=1&quantity=0 /cart/increase/7 /cart/item_clear/7/ /cart_add.php?id=7
+    /remove-from-cart/lamp/ /ShoppingCart/RemoveFromCart/7 /addproducttocart/catalog/7/1/1
+    /wishlist/index/add/product/7/ /index.php?dispatch=checkout.delete&cart_id=7 /post/delete/id/7
+    /Movies/7/Delete /Users/Delete/ann /Index?id=7&handler=Delete /task_delete/7 /task-delete/7/
+    /post_delete.php?id=7 /delete-task/buy-milk /complete/7 /unfollow/ann /delete/first-note
+    /users/ann/follow /job/lamps/doDelete /index.php?deleteid=7 /account/delete
+    /bin/edit/Main/Start /index.php?page=delete&id=7 /cart/add-item/7 /first-post/vote
+    /users/ban/ann
 """
 ORDINARY = f"""
     /wiki/Delete /wiki/delete /wiki/Edit_distance /docs/api/delete /blog/how-to-delete-a-branch
@@ -39,6 +49,9 @@ ORDINARY = f"""
     /watch?v=abc /watch/12 /subscribe /vote /cart /editor /credits/7 /users/97/mark-mayo /pin/12
     /lamps?remove_filter=red /lamps?start=20&hash=abcdefgh /archive/12 /reports/7 /news/update
     /viewtopic.php?t=3&view=unread /civicrm/event?reset=1&id=7 /address/12 /products/remover
+    /components/toggle /icons/edit /services/trash /politics/vote
+    /vote/where /bag/mark /compare/start /favorites/archive /the-edit/7 /docs/sql_delete/2
+    /?action=flag_list /news/update?page_token={HEX} /files?sha={HEX} /airports/del
 """
 
 

@@ -371,6 +371,8 @@ class LoginOptions(OptionSection):
     """The form. Unless set, the one that has a password field."""
     browser: bool | None = None
     """Whether Chromium fills it in. Unless set, it does if the form seems to need its scripts."""
+    obey_robots: bool = True
+    """`false` signs in even where robots.txt disallows the form. It still holds for the pages."""
 
 
 class SessionOptions(OptionSection):

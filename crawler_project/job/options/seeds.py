@@ -13,9 +13,9 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag,
 from crawler_project.job.options.values import ExpandedText, HeaderText, NumberText, OptionSection
 from crawler_project.web.urls import parse_seed, without_credentials
 
-_SECRET_NAME = re.compile(
+SECRET_NAME = re.compile(
     r"pass(?:word|wd|phrase|code)|secret|token|credential|(?:api|access|auth|private)[-_]?key"
-    r"|^(?:pass|pwd|auth|authorization|session(?:[-_]?id)?)$",
+    r"|^(?:pass|pwd?|auth|authorization|session(?:[-_]?id)?)$",
     re.IGNORECASE,
 )
 _HIDDEN = "***"
@@ -146,7 +146,7 @@ def _mapped(value: Any, change: Callable[[Any, bool], Any], is_secret: bool = Fa
     """``change`` gets each plain value, and whether it is under a name for a secret."""
     if isinstance(value, dict):
         return {
-            name: _mapped(inner, change, is_secret or bool(_SECRET_NAME.search(str(name))))
+            name: _mapped(inner, change, is_secret or bool(SECRET_NAME.search(str(name))))
             for name, inner in value.items()
         }
     if isinstance(value, list):

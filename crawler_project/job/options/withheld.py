@@ -7,6 +7,7 @@ from typing import Any
 
 from crawler_project.errors import UsageError
 from crawler_project.job.options.keys import Key, long_key
+from crawler_project.job.options.seeds import SECRET_NAME
 
 WITHHELD = "<not stored>"
 """Stands for a secret in a stored argument, setting or job file."""
@@ -14,10 +15,11 @@ WITHHELD = "<not stored>"
 _URLS = (("seeds",), ("seeds", "url"), ("session", "login", "url"))
 _FIELDS = ("session", "login", "fields")
 _SECRET_HEADER = re.compile(r"auth|cookie|token|key|secret|pass|sess|cred|sig|jwt|[cx]srf", re.I)
-_SECRET_IN_BODY = re.compile(r"passw|^pass$|^pwd?$|secret|api_?key|access_?token", re.IGNORECASE)
 _SECRET_VALUE = re.compile(r"(?:bearer|basic|token) ", re.IGNORECASE)
+# Only the last word says what a field is: login[pin] and user_kennwort are passwords.
 _PLAIN_FIELD = re.compile(
-    r"(?!.*(?:pass|pw|secret|key|token))(?:u$|log$|.*(?:user|name|mail|login|remember))", re.I
+    r"(?!.*(?:pass|pw|secret|key|token))(?:u|log|.*(?:user|name|mail|login|remember_?(?:me)?)]?)$",
+    re.IGNORECASE,
 )
 _URL_PASSWORD = re.compile(r"(?<!\S)((?:\w+://)?[^\s/:@]*:)(?!//)([^\s/]+)(?=@)")
 _VARIABLE = re.compile(r"(?<!\$)\$\{\w+\}")
@@ -33,7 +35,7 @@ def withhold(key: Key, value: Any, *, in_file: bool = False) -> Any:
     def is_literal(text: str) -> bool:
         return not (in_file and _ONLY_VARIABLES.fullmatch(text))
 
-    if key in _URLS and isinstance(value, list | tuple):
+    if key[:1] == ("seeds",) and isinstance(value, list | tuple):
         return [withhold(key, one, in_file=in_file) for one in value]
     if key in _URLS and isinstance(value, str):
         return _URL_PASSWORD.sub(lambda m: m[1] + WITHHELD if is_literal(m[2]) else m[0], value)
@@ -48,7 +50,7 @@ def _is_secret(key: Key, text: str) -> bool:
     if key[:2] == ("http", "headers") and key[2:]:
         return bool(_SECRET_HEADER.search(key[2]) or _SECRET_VALUE.match(text))
     if key[:2] in (("seeds", "form"), ("seeds", "json")):
-        return bool(_SECRET_IN_BODY.search(key[-1]))
+        return bool(text) and any(map(SECRET_NAME.search, key[2:]))
     if key[:3] == _FIELDS and key[3:]:
         return not _PLAIN_FIELD.match(key[3])
     return key in (("http", "auth"), ("http", "auth", "password"))
