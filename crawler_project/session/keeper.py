@@ -27,7 +27,14 @@ from crawler_project.tiers.scripts import has_scripts
 from crawler_project.tiers.validity.shells import is_nearly_empty, shell_evidence
 from crawler_project.web.actions import url_action
 from crawler_project.web.page import Page
-from crawler_project.web.urls import host_of, parse_seed, registered_domain, without_credentials
+from crawler_project.web.urls import (
+    host_of,
+    parse_seed,
+    registered_domain,
+    split_origin,
+    without_credentials,
+)
+from crawler_project.web.variants import path_of
 
 logger = logging.getLogger(__name__)
 
@@ -108,15 +115,26 @@ class SessionKeeper:
 
     async def vet_redirect(self, visit: PageVisit, url: str) -> None:
         """A redirect to sign in may never be followed, for its scope or for robots.txt."""
-        is_suspect = self._check and _SIGN_IN_URL.search(url) and not CHECK.of(visit.request)
-        if is_suspect and (control := self._control_for(visit)):
+        if not (self._check or self._sign_in) or CHECK.of(visit.request):
+            return
+        if not self._check:
+            if self._names_form(url) and not self._names_form(visit.lease.url):
+                raise self._ended(visit)
+        elif _SIGN_IN_URL.search(url) and (control := self._control_for(visit)):
             await self._vet_session(visit, control)
+
+    def _names_form(self, url: str) -> bool:
+        """Whether it is the sign-in page's own URL, with any query, such as ``/login?next=/7``."""
+        is_there = self._sign_in and path_of(url) == path_of(self._sign_in.url)
+        return bool(is_there and _SIGN_IN_URL.search(split_origin(url)[1]))
 
     async def vet_reply(self, visit: PageVisit, page: Page) -> bool:
         """Whether the page is excused from the check. Finding that out now spares the browsers."""
         if not self._check:
             if self._sign_in and asks_for_password(page) and self._sign_in.is_shown_by(page):
-                raise self._ended(visit) if visit.lease.url != self._sign_in.url else _form_error()
+                url = visit.lease.url
+                is_own = url == self._sign_in.url or self._names_form(url)
+                raise _form_error() if is_own else self._ended(visit)
             return False
         if page.status != 200 or not page.is_html or matches(page, self._check):
             return False
@@ -280,9 +298,7 @@ class SessionKeeper:
                     SignInState(count=state["count"], page=None, refused=mark, at=time.time())
                 )
             raise
-        is_lasting = (
-            page.url.partition("?")[0] != sign_in.url.partition("?")[0] and "?" not in page.url
-        )
+        is_lasting = path_of(page.url) != path_of(sign_in.url) and "?" not in page.url
         lasting = page.url if is_lasting and sign_in.passes_check(page) else None
         await self._save(
             SignInState(count=state["count"] + 1, page=lasting, refused=None, at=time.time())

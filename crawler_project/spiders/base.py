@@ -145,9 +145,8 @@ class JobSpider(Spider):
         return is_seed and not self.link_filter.refuses_action(visit.lease.url)
 
     def vet_frame(self, url: str) -> None:
-        if refusal := self.link_filter.refuses_anywhere(url) or self.link_filter.refuses_action(
-            url
-        ):
+        refusal = self.link_filter.refuses_anywhere(url) or self.link_filter.refuses_action(url)
+        if refusal:
             raise PageError(refusal[0])
 
     def widen_scope(self, visit: PageVisit, page: Page) -> None:

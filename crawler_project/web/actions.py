@@ -106,21 +106,35 @@ _VERB_STEMS = frozenset(word[:3] for word in _LATE_VERBS | _BASKET_VERBS) | _set
 )
 
 _HTTP_METHODS = ("post", "put", "patch", "delete")
-_METHODS = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
-_SENDS = ("hx-post", "data-hx-post", "data-post")
+_METHODS = (
+    "data-method",
+    "data-turbo-method",
+    "data-ajax-method",
+    "data-request-method",
+    "up-method",
+)
+_SENDS = ("hx-post", "data-hx-post")
 _REPLACES = ("hx-delete", "hx-put", "hx-patch", "data-hx-delete", "data-hx-put", "data-hx-patch")
-_CONFIRMS = ("data-confirm", "data-turbo-confirm", "hx-confirm", "data-hx-confirm", "up-confirm")
-_MORE_CONFIRMS = ("data-confirm-message", "data-modal-confirm", "data-ajax-confirm")
+_CONFIRMS = sorted(
+    _set_of("""
+        data-confirm data-confirmation data-confirm-message data-confirm-text data-confirm-title
+        data-turbo-confirm data-modal-confirm data-ajax-confirm hx-confirm data-hx-confirm
+        up-confirm
+    """)
+)
 _MARKS = {
     # Share buttons use data-method for words of their own.
     **{name: ", ".join(f"[{name}={verb} i]" for verb in _HTTP_METHODS) for name in _METHODS},
-    **{name: f"[{name}]" for name in (*_SENDS, *_REPLACES, *_CONFIRMS, *_MORE_CONFIRMS)},
-    "onclick": '[onclick*="confirm(" i], [onclick*=".submit()"]',
+    **{name: f"[{name}]" for name in (*_SENDS, *_REPLACES, *_CONFIRMS)},
+    **{name: f"[{name}=confirmation]" for name in ("data-toggle", "data-bs-toggle")},
+    # Magento puts a request there, and blogs the id of a post.
+    "data-post": '[data-post^="{"]',
+    "onclick": '[onclick*="confirm" i], [onclick*=".submit()"]',
 }
 ACTING_ELEMENTS = ", ".join(_MARKS.values())
 """A selector for the links and buttons whose markup says that they act."""
 PLAIN_LINKS = f"a:not({ACTING_ELEMENTS})"
-_MARK_HINTS = (b"-method", b"-confirm", b"hx-", b"data-post", b"onfirm(", b".submit()")
+_MARK_HINTS = (b"-method", b"hx-", b"data-post", b"onfirm", b".submit()")
 
 
 def url_action(url: str) -> str | None:
@@ -248,51 +262,54 @@ def _segment_acts(
     words = _words(name)
     if not words or "." in name:
         return False
-    if before and before[-1].lower() in _BASKETS and "-" not in name:
-        words = words[-1:] if words[0] in _ID_NAMES else words  # /cart/item_clear/7
+    previous = before[-1].lower() if before else ""
+    is_in_manual = not _FOR_READING.isdisjoint(map(str.lower, before))
+    if previous in _BASKETS and words[0] == "item":
+        words = words[-1:]  # /cart/item_clear/7
     elif _ends_in_command(words, name) and _has_id(after, params):
-        return _FOR_READING.isdisjoint(map(str.lower, before))
-    is_joined = _JOINED_COMMAND.fullmatch("".join(words))
-    is_in_basket = bool(before) and before[-1].lower() in _BASKETS and words[0] in _BASKET_VERBS
-    if not (is_joined or is_in_basket) and (words[0] not in _LATE_VERBS or len(words) > 2):
+        return not is_in_manual
+    verb = words[0]
+    is_joined = bool(_JOINED_COMMAND.fullmatch("".join(words)))
+    is_in_basket = previous in _BASKETS and (is_joined or verb in _BASKET_VERBS)
+    if not (is_joined or is_in_basket) and (verb not in _LATE_VERBS or len(words) > 2):
         return False
-    verb, previous = words[0], before[-1].lower() if before else ""
-    is_command = bool(is_joined) or verb in _COMMANDS
+    is_command = is_joined or verb in _COMMANDS
     is_verb = is_command or verb in _VERBS
     # Two words with a hyphen are as likely the title of an article.
-    is_plain = bool(is_joined) or "-" not in name or verb == "toggle"
-    follows_id = bool(before and _ID.fullmatch(before[-1]))
+    is_plain = is_joined or "-" not in name or verb == "toggle"
     is_bare = is_plain and name[0].islower()
     # ASP.NET writes /Movies/7/Delete.
-    is_bare_too = is_bare or (is_plain and verb in _COMMANDS - _ALSO_NOUNS)
-    if follows_id and is_bare_too and (is_verb or not (after or words[1:])):
+    is_no_title = is_bare or (is_plain and is_command and verb not in _ALSO_NOUNS)
+    follows_id = bool(before and _ID.fullmatch(before[-1]))
+    if follows_id and is_no_title and (is_verb or not (after or words[1:])):
         return True
     if _has_token(params) and (is_command or (is_verb and is_plain)):
         return True
     names_item = any(value and _ID_PARAM.fullmatch(key.lower()) for key, value in params.items())
     if previous in _BEFORE_TITLES and not (is_bare and (after or names_item)):
         return False
-    if not _FOR_READING.isdisjoint(map(str.lower, before)):
+    if is_in_manual:
         return (is_command or is_in_basket) and is_bare and _has_id(after[-1:], params)
     if is_in_basket:
         return is_plain or _has_id(after, params)
     if names_item and not after:
         return is_command or (is_verb and is_plain)
     if after:
-        has_id = after[0].isdigit() or (is_plain and _ID.fullmatch(after[0]))
-        has_id = has_id or (is_bare and after[0] in _ID_NAMES and after[1:])
-        is_ours = bool(is_joined) or segment[0] in "_@+"
-        is_last = len(after) == 1 and not words[1:] and "." not in after[0]
-        # /delete/first-note is a command, and /vote/where is a section.
-        takes_slug = is_last and (before or (name.islower() and verb not in _ALSO_NOUNS))
-        takes_slug = takes_slug or previous == "bin"  # TWiki and XWiki: /bin/edit/Main/Start
+        has_id = after[0].isdigit() or (is_plain and bool(_ID.fullmatch(after[0])))
+        has_id = has_id or (is_bare and after[0] in _ID_NAMES and len(after) > 1)
         takes_id = is_verb or (is_plain and verb in ("complete", "done", "finish", "bookmark"))
-        return bool((takes_id and has_id) or (is_command and (is_ours or takes_slug)))
+        # TWiki and XWiki write /bin/edit/Main/Start.
+        is_route = is_joined or segment[0] in "_@+" or previous == "bin"
+        # /delete/first-note is a command, and /vote/where is a section.
+        is_section = not before and (verb in _ALSO_NOUNS or not name.islower())
+        has_slug = len(after) == 1 and not words[1:] and "." not in after[0] and not is_section
+        return (takes_id and has_id) or (is_command and (is_route or has_slug))
     if is_joined:
-        return bool(is_script or (is_bare and words[0] != "buy" and name != "buynow"))
-    has_object = name[0].islower() and len(before) > (verb in _ALSO_NOUNS and "-" not in previous)
-    is_about_person = verb == "follow" and len(before) > 1 and before[-2].startswith(_PEOPLE)
-    return is_plain and (is_about_person or (is_command and bool(is_script or has_object)))
+        return bool(is_script or (is_bare and verb != "buy" and name != "buynow"))
+    if verb == "follow":
+        return is_bare and len(before) > 1 and before[-2].startswith(_PEOPLE)
+    is_section = len(before) == 1 and verb in _ALSO_NOUNS and "-" not in previous
+    return is_command and is_plain and bool(is_script or (is_bare and before and not is_section))
 
 
 def _ends_in_command(words: Sequence[str], name: str) -> bool:
@@ -328,7 +345,11 @@ def marked_links(page: Page) -> Iterator[tuple[str, str, bool]]:
 
 def _replaces(node: LexborNode) -> bool:
     methods = {node.attrs.sget(name).lower() for name in _METHODS}
-    return bool(methods & {"delete", "put", "patch"}) or any(n in node.attrs for n in _REPLACES)
+    return (
+        bool(methods & {"delete", "put", "patch"})
+        or any(name in node.attrs for name in _REPLACES)
+        or ".submit()" in node.attrs.sget("onclick")  # Laravel keeps the method in a hidden form.
+    )
 
 
 def _is_resource(url: str) -> bool:

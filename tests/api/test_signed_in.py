@@ -17,7 +17,7 @@ def test_a_job_goes_on_with_the_secrets_that_it_was_given(serve):
         session={"login": login, "check": ".account"},
         http={"auth": "ann:hush"},
         crawl={"max_pages_per_host": 2},
-        settings={"TIERCRAWL_HTTP_HEADERS": {"X-Api-Key": "hush"}},
+        settings={"TIERCRAWL_HTTP": {"headers": {"X-Api-Key": "hush"}}},
     )
     assert job.wait()["records"] == 2
     members.session = None
@@ -30,7 +30,8 @@ def test_a_job_goes_on_with_the_secrets_that_it_was_given(serve):
     skipped = {path_of(one["url"]): one["reason"] for one in job.failures(everything=True)}
     assert skipped == {"/posts/7/delete": "action", "/logout": "logout"}
     assert (len(members.attempts), site.paths.count("/7")) == (2, before + 1)
-    assert all(hit.headers["Authorization"] and hit.headers["X-Api-Key"] for hit in site.hits)
+    for header in ("Authorization", "X-Api-Key"):
+        assert [hit.path for hit in site.hits if header not in hit.headers] == []
     assert not any(b"hush" in path.read_bytes() for path in job.folder.glob("*.*"))
     with pytest.raises(UsageError, match="is secret, so the job has not stored it"):
         open_job(job.folder).resume()

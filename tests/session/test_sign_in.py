@@ -41,6 +41,14 @@ def test_without_a_check_the_form_shows_that_the_session_has_ended(internet):
     assert sorted(internet.crawl("site", **options).by_path) == PAGES
 
 
+def test_without_a_check_a_link_to_the_form_does_not_end_the_session(internet):
+    links = [f"/login?next=/{n}" for n in range(4)]
+    members = MembersSite(links=links)
+    site = internet.serve(members.routes | dict.fromkeys(links, members.routes["/login"]))
+    run = internet.crawl("site", **login(site) | {"session__check": None})
+    assert (sorted(run.by_path), len(members.attempts)) == (PAGES, 1)
+
+
 def test_a_page_that_ends_the_session_fails_alone(internet):
     members = MembersSite(links=["/quit"])
     run = internet.crawl("site", **login(internet.serve(members.routes)))
@@ -66,10 +74,12 @@ def test_a_sign_in_that_fails_stops_the_job(internet, changes, attempts, message
 
 def test_robots_txt_holds_for_the_form_unless_the_user_excepts_it(internet):
     rules = Reply("User-agent: *\nDisallow: /login\nDisallow: /0", type="text/plain")
-    site = internet.serve(MembersSite().routes | {"/robots.txt": rules})
+    site = internet.serve(MembersSite(lasts=7).routes | {"/robots.txt": rules})
     assert "session.login.obey_robots" in internet.crawl("site", status=1, **login(site)).stderr
     assert not site.paths
-    run = internet.crawl("site", session__login__obey_robots="false", **login(site))
+    run = internet.crawl(
+        "site", session__login__obey_robots="false", **login(site) | {"session__check": None}
+    )
     assert (len(run.records), run.outcomes("skipped")) == (8, {"/0": "robots"})
 
 
