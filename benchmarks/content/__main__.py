@@ -22,6 +22,7 @@ from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.main_content import selection
 from crawler_project.extract.main_content.markdown_scope import MarkdownScope
 from crawler_project.extract.main_content.model import BlockClassifier
+from crawler_project.operations.garbage_collection import collect_rarely
 from crawler_project.web.links import LinkReader
 from crawler_project.web.text import node_text
 
@@ -90,6 +91,8 @@ def score_markdown(pages: list[SavedPage]) -> None:
         for kind in sorted(scores):
             show(name, kind, scores[kind])
         show(name, "all", [score for some in scores.values() for score in some])
+        lost = sum(recall < 0.3 for some in scores.values() for _, recall, _ in some)
+        print(f"  {name:13}{lost} pages lose over 70% of their content")
         shares = ", ".join(f"{fmean(kept[kind]):.1%} of {kind}" for kind in sorted(kept))
         print(f"  {name:13}{1000 * cpu:.0f} ms of CPU a page; kept {shares}", flush=True)
 
@@ -116,6 +119,7 @@ def main() -> None:
         "--held-out", action="store_true", help="train on three hosts in four, and score the rest"
     )
     options = parser.parse_args()
+    collect_rarely()  # As in a crawl.
     if manuals := list(manual_pages()):
         print("Markdown of manuals, which the model was not trained on")
         score_markdown(manuals)

@@ -24,10 +24,12 @@ from crawler_project.extract.main_content.blocks import HEADINGS, remove_navigat
 from crawler_project.extract.main_content.features import (
     NEUTRAL,
     BlockFeatures,
+    PageSummary,
     name_tokens,
     words_of,
 )
 from crawler_project.extract.main_content.trees import LEAF_SCALE, BoostedTrees
+from crawler_project.extract.markdown import simplify
 
 SEED = 1
 FOLDS = 4
@@ -48,7 +50,7 @@ PARAMETERS = {
     "verbose": -1,
 }
 ROUGH = {"num_iterations": 20, "num_leaves": 16, "learning_rate": 0.3}
-FINAL = {"num_iterations": 110, "num_leaves": 20, "learning_rate": 0.08}
+FINAL = {"num_iterations": 80, "num_leaves": 20, "learning_rate": 0.11}
 
 
 class LabelledPage:
@@ -56,12 +58,13 @@ class LabelledPage:
 
     def __init__(self, saved: SavedPage) -> None:
         page = saved.page()
-        body = page.tree.body
+        summary, body = PageSummary.read(page), page.tree.body
+        simplify(body)
         remove_navigation(body)
         self.draw = saved.draw
         self.host = saved.host
         self.page = split_blocks(body)
-        self.features = BlockFeatures(self.page, page.title or "")
+        self.features = BlockFeatures(self.page, summary)
         blocks = self.page.blocks
         self.labels = np.array(label_blocks([block.text for block in blocks], saved.text))
         self._lengths = np.array([len(words(block.text)) for block in blocks])

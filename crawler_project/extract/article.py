@@ -13,9 +13,9 @@ from typing import Any, TypedDict
 from crawler_project.extract.document import ParsedDocument, json_ld_items
 from crawler_project.extract.main_content.blocks import TextBlock
 from crawler_project.extract.main_content.selection import ScoredPage
+from crawler_project.extract.markdown import simplify
 from crawler_project.web.page import Page
 from crawler_project.web.text import node_text
-from crawler_project.web.visibility import remove_hidden
 
 with warnings.catch_warnings(record=True):  # Its downloader, which goes unused, warns of an extra.
     from trafilatura import bare_extraction
@@ -60,8 +60,8 @@ def article_of(doc: ParsedDocument) -> Article:
     found = _read_by_trafilatura(page)
     body = page.tree.clone().body
     if body:
-        remove_hidden(body)
-    scored = ScoredPage(body, page.title) if body else None
+        simplify(body)
+    scored = ScoredPage(body, page) if body else None
     blocks = scored.blocks if scored else []
     headline = _headline(blocks, found.title or page.title or "")
     return {

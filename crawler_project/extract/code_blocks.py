@@ -32,7 +32,10 @@ def simplify_code(root: LexborNode) -> None:
         for node in (*block.css(_GUTTERS), block.prev, block.next):
             if node is not None and node.is_element_node and _is_gutter(node):
                 node.decompose(recursive=False)
-        block.unwrap_tags(["a", "sup", "sub"])
+        for line in block.css("li"):
+            if not line.text().endswith("\n"):
+                line.insert_after("\n")
+        block.unwrap_tags(["a", "sup", "sub", "ol", "li"])
 
 
 def _numbered_code(table: LexborNode) -> str | None:

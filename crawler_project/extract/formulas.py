@@ -49,6 +49,8 @@ class Formula(NamedTuple):
 
 def take_formulas(root: LexborNode) -> Iterator[tuple[LexborNode, Formula]]:
     """Each formula with its outermost element, which the caller must replace before the next."""
+    if not root.css_first("math, script[type^='math/tex'], [data-latex]"):
+        return
     scripts = root.css("script[type^='math/tex']")
     # MathJax 2 keeps the source in a script, and draws it beside that.
     for drawing in root.css(_DRAWINGS) if scripts else ():

@@ -1,6 +1,7 @@
 """HTML as Markdown. Which parts of a page to convert is decided in ``main_content``."""
 
 import re
+from collections.abc import Iterable, Mapping
 
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from selectolax.lexbor import LexborNode
@@ -18,9 +19,12 @@ _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "dat
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
 _TAB_LISTS = "[role=tablist], .tabbed-labels, .tabs"
 _PLAIN_SUPERSCRIPT = re.compile(r"st|nd|rd|th|er|re|\[.*\]|[^\w+−-]*")
+_TABLE_PARTS = frozenset({"caption", "thead", "tbody", "tfoot", "tr", "td", "th"})
+_LONG_CELL = 1000
 _FORMULA = "tiercrawl-formula"
-_FORMULA_MARK = re.compile(r"\ue000(\d+)\ue001")
-_TEX_OPENING = re.compile(r"\\[(\[]|\$\$")
+_MARK = re.compile(r"\ue000(\d+)\ue001")
+_TAG_OPENING = re.compile(r"<(?=[A-Za-z/!?])")
+_TEX_OR_TAG = re.compile(r"\\[(\[]|\$\$|<[A-Za-z/!?]")
 
 
 def simplify(root: LexborNode) -> None:
@@ -53,13 +57,15 @@ def to_markdown(root: LexborNode, base_url: str) -> str:
         return node_text(root)
     for node in root.css(_NOT_TEXT):
         node.decompose(recursive=False)
+    for table in list(filter(_lays_out_page, root.css("table"))):
+        _unwrap_table(table)
     for link in root.css("a[title]"):
         del link.attrs["title"]
     for raised in root.css("sup"):
         # A footnote's link, an ordinal or a trade mark reads better on the line.
         if raised.css_first("a") or _PLAIN_SUPERSCRIPT.fullmatch(raised.text().strip()):
             raised.unwrap()
-    formulas = _set_formulas_aside(root)
+    literals = _set_aside(root)
     options = ConversionOptions(
         base_url=base_url,
         bullets="-",
@@ -75,18 +81,21 @@ def to_markdown(root: LexborNode, base_url: str) -> str:
         markdown = (convert(root.inner_html or "", options).content or "").strip()
     except Exception as error:  # Its errors share no base class with those of its Rust core.
         raise UnreadableError(f"no Markdown can be made ({type(error).__name__})") from None
-    return _FORMULA_MARK.sub(lambda mark: formulas.get(mark[1], mark[0]), markdown)
+    return _MARK.sub(lambda mark: literals.get(mark[1], mark[0]), markdown)
 
 
-def _set_formulas_aside(root: LexborNode) -> dict[str, str]:
-    """Put a numbered mark in the place of each formula, whose TeX the converter would escape."""
-    formulas: dict[str, str] = {}
+def _set_aside(root: LexborNode) -> dict[str, str]:
+    """Put a numbered mark in the place of what the converter would get wrong.
+
+    It would escape a formula's TeX, and would not escape text that reads as an HTML tag.
+    """
+    literals: dict[str, str] = {}
 
     def mark(markdown: str, node: LexborNode) -> str:
         box = node.parent
         while box is not None and box.tag not in ("td", "th"):
             box = box.parent
-        formulas[number := str(len(formulas))] = markdown.replace("|", r"\|") if box else markdown
+        literals[number := str(len(literals))] = markdown.replace("|", r"\|") if box else markdown
         return f"\ue000{number}\ue001"
 
     def mark_tex(match: re.Match[str]) -> str:
@@ -97,28 +106,62 @@ def _set_formulas_aside(root: LexborNode) -> dict[str, str]:
 
     for node in root.css(f"[{_FORMULA}]"):
         node.replace_with(mark(node.text(), node))
-    if _TEX_OPENING.search(root.text()):
+    if _TEX_OR_TAG.search(root.text()):
         code = {node.mem_id for node in root.css(":is(pre, code, kbd), :is(pre, code) *")}
         for node in [node for node in root.traverse(include_text=True) if node.is_text_node]:
             text, box = node.text_content or "", node.parent
-            if box and box.mem_id not in code and TEX_IN_TEXT.search(text):
-                node.replace_with(TEX_IN_TEXT.sub(mark_tex, text))
-    return formulas
+            if box and box.mem_id not in code and _TEX_OR_TAG.search(text):
+                text = TEX_IN_TEXT.sub(mark_tex, text)
+                node.replace_with(_TAG_OPENING.sub(lambda _: mark(r"\<", root), text))
+    return literals
 
 
 def _load_images(root: LexborNode) -> None:
     """Give each image the source that a script would give it as it scrolls into view."""
     for image in root.css("img"):
-        attributes = image.attrs
-        sources = [attributes.sget(name).strip() for name in _LAZY_SOURCES]
-        sources += [url for name in _LAZY_SETS for url in attributes.sget(name).split()[:1]]
-        twin = image.next
-        if twin is not None and twin.tag == "noscript" and (real := twin.css_first("img[src]")):
-            sources.append(real.attrs.sget("src"))
-        if source := next((url for url in sources if "/" in url or "." in url), None):
-            attributes["src"] = source.rstrip(",")
+        attributes, twin, box = image.attributes, image.next, image.parent
+        sources = _addresses(attributes, _LAZY_SOURCES + _LAZY_SETS)
+        if twin is not None and twin.tag == "noscript" and (real := twin.css_first("img")):
+            sources += _addresses(real.attributes, ["src"])
+        is_blank = (attributes.get("src") or "data:").startswith("data:")
+        if is_blank and box and box.tag == "picture" and (other := box.css_first("source")):
+            sources += _addresses(other.attributes, (*_LAZY_SETS, "srcset"))
+        if sources:
+            image.attrs["src"] = sources[0]
             if "srcset" in attributes:
-                del attributes["srcset"]
+                del image.attrs["srcset"]
+
+
+def _addresses(attributes: Mapping[str, str | None], names: Iterable[str]) -> list[str]:
+    """The first address in each of the named attributes."""
+    urls = [
+        value.split()[0].rstrip(",") if name.endswith("srcset") else value
+        for name in names
+        if name in attributes and (value := (attributes[name] or "").strip())
+    ]
+    return [url for url in urls if "/" in url or "." in url]
+
+
+def _lays_out_page(table: LexborNode) -> bool:
+    """Whether it holds more than a Markdown table can, whose cells are one line each."""
+    if table.css_first("h1, h2, td table"):
+        return table.css_first("h1") is not None or table.css_first("th") is None
+    if table.css_first("th"):
+        return False
+    return any(len(cell.text(strip=True)) > _LONG_CELL for cell in table.css("td"))
+
+
+def _unwrap_table(table: LexborNode) -> None:
+    """Leave what its cells hold, one below the other."""
+    parts = [table]
+    for part in parts:
+        if part.tag in ("td", "th"):
+            part.insert_before(table.parser.create_node("p"))
+            part.insert_after(table.parser.create_node("p"))
+        elif part.tag != "caption":
+            parts += [child for child in part.iter() if child.tag in _TABLE_PARTS]
+    for part in parts:
+        part.unwrap(delete_empty=True)
 
 
 def _title_panels(tab_list: LexborNode) -> None:

@@ -100,3 +100,8 @@ def test_articles_reach_every_output_and_markdown_is_made_again(shell, serve):
     )
     shell.tiercrawl("extract", "job", "--content", "markdown", *only, "-o", "b.jsonl")
     assert json.loads((folder / "b.jsonl").read_text())["markdown"] == "# Harbour lamps"
+
+
+def test_an_article_has_its_formulas():
+    top = f"<p>{PARAGRAPHS['en'].format('<script type=math/tex>a^2</script>')}</p>"
+    assert "pier $a^2$ was" in article(top=top)["text"]

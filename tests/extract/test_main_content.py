@@ -77,6 +77,40 @@ def test_items_in_main_are_kept_whatever_they_are_called(item, introduction):
     assert "Privacy" not in found
 
 
+@pytest.mark.parametrize("tag", ["main", "div"])
+@pytest.mark.parametrize(
+    "item",
+    [
+        "<div class=menu-item><div class=menu-item-name>{}</div><div class=price>{}</div></div>",
+        "<div class=row><div>{}</div><div>{} cm</div></div>",
+    ],
+)
+def test_rows_of_a_name_and_a_figure_are_kept(tag, item):
+    pairs = [dish.rsplit(" ", 1) for dish in DISHES]
+    items = "".join(item.format(*pair) for pair in pairs)
+    found = markdown(site(f"<{tag}><h1>Lunch</h1>{story()}<div>{items}</div></{tag}>"))
+    assert [pair for pair in pairs if "\n\n".join(pair) not in found] == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<main><h1>Guides</h1><nav><ul>{links('Ten wicks', 'Lens care')}</ul></nav></main>",
+        f"<main><h1>Visit</h1>{story()}<address>4 Lens care Road</address></main>",
+        "<main><article><h1>Visit</h1><p>Open daily.<footer>Lens care</footer></article></main>",
+        f"<main>{story(count=5)}<aside>Lens care</aside>{story('ru', 5)}</main>",
+        f"<nav><a href=/>Home</a><h2>Lens care</h2>{story()}",
+    ],
+)
+def test_content_in_tags_that_often_hold_clutter_is_kept(content):
+    assert "Lens care" in markdown(f"<p>Lux</p>{content}")
+
+
+def test_a_table_that_lays_out_the_page_is_not_a_table():
+    found = markdown(f"<table><tr><td>Lux<td><h1>Lamps</h1>{story()}</table>", scope="page")
+    assert found.split("\n\n")[:3] == ["Lux", "# Lamps", PARAGRAPHS["en"].format(0)]
+
+
 @settings(max_examples=15, derandomize=True, deadline=None)
 @given(st.permutations(["sidebar", "comments", "related", "footer", "ad", "content"]))
 def test_names_inside_main_change_nothing(names):

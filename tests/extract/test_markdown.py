@@ -9,6 +9,12 @@ CODE = "```python\nif a:\n    b()\n```"
 TABS = "**pip**\n\n```\npip add\n```\n\n**uv**\n\n```\nuv add\n```"
 
 CASES = [
+    ("<p>Use &lt;div&gt; if a &lt; b, or <code>&lt;p&gt;</code>", r"Use \<div> if a < b, or `<p>`"),
+    ("<pre class=lang-python><ol class=linenums><li>if a:<li>    b()</ol></pre>", CODE),
+    (
+        "<picture><source data-srcset='/a.webp 1x'><img src='data:,' alt=Lamp></picture>",
+        "![Lamp](https://shop.test/a.webp)",
+    ),
     (f"<p>So {KATEX}.", "So $E=mc^2$."),
     (f"<span class=katex-display>{KATEX}</span>", "$$E=mc^2$$"),
     ('<p><span class=MathJax>a2</span><script type="math/tex">a^2</script>', "$a^2$"),

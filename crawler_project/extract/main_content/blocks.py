@@ -17,6 +17,10 @@ _CONTAINERS = HEADINGS | frozenset(
 )
 _NAVIGATION = """nav, search, dialog, [role=navigation], [role=search], [role=dialog],
     [role=alertdialog], [role=menubar]"""
+_MAIN = "main, [role=main]"
+_SITE_FRAME = f":is(header, footer):not(:is({_MAIN}, article, section, li) *)"
+_MANY_LINKS = 10
+_PROSE = 600
 _UNDIVIDED = HEADINGS | {"pre"}
 _CELLS = frozenset({"td", "th"})
 _SPACING = _CELLS | _CONTAINERS | {"br"}
@@ -75,10 +79,29 @@ class PageBlocks:
 
 
 def remove_navigation(root: LexborNode) -> None:
-    """Remove what calls itself a menu or a dialog, unless a missing end tag put the page in it."""
-    for node in root.css(_NAVIGATION):
-        if node.mem_id != root.mem_id and node.css_first("main, [role=main], h1") is None:
+    """Remove what calls itself a menu or a dialog, and the site's header and footer of links.
+
+    It stays if it is the page's content, as in an index, or a missing end tag put that in it.
+    """
+    main = root.css_first(_MAIN)
+    whole = main or (None if root.css_first("h1") else root)
+    inner = {node.mem_id for node in whole.css("nav, [role=navigation]")} if whole else set()
+    half = _text_size(whole) // 2 if whole and inner else 0
+    frame = [node for node in root.css(_SITE_FRAME) if len(node.css("a")) >= _MANY_LINKS]
+    for node in (*root.css(_NAVIGATION), *filter(_has_little_prose, frame)):
+        if node.mem_id == root.mem_id or node.css_first(f"{_MAIN}, h1"):
+            continue
+        if node.mem_id not in inner or _text_size(node) <= half:
             node.decompose(recursive=False)
+
+
+def _text_size(node: LexborNode) -> int:
+    unseen = sum(len(one.text(strip=True)) for one in node.css("script, style"))
+    return len(node.text(strip=True)) - unseen
+
+
+def _has_little_prose(node: LexborNode) -> bool:
+    return not node.css_first("article, pre") and sum(len(p.text()) for p in node.css("p")) < _PROSE
 
 
 def split_blocks(root: LexborNode) -> PageBlocks:

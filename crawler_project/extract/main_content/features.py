@@ -6,14 +6,18 @@ Any change here calls for training again: ``python -m benchmarks.content.train``
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from itertools import accumulate, chain, compress
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate, chain, compress, filterfalse
+from typing import TYPE_CHECKING, NamedTuple
 
 from crawler_project.extract.main_content.blocks import (
     HEADINGS,
     BlockContainer,
     PageBlocks,
 )
+
+if TYPE_CHECKING:
+    from crawler_project.web.page import Page
 
 Columns = list[Sequence[int]]
 TokenScores = Mapping[str, int]
@@ -30,6 +34,36 @@ _WORD = re.compile(r"[^\W\d_]+|[©@$€£%|…→»]")
 _NAME = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 # A closed panel or tab is content like any other, so the names of such states say nothing.
 _STATES = re.compile(r"hid|collaps|accordion|tab(s|panel)?$|pane|closed|open|active|toggle|none")
+_DECLARED_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)')
+_PAGE_KINDS = (
+    {"product"},
+    {"article", "newsarticle", "blogposting"},
+    {"itemlist", "collectionpage"},
+)
+
+
+class PageSummary(NamedTuple):
+    """What a page tells search engines of itself."""
+
+    title: str
+    description: str
+    types: frozenset[str]
+    """Those in its JSON-LD and its ``og:type``, in lower case."""
+
+    @classmethod
+    def read(cls, page: "Page") -> "PageSummary":
+        description, types = "", []
+        for node in page.elements["meta"]:
+            attributes = node.attrs
+            name = attributes.sget("property") or attributes.sget("name")
+            if name == "og:type":
+                types.append(attributes.sget("content").partition(".")[0])
+            elif name in ("description", "og:description"):
+                description = description or attributes.sget("content")
+        for node in page.elements["script"]:
+            if "ld+json" in node.attrs.sget("type"):
+                types += _DECLARED_TYPE.findall(node.text())
+        return cls(page.title or "", description, frozenset(map(str.lower, types)))
 
 
 def size_of(text: str) -> int:
@@ -45,18 +79,21 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text[:80].lower())
 
 
-@lru_cache(maxsize=4096)
 def name_tokens(names: str) -> tuple[str, ...]:
     """The words in class names and ids."""
-    tokens = (token.lower() for token in _NAME.findall(names[:300]))
-    return tuple(token for token in tokens if not _STATES.match(token))
+    return tuple(chain.from_iterable(map(_tokens_of_name, names[:300].split())))
+
+
+@lru_cache(maxsize=8192)
+def _tokens_of_name(name: str) -> tuple[str, ...]:
+    return tuple(filterfalse(_STATES.match, map(str.lower, _NAME.findall(name))))
 
 
 class BlockFeatures:
     """The features of one page's blocks: their own, their containers' and the page's."""
 
-    def __init__(self, page: PageBlocks, title: str) -> None:
-        self._page = page
+    def __init__(self, page: PageBlocks, summary: PageSummary) -> None:
+        self._page, self._summary = page, summary
         self._blocks = blocks = page.blocks
         self.sizes = [size_of(block.text) for block in blocks]
         self._size = _sums(self.sizes)
@@ -67,8 +104,8 @@ class BlockFeatures:
             for size, linked in zip(self.sizes, self._links, strict=True)
         )
         texts = Counter(block.text for block in blocks)
-        self._copies = [texts[block.text] for block in blocks]
-        wanted = set(words_of(title))
+        self.copies = [texts[block.text] for block in blocks]
+        wanted = set(words_of(summary.title))
         self._title = max(
             (at for at, block in enumerate(blocks) if block.container.tag == "h1"),
             key=lambda at: len(wanted.intersection(words_of(blocks[at].text))),
@@ -83,17 +120,34 @@ class BlockFeatures:
         """For each block, how many have the same path of tags and the same classes."""
 
     def columns(self, word_scores: TokenScores, name_scores: TokenScores) -> Columns:
+        words = [words_of(block.text) for block in self._blocks]
         scores = [
-            [word_scores[word] for word in words_of(block.text) if word in word_scores] or [NEUTRAL]
-            for block in self._blocks
+            [word_scores[word] for word in some if word in word_scores] or [NEUTRAL]
+            for some in words
         ]
+        topic = {word for word in _WORD.findall(self._summary.description.lower()) if len(word) > 3}
         wording = [sum(some) // len(some) for some in scores]
         return [
             list(map(min, scores)),
+            [len(topic.intersection(some)) for some in words],
+            *self._of_title(),
             *self._of_text(wording),
             *self._of_position(),
             *self._of_groups(wording),
             *self.of_names(name_scores),
+        ]
+
+    def _of_title(self) -> Columns:
+        """How much of the page the smallest container of both the block and the title holds."""
+        size, title = self._size, self._title
+        shares = [100] * len(self._blocks)
+        for one in self._page.containers:
+            if one.start <= title < one.end:
+                share = 100 * (size[one.end] - size[one.start]) // size[-1]
+                shares[one.start : one.end] = [share] * (one.end - one.start)
+        return [
+            shares,
+            *([one[at].start <= title < one[at].end for one in self.groups] for at in (2, 3)),
         ]
 
     def _of_text(self, wording: list[int]) -> Columns:
@@ -105,9 +159,9 @@ class BlockFeatures:
             *(tags, lengths, self._links, wording),
             *_neighbours(tags),
             *_neighbours(lengths),
-            *map(self._mean_of_alike, (lengths, self._links, wording)),
+            *map(self.mean_of_alike, (lengths, self._links, wording)),
             list(map(_log, self.alike)),
-            list(map(_log, self._copies)),
+            list(map(_log, self.copies)),
             [first.setdefault(block.text, at) < at for at, block in enumerate(blocks)],
             [100 * block.in_controls // len(block.text) for block in blocks],
             [_ending(block.text) for block in blocks],
@@ -126,6 +180,7 @@ class BlockFeatures:
         of_page = [_log(total), _log(count), 100 * prose // total, title >= 0]
         of_page += [self._weighted_sums(self._links)[-1] // total]
         of_page += [100 * sum(compress(self.sizes, marked)) // total for marked in marks[:2]]
+        of_page += [bool(kind & self._summary.types) for kind in _PAGE_KINDS]
         return [
             *marks,
             [100 * before // total for before in self._size[:-1]],
@@ -134,7 +189,8 @@ class BlockFeatures:
             *([value] * count for value in of_page),
         ]
 
-    def _groups(self) -> list[tuple[BlockContainer, ...]]:
+    @cached_property
+    def groups(self) -> list[tuple[BlockContainer, ...]]:
         """Four containers of each block, passing over mere wrappers.
 
         They are the two nearest that hold other blocks too, and the largest that have under an
@@ -153,10 +209,10 @@ class BlockFeatures:
         return [groups[block.container] for block in self._blocks]
 
     def _of_groups(self, wording: list[int]) -> Columns:
-        groups, size, prose = self._groups(), self._size, self._prose
+        groups, size, prose = self.groups, self._size, self._prose
         links, words = self._weighted_sums(self._links), _sums(wording)
         headings = _sums(block.container.tag in HEADINGS for block in self._blocks)
-        repeated = self._weighted_sums([copies > 1 for copies in self._copies])
+        repeated = self._weighted_sums([copies > 1 for copies in self.copies])
         kinds = {
             one: (one.parent, one.tag, one.classes.partition(" ")[0])
             for one in set(chain.from_iterable(groups))
@@ -189,16 +245,20 @@ class BlockFeatures:
 
         Inside ``main`` all are neutral: a ``menu-item`` there may well be a dish.
         """
+
+        @cache
+        def score_range(names: str) -> tuple[int, int] | None:
+            scores = [name_scores[name] for name in name_tokens(names) if name in name_scores]
+            return (min(scores), max(scores)) if scores else None
+
         size, total, neutral = self._size, self._size[-1], (NEUTRAL,) * 5
         paths: dict[BlockContainer | None, tuple[int, ...]] = {None: neutral}
         for one in self._page.containers:
             above = paths[one] = neutral if "main" in one.within else paths[one.parent]
             if "main" in one.within or not one.names or one.start == one.end:
                 continue
-            if scores := [
-                name_scores[name] for name in name_tokens(one.names) if name in name_scores
-            ]:
-                low, high = min(scores), max(scores)
+            if bounds := score_range(one.names):
+                low, high = bounds
                 # A wrapper of most of the page is often named for what else it holds.
                 is_part = 10 * (size[one.end] - size[one.start]) < 7 * total
                 lowest = min(above[0], low) if is_part else above[0]
@@ -208,7 +268,7 @@ class BlockFeatures:
     def _weighted_sums(self, values: Sequence[int]) -> list[int]:
         return _sums(size * value for size, value in zip(self.sizes, values, strict=True))
 
-    def _mean_of_alike(self, values: Sequence[int]) -> list[int]:
+    def mean_of_alike(self, values: Sequence[int]) -> list[int]:
         sums = dict.fromkeys(self._kinds, 0)
         for kind, value in zip(self._kinds, values, strict=True):
             sums[kind] += value

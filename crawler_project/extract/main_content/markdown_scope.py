@@ -39,7 +39,7 @@ class MarkdownScope(NamedTuple):
         for key in [key for key, node in unwanted.items() if not node.css_first("p")]:
             unwanted.pop(key).decompose(recursive=False)
         simplify(body)
-        if not wanted and not self.whole_page and not _keep_main(body, page.title):
+        if not wanted and not self.whole_page and not _keep_main(body, page):
             return self._replace(whole_page=True, only=()).select(page, problems)
         for node in unwanted.values():
             node.decompose(recursive=False)
@@ -50,11 +50,11 @@ def _matches(body: LexborNode, selectors: Sequence[str]) -> dict[int, LexborNode
     return {node.mem_id: node for selector in selectors for node in body.css(selector)}
 
 
-def _keep_main(body: LexborNode, title: str | None) -> bool:
+def _keep_main(body: LexborNode, page: Page) -> bool:
     """False if the page has no text outside its menus."""
     from crawler_project.extract.main_content.selection import ScoredPage
 
-    scored = ScoredPage(body, title)
+    scored = ScoredPage(body, page)
     scored.prune(scored.main_blocks())
     return bool(scored.blocks)
 

@@ -1,8 +1,9 @@
 """From the model's scores to a tree that holds only the main content."""
 
 import re
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate, compress
 
 from selectolax.lexbor import LexborNode
 
@@ -12,8 +13,9 @@ from crawler_project.extract.main_content.blocks import (
     remove_navigation,
     split_blocks,
 )
-from crawler_project.extract.main_content.features import BlockFeatures
+from crawler_project.extract.main_content.features import BlockFeatures, PageSummary
 from crawler_project.extract.main_content.model import shipped_classifier
+from crawler_project.web.page import Page
 
 _STRICTNESS = 1.2
 """Training weighs a lost block above a needless one, so scores run high."""
@@ -21,6 +23,13 @@ _STRUCTURE_SHARE = 0.33
 """Headings, code and rows pass at this share of the threshold: they matter beyond their words."""
 _SMALL = 1500
 """A page or a ``main`` with fewer characters gives the model too little to go by."""
+_LITTLE = 1000
+"""Main content of fewer characters is rare."""
+_POSSIBLE = 0.12
+"""The score that is enough where too little was chosen."""
+_ROW = 100
+_DATA_TAGS = frozenset({"table", "pre", "address", "dl"})
+_DIGIT = re.compile(r"\d")
 _CLUTTER_NAME = 9
 """The score of class names such as ``footer``, ``share`` and ``cookie`` is no higher."""
 _PRICE = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹] ?\d|\d ?[€₽円]")
@@ -28,15 +37,19 @@ _MARGINS = frozenset({"header", "footer", "aside", "nav", "dialog"})
 
 
 class ScoredPage:
-    """A page's blocks with their scores. It takes over ``body``, and changes it."""
+    """A page's blocks with their scores. It changes ``body``, a copy of that of ``source``."""
 
-    def __init__(self, body: LexborNode, title: str | None) -> None:
+    def __init__(self, body: LexborNode, source: Page) -> None:
         remove_navigation(body)
         page = split_blocks(body)
-        features = BlockFeatures(page, title or "")
+        features = BlockFeatures(page, PageSummary.read(source))
         self.blocks, self.containers, self._sizes = page.blocks, page.containers, features.sizes
         self._features = features
         self.scores = shipped_classifier().score(features) if self.blocks else []
+        if any("main" in block.container.within for block in self.blocks):
+            for at, block in enumerate(self.blocks):
+                if block.container.within & {"main", "article", "footer"} == {"footer"}:
+                    self.scores[at] = 0
 
     def main_blocks(self) -> list[bool]:
         """Which blocks are the main content. In doubt it is more of them, and never none."""
@@ -47,6 +60,8 @@ class ScoredPage:
         ]
         for at in self._plain_content():
             kept[at] = True
+        self._fall_back(kept)
+        self._complete_series(kept)
         for container in self.containers:
             if container.tag in ("table", "ul", "ol", "dl"):
                 self._complete(container, kept)
@@ -66,20 +81,77 @@ class ScoredPage:
         return min(_STRICTNESS * max(halves), ranked[0][0]) if ranked else 0
 
     def _plain_content(self) -> list[int]:
-        """What is kept at any score: the text of a small page, and a price list in ``main``."""
-        inner = [
-            at for at, block in enumerate(self.blocks) if not block.container.within & _MARGINS
-        ]
-        marked = [at for at in inner if "main" in self.blocks[at].container.within]
-        if sum(self._sizes[at] for at in marked or inner) >= _SMALL:
-            return [at for at in marked if self._is_priced_item(at)]
+        """What is kept at any score: a small ``main``, the text of a small page, and facts."""
+        within = [block.container.within for block in self.blocks]
+        inner = [at for at, tags in enumerate(within) if not tags & _MARGINS]
+        marked = [at for at, tags in enumerate(within) if "main" in tags]
+        if self._size(marked or inner) >= _SMALL:
+            return self._facts(inner)
         if marked or not inner:
             return marked or list(range(len(self.blocks)))
         lowest = self._features.of_names(shipped_classifier().names)[0]
-        return [at for at in inner if lowest[at] > _CLUTTER_NAME and not self._is_link(at)]
+        named = [at for at in inner if lowest[at] > _CLUTTER_NAME]
+        return self._facts(inner) + [
+            at for at in named if not self._is_link(at) or self.blocks[at].container.tag == "li"
+        ]
 
-    def _is_priced_item(self, at: int) -> bool:
-        return self._features.alike[at] > 2 and bool(_PRICE.search(self.blocks[at].text))
+    def _facts(self, candidates: list[int]) -> list[int]:
+        """Price lists, rows of a name and a figure, and the tables and addresses in ``main``."""
+        facts: list[int] = []
+        plain, features = set(self._plain), self._features
+        for at in candidates:
+            block, item, alike = self.blocks[at], features.groups[at][0], features.alike[at]
+            in_main = "main" in block.container.within
+            if in_main and block.container.within & _DATA_TAGS and not self._is_link(at):
+                facts.append(at)
+            elif alike > 2 and _DIGIT.search(block.text):
+                parts, is_priced = range(item.start, item.end), _PRICE.search(block.text)
+                is_row = len(parts) == 2 and alike > 4 and self._size(parts) < _ROW
+                is_item = item.start in plain and (is_row or (is_priced and len(parts) <= 4))
+                if is_item and not any(self.blocks[part].in_links for part in parts):
+                    facts += parts
+                elif is_priced and (in_main or (at in plain and alike > 5)):
+                    facts.append(at)
+        return facts
+
+    def _fall_back(self, kept: list[bool]) -> None:
+        """If little of the page's text was chosen, the model has probably misread the page."""
+        chosen, plain = sum(compress(self._sizes, kept)), self._size(self._plain)
+        if chosen < max(_LITTLE, 0.4 * plain):
+            for at, block in enumerate(self.blocks):
+                kept[at] |= self.scores[at] > _POSSIBLE and not block.container.within & _MARGINS
+        if sum(compress(self._sizes, kept)) < 0.25 * plain:
+            for at in self._plain:
+                kept[at] = True
+
+    def _complete_series(self, kept: list[bool]) -> None:
+        """Keep a lone gap in the text, and the rest of a series such as posts, cards or verses."""
+        features = self._features
+        shares = features.mean_of_alike([100 * is_kept for is_kept in kept])
+        around = [False, *kept, False]
+        chosen = list(compress(range(len(kept)), kept))
+        first, last = min(chosen, default=0), max(chosen, default=0)
+        for at, block in enumerate(self.blocks):
+            if not kept[at] and features.copies[at] == 1:
+                is_gap = around[at] and around[at + 2] and not block.in_controls
+                in_series = features.alike[at] > 2 and shares[at] >= 50
+                # The site's own paragraphs, above and below, may have the same markup.
+                in_series &= first < at < last or self.scores[at] > _POSSIBLE
+                kept[at] = in_series or (is_gap and not self._is_link(at))
+
+    @cached_property
+    def _plain(self) -> list[int]:
+        """The blocks outside the margins that are not links, controls or repeated."""
+        return [
+            at
+            for at, block in enumerate(self.blocks)
+            if 2 * block.in_links <= len(block.text)
+            and self._features.copies[at] == 1
+            and not (block.in_controls or block.container.within & _MARGINS)
+        ]
+
+    def _size(self, blocks: Iterable[int]) -> int:
+        return sum(map(self._sizes.__getitem__, blocks))
 
     def _is_link(self, at: int) -> bool:
         block = self.blocks[at]

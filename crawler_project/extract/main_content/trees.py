@@ -41,10 +41,8 @@ class BoostedTrees(NamedTuple):
         count = len(columns[0])
         ones = _pack([1] * count)
         packed = [_pack(column) for column in columns]
-        passing = [
-            (packed[column] + ones * (_HALF - 1 - threshold)) >> 15 & ones
-            for column, threshold in self.tests
-        ]
+        offsets = {limit: ones * (_HALF - 1 - limit) for limit in {one for _, one in self.tests}}
+        passing = [(packed[column] + offsets[limit]) >> 15 & ones for column, limit in self.tests]
         total = ones * _HALF
         for parents, tests, values in self.trees:
             leaves = [ones]
