@@ -20,7 +20,7 @@ from crawler_project.errors import OutputError
 _PARTIAL = ".partial-"
 _LONGEST_STEM = 60
 _SUFFIX = re.compile(r"(?:\.tar)?\.[a-z\d]{1,8}\Z", re.ASCII | re.IGNORECASE)
-_SCRIPTS = {".php", ".asp", ".aspx", ".ashx", ".jsp", ".cgi", ".do"}
+_SCRIPTS = {".php", ".asp", ".aspx", ".ashx", ".jsp", ".cgi", ".pl", ".do"}
 """The endings of programs that serve a file, which say nothing of the file."""
 
 

@@ -133,8 +133,9 @@ class TiersMiddleware(JobMiddleware):
         if self.job.is_addon and not self._is_for_tiers(response):
             return response
         if PLAIN.of(request):
+            if PART.of(request):
+                await self._session.vet_file(visit, page_of(response))
             if error := status_error(response.status):
-                await self._session.vet_file(visit, response.status)
                 raise error
             return response
         if not self.job.is_addon and (errors := self._graphql_errors(request, response)):

@@ -2,17 +2,19 @@
 
 import mimetypes
 from collections.abc import AsyncIterator
-from urllib.parse import urlsplit
+from email.message import Message
 
 import aiohttp
 from aiohttp.http_exceptions import ContentEncodingError
 from scrapy import Request
+from scrapy.http import Response
 
 from crawler_project.errors import OutputError, PageError, UnsentError
-from crawler_project.job.files import SavedFile, file_name
+from crawler_project.job.files import file_name
 from crawler_project.job.run import JobRun
+from crawler_project.meta import SAVED_FILE
 from crawler_project.reasons import Reason
-from crawler_project.web.media_types import NO_CODING
+from crawler_project.web.media_types import NO_CODING, media_type
 
 _DECODED = {"gzip", "deflate", "br", "zstd"}
 """What aiohttp undoes as it reads."""
@@ -20,18 +22,24 @@ _CHUNK = 256 * 1024
 _MARKUP = ("text/html", "application/xhtml+xml")
 
 
-async def save_body(response: aiohttp.ClientResponse, request: Request, job: JobRun) -> SavedFile:
-    """Raises ``PageError`` if the body is not the whole file. A disk that fails stops the job."""
+async def save_body(
+    response: aiohttp.ClientResponse, request: Request, head: Response, job: JobRun
+) -> Response:
+    """Returns ``head``, the reply without its body. A web page is not saved, and is given to it.
+
+    Raises ``PageError`` if the body is not the whole file. A disk that fails stops the job.
+    """
     coding = response.headers.get("Content-Encoding", "").lower()
     if coding not in _DECODED | NO_CODING:
         raise PageError(Reason.BAD_ENCODING, f"cannot decode {coding}")
     if response.status == 206:
         raise PageError(Reason.HTTP_STATUS, "HTTP 206")
-    url = request.meta.get("redirect_urls", [request.url])[0]
-    offered = response.content_disposition and response.content_disposition.filename
-    name = file_name(url, response.headers.get("Content-Type", ""), offered=offered or "")
+    chunks = _body(response, job.options.limits.body_size)
     try:
-        return await job.files.save(name, _body(response, url, job.options.limits.body_size))
+        start = await anext(chunks, b"")
+        if media_type("", start) in _MARKUP and response.content_type in _MARKUP:
+            return head.replace(body=b"".join([start, *[chunk async for chunk in chunks]]))
+        saved = await job.files.save(name_of(request, head), _after(start, chunks))
     except OutputError as error:
         job.fail(error)
         raise UnsentError(Reason.ERROR, str(error), transient=True) from None
@@ -39,24 +47,36 @@ async def save_body(response: aiohttp.ClientResponse, request: Request, job: Job
         if isinstance(error.__cause__ or error, ContentEncodingError):
             raise PageError(Reason.BAD_ENCODING, "the body is damaged") from None
         raise PageError(Reason.CONNECTION, "the reply was cut short", transient=True) from None
+    request.meta[SAVED_FILE] = saved._asdict()
+    return head
 
 
-async def _body(response: aiohttp.ClientResponse, url: str, limit: int) -> AsyncIterator[bytes]:
+def name_of(request: Request, response: Response) -> str:
+    """The name that the reply's body has in the folder."""
+    message = Message()
+    for name in ("Content-Type", "Content-Disposition"):
+        message[name] = (response.headers.get(name) or b"").decode(errors="replace")
+    url = request.meta.get("redirect_urls", [request.url])[0]
+    return file_name(url, message["Content-Type"], offered=message.get_filename(""))
+
+
+def names_data(name: str) -> bool:
+    """Whether a file's name is that of a picture, say, which a web page cannot be."""
+    return mimetypes.guess_type(name)[0] not in (None, *_MARKUP)
+
+
+async def _after(start: bytes, rest: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    yield start
+    async for chunk in rest:
+        yield chunk
+
+
+async def _body(response: aiohttp.ClientResponse, limit: int) -> AsyncIterator[bytes]:
     too_large = PageError(Reason.TOO_LARGE, f"the body is over {limit:,} bytes (limits.body_size)")
     if (response.content_length or 0) > limit:
         raise too_large
     size = 0
     async for chunk in response.content.iter_chunked(_CHUNK):
-        if not size and _is_page_in_place_of(url, response.content_type, chunk):
-            raise PageError(Reason.NOT_A_FILE, "the server gave a web page in its place")
         if (size := size + len(chunk)) > limit:
             raise too_large
         yield chunk
-
-
-def _is_page_in_place_of(url: str, content_type: str, start: bytes) -> bool:
-    """As a sign-in form is, or an error page with the status 200, where the URL names a picture."""
-    named = mimetypes.guess_type(urlsplit(url).path)[0]
-    expects_data = named is not None and named not in _MARKUP and "php" not in named
-    is_html = start.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html"))
-    return expects_data and content_type in _MARKUP and is_html

@@ -22,7 +22,7 @@ from scrapy.utils.ssl import _make_ssl_context
 from crawler_project.errors import PageError, UnreachableError, UnsentError
 from crawler_project.extract.problems import DOWNLOAD
 from crawler_project.job.run import JobRun
-from crawler_project.meta import PART, SAVED_FILE, VERBATIM
+from crawler_project.meta import PART, VERBATIM
 from crawler_project.network.connector import (
     GuardedConnector,
     RequestConnectionState,
@@ -126,13 +126,13 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
             raise PageError(Reason.MEDIA, detail) from None
 
     async def _save_file(self, response: aiohttp.ClientResponse, request: Request) -> Response:
-        """The response has no body, unless it is an error page or a redirect."""
+        """The response has no body, unless it is a web page, an error or a redirect."""
         from crawler_project.network.downloads import save_body
 
         if 200 <= response.status < 300:
-            request.meta[SAVED_FILE] = (await save_body(response, request, self._job))._asdict()
             headers = self._extract_headers(response)
-            reply = Response(**self._build_base_response_args(response, request, headers))
+            head = Response(**self._build_base_response_args(response, request, headers))
+            reply = await save_body(response, request, head, self._job)
         else:
             reply = await super()._read_response(response, request)
         reply.headers.pop("Content-Encoding", None)

@@ -114,6 +114,8 @@ async def _new_records(
                 got = await _joined(extracted.records, joiner, partial(_parts, store, extractor))
             if got.fills or not options.joins:
                 _clean(page, extracted, cleaner, got)
+            if options.detail:  # A row may yet name the page.
+                got.part = await read_detail(page, envelope, extractor)
             yield page_id, got
     if not found:
         raise _nothing_kept()

@@ -16,7 +16,7 @@ from crawler_project.errors import PageError, SignedOutError, SignInError, Tierc
 from crawler_project.extract.css import matches
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.job.run import JobRun, shared
-from crawler_project.meta import CHECK, PART, SIGN_INS
+from crawler_project.meta import CHECK, SIGN_INS
 from crawler_project.reasons import Reason
 from crawler_project.session.client import SessionClient
 from crawler_project.session.forms import asks_for_password
@@ -161,9 +161,14 @@ class SessionKeeper:
             raise self._ended(visit)
         return False
 
-    async def vet_file(self, visit: PageVisit, status: int) -> None:
-        """A download that is refused may be the first sign that the session has ended."""
-        is_suspect = self._check and status in _REFUSALS and PART in visit.request.meta
+    async def vet_file(self, visit: PageVisit, page: Page) -> None:
+        """A refusal or a web page in place of a download may be the first sign of the end."""
+        is_web_page = page.status == 200 and bool(page.body) and page.is_html
+        if not self._check:
+            if is_web_page:
+                await self.vet_reply(visit, page)
+            return
+        is_suspect = page.status in _REFUSALS or (is_web_page and not matches(page, self._check))
         if is_suspect and (control := self._control_for(visit)):
             await self._vet_session(visit, control)
 

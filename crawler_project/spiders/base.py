@@ -188,7 +188,10 @@ class JobSpider(Spider):
                 await self.parts.keep_apart(visit, request)
         if politeness.obey_noindex and "noindex" in directives:
             visit.skip(Reason.NOINDEX)
-        elif not job.gives_records(page.url):
+            return requests
+        if self.parts and self.keeps_to_scope and not following:
+            await self.parts.read_in_advance(visit, response, directives)
+        if not job.gives_records(page.url):
             result.reason = Reason.FILTERED
         else:
             envelope = envelope_of(response, visit, job, directives)

@@ -7,15 +7,25 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler_project.errors import PageError
+from crawler_project.errors import OutputError, PageError
 from crawler_project.extract.problems import DETAIL
 from crawler_project.frontier import PageVisit
 from crawler_project.items import envelope_of, keep, read_detail
 from crawler_project.joins import JoinOutcome, NeededPart, RecordJoiner
-from crawler_project.meta import PAGE_ID, PART, PLAIN, SAME_DEPTH, SAVED_FILE, VERBATIM
+from crawler_project.meta import (
+    EARLIER_PAGES,
+    PAGE_ID,
+    PART,
+    PLAIN,
+    SAME_DEPTH,
+    SAVED_FILE,
+    VERBATIM,
+)
+from crawler_project.network.downloads import name_of, names_data
 from crawler_project.network.responses import page_of
 from crawler_project.pipelines.export import serialise
 from crawler_project.reasons import Reason
+from crawler_project.session.forms import asks_for_password
 from crawler_project.spiders.link_filter import Refusal
 from crawler_project.store.values import (
     PART_PRIORITY,
@@ -40,9 +50,8 @@ class PartFetcher:
         self._joiner = RecordJoiner(self._job.options, self._job.links)
         spider.add_callbacks(self.parse_detail, self.file_saved, self.join_records)
         if self._job.options.downloads:
-            _ = (
-                self._job.files
-            )  # Even a run that saves nothing clears up after one that was killed.
+            # Even a run that saves nothing clears up after one that was killed.
+            _ = self._job.files
 
     async def hold(self, visit: PageVisit, page: Page, records: list[Any]) -> list[Any]:
         """Have a page's records wait for their parts. If they need none, they are returned."""
@@ -118,21 +127,50 @@ class PartFetcher:
         if job.options.politeness.obey_noindex and "noindex" in directives:
             visit.skip(Reason.NOINDEX)
             return
-        envelope = envelope_of(response, visit, job, directives)
-        envelope["metadata"]["is_detail"] = True
-        self._finish(visit, response, await read_detail(page, envelope, job.extractor))
-        if job.options.keeps_pages:
-            visit.result.kept = keep(page, envelope)
+        self._finish(visit, response, await self._read_detail(visit, response, directives))
         page.drop_tree()
 
-    def file_saved(self, response: Response) -> None:
+    async def read_in_advance(
+        self, visit: PageVisit, response: Response, directives: frozenset[str]
+    ) -> None:
+        """Read a linked page as a detail page too, in case that a row names it later.
+
+        A page that redirects elsewhere may have become a listing, as a sold-out product's does.
+        """
+        is_linked = visit.lease.referrer and not EARLIER_PAGES.of(visit.request)
+        has_stayed = response.url.startswith(visit.lease.url.partition("#")[0].rstrip("/"))
+        if self._job.options.detail and is_linked and has_stayed:
+            visit.result.part = await self._read_detail(visit, response, directives)
+
+    async def _read_detail(
+        self, visit: PageVisit, response: Response, directives: frozenset[str]
+    ) -> str:
+        page, envelope = page_of(response), envelope_of(response, visit, self._job, directives)
+        envelope["metadata"]["is_detail"] = True
+        if self._job.options.keeps_pages:
+            visit.result.kept = keep(page, envelope)
+        return await read_detail(page, envelope, self._job.extractor)
+
+    async def file_saved(self, response: Response) -> None:
         visit = PageVisit.current()
-        if (saved := SAVED_FILE.of(visit.request)) is None:
-            why = "only tiercrawl's own download handler saves files"
-            visit.end_with(PageError(Reason.ERROR, why))
-            return
-        visit.result.tier = Tier.HTTP
-        self._finish(visit, response, json.dumps(saved))
+        try:
+            saved = SAVED_FILE.of(visit.request) or await self._save_page(visit, response)
+        except PageError as error:
+            visit.end_with(error)
+        except OutputError as error:
+            self._job.fail(error)
+            visit.put_back()
+        else:
+            visit.result.tier = Tier.HTTP
+            self._finish(visit, response, json.dumps(saved))
+
+    async def _save_page(self, visit: PageVisit, response: Response) -> dict[str, Any]:
+        """The download handler leaves a web page unsaved, since it may not be the file at all."""
+        page, url = page_of(response), visit.lease.url
+        name = name_of(visit.request, response)
+        if page.is_html and (names_data(name) or (asks_for_password(page) and page.url != url)):
+            raise PageError(Reason.NOT_A_FILE, "the server gave a web page in its place")
+        return (await self._job.files.save(name, response.body))._asdict()
 
     def _finish(self, visit: PageVisit, response: Response, data: str) -> None:
         result, headers = visit.result, page_of(response).headers

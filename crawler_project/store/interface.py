@@ -73,6 +73,9 @@ class RecordReader(Protocol):
     async def parts(self, keys: Collection[int]) -> dict[int, values.PartOutcome]:
         """Those of the detail pages and files that have ended, by key."""
 
+    async def last_part(self, page: int) -> str | None:
+        """What a part gave at its last visit, even while it is being revisited."""
+
     async def is_part(self, page: int) -> bool:
         """Whether a detail page has taken this page id."""
 

@@ -8,6 +8,7 @@ import sqlite3
 import threading
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 
 import pyarrow.parquet as pq
 import pytest
@@ -16,6 +17,8 @@ import yaml
 from crawler_project import UsageError, scrape
 from crawler_project.job.readers.merge import read_options
 from tests.crawling import Shell, lines_of, path_of, wait_for
+from tests.exporters.test_warc import by_path, records_in
+from tests.session.members import PASSWORD, MembersSite, login
 from tests.sites import Reply, Site, html, redirect
 
 JOB = {
@@ -99,8 +102,9 @@ def awkward(tmp_path_factory):
     """One crawl of a shop where much goes wrong. Gives the run, the shop and its other host."""
     other = Site({"/far.jpg": picture(b"far"), "/robots.txt": "User-agent: *\nDisallow: /no"})
     files = ["/a/Same.jpg", "/a/same.jpg", "/zipped.txt", "/large.jpg", "/moved.jpg", "/get?id=1"]
-    files += [other.url("/far.jpg"), "/a/same.jpg#again"]
+    files += [other.url("/far.jpg"), "/a/same.jpg#again", "/terms", "/mistyped.pdf", "/page.bin"]
     broken = ["/gone.jpg", "/huge.jpg", "/bomb.txt", "/half.jpg", "/wall.jpg", "/damaged.txt"]
+    broken += ["/get?id=2"]
     broken += [other.url("/no.jpg"), "data:image/gif;base64,R0lG"]
     rows = {"one": "/p/1", "twin": "/p/1#top", "moved": "/p/old", "gone": "/p/gone"}
     rows |= {"secret": "/private/p", "far": other.url("/p"), "none": "javascript:void(0)"}
@@ -128,6 +132,11 @@ def awkward(tmp_path_factory):
             "/bomb.txt": Reply(gzip.compress(b"x" * 9_000_000), headers=gzipped),
             "/half.jpg": cut_short,
             "/wall.jpg": html("Sign in"),
+            "/get?id=2": redirect("/enter"),
+            "/enter": html("Sign in", "<input type=password>"),
+            "/terms": Reply(gzip.compress(b"<html>terms"), headers=gzipped),
+            "/mistyped.pdf": Reply(b"%PDF-1"),
+            "/page.bin": Reply("<html>", headers={"Content-Disposition": "inline; filename=a.htm"}),
             "/damaged.txt": Reply(b"not gzip at all", headers=gzipped),
         }
     )
@@ -183,7 +192,10 @@ def test_files_are_saved_once_and_whole(awkward):
     run, _, other = awkward
     files, folder = by_name(run.records)["files"]["files"], run.folder / "saved"
     contents = [(folder / file["path"]).read_bytes() for file in files]
-    assert contents == [b"upper", b"lower", b"plain", b"x" * 1_500_000, b"far", b"got", b"far"]
+    assert contents == [
+        *(b"upper", b"lower", b"plain", b"x" * 1_500_000, b"far", b"got", b"far"),
+        *(b"<html>terms", b"%PDF-1", b"<html>"),
+    ]
     for file, content in zip(files, contents, strict=True):
         assert list(file) == ["field", "url", "path", "bytes", "sha256"]
         assert (file["bytes"], file["sha256"]) == (
@@ -199,7 +211,7 @@ def test_a_file_that_fails_is_a_problem_of_its_record(awkward):
     assert broken["files"] == []
     assert [reason for field, reason in problems(broken) if field == "photos"] == [
         *("invalid_url", "http_status", "too_large", "too_large", "connection"),
-        *("not_a_file", "bad_encoding", "robots"),
+        *("not_a_file", "bad_encoding", "not_a_file", "robots"),
     ]
 
 
@@ -299,6 +311,69 @@ def test_retry_refresh_and_extract_make_the_records_again(shell, serve):
     shell.tiercrawl("resume", "job")
     assert [path_of(file["url"]) for one in run.records for file in one["files"]] == ["/m.txt"]
     assert site.paths == ["/m.txt"]
+
+
+def test_a_refresh_brings_back_a_file_that_was_deleted(shell, serve):
+    def photo(hit):
+        is_known = "If-None-Match" in hit.headers
+        return Reply(status=304) if is_known else picture(hit.path[3:6].encode() * 100, ETag="1")
+
+    site = serve(shop(pages=1, rows=2) | {"/i/0-0.jpg": photo, "/i/0-1.jpg": photo})
+    run, folder = shell.crawl("site", config=job_file(shell), url=site.url("/0")), shell.folder
+    (folder / "job/files" / by_name(run.records)["0-1"]["files"][0]["path"]).unlink()
+    shell.tiercrawl("refresh", "job", "--all")
+    assert_whole(run.records, folder / "job/files", ["0-0", "0-1"])
+    conditional = [hit.path for hit in site.hits if "If-None-Match" in hit.headers]
+    assert conditional == ["/i/0-0.jpg"]
+
+
+@pytest.mark.parametrize("more", [{}, {"filters__record": "[/0, /1]"}, {"max_pages": 6}])
+def test_detail_pages_that_links_reach_first_are_fetched_once(shell, serve, more):
+    routes, names = shop(), [f"{page}-{row}" for page in range(2) for row in range(3)]
+    for name, other in zip(names, reversed(names), strict=True):
+        routes[f"/p/{name}"] += f'<li><h2><a href="/p/{other}">related</a></h2></li>'
+    routes["/"] = html("Home", links=["/p/0-0", "/p/1-1", "/p/0-2", "/0"])
+    routes["/0"] = Reply(routes["/0"], delay=0.3)
+    routes["/p/0-2"] = Reply(routes["/p/0-2"], delay=0.6)
+    site = serve(routes)
+    run = shell.crawl("site", config=job_file(shell), url=site.url(), **more)
+    assert_whole(run.records, shell.folder / "job/files", names)
+    assert sorted(site.paths) == sorted(routes)
+    shell.tiercrawl("extract", "job", "--config", "job.yaml", "-o", "out.jsonl")
+    assert_whole(run.records, shell.folder / "job/files", names)
+    shell.tiercrawl("refresh", "job", "--all")
+    assert_whole(run.records, shell.folder / "job/files", names)
+
+
+@pytest.mark.parametrize("check", [".account", None])
+def test_a_session_that_ends_at_a_detail_page_or_a_file_is_renewed(shell, serve, check):
+    members = MembersSite()
+    site, pages = serve(members.routes), shop(pages=1)
+    pages["/p/0-2"], pages["/get?id=2"] = product("c0-2", "/get?id=2"), pages.pop("/i/0-2.jpg")
+    endings = {"/p/0-1", "/i/0-0.jpg", "/get?id=2"}
+
+    def private(hit):
+        if hit.path in endings:
+            endings.remove(hit.path)
+            members.session = None
+        if f"sid={members.session}" not in hit.headers.get("Cookie", ""):
+            return members.routes["/login"](replace(hit, method="GET"))
+        page = pages[hit.path]
+        return page + "<p class=account>Ann</p>" if isinstance(page, str) else page
+
+    site.routes |= dict.fromkeys(pages, private)
+    seeds = [{"url": site.url("/0"), "form": {"q": "lamp"}}]
+    config = job_file(shell, seeds=seeds, depth=0, output=["pages.warc.gz"])
+    arguments = login(site) | {"url": None, "session__check": check}
+    run = shell.crawl("site", config=config, **arguments)
+    assert_whole(run.records, shell.folder / "job/files", ["0-0", "0-1", "0-2"])
+    archived = records_in(shell.folder / "pages.warc.gz")
+    assert by_path(archived, "response").keys() == {"/0", "/p/0-0", "/p/0-1", "/p/0-2"}
+    assert all(b"Ann" in one.body for one in archived if one.kind == "response")
+    written = gzip.decompress((shell.folder / "pages.warc.gz").read_bytes())
+    assert b"sid=" not in written
+    written += b"".join(path.read_bytes() for path in shell.folder.glob("job/job.sqlite*"))
+    assert PASSWORD[:4].encode() not in written
 
 
 def test_a_json_listing_and_a_page_without_each_from_arguments(shell, serve):

@@ -1,6 +1,7 @@
 """Records that wait for parts, on both stores."""
 
 import json
+from dataclasses import replace
 
 from crawler_project.reasons import Reason
 from crawler_project.store.notes import REFRESH
@@ -51,6 +52,44 @@ def test_a_part_takes_the_place_of_a_link_and_not_of_a_seed_or_a_page(store):
     store.put(results=[done(crawled[4])])
     assert store.lease("b").keys() == {-2, -3, 4}
     assert store.pages == [3]
+
+
+def early(lease, **fields):
+    """A linked page that has been read as a detail page too."""
+    fields = fields or {"records": [json.dumps({"page": lease.id})]}
+    return PageResult(lease, part=f"[{lease.id}]", **fields)
+
+
+def test_a_page_that_a_link_reached_first_is_adopted_with_no_second_fetch(store):
+    seed = store.leased(1)[1]
+    store.put(entries=[entry(page, "b", referrer=1) for page in (2, 3, 4, 5, 6)])
+    leases = store.lease("b")
+    gone = PageResult(leases[4], PageState.FAILED, Reason.HTTP_STATUS)
+    store.put(results=[early(leases[2]), gone, PageResult(leases[5], PageState.QUEUED)])
+    store.put(results=[early(leases[6], unjoined=ROWS, needs={-6: entry(6, "b")})])
+    assert store.pages == [2]
+    store.put(results=[listing(seed, 2, 3, 4, 5, 6)])
+    receipt = store.put(results=[early(leases[3])])
+    [retry] = store.lease("b").values()
+    store.put(results=[part(retry, "[5]")])
+    [join] = joins(store)
+    given = {key: one.data for key, one in store.parts(range(-6, -1)).items()}
+    assert given == {-2: "[2]", -3: "[3]", -4: None, -5: "[5]", -6: "[6]"}
+    store.put(results=[joined(join)])
+    assert (store.pages, receipt.done) == ([1], 1)
+
+
+def test_a_record_that_an_adopted_page_had_displaced_comes_back(store):
+    seeds = store.leased(1, 2)
+    store.put(entries=[entry(3, "b", referrer=1)])
+    store.put(results=[early(store.lease("b")[3], records=['{"page": 3}'], keys={0: [7]})])
+    store.put(results=[listing(seeds[1], 4)])
+    store.put(results=[part(store.lease("b")[4])])
+    store.put(results=[replace(joined(*joins(store)), keys={0: [7]})])
+    assert store.pages == [3]
+    store.put(results=[listing(seeds[2], 3)])
+    store.put(results=[joined(join) for join in joins(store)])
+    assert store.pages == [1, 1]
 
 
 def test_an_audit_holds_a_join_back_and_a_repair_voids_it(store):

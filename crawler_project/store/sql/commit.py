@@ -73,6 +73,7 @@ class BatchCommitter:
             "SELECT (SELECT value FROM counts WHERE name = 'done'),"
             " (SELECT value FROM notes WHERE kind = 'job' AND key = 'refresh'),"
             " EXISTS (SELECT 1 FROM pages WHERE part IS NOT NULL)"
+            " OR EXISTS (SELECT 1 FROM parts)"
         )
         self._done_before: int = done or 0
         self._refresh = refresh and json.loads(refresh)
@@ -84,10 +85,12 @@ class BatchCommitter:
         self._keys: set[int] = set()
         self._has_joins = has_joins
         self._joins: JoinCommit | None = None
+        self._named: set[int] = set()
+        """The ids of the batch's pages that have become parts since they were leased."""
         self._late = LateMetadata(db)
 
     def apply(self, batch: values.CommitBatch) -> values.CommitReceipt:
-        if self._has_joins or any(result.unjoined for result in batch.results):
+        if self._has_joins or any(result.unjoined or result.part for result in batch.results):
             self._joins = JoinCommit(self._db, is_refresh=bool(self._refresh))
         self._enqueue(batch.entries)
         self._db.write_each(_INPUT, batch.rows)
@@ -135,13 +138,16 @@ class BatchCommitter:
 
     def _read_ahead(self, results: list[PageResult]) -> None:
         """Ask once for the whole batch, so that an ordinary page needs no answer of its own."""
-        sql = f"SELECT id, epoch, turn, state, request, twin, referrer FROM pages WHERE id {AMONG}"
-        rows = self._db.query(sql, listed(result.lease.id for result in results))
+        sql = "SELECT id, epoch, turn, state, part, request, twin, referrer FROM pages"
+        rows = self._db.query(f"{sql} WHERE id {AMONG}", listed(one.lease.id for one in results))
         self._leased = {row[0]: row[1:3] for row in rows if row[3] == PageState.LEASED}
         leases = {result.lease.id: result.lease for result in results}
-        for page, *_, request, twin, referrer in rows:
+        as_pages = {result.lease.id for result in results if result.state is PageState.DONE}
+        for page, *_, part, request, twin, referrer in rows:
             if leases[page].host == values.JOIN_HOST:
                 self._late.check(referrer)
+            elif part is not None and (page in as_pages or request != leases[page].request):
+                self._named.add(page)
             elif leases[page].epoch > 1 or request != leases[page].request:
                 self._late.check(page)
             if twin is not None:
@@ -217,6 +223,8 @@ class BatchCommitter:
         del self._leased[lease.id]
         if result.state is PageState.DONE and self._lacks_room(turn, lease.host):
             result = PageResult(lease, PageState.SKIPPED, Reason.MAX_PAGES_PER_HOST)
+        if self._joins and lease.id in self._named:
+            result = self._joins.vet_named(turn, result)
         if result.state is PageState.QUEUED:
             self._put_back(turn, result, result.attempted)
             return

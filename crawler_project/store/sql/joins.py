@@ -4,13 +4,18 @@ A part is a row of ``pages`` with a key in the column ``part``, and what it gave
 page's records stay in ``unjoined``, and the keys of their parts in ``needs``. While they have yet
 to be joined, one more row of ``pages`` stands for that work. It waits until every part has ended,
 is then leased like a page, and is deleted by the commit that writes the joined records.
+
+A link may reach a detail page before a row names it. So an ordinary page may have a row in
+``parts`` too, and is then adopted as a part with no second fetch.
 """
 
+import json
 import secrets
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
 from crawler_project.meta import EARLIER_PAGES
+from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange, compare_records
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
 from crawler_project.store.sql.records import delete_records, taken_keys, write_records
@@ -18,6 +23,7 @@ from crawler_project.store.sql.revisits import PageRevisit
 from crawler_project.store.values import (
     JOIN_HOST,
     PART_PRIORITY,
+    RECORDLESS,
     REVERSIBLE_SKIPS,
     HostBacklog,
     PageRecords,
@@ -51,11 +57,27 @@ _ADD_PART = """
             excluded.url, excluded.depth, excluded.priority, excluded.referrer, excluded.request,
             excluded.state, excluded.reason, excluded.detail, excluded.part, pages.epoch + 1)
 """
-_STAYS_A_PAGE = f"""
-    SELECT id FROM pages WHERE id {AMONG} AND NOT (
-        referrer IS NOT NULL AND was IS NULL AND coalesce(request, '') NOT LIKE '%{EARLIER_PAGES}%'
-        AND (state = 'leased' OR epoch = 0 AND (state = 'queued'
-            OR state = 'skipped' AND reason IN ({quoted(REVERSIBLE_SKIPS)}))))
+_HAS_DATA = "EXISTS (SELECT 1 FROM parts WHERE parts.page = pages.turn)"
+_PAGES_NAMED = f"""
+    SELECT id, turn, state, part IS NULL AND referrer IS NOT NULL AND was IS NULL
+        AND coalesce(request, '') NOT LIKE '%{EARLIER_PAGES}%'
+        AND (state IN ('queued', 'leased') AND finished_at IS NULL
+            OR state IN ('queued', 'leased', 'done', 'duplicate') AND {_HAS_DATA}
+            OR state = 'failed' AND reason = '{Reason.HTTP_STATUS}'
+            OR state = 'skipped' AND epoch = 0 AND reason IN ({quoted(REVERSIBLE_SKIPS)}))
+    FROM pages WHERE id {AMONG}
+"""
+"""The last column is whether the page can become a part."""
+_READ_AS_PART = f"""
+    UPDATE pages SET state = 'joined', twin = NULL, fingerprint = NULL, detail = NULL,
+        reason = iif(state = 'duplicate' OR reason IN ({quoted(RECORDLESS)}), NULL, reason)
+    WHERE turn = ? AND state IN ('done', 'duplicate')
+"""
+_DROPPED_FOR = """
+    SELECT DISTINCT pages.id FROM drops CROSS JOIN pages ON pages.turn = drops.page
+    WHERE EXISTS (SELECT 1 FROM keys WHERE page = ?1)
+        AND drops.key IN (SELECT key FROM keys WHERE page = ?1) AND drops.page != ?1
+        AND EXISTS (SELECT 1 FROM unjoined WHERE unjoined.page = drops.page)
 """
 _OWNERS = f"""
     SELECT DISTINCT owner.id, owner.turn FROM pages needed
@@ -80,6 +102,9 @@ class JoinCommit:
         self._waiting: dict[int, PageRecords] = {}
         """By id, the pages that have new records to join."""
         self._repaired: list[int] = []
+        self._named: list[int] = []
+        """The turns of the pages that a row named while they were being fetched."""
+        self._rejoined: set[int] = set()
         self.changed: set[int] = set()
         """The turns of the pages and parts that gave something else than the last time."""
         self.queued: dict[str, HostBacklog] = {}
@@ -90,6 +115,14 @@ class JoinCommit:
             self._joins.append(result)
         else:
             self._ended[turn] = result.lease.id
+
+    def vet_named(self, turn: int, result: PageResult) -> PageResult:
+        """A page became a part during its visit. It is queued again if its result will not do."""
+        if result.part:
+            self._named.append(turn)
+        elif result.state is not PageState.QUEUED and result.reason is not Reason.HTTP_STATUS:
+            return PageResult(result.lease, PageState.QUEUED, attempted=False)
+        return result
 
     def add_repair(self, turn: int) -> None:
         self._repaired.append(turn)
@@ -120,15 +153,18 @@ class JoinCommit:
 
     def apply(self, *, has_verdicts: bool) -> None:
         db = self._db
+        for turn in self._named:
+            self._adopt(turn)
         stale = self._owners(self._repaired)
         for turn in () if self._is_refresh else stale.values():
             delete_records(db, turn)
         wait_for_parts(db, {*self._waiting, *stale, *self._owners(self.changed)})
-        for page, got in self._waiting.items():
-            self._add_parts(page, got.needs)
+        while self._waiting:
+            page = next(iter(self._waiting))
+            self._add_parts(page, self._waiting.pop(page).needs)
         for result in self._joins:
             self._finish_join(result)
-        pages = {*self._ended.values(), *self._owners(self._ended)}
+        pages = {*self._ended.values(), *self._owners(self._ended), *self._rejoined}
         joins = [*map(join_id, pages), *(result.lease.id for result in self._joins)]
         if has_verdicts:
             released = release_joins(db)
@@ -142,24 +178,61 @@ class JoinCommit:
         return dict(self._db.query(_OWNERS, listed(parts))) if parts else {}
 
     def _add_parts(self, page: int, needs: Mapping[int, QueueEntry | None]) -> None:
-        """A part takes its URL's place among the pages, unless that has been or must be crawled."""
+        """A part takes its URL's place among the pages, unless that must stay a page."""
         db = self._db
-        known = db.query(f"SELECT part FROM pages WHERE part {AMONG}", listed(needs))
-        keys = needs.keys() - {key for (key,) in known}
-        new = {key: entry for key, entry in needs.items() if entry and key in keys}
-        if not new:
+        entries = {key: entry for key, entry in needs.items() if entry}
+        if not entries:
             return
-        taken = {one for (one,) in db.query(_STAYS_A_PAGE, listed(e.id for e in new.values()))}
+        known = dict(db.query(f"SELECT part, turn FROM pages WHERE part {AMONG}", listed(entries)))
+        named = db.query(_PAGES_NAMED, listed(entry.id for entry in entries.values()))
+        pages = {one: rest for one, *rest in named}
         rows = []
-        for key, entry in new.items():
-            is_queued = entry.state is PageState.QUEUED
-            own = entry._replace(id=key if entry.id in taken else entry.id, referrer=page)
-            # An epoch keeps a link from queueing a part that was refused.
-            rows.append((*own, key, int(not is_queued)))
+        for key, entry in entries.items():
+            turn, state, is_free = pages.get(entry.id, (None, None, True))
+            is_free = is_free and entry.id != page
+            if turn and is_free and state != PageState.SKIPPED:
+                if key in known:  # The page had named itself.
+                    _delete_parts(db, [known[key]])
+                sql = "UPDATE pages SET (part, request, priority) = (?, ?, ?) WHERE turn = ?"
+                db.write(sql, key, entry.request, entry.priority, turn)
+                self._adopt(turn)
+                is_queued = state == PageState.QUEUED
+            elif key in known:
+                continue
+            else:
+                is_queued = entry.state is PageState.QUEUED
+                own = entry._replace(id=entry.id if is_free else key, referrer=page)
+                # An epoch keeps a link from queueing a part that was refused.
+                rows.append((*own, key, int(not is_queued)))
             if is_queued:
                 backlog = HostBacklog((0, -entry.priority))
                 self.queued[entry.host] = backlog.merged(self.queued.get(entry.host))
         db.write_each(_ADD_PART, rows)
+
+    def _adopt(self, turn: int) -> None:
+        """Take back all that a part gave while it was an ordinary page."""
+        db = self._db
+        [(page, state, is_read)] = db.query(
+            "SELECT id, state, finished_at IS NOT NULL FROM pages WHERE turn = ?", turn
+        )
+        if not is_read:
+            return
+        self.counts["done"] -= state == PageState.DONE
+        db.write(_READ_AS_PART, turn)
+        # Records that ``unique`` dropped in favour of this page's are wanted after all.
+        losers = {loser for (loser,) in db.query(_DROPPED_FOR, turn)}
+        wait_for_parts(db, losers)
+        self._rejoined |= losers
+        if self._is_refresh:
+            _note_removal(db, turn)
+        delete_records(db, turn)
+        for table in ("unjoined", "needs"):
+            db.write(f"DELETE FROM {table} WHERE page = ?", turn)
+        db.write("DELETE FROM pages WHERE id = ?", join_id(page))
+        self._waiting.pop(page, None)
+        for (text,) in db.query("SELECT envelope FROM bodies WHERE page = ?", turn):
+            (kept := json.loads(text))["record"]["metadata"]["is_detail"] = True
+            db.write("UPDATE bodies SET envelope = ? WHERE page = ?", json.dumps(kept), turn)
 
     def _finish_join(self, result: PageResult) -> None:
         db, lease = self._db, result.lease
@@ -223,6 +296,21 @@ def remove_unneeded_parts(db: SqlTransaction, *, keep_fetched: bool = False) -> 
     """Forget the parts that no record names any more. Saved files stay in their folder."""
     unneeded = _UNNEEDED + " AND state != 'joined'" * keep_fetched
     if turns := [turn for (turn,) in db.query(unneeded)]:
-        for table in ("parts", "bodies", "exchanges"):
-            db.write(f"DELETE FROM {table} WHERE page {AMONG}", listed(turns))
-        db.write(f"DELETE FROM pages WHERE turn {AMONG}", listed(turns))
+        _delete_parts(db, turns)
+
+
+def _delete_parts(db: SqlTransaction, turns: Collection[int]) -> None:
+    for table in ("parts", "bodies", "exchanges"):
+        db.write(f"DELETE FROM {table} WHERE page {AMONG}", listed(turns))
+    db.write(f"DELETE FROM pages WHERE turn {AMONG}", listed(turns))
+
+
+def _note_removal(db: SqlTransaction, turn: int) -> None:
+    """A page's records are about to go. That is a change unless this refresh added them."""
+    sql = "SELECT 1 FROM records JOIN pages ON turn = page WHERE page = ? AND change IS NOT ?"
+    had_records = db.query(sql, turn, PageChange.ADDED)
+    db.write("DELETE FROM changes WHERE page = ?", turn)
+    if had_records:
+        db.write("INSERT INTO changes (page) VALUES (?)", turn)
+    change = PageChange.REMOVED if had_records else None
+    db.write("UPDATE pages SET change = ? WHERE turn = ?", change, turn)

@@ -197,6 +197,12 @@ class SqlReader(ABC):
         )
         return {key: values.PartOutcome(*outcome) for key, *outcome in rows}
 
+    async def last_part(self, page: int) -> str | None:
+        rows = await self._query(
+            "SELECT data FROM pages JOIN parts ON page = turn WHERE id = ?", page
+        )
+        return str(rows[0][0]) if rows else None
+
     async def is_part(self, page: int) -> bool:
         return bool(
             await self._query("SELECT 1 FROM pages WHERE id = ? AND part IS NOT NULL", page)

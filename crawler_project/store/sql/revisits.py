@@ -132,7 +132,7 @@ def remove_unlinked(db: SqlTransaction, ids: Collection[int]) -> None:
         listed(ids),
     ):
         clear_records(db, turn)
-        for table in ("links", "changes", "unjoined", "needs"):
+        for table in ("links", "changes", "unjoined", "needs", "parts"):
             db.write(f"DELETE FROM {table} WHERE page = ?", turn)
         if had_records:
             db.write("INSERT INTO changes (page) VALUES (?)", turn)
