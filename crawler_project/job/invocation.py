@@ -13,11 +13,6 @@ from crawler_project.job.options.withheld import WITHHELD, withhold
 from crawler_project.job.readers.arguments import REBUILT, SAVED_JOB_FILE, as_data
 from crawler_project.job.readers.job_file import copy_to_save
 
-SAVED_NAMES = "_saved_names"
-"""The argument that names those which came from the store. An older release kept secrets in them,
-and its jobs must go on resuming by their id alone.
-"""
-
 _FOR_ONE_RUN = {"if_finished", "store", "JOBDIR", "LOG_INSTALL_ROOT_HANDLER", "LOG_FILE"}
 _FOR_ONE_RUN |= {"TIERCRAWL_REVISIT", "TIERCRAWL_STORE", "TIERCRAWL_RETRY_FAILED"}
 _FOR_ONE_RUN |= {"TIERCRAWL_VERBOSE", "TIERCRAWL_LOG_FORMAT"}
@@ -52,10 +47,10 @@ def invocation_of(
     text = arguments.get(SAVED_JOB_FILE)
     if arguments.get("config") and (path := expanded(arguments["config"])).is_file():
         text = without_passwords(copy_to_save(path))
-    saved = arguments.get(SAVED_NAMES, ())
-    kept = {n: v if n in saved else _without_secrets(n, v) for n, v in _lasting(arguments).items()}
+
+    kept = {n: _without_secrets(n, v) for n, v in _lasting(arguments).items()}
     for name, value in (given := _lasting(given)).copy().items():
-        if name.startswith("TIERCRAWL_") and name not in saved:
+        if name.startswith("TIERCRAWL_"):
             given[name] = _without_secrets(name.removeprefix("TIERCRAWL_").lower(), value)
         elif "SECRET" in name:
             del given[name]  # Such as the key to a feed's storage.
@@ -64,7 +59,7 @@ def invocation_of(
 
 def _without_secrets(name: str, value: Any) -> Any:
     key = long_key(name)
-    if key[0] not in ("seeds", "http", "session"):
+    if key[0] not in ("seeds", "session"):
         return value
     data = as_data(key, value, f"argument {name}")
     return value if (safe := withhold(key, data)) == data else safe

@@ -19,7 +19,7 @@ from crawler_project import signals
 from crawler_project.errors import UsageError
 from crawler_project.frontier import Frontier
 from crawler_project.job.folders import STDIN_COPY
-from crawler_project.job.invocation import SAVED_NAMES, JobInvocation
+from crawler_project.job.invocation import JobInvocation
 from crawler_project.job.location import JobLocation
 from crawler_project.job.options.keys import anchored, long_key
 from crawler_project.job.options.model import JobOptions
@@ -89,9 +89,6 @@ def relaunch(
     arguments |= changes
     arguments.setdefault("if_finished", "keep")
     arguments[SAVED_JOB_FILE] = saved.job_file
-    arguments[SAVED_NAMES] = sorted(
-        {*saved.arguments, *saved.settings} - {*changes, *settings, *secrets}
-    )
     if location.store:
         arguments |= {"store": location.store, "job": location.name}
     kept = {name: secrets.get(name, value) for name, value in saved.settings.items()}

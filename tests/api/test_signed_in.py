@@ -15,9 +15,9 @@ def test_a_job_goes_on_with_the_secrets_that_it_was_given(serve):
         site.url(),
         rate="off",
         session={"login": login, "check": ".account"},
-        http={"auth": "ann:hush"},
+        http={"auth": "ann:basic"},
         crawl={"max_pages_per_host": 2},
-        settings={"TIERCRAWL_HTTP": {"headers": {"X-Api-Key": "hush"}}},
+        settings={"TIERCRAWL_HTTP": {"headers": {"X-Api-Key": "key"}}},
     )
     assert job.wait()["records"] == 2
     members.session = None

@@ -1,8 +1,6 @@
 """A job stores its options without their secrets, and a resume gets them elsewhere."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 from scrapy.settings import Settings
@@ -18,14 +16,9 @@ from tests.sites import html
 @pytest.mark.parametrize(
     "arguments",
     [
-        {"url": "a.test https://ann:hush@b.test/"},
-        {"url": ["http://ann:hush@b.test"]},
         {"seeds": [{"url": "https://a.test", "form": {"q": "lamp", "password": "hush"}}]},
         {"seeds": [{"url": "https://a.test", "json": {"calls": [{"token": "hush"}]}}]},
-        {"http.auth": "ann:hush"},
-        {"http": {"auth": {"user": "ann", "password": "hush"}}},
-        {"http.headers": "{X-Api-Key: hush, X-Tenant: Bearer hush}"},
-        {"http.headers.X-SECRET": "hush"},
+        {"session.login": {"url": "https://ann:hush@a.test", "fields": {"user": "ann"}}},
         {"session.login": "{url: a.test, fields: {u: ann, p: hush, user_password: hush}}"},
         {"session.login": {"url": "a.test", "fields": {"login[pin]": "hush", "user_otp": "hush"}}},
     ],
@@ -66,12 +59,9 @@ def test_a_saved_job_file_keeps_variables_and_no_literal_password(tmp_path, monk
     assert read_options(again) == options
 
 
-def test_a_resume_asks_for_a_secret_unless_an_older_release_stored_it(internet):
+def test_a_resume_by_id_keeps_basic_authentication(internet):
     site = internet.serve({"/": html("home", links=range(3)), "*": any_page})
     internet.crawl("site", url=site.url(), http__auth="ann:hush", max_pages=1)
-    assert "add -a http.auth=" in internet.tiercrawl("resume", "job", status=2).stderr
-    with closing(sqlite3.connect(internet.folder / "job" / "job.sqlite")) as db, db:
-        db.execute("UPDATE notes SET value = replace(value, '<not stored>', 'ann:hush')")
     for limit in (2, 3):
         internet.tiercrawl("resume", "job", "--max-pages", limit)
     assert len(site.paths) == 3

@@ -1,4 +1,7 @@
-"""Keeps passwords and keys out of what a job stores about its options, and gets them back."""
+"""Keeps the secrets of signing in and of seeds' bodies out of a job's stored options.
+
+``http.auth`` and ``http.headers`` are stored as given: a resume by the job's id relies on them.
+"""
 
 import os
 import re
@@ -12,10 +15,7 @@ from crawler_project.job.options.seeds import SECRET_NAME
 WITHHELD = "<not stored>"
 """Stands for a secret in a stored argument, setting or job file."""
 
-_URLS = (("seeds",), ("seeds", "url"), ("session", "login", "url"))
 _FIELDS = ("session", "login", "fields")
-_SECRET_HEADER = re.compile(r"auth|cookie|token|key|secret|pass|sess|cred|sig|jwt|[cx]srf", re.I)
-_SECRET_VALUE = re.compile(r"(?:bearer|basic|token) ", re.IGNORECASE)
 # Only the last word says what a field is: login[pin] and user_kennwort are passwords.
 _PLAIN_FIELD = re.compile(
     r"(?!.*(?:pass|pw|secret|key|token))(?:u|log|.*(?:user|name|mail|login|remember_?(?:me)?)]?)$",
@@ -37,23 +37,18 @@ def withhold(key: Key, value: Any, *, in_file: bool = False) -> Any:
 
     if key[:1] == ("seeds",) and isinstance(value, list | tuple):
         return [withhold(key, one, in_file=in_file) for one in value]
-    if key in _URLS and isinstance(value, str):
+    if key == ("session", "login", "url") and isinstance(value, str):
         return _URL_PASSWORD.sub(lambda m: m[1] + WITHHELD if is_literal(m[2]) else m[0], value)
     if value is None or not _is_secret(key, str(value)):
         return value
-    text = str(value[-1] if isinstance(value, list) and value else value)
-    password = text.partition(":")[2] or text if key == ("http", "auth") else text
-    return WITHHELD if is_literal(password) else value
+    return WITHHELD if is_literal(str(value)) else value
 
 
 def _is_secret(key: Key, text: str) -> bool:
-    if key[:2] == ("http", "headers") and key[2:]:
-        return bool(_SECRET_HEADER.search(key[2]) or _SECRET_VALUE.match(text))
+
     if key[:2] in (("seeds", "form"), ("seeds", "json")):
         return bool(text) and any(map(SECRET_NAME.search, key[2:]))
-    if key[:3] == _FIELDS and key[3:]:
-        return not _PLAIN_FIELD.match(key[3])
-    return key in (("http", "auth"), ("http", "auth", "password"))
+    return key[:3] == _FIELDS and len(key) > 3 and not _PLAIN_FIELD.match(key[3])
 
 
 def restore(options: dict[str, Any]) -> dict[str, Any]:
@@ -84,7 +79,7 @@ def _variable_for(key: Key) -> str:
 def _explained(missing: list[Key]) -> Iterator[str]:
     for key in dict.fromkeys(missing):
         name = ".".join(key)
-        what = f"the password in {name}" if key[-1] in ("seeds", "url") else name
+        what = f"the password in {name}" if key[-1] == "url" else name
         yield (
             f"{what} is secret, so the job has not stored it; "
             f"add -a {name}=…, or set the environment variable {_variable_for(key)}"

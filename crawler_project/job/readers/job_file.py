@@ -65,13 +65,13 @@ class JobFileLoader(yaml.SafeLoader):
 JobFileLoader.add_constructor("tag:yaml.org,2002:number", lambda _, node: NumberText(node.value))
 
 
-class _JobFileDumper(yaml.SafeDumper):
+class _SavedJobFileDumper(yaml.SafeDumper):
     """Writes what ``JobFileLoader`` reads back the same."""
 
     yaml_implicit_resolvers = JobFileLoader.yaml_implicit_resolvers
 
 
-_JobFileDumper.add_representer(
+_SavedJobFileDumper.add_representer(
     NumberText, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:number", str(text))
 )
 
@@ -113,7 +113,7 @@ def copy_to_save(path: Path) -> str:
     safe = withhold((), options, in_file=True)
     if safe == options:
         return data.decode("latin-1")
-    return yaml.dump(safe, Dumper=_JobFileDumper, sort_keys=False)
+    return yaml.dump(safe, Dumper=_SavedJobFileDumper, sort_keys=False)
 
 
 def _text_of(path: Path, data: bytes | None) -> str:
