@@ -27,6 +27,7 @@ class Reason(StrEnum):
     VIRTUAL_LIST = auto()
     FRAME = auto()
     NEXT_PAGE = auto()
+    CLOSED_PANEL = auto()
 
     # A browser could not do its work.
     BROWSER_MISSING = auto()

@@ -18,6 +18,11 @@ _TELEMETRY = re.compile(
 )
 
 
+def is_telemetry(url: str) -> bool:
+    """Whether the URL is one that pages report to, and get nothing to show from."""
+    return _TELEMETRY.search(url.partition("?")[0]) is not None
+
+
 @dataclass(frozen=True)
 class RequestFailure:
     """A script, a module or a request for data that did not arrive."""
@@ -71,9 +76,7 @@ class RequestFailureLog:
         request = event["request"]
         if event.get("frameId") != self._frame or event.get("type") not in _KINDS:
             return
-        is_report = request.get("method") == "POST" and _TELEMETRY.search(
-            request["url"].partition("?")[0]
-        )
+        is_report = request.get("method") == "POST" and is_telemetry(request["url"])
         if request["url"].startswith("http") and not is_report:
             self._exchanges[event["requestId"]] = _RequestOutcome(request["url"])
 

@@ -18,13 +18,20 @@ _ASSEMBLY = """
   const page = tracker();
   const dom = serializer(page);
   const scrolling = scroller(page, {settings});
-  const {{ read, snapshot }} = reader(page, dom, {extras});
+  const controls = controlFinder(page, dom);
+  {extras}
+  const {{ read, snapshot }} = reader(page, dom, controls, extras);
   const {{ settle, busy, looksIncomplete }} = page;
   const {{ advance, linkOutcome }} = scrolling;
   const revealAll = screenshotPreparer(page, scrolling);
   {handle} = {{ settle, busy, looksIncomplete, advance, linkOutcome, revealAll, read, snapshot }};
 }})();
 """
+_WITH_LAYOUT = """
+  const lists = listReader(page, dom, scrolling);
+  const extras = { lists, clicks: clicker(page, dom, controls, lists) };
+"""
+_WITHOUT_LAYOUT = "const extras = { gaps: gapFinder(page, scrolling) };"
 
 
 async def instrument(session: CdpSession, *, has_layout: bool, max_scrolls: int) -> None:
@@ -39,13 +46,14 @@ async def instrument(session: CdpSession, *, has_layout: bool, max_scrolls: int)
 
 @cache
 def _script(has_layout: bool, max_scrolls: int) -> str:
-    """A browser with layout gathers virtual lists. One without is watched for what it lacks."""
-    names = ["tracker.js", "serializer.js", "scroll.js", "reader.js", "screenshot.js"]
-    names += ["panes.js", "rows.js", "lists.js"] if has_layout else ["gaps.js"]
-    with_layout = "listReader(page, dom, scrolling), () => ({})"
+    """A browser with layout gathers lists and clicks. One without is watched for what it lacks."""
+    names = ["tracker.js", "serializer.js", "scroll.js", "controls.js", "reader.js"]
+    names.append("screenshot.js")
+    with_layout = ["panes.js", "rows.js", "sections.js", "lists.js", "clicks.js"]
+    names += with_layout if has_layout else ["gaps.js"]
     return _ASSEMBLY.format(
         handle=HANDLE,
         sources="\n".join((files(__package__) / name).read_text() for name in names),
         settings=json.dumps({"hasLayout": has_layout, "maxScrolls": max_scrolls}),
-        extras=with_layout if has_layout else "null, gapFinder(page, scrolling)",
+        extras=_WITH_LAYOUT if has_layout else _WITHOUT_LAYOUT,
     )

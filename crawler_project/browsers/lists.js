@@ -3,11 +3,12 @@
 function listReader(page, dom, scrolling) {
   const layout = paneFinder(page, dom, scrolling);
   const rows = rowGatherer(page, dom, layout, scrolling.frame);
+  const sections = sectionReader(page, dom, layout, rows, scrolling);
   const { box, parentOf, kindOf, elementsIn, childrenOf, descendants, textOf, contains } = layout;
   const now = performance.now.bind(performance);
 
   // The text under each element. Equal neighbours differ only in their place, so that is added.
-  function survey({ scope, element: pane, view, byWheel }) {
+  function textsIn({ scope, element: pane, view, byWheel }) {
     const origin = byWheel ? 0 : view().top - pane.scrollTop;
     const texts = new Map();
     (function visit(node) {
@@ -58,7 +59,7 @@ function listReader(page, dom, scrolling) {
   }
 
   async function probe(pane, move, expectsRows) {
-    const before = survey(pane);
+    const before = textsIn(pane);
     const since = now();
     const text = textOf(pane.scope);
     move();
@@ -67,7 +68,7 @@ function listReader(page, dom, scrolling) {
       return { signature, ready: !expectsRows || signature !== text };
     };
     await rows.rest(look, since, true);
-    return changedContainers(pane.scope, before, survey(pane), pane.view());
+    return changedContainers(pane.scope, before, textsIn(pane), pane.view());
   }
 
   function fillsView(container, view) {
@@ -94,6 +95,17 @@ function listReader(page, dom, scrolling) {
     dom.substitutes.set(element, dom.tags(element).join([...html, ...others].join("\n")));
   }
 
+  const gatheredIn = new Map(); // The text of the rows, by the box around their list.
+
+  // A list measures rows by laying out copies of them where they cannot be seen.
+  function dropCopies(node, gathered) {
+    for (const child of elementsIn(node).filter((one) => !dom.substitutes.has(one) && textOf(one))) {
+      const isUnseen = getComputedStyle(child).visibility === "hidden" || box(child).right < -999;
+      if (isUnseen && (textOf(child).length < 3 || gathered.includes(textOf(child)))) dom.substitutes.set(child, "");
+      else dropCopies(child, gathered);
+    }
+  }
+
   // Resolves to whether the list that `move` brings into view is whole, or to null if there is none.
   async function readList(pane, move, expectsRows, limits) {
     const isNew = (element) => ![...dom.substitutes.keys()].some((done) => contains(done, element) || contains(element, done));
@@ -114,7 +126,8 @@ function listReader(page, dom, scrolling) {
     const fixed = sideways.filter(isApart).map((element) => track(element, pane.scope));
     if (!moving.length && !fixed.length) return null;
 
-    const { html, whole } = await rows.gather({ pane, across, moving, fixed }, limits);
+    const texts = [];
+    const { html, whole } = await rows.gather({ pane, across, moving, fixed, texts }, limits);
     // Sections that were only late to fill are all in the DOM by now.
     const keepsAll = (container) => {
       const held = childrenOf(container.element()).filter(textOf);
@@ -127,6 +140,7 @@ function listReader(page, dom, scrolling) {
     pane.rewind();
     await rows.rest(() => ({ signature: textOf(pane.scope), ready: true }), now(), true);
     for (const container of [...moving, ...fixed, ...gutters]) substitute(container, html.get(container) ?? []);
+    if (!pane.isWindow) gatheredIn.set(pane.scope, texts.join(""));
     return whole;
   }
 
@@ -135,11 +149,11 @@ function listReader(page, dom, scrolling) {
     return page.everywhere("[style*=height], [style*=padding]").some((element) => {
       const { height } = box(element);
       if (height < 4 * innerHeight || !/\d{4}(\.\d+)?px/.test(element.getAttribute("style"))) return false;
-      const holder = textOf(element) ? element : parentOf(element);
-      const stack = layout.stackIn(holder);
-      if (!stack || [...dom.substitutes.keys()].some((done) => contains(holder, done))) return false;
+      const parent = textOf(element) ? element : parentOf(element);
+      const stack = layout.stackIn(parent);
+      if (!stack || [...dom.substitutes.keys()].some((done) => contains(parent, done))) return false;
       const held = childrenOf(stack).filter(textOf);
-      const isOwn = holder === element || stack === holder;
+      const isOwn = parent === element || stack === parent;
       const isList = held.every((one) => kindOf(one) === kindOf(held[0]) && Math.abs(box(one).height - box(held[0]).height) < 2);
       const span = box(held.at(-1)).bottom - box(held[0]).top;
       return isOwn && isList && held.length >= 8 && !held[0].matches("p") && height > 4 * Math.abs(span);
@@ -157,6 +171,8 @@ function listReader(page, dom, scrolling) {
       const turn = (by) => readList(pane, () => pane.moveBy(by), false, limits);
       return (await turn(2000)) ?? (await turn(-2000)) ?? true;
     }
+    const bySection = await sections.readPane(pane, limits);
+    if (bySection === false || (bySection && !isWindow)) return bySection;
     const { height } = pane.view();
     const listens = scrolling.listens(isWindow ? window : element);
     const isSized = () => page.everywhere("[style*=height]").some((one) => parseFloat(one.style.height) > height);
@@ -182,6 +198,14 @@ function listReader(page, dom, scrolling) {
     const [blank] = layout.blanksOf(pane);
     const isHollow = blank?.size > Math.max(3 * height, 0.75 * element.scrollHeight);
     return !(isHollow && (layout.stackIn(element) || pane.scope.querySelector("canvas")));
+  }
+
+  async function readPanes(part, limits) {
+    let whole = true;
+    for (const pane of layout.panes(part)) whole = (await readPane(pane, limits)) && whole;
+    for (const [scope, gathered] of gatheredIn) dropCopies(scope, gathered);
+    gatheredIn.clear();
+    return whole;
   }
 
   // Canvases
@@ -214,9 +238,8 @@ function listReader(page, dom, scrolling) {
   async function gather(limits) {
     dom.substitutes.clear();
     dom.findRoots();
-    let whole = true;
     try {
-      for (const pane of layout.panes()) whole = (await readPane(pane, limits)) && whole;
+      const whole = await readPanes(document.documentElement, limits);
       return isDrawn() ? "canvas" : whole ? null : "virtual_list";
     } catch {
       // A page that has replaced parts of the DOM's interface is still worth what it holds.
@@ -224,5 +247,12 @@ function listReader(page, dom, scrolling) {
     }
   }
 
-  return { gather };
+  // Resolves to whether the lists in a part of the page that a click has built are whole.
+  async function gatherIn(part, limits) {
+    for (const done of dom.substitutes.keys()) if (contains(part, done)) dom.substitutes.delete(done);
+    dom.findRoots();
+    return (await readPanes(part, limits)) && !hasSpacer();
+  }
+
+  return { gather, gatherIn, layout, rows };
 }

@@ -12,6 +12,7 @@ from w3lib.encoding import resolve_encoding
 
 from crawler_project.browsers import cdp_values as cdp_values
 from crawler_project.browsers.cdp import CdpCommandError, CdpSession, Message
+from crawler_project.browsers.clicks import ClickGuard
 from crawler_project.browsers.failures import RequestFailure
 from crawler_project.browsers.pool import extend_timeout, site_of
 from crawler_project.browsers.proxy import BrowserProxy
@@ -73,6 +74,7 @@ class PageLoader:
         self._loader = ""
         self._refusal: PageError | None = None
         """Set if the page tried to leave for a URL that acts."""
+        self._click_guard: ClickGuard | None = None
         self._answers: set[asyncio.Task[None]] = set()
         self._started = time.monotonic()
         self._traffic = RequestTracker(frame)
@@ -82,7 +84,7 @@ class PageLoader:
         await self.prepare()
         await self.navigate()
         await self.settle()
-        return await self.read()
+        return await self.read(may_click=not self._request.interaction)
 
     async def prepare(self) -> None:
         """Listen to the tab, intercept its requests, and set the cookies."""
@@ -126,8 +128,11 @@ class PageLoader:
             await self._interact(self._request.interaction)
             await self._waiter.run(self._challenge)
 
-    async def read(self) -> RenderResult:
-        """The page as it is now. Raises ``PageError`` if it did not load."""
+    async def read(self, *, may_click: bool = False) -> RenderResult:
+        """The page as it is now. Raises ``PageError`` if it did not load.
+
+        With ``may_click`` its tabs, toggles and pagers are opened, after which it is of no use.
+        """
         if self._refusal:
             raise self._refusal
         if self._bodiless(self._traffic.navigation_error):
@@ -145,13 +150,17 @@ class PageLoader:
         self.still_active = snapshot["stillActive"] or self._traffic.busy(0, insist=True)
         gaps = {Reason(name): detail for name, detail in snapshot["gaps"].items()}
         cookies = (await self._session.send("Network.getAllCookies"))["cookies"]
+        screenshot, cut_short = await self._screenshot(), self._waiter.cut_short
+        if may_click and snapshot["wantsClicks"] and self._config.max_scrolls:
+            snapshot, unopened = await self._click_through(snapshot)
+            cut_short = cut_short or unopened
         outage = self._outage()
         return RenderResult(
             page=await self._page(snapshot),
             frames=self._frames(snapshot),
             cookies=[cdp_values.read_cookie(cookie) for cookie in cookies],
             gaps=gaps,
-            cut_short=self._waiter.cut_short,
+            cut_short=cut_short,
             failed_request=str(outage) if outage else await self._visible_failure(),
             outage=outage,
             served=self._traffic.log.served,
@@ -159,7 +168,7 @@ class PageLoader:
             more_url=self._waiter.more_url,
             seconds=time.monotonic() - self._started,
             scripts=await self._scripts() if self._request.reads_scripts else None,
-            screenshot=await self._screenshot(),
+            screenshot=screenshot,
         )
 
     def failure(self, message: str) -> PageError:
@@ -250,11 +259,33 @@ class PageLoader:
         self.still_active = True
         return await take_screenshot(self._session, self._traffic, self._config.max_wait)
 
-    async def _snapshot(self) -> Message:
+    async def _click_through(self, unclicked: Message) -> tuple[Message, Reason | None]:
+        """The snapshot with what clicks add to it, and why there may be more than that."""
+        self.still_active = True
+        guard = self._click_guard = ClickGuard(self._frame, self._request.refuses)
+        await self._session.send("Fetch.enable", patterns=[{"urlPattern": "*"}])
+        open_before = set(self._traffic.unanswered)
+        try:
+            snapshot = await self._snapshot(may_click=True)
+        except CdpCommandError:
+            snapshot, is_whole = unclicked, False
+        else:
+            is_whole = not guard.withheld_content and set(self._traffic.unanswered) <= open_before
+        return snapshot, None if is_whole else Reason(unclicked["unclicked"] or Reason.CLOSED_PANEL)
+
+    async def _snapshot(self, *, may_click: bool = False) -> Message:
         config = self._config
         rows = config.max_rows if config.max_scrolls else 0
         left = config.timeout * _GATHERING_TIMEOUTS
-        read = partial(call_page, self._session, "snapshot", maxRows=rows, seconds=left)
+        limits = {
+            "maxRows": rows,
+            "seconds": left,
+            "mayClick": may_click,
+            "maxRequests": config.max_scrolls,
+            "neverClick": self._request.never_click,
+            "turnsPages": self._request.turns_pages,
+        }
+        read = partial(call_page, self._session, "snapshot", **limits)
         for _ in range(_READ_ATTEMPTS):
             try:
                 asked_at = time.monotonic()
@@ -263,6 +294,8 @@ class PageLoader:
                     extend_timeout(spent if (left := left - spent) > -config.timeout else 0)
                 return dict(snapshot)
             except CdpCommandError as error:
+                if may_click:  # Another try would start from what the clicks left.
+                    raise
                 cause = error
             await asyncio.sleep(0.05)
         raise PageError(Reason.RENDER_FAILED, f"the page could not be read: {cause}")
@@ -351,6 +384,8 @@ class PageLoader:
         if is_page and self._unserved:
             method, params = "Fetch.fulfillRequest", cdp_values.fulfilment(self._unserved)
             self._unserved = None
+        elif self._click_guard and self._click_guard.blocks(event):
+            method, params = "Fetch.failRequest", {"errorReason": "Aborted"}
         elif is_page and self._waiter.must_stay:
             method, params = "Fetch.failRequest", {"errorReason": "Aborted"}
             self._waiter.tried_to_leave = paused["url"]

@@ -35,10 +35,17 @@ function paneFinder({ hook }, { displayed }, scrolling) {
   const overflows = (element, axis, pattern) => pattern.test(getComputedStyle(element)[`overflow${axis}`]);
   const isTaller = (element) => element.clientHeight >= MIN_HEIGHT && element.scrollHeight > element.clientHeight + 8;
   const scrollsDown = (element) => isTaller(element) && overflows(element, "Y", /auto|scroll/);
+  const isClipped = (element) => scrolling.listens(element) && isTaller(element) && overflows(element, "Y", /hidden/);
   const scrollsAcross = (element) =>
     element.clientWidth >= MIN_HEIGHT &&
     element.scrollWidth > element.clientWidth + 8 &&
     overflows(element, "X", /auto|scroll/);
+
+  // The element that scrolls to bring `element`'s children into view.
+  function paneOf(element) {
+    while (element && element !== document.documentElement && !scrollsDown(element)) element = parentOf(element);
+    return element && element !== document.documentElement ? element : document.scrollingElement;
+  }
 
   // Pinned columns and headers lie beside the element that scrolls, in a box not much taller.
   function scopeOf(element) {
@@ -119,8 +126,8 @@ function paneFinder({ hook }, { displayed }, scrolling) {
   }
 
   // Every pane that may hold only some of its rows, inner ones first.
-  function* panes() {
-    const all = descendants(document.documentElement).filter((one) => one !== document.scrollingElement);
+  function* panes(part) {
+    const all = [part, ...descendants(part)].filter((one) => one !== document.scrollingElement);
     const inner = all.filter((one) => scrollsDown(one) || (scrollsAcross(one) && scrolling.listens(one)));
     // A scrollbar with no content of its own comes after the pane that it mirrors.
     for (const hasText of [true, false]) {
@@ -128,18 +135,20 @@ function paneFinder({ hook }, { displayed }, scrolling) {
     }
     for (const element of all.toReversed()) {
       if (!scrolling.isWheeled(element) || element === document.body || inner.includes(element)) continue;
-      const stack = element.clientHeight >= MIN_HEIGHT && stackIn(element);
-      if (stack) yield wheelPane(element, stack);
+      // At its end, an editor may show too few lines to make a stack.
+      const target = element.clientHeight >= MIN_HEIGHT && (stackIn(element) ?? descendants(element).find(isClipped));
+      if (target) yield wheelPane(element, target);
     }
-    for (const element of all) {
-      if (scrolling.listens(element) && isTaller(element) && overflows(element, "Y", /hidden/)) yield nativePane(element);
-    }
+    for (const element of all) if (isClipped(element)) yield nativePane(element);
+    if (part !== document.documentElement) return;
     if (document.scrollingElement && isTaller(document.scrollingElement)) yield nativePane(document.scrollingElement);
   }
 
   // Requests are followed from outside too, but a list cannot ask there at each of its stops.
   const requests = new Map();
+  let count = 0;
   const follow = (promise) => {
+    count++;
     requests.set(promise, performance.now());
     const ended = () => requests.delete(promise);
     promise.then(ended, ended);
@@ -155,6 +164,6 @@ function paneFinder({ hook }, { displayed }, scrolling) {
 
   return {
     ...{ box, isVisible, parentOf, kindOf, elementsIn, childrenOf, descendants, textOf, contains },
-    ...{ scrollsAcross, stackIn, blanksOf, panes, requestsSince },
+    ...{ scrollsAcross, stackIn, blanksOf, panes, paneOf, requestsSince, requestCount: () => count },
   };
 }

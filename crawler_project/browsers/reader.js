@@ -1,5 +1,5 @@
 // Reads the page once it has settled: its HTML, its frames' documents, and what it may lack.
-function reader(page, dom, lists, gaps) {
+function reader(page, dom, controls, { lists, clicks, gaps }) {
   const SLICE = 1000; // A long list is gathered over many calls, so that a hung page still shows.
 
   const isShown = (frame) =>
@@ -7,11 +7,13 @@ function reader(page, dom, lists, gaps) {
     !lists ||
     (frame.checkVisibility({ visibilityProperty: true }) && Math.min(frame.offsetWidth, frame.offsetHeight) > 2);
 
+  let unread = null; // Why the page's lists or canvases show more than was read.
+
+  // With `limits.mayClick` it is the second reading, which keeps the lists of the first.
   async function read(limits) {
-    const reason = await lists?.gather(limits);
-    const frames = [];
+    if (!limits.mayClick) unread = await lists?.gather(limits);
+    const [url, frames] = [location.href, []];
     dom.marks.clear();
-    if (reason) dom.marks.set(document.documentElement, ` data-tiercrawl-incomplete="${reason}"`);
     for (const frame of page.everywhere("iframe, frame")) {
       if (!isShown(frame)) {
         dom.marks.set(frame, ' data-tiercrawl-frame="hidden"');
@@ -29,12 +31,21 @@ function reader(page, dom, lists, gaps) {
       dom.marks.set(frame, ` data-tiercrawl-frame="${frames.length}"`);
       frames.push(content);
     }
+    dom.findRoots();
+    const signs = controls.signs(limits);
+    const copy = limits.mayClick && signs.mayAdd ? dom.copy() : null;
+    const unclicked = copy ? await clicks.run(copy, limits) : signs.reason;
+    const reason = unread ?? unclicked;
+    if (reason) dom.marks.set(document.documentElement, ` data-tiercrawl-incomplete="${reason}"`);
+    const hints = signs.mayAdd && !clicks ? { closed_panel: "a tab or a toggle has no panel" } : {};
     return {
-      url: location.href,
+      url,
       charset: document.characterSet,
-      html: dom.serialize().toWellFormed(),
+      html: (copy ?? dom).serialize().toWellFormed(),
+      unclicked,
+      wantsClicks: Boolean(clicks && signs.mayAdd) || frames.some((frame) => frame.wantsClicks),
       stillActive: page.isActive() || frames.length > 0,
-      gaps: Object.assign({}, ...frames.map((frame) => frame.gaps), gaps()),
+      gaps: Object.assign({}, ...frames.map((frame) => frame.gaps), gaps?.(), hints),
       frames,
     };
   }
@@ -42,8 +53,8 @@ function reader(page, dom, lists, gaps) {
   let reading = null;
 
   // Resolves to null while rows are still being gathered.
-  async function snapshot({ maxRows, seconds }) {
-    reading ??= read({ maxRows, until: Date.now() + seconds * 1000 });
+  async function snapshot({ seconds, ...limits }) {
+    reading ??= read({ ...limits, until: Date.now() + seconds * 1000 });
     let result = reading;
     try {
       return (result = await Promise.race([reading, page.sleep(SLICE).then(() => null)]));

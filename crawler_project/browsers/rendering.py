@@ -72,6 +72,8 @@ class RenderRequest:
     """A selector for the elements that act."""
     interaction: str | None = field(default=None, repr=False)
     """An expression that fills in a form once the page has settled. It may hold a password."""
+    turns_pages: bool = True
+    """Whether the further pages of a script pager belong to this page."""
     reads_scripts: bool = False
     script: str | None = None
     """The body of an async function, to run once the page has settled."""

@@ -7,7 +7,7 @@ function rowGatherer(page, dom, layout, frame) {
   const QUIET = 400; // Milliseconds after which rows that look unfinished are taken as they are.
   const DEBOUNCE = 1000; // The longest timer that is waited for after a move.
   const STOP = 10000; // The longest wait at one stop.
-  const HOLE = 100; // Pixels between two rows that are not neighbours.
+  const ROW_GAP = 100; // Pixels between two rows that are not neighbours.
   const PLACEHOLDER = /^\W*(?:loading|fetching)\b.{0,20}$/i;
   const CELLS = "td, th, [role=gridcell], [role=cell], [role=rowheader], [role=columnheader]";
   const INDEXES = ["aria-rowindex", "aria-posinset", "data-index"];
@@ -70,10 +70,10 @@ function rowGatherer(page, dom, layout, frame) {
 
   // The lines in view and their neighbours. A node that is kept far away is not one of them.
   function around(lines, view) {
-    let first = lines.findIndex((line) => line.bottom > view.top - HOLE && line.top < view.bottom);
+    let first = lines.findIndex((line) => line.bottom > view.top - ROW_GAP && line.top < view.bottom);
     if (first < 0) return [];
     let last = lines.findLastIndex((line) => line.top < view.bottom);
-    const touch = (above, below) => above && below && below.top - above.bottom < Math.min(HOLE, below.bottom - below.top);
+    const touch = (above, below) => above && below && below.top - above.bottom < Math.min(ROW_GAP, below.bottom - below.top);
     while (touch(lines[first - 1], lines[first])) first--;
     while (touch(lines[last], lines[last + 1])) last++;
     return lines.slice(first, last + 1);
@@ -100,6 +100,13 @@ function rowGatherer(page, dom, layout, frame) {
     return cells;
   }
 
+  // Some editors put a line's number inside the line, and hide it from screen readers.
+  function withoutLineNumber(row) {
+    const first = row.matches("tr, [role=row]") ? null : row.firstElementChild;
+    const isNumber = first?.ariaHidden === "true" && /^\d+$/.test(textOf(first));
+    return isNumber ? dom.flatHtml(row).replace(dom.flatHtml(first), "") : dom.flatHtml(row);
+  }
+
   // Adds the cells that `line` shows to `row`, with the pane scrolled `offset` to the right.
   function addCells(row, line, offset, middle) {
     for (const element of line.items.flatMap((item) => (row.isRow ? cellsOf(item) : [item.element]))) {
@@ -117,7 +124,8 @@ function rowGatherer(page, dom, layout, frame) {
 
   // Resolves to the rows' HTML by container, and whether they are surely all. `moving` containers
   // change as the pane goes down, and `fixed` ones, such as a header, only as `across` goes right.
-  async function gather({ pane, across, moving, fixed }, { maxRows, until }) {
+  // The text of each row is added to `texts`.
+  async function gather({ pane, across, moving, fixed, texts }, { maxRows, until }) {
     const since = now();
     const html = new Map([...moving, ...fixed].map((container) => [container, []]));
     const ordinary = new Map(); // How often a text that looked like a placeholder has stayed.
@@ -135,8 +143,8 @@ function rowGatherer(page, dom, layout, frame) {
       const lines = around(linesOf(moving, view, stops === 0), view);
       const isInView = (line) => line.bottom > view.top && line.top < view.bottom;
       const doubts = lines.filter(doubtful);
-      const hasHole = lines.some((line, at) => line.top - lines[at - 1]?.bottom > HOLE);
-      const isFull = lines.length > 0 && !hasHole && (pane.atEnd() || lines.at(-1).bottom > view.bottom - HOLE / 2);
+      const hasGap = lines.some((line, at) => line.top - lines[at - 1]?.bottom > ROW_GAP);
+      const isFull = lines.length > 0 && !hasGap && (pane.atEnd() || lines.at(-1).bottom > view.bottom - ROW_GAP / 2);
       const signature = lines.map((line) => Math.round(line.top) + line.text).join();
       // Rows below the view may be filled only once they are in it.
       const end = lines.findIndex((line) => line.top >= view.bottom && (late || doubts.includes(line)));
@@ -188,7 +196,7 @@ function rowGatherer(page, dom, layout, frame) {
           const isBoxless = !isRow && parent && parent !== main.container.element();
           const tags = isRow ? dom.tags(main.element) : isBoxless ? dom.tags(parent) : ["", ""];
           const isWhole = !across && isRow && line.items.length === 1;
-          return isWhole ? { ...row, html: dom.flatHtml(main.element) } : { ...row, tags, isRow };
+          return isWhole ? { ...row, html: withoutLineNumber(main.element) } : { ...row, tags, isRow };
         }),
       );
       const pieced = rows.filter((row) => row.html === undefined);
@@ -207,8 +215,9 @@ function rowGatherer(page, dom, layout, frame) {
       if (across) await goAcross(0);
       for (const row of rows) {
         const cells = row.cells.sort((a, b) => a.x - b.x).map((cell) => cell.html).join(" ");
-        const follows = (cell, at) => !at || cell.x - row.cells[at - 1].x - row.cells[at - 1].width < HOLE / 2;
+        const follows = (cell, at) => !at || cell.x - row.cells[at - 1].x - row.cells[at - 1].width < ROW_GAP / 2;
         if (across && !row.cells.every(follows)) whole = false;
+        texts.push(row.line.text);
         html.get(row.container).push(row.html ?? row.tags.join(cells));
       }
     }
@@ -251,7 +260,10 @@ function rowGatherer(page, dom, layout, frame) {
         // Beyond the last row of a whole list comes something else, or the end of the pane.
         const { scrollTop } = pane.element;
         const goesOn = (blank) => blank.top < scrollTop + height && blank.top + blank.size > scrollTop + 2 * height;
-        return { html, whole: whole && !pane.byWheel && !layout.blanksOf(pane).some(goesOn) };
+        // An editor scrolls past its last line, and there the box that is sized for all lines ends.
+        const sizer = box(moving.at(-1).element());
+        const hasEnded = pane.byWheel ? sizer.top < top - 1 && Math.abs(sizer.bottom - top - height) < ROW_GAP : !layout.blanksOf(pane).some(goesOn);
+        return { html, whole: whole && hasEnded };
       }
       if (at < 0 && caution++ < 4) continue;
       if (at < 0) whole = false;
@@ -266,5 +278,5 @@ function rowGatherer(page, dom, layout, frame) {
     return { html, whole };
   }
 
-  return { rest, gather };
+  return { rest, gather, isPlaceholder: (text) => PLACEHOLDER.test(text) };
 }

@@ -204,6 +204,9 @@ function scroller(page, { hasLayout, maxScrolls }) {
     return sentinels.size > 0 || watchers().some((one) => one === window || one === document);
   }
 
+  // The same, but an observer inside an element counts too.
+  const follows = (target) => listens(target) || sentinels.size > 0;
+
   // An element whose scrolling or wheel the page follows.
   const innerPane = () =>
     [...listeners, ...wheeled, ...everywhere("[onscroll], [onwheel]")].find(
@@ -211,5 +214,5 @@ function scroller(page, { hasLayout, maxScrolls }) {
     );
 
   const isWheeled = (element) => (wheeled.has(element) && !isReactRoot(element)) || Boolean(element.onwheel);
-  return { advance, linkOutcome, state, frame, listens, isWheeled, innerPane };
+  return { advance, linkOutcome, state, frame, listens, follows, isWheeled, innerPane };
 }

@@ -56,31 +56,66 @@ function serializer({ roots, liveRoots }) {
     return node.localName === "slot" ? inner : tags(node).join(inner);
   }
 
-  function serialize() {
-    findRoots();
-    const html = rootElement.call(document);
-    if (!html) return "";
-    const shadowRoots = liveRoots();
-    const byHand = new Set();
-    for (let node of [...substitutes.keys(), ...marks.keys()]) {
-      while ((node = node.parentNode ?? node.host)) byHand.add(node);
-    }
-    const children = (parent) => [...parent.childNodes].map(write).join("");
+  const doctype = () => (document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "");
 
-    function write(node) {
+  // A node's HTML as nested lists. Those of the elements that `isOpened` are noted in `parts`.
+  function outline(top, isOpened, parts) {
+    const shadowRoots = liveRoots();
+    const note = (node, list) => (parts?.set(node, list), list);
+    const children = (parent) => [...parent.childNodes].map(visit);
+
+    function visit(node) {
       if (substitutes.has(node)) return substitutes.get(node);
       if (node.nodeType === Node.TEXT_NODE) return escape(node.data);
       if (node.nodeType === Node.COMMENT_NODE) return `<!--${node.data}-->`;
       if (node.nodeType !== Node.ELEMENT_NODE) return "";
       const [open, close] = tags(node);
-      if (!byHand.has(node)) return open + getHTML.call(node, { shadowRoots }) + close;
+      if (!isOpened(node)) return note(node, [open, getHTML.call(node, { shadowRoots }), close]);
       const root = rootOf(node);
-      const shadow = root ? `<template shadowrootmode="${root.mode}">${children(root)}</template>` : "";
-      return open + shadow + children(node) + close;
+      const shadow = root ? note(root, [`<template shadowrootmode="${root.mode}">`, children(root), "</template>"]) : "";
+      return note(node, [open, shadow, children(node), close]);
     }
 
-    return (document.doctype ? `<!DOCTYPE ${document.doctype.name}>` : "") + write(html);
+    return [visit(top)];
   }
 
-  return { substitutes, marks, tags, findRoots, displayed, flatHtml, serialize };
+  function write(top) {
+    const byHand = new Set();
+    for (let node of [...substitutes.keys(), ...marks.keys()]) {
+      while ((node = node.parentNode ?? node.host)) byHand.add(node);
+    }
+    return outline(top, (node) => byHand.has(node)).flat(Infinity).join("");
+  }
+
+  function serialize() {
+    findRoots();
+    const html = rootElement.call(document);
+    return html ? doctype() + write(html) : "";
+  }
+
+  // The page as it is now, to which HTML can be added after the live DOM has changed.
+  function copy() {
+    const parts = new Map();
+    const html = rootElement.call(document);
+    const whole = outline(html, (node) => node.firstElementChild || rootOf(node), parts);
+
+    // Puts `markup` after what the copy has in the place where `node` is now.
+    function insert(node, markup) {
+      for (; node; node = node.parentNode ?? node.host) {
+        let next = node.nextSibling;
+        while (next && !parts.has(next)) next = next.nextSibling;
+        if (next) return void (parts.get(next)[0] = [].concat(parts.get(next)[0]).toSpliced(-1, 0, markup));
+        if (parts.has(node.parentNode)) return void parts.get(node.parentNode).splice(-1, 0, markup);
+      }
+    }
+
+    function serialize() {
+      parts.get(html)[0] = tags(html)[0];
+      return doctype() + whole.flat(Infinity).join("");
+    }
+
+    return { insert, serialize, has: (node) => parts.has(node) };
+  }
+
+  return { substitutes, marks, tags, findRoots, displayed, flatHtml, write, serialize, copy };
 }

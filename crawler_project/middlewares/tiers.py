@@ -82,7 +82,11 @@ class TiersMiddleware(JobMiddleware):
         elif options.browsers.load_more:
             checks.append(partial(_load_more, options.browsers.load_more))
         self.renderer = TierRenderer(
-            browsers, router.validity.min_body_bytes, checks, router.render_errors
+            browsers,
+            router.validity.min_body_bytes,
+            checks,
+            router.render_errors,
+            turns_pages=not self.job.options.paginate,
         )
         self._memory = TierMemory(home() / MEMORY_FILE if router.memory else None)
         self._plan = plan = AuditPlan(audit.first, audit.budget) if audit.enabled else None

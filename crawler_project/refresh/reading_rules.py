@@ -7,7 +7,7 @@ from typing import Any
 from crawler_project.refresh.changes import ReadingRuleEffects, compared_fields, field_differences
 from crawler_project.web.page import Page
 
-READING_RULES_VERSION = 1
+READING_RULES_VERSION = 2
 """Raise it with any change after which the same page may give other records."""
 
 _PROSE = ("text", "markdown", "article")

@@ -37,10 +37,13 @@ class TierRenderer:
         min_body_bytes: int,
         checks: Sequence[Check],
         render_errors: Collection[int] = (),
+        *,
+        turns_pages: bool = True,
     ) -> None:
         self.browsers = browsers
         self.retrier = RenderRetrier()
         self._render_errors = render_errors
+        self._turns_pages = turns_pages
         self._min_body_bytes = min_body_bytes
         self._checks = checks
         self._logged: set[str] = set()
@@ -53,6 +56,7 @@ class TierRenderer:
             tier=tier,
             min_body_bytes=self._min_body_bytes,
             missing=routing.context.missing(page) if is_success else (),
+            turns_pages=self._turns_pages,
         )
         return judge(evidence, self._checks, any_status=is_success)
 
@@ -97,6 +101,7 @@ class TierRenderer:
                 raise PageError(Reason.BROWSER_MISSING, problem)
             request = replace(
                 routing.context.render_request(page),
+                turns_pages=self._turns_pages,
                 reads_scripts=routing.reads_scripts and tier is Tier.LIGHTPANDA,
                 expected_seconds=last.seconds if (last := routing.last_rendering) else 0,
             )

@@ -76,6 +76,46 @@ def test_a_list_past_the_cap_is_flagged(launch, site):
     assert (rows_of(page), missing_part(page)) == (ROWS[:25], Reason.VIRTUAL_LIST)
 
 
+def viewer(last_filled):
+    """Eight pages, of which only those in view hold their text."""
+    return f"""<div id=box style='height: 400px; overflow: auto'>
+        {"<div class=row style='height: 500px'></div>" * 8}</div><script>
+        const draw = () => [...box.children].forEach((page, n) => {{
+          const isNear = Math.abs(n * 500 - box.scrollTop) < 500 && n <= {last_filled};
+          setTimeout(() => page.innerText = isNear ? `The text of page ${{n}}` : "", 30);
+        }});
+        (box.onscroll = draw)()</script>"""
+
+
+@pytest.mark.parametrize(("filled", "reason"), [(8, None), (7, Reason.VIRTUAL_LIST)])
+def test_pages_that_are_filled_only_while_in_view(chromium, site, filled, reason):
+    page = chromium.render(site.url(), viewer(filled - 1)).page
+    assert rows_of(page)[:filled] == [f"The text of page {n}" for n in range(filled)]
+    assert missing_part(page) is reason
+
+
+EDITOR = """<!doctype html><div id=editor style='height: 200px; overflow: hidden'>
+    <div style='position: absolute; visibility: hidden' class=row>row 0</div>
+    <div id=clip style='height: 200px; overflow: hidden'>
+    <div id=lines style='position: relative; height: 1380px'></div></div></div><script>
+    let y = 0;
+    function move(by) {
+      y = Math.max(0, Math.min(1180, y + by));
+      lines.style.top = -y + "px";
+      lines.innerHTML = [...Array(60).keys()].filter((n) => n * 20 > y - 20 && n * 20 < y + 200)
+        .map((n) => `<div class=row style="position: absolute; height: 20px; top: ${n * 20}px"
+          ><i aria-hidden=true>${n + 1}</i>row ${n}</div>`).join("");
+    }
+    editor.onwheel = (event) => move(event.deltaY);
+    clip.onscroll = () => { move(clip.scrollTop); clip.scrollTop = 0 };
+    move(1180)</script>"""
+
+
+def test_an_editor_that_is_scrolled_past_its_end_gives_each_line_once(chromium, site):
+    page = chromium.render(site.url(), EDITOR).page
+    assert (rows_of(page), missing_part(page)) == (ROWS, None)
+
+
 def test_lightpanda_hands_a_list_on(lightpanda, site):
     assert part_for_browser(lightpanda.render(site.url(), listing(rows=200)).page)
     assert Reason.VIRTUAL_LIST in lightpanda.render(site.url(), listing(wheel=True)).gaps

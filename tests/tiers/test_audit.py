@@ -46,6 +46,8 @@ def kept(markup="", fields=None, **frame):
         ("", '<div class="thread has-ads"><p>Lovely lamp</p></div>'),
         ("", "<div><p>We use cookies. <button>OK</button></p><p>Lovely lamp</p></div>"),
         ("", "<x-a><template shadowrootmode=open>Brass</template></x-a>"),
+        ("", "<details><summary role=button>Brass care</summary></details>"),
+        ("", "<div><button aria-expanded=false aria-controls=care>Brass care</button></div>"),
     ],
 )
 def test_a_small_thing_on_a_long_page_is_a_miss(lower, higher):
@@ -73,6 +75,7 @@ def test_a_small_thing_on_a_long_page_is_a_miss(lower, higher):
         ("", '<div><small>Advertisement</small><a href="/go/1">Cheap flights</a></div>'),
         ("", '<iframe src="https://ads.example/slot"></iframe>'),
         ("", "<div>Hello! How can we help?</div>"),
+        ("", "<nav><button aria-expanded=false aria-controls=all>Departments</button></nav>"),
         ("", '<div style="position: fixed">Somebody in Leeds bought one</div>'),
         ("<pre>a = 1</pre>", "<span>&gt;&gt;&gt;</span><pre>a = 1</pre><button>Kopieren</button>"),
         ("", "<div>«</div><label>Theme <select><option>Auto<option>Dark</select></label>"),

@@ -10,6 +10,9 @@ SCRIPT = "<script src=/app.js></script>"
 ROWS = "<div role=row>A row</div>" * 10
 GRID = f"<div role=grid aria-rowcount=500>{ROWS}</div>"
 LIST = Reason.VIRTUAL_LIST
+TABS = "<b role=tab aria-selected=true>One</b><b role=tab aria-selected=false>Two</b>"
+PANEL = "<div role=tabpanel>A panel</div>"
+PAGER = "<nav class=pagination>{}<button>Next</button></nav>"
 
 
 @pytest.mark.parametrize(
@@ -25,6 +28,13 @@ LIST = Reason.VIRTUAL_LIST
         (f"<div role=grid aria-rowcount=11>{ROWS}</div>", None, None),
         (f"<div role=grid aria-rowcount=-1>{ROWS}</div>", None, None),
         ("<div style='height: 2000px'><h1>A hero</h1></div>", None, None),
+        (TABS + PANEL, Reason.CLOSED_PANEL, None),
+        (f"{TABS}{PANEL}<div role=tabpanel hidden></div>", Reason.CLOSED_PANEL, None),
+        (TABS + PANEL * 2, None, None),
+        (f"<a role=tab aria-selected=false href=/two>Two</a>{TABS}{PANEL * 2}", None, None),
+        (f"<div class=carousel>{TABS}{PANEL}{PAGER.format('')}</div>", None, None),
+        (PAGER.format(""), Reason.NEXT_PAGE, None),
+        (PAGER.format("<a href=?page=2>2</a>"), None, None),
     ],
 )
 def test_signs(markup, escalates, flagged):

@@ -11,7 +11,7 @@ from crawler_project.tiers.audit.text_diff import BANNER_TEXT, FACT
 from crawler_project.web.page import Page
 from crawler_project.web.text import node_text
 from crawler_project.web.urls import resolve
-from crawler_project.web.visibility import open_collapsed
+from crawler_project.web.visibility import is_command, open_collapsed
 
 _LABEL = re.compile(
     r"(?<![a-z])(?:ads?|advert(?:s|isements?|ising)?|adsbygoogle|ad(?:slot|unit)|dfp|gpt-ad|taboola"
@@ -100,9 +100,27 @@ def _is_bare_control(node: LexborNode) -> bool:
         return False
     if label.rstrip().endswith("?") and len(label.split()) > 2:
         return False  # a question that opens its answer
+    if label.strip() and _is_title(node):
+        return False
     # A row of them is a choice, such as a product's sizes.
     siblings = node.parent.iter() if node.parent else ()
     return sum(other.tag == node.tag for other in islice(siblings, 20)) < _ROW_LENGTH
+
+
+def _is_title(control: LexborNode) -> bool:
+    """Whether it names a panel, which components do with a value from one of their attributes."""
+    if control.tag == "summary":
+        return True
+    opens = "aria-expanded" in control.attrs and "aria-controls" in control.attrs
+    is_heading = control.parent is not None and control.parent.tag in ("h2", "h3", "h4", "dt")
+    return (opens or is_heading) and not is_command(control) and not _is_in_navigation(control)
+
+
+def _is_in_navigation(node: LexborNode) -> bool:
+    box = node.parent
+    while box is not None and box.tag not in ("nav", "header", "footer", "aside", "main"):
+        box = box.parent
+    return box is not None and box.tag != "main"
 
 
 def _unlabelled_banners(body: LexborNode) -> list[LexborNode]:

@@ -82,5 +82,7 @@ def _shell(evidence: Evidence) -> Verdict | None:
 
 
 def _partial(evidence: Evidence) -> Verdict | None:
-    sign = None if evidence.tier is Tier.CHROMIUM else part_for_browser(evidence.page)
+    if evidence.tier is Tier.CHROMIUM:
+        return None
+    sign = part_for_browser(evidence.page, turns_pages=evidence.turns_pages)
     return Verdict(Action.ESCALATE, *sign) if sign else None

@@ -8,14 +8,16 @@ from selectolax.lexbor import LexborNode
 from crawler_project.reasons import Reason
 from crawler_project.tiers.leading_text import UNSEEN, leading_text, main_text
 from crawler_project.tiers.scripts import has_scripts
+from crawler_project.tiers.validity.controls import missing_panels, script_pager
 from crawler_project.web.page import Page
 
 INCOMPLETE_MARK = "data-tiercrawl-incomplete"
-"""Left in the markup by Chromium, or in a frame's place. Its value is the reason."""
+"""Left in the markup by a browser, or in a frame's place. Its value is the reason."""
 UNRENDERED_MARK = "data-tiercrawl-unrendered"
 """On the content of a frame that waits for its scripts."""
 
-_MARKED = (Reason.VIRTUAL_LIST, Reason.CANVAS, Reason.FRAME)
+_FOR_CLICKS = (Reason.CLOSED_PANEL, Reason.NEXT_PAGE)
+_MARKED = (Reason.VIRTUAL_LIST, Reason.CANVAS, Reason.FRAME, *_FOR_CLICKS)
 # Every page is searched for these, so each is a plain string or starts with a rare letter.
 _MARK = b"data-tiercrawl-"
 _ARIA_COUNTS = (b"aria-rowcount", b"aria-setsize")
@@ -57,12 +59,19 @@ def marked_reason(page: Page) -> Reason | None:
     return Reason.FRAME if page.tree.css_first(f"[{UNRENDERED_MARK}=loading]") else None
 
 
-def part_for_browser(page: Page) -> tuple[Reason, str] | None:
+def part_for_browser(page: Page, *, turns_pages: bool = True) -> tuple[Reason, str] | None:
     """What suggests that a higher tier would find more. Only Chromium can tell for sure."""
     if detail := _uncounted_rows(page) or _spacer(page):
         return Reason.VIRTUAL_LIST, detail
     if _MARK in page.utf8 and page.tree.css_first(f"[{UNRENDERED_MARK}]"):
         return Reason.FRAME, "a frame waits for its scripts"
+    if page.rendered:
+        if (reason := marked_reason(page)) and reason in _FOR_CLICKS:
+            return reason, "its content comes on a click"
+    elif detail := missing_panels(page):
+        return Reason.CLOSED_PANEL, detail
+    elif turns_pages and (detail := script_pager(page)):
+        return Reason.NEXT_PAGE, detail
     if len(main_text(page)) < _CAPTION_CHARS and any(map(_is_large, page.tree.tags("canvas"))):
         return Reason.CANVAS, "a large canvas and little text"
     return None

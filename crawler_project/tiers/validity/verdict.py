@@ -37,6 +37,8 @@ class Evidence:
     min_body_bytes: int = 1024
     missing: Sequence[str] = ()
     """The ``require`` selectors that did not match."""
+    turns_pages: bool = True
+    """Whether a script pager's further pages belong to this one. Not if the job paginates."""
 
 
 Check = Callable[[Evidence], Verdict | None]
