@@ -78,7 +78,7 @@ function clicker(page, dom, controls, lists) {
     // Clicks, and waits until `find` gives elements that are not loading. Resolves to null if the
     // click was refused or its content never came.
     async function click(targets, find, patient = true) {
-      const [before, since, asked, withheld] = [contentsByElement(), now(), layout.requestCount(), guard.withheld];
+      const [before, since, asked] = [contentsByElement(), now(), layout.requestCount()];
       if (!targets.every(press)) return null;
       const look = () => {
         const after = contentsByElement();
@@ -91,7 +91,7 @@ function clicker(page, dom, controls, lists) {
       };
       const seen = await rows.rest(look, since, patient);
       if (layout.requestCount() > asked) requests++;
-      return seen.isLoading || (guard.withheld > withheld && !seen.found.length) ? null : seen;
+      return seen.isLoading ? null : seen;
     }
 
     // Resolves to whether the elements hold all that they show.
@@ -224,7 +224,8 @@ function clicker(page, dom, controls, lists) {
     const turning = turnsPages ? controls.pagers().flatMap((pager, at) => (copy.has(pager) && controls.nextIn(pager) ? [at] : [])) : [];
     for (const at of turning) if (!(await turnPages(at))) reason = "next_page";
     for (const set of sets.toReversed()) if (!(await openTabs(set))) reason = "closed_panel";
-    return reason;
+    // A message that was withheld may have asked for content.
+    return reason ?? (guard.withheld ? (turning.length ? "next_page" : "closed_panel") : null);
   }
 
   return { run };

@@ -283,6 +283,7 @@ class PageLoader:
             "mayClick": may_click,
             "maxRequests": config.max_scrolls,
             "neverClick": self._request.never_click,
+            "readsControls": self._request.reads_controls,
             "turnsPages": self._request.turns_pages,
         }
         read = partial(call_page, self._session, "snapshot", **limits)

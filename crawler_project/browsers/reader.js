@@ -32,7 +32,7 @@ function reader(page, dom, controls, { lists, clicks, gaps }) {
       frames.push(content);
     }
     dom.findRoots();
-    const signs = controls.signs(limits);
+    const signs = limits.readsControls ? controls.signs(limits) : { reason: null, mayAdd: false };
     const copy = limits.mayClick && signs.mayAdd ? dom.copy() : null;
     const unclicked = copy ? await clicks.run(copy, limits) : signs.reason;
     const reason = unread ?? unclicked;

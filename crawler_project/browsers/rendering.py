@@ -72,6 +72,8 @@ class RenderRequest:
     """A selector for the elements that act."""
     interaction: str | None = field(default=None, repr=False)
     """An expression that fills in a form once the page has settled. It may hold a password."""
+    reads_controls: bool = True
+    """Whether tabs, toggles and pagers that lack their content are clicked, or else flagged."""
     turns_pages: bool = True
     """Whether the further pages of a script pager belong to this page."""
     reads_scripts: bool = False

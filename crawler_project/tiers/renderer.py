@@ -101,6 +101,7 @@ class TierRenderer:
                 raise PageError(Reason.BROWSER_MISSING, problem)
             request = replace(
                 routing.context.render_request(page),
+                reads_controls=routing.reads_controls,
                 turns_pages=self._turns_pages,
                 reads_scripts=routing.reads_scripts and tier is Tier.LIGHTPANDA,
                 expected_seconds=last.seconds if (last := routing.last_rendering) else 0,

@@ -52,6 +52,8 @@ class SectionSampler:
     ) -> bool:
         assert routing.fetched
         visit = RoutingState(context, replace(routing.fetched, url=sample.link.url))
+        # What Chromium's clicks show is in the page already.
+        visit.reads_controls = routing.route.tier is not Tier.CHROMIUM
         for tier in (Tier.LIGHTPANDA, Tier.CHROMIUM):
             if tier.rank < routing.route.tier.rank:
                 continue

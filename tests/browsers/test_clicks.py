@@ -125,6 +125,12 @@ def test_a_job_that_paginates_leaves_the_pager_alone(chromium, site):
     assert read(chromium, site, pager(), turns_pages=False) == (ROWS[:2], None)
 
 
+def test_a_click_sends_nothing_through_a_socket(chromium, site):
+    """A socket that has not opened would throw, and leave the panel as it was."""
+    send = "new WebSocket(`ws://${location.host}/socket`).send('like')"
+    assert read(chromium, site, tabs(send)) == (PANELS, CLOSED)
+
+
 ORDINARY = """
     <div role=tablist><button role=tab aria-selected=true>One</button><button role=tab>Two</button>
     </div><div role=tabpanel>First</div><div role=tabpanel hidden>Second</div>
