@@ -5,6 +5,7 @@ import json
 from functools import cache
 from importlib.resources import files
 
+from crawler_project.browsers import injected
 from crawler_project.browsers.cdp import CdpSession
 
 HANDLE = "window[Symbol.for('tiercrawl')]"
@@ -47,13 +48,19 @@ async def instrument(session: CdpSession, *, has_layout: bool, max_scrolls: int)
 @cache
 def _script(has_layout: bool, max_scrolls: int) -> str:
     """A browser with layout gathers lists and clicks. One without is watched for what it lacks."""
-    names = ["tracker.js", "serializer.js", "scroll.js", "controls.js", "reader.js"]
-    names.append("screenshot.js")
+    names = [
+        "tracker.js",
+        "serializer.js",
+        "scroll.js",
+        "controls.js",
+        "reader.js",
+        "screenshot.js",
+    ]
     with_layout = ["panes.js", "rows.js", "sections.js", "lists.js", "clicks.js"]
     names += with_layout if has_layout else ["gaps.js"]
     return _ASSEMBLY.format(
         handle=HANDLE,
-        sources="\n".join((files(__package__) / name).read_text() for name in names),
+        sources="\n".join((files(injected) / name).read_text() for name in names),
         settings=json.dumps({"hasLayout": has_layout, "maxScrolls": max_scrolls}),
         extras=_WITH_LAYOUT if has_layout else _WITHOUT_LAYOUT,
     )

@@ -1,0 +1,1 @@
+"""The scripts that run in every page. ``injection`` puts them together."""
