@@ -3,6 +3,7 @@
 import re
 import time
 from dataclasses import dataclass, field
+from functools import partial
 
 from crawler_project.browsers.cdp import Message
 from crawler_project.web.retry_after import retry_after
@@ -16,6 +17,15 @@ _LASTING_ERROR = re.compile(r"blocked_by|cert|peerfailed|unsafe|redirect|abort",
 _TELEMETRY = re.compile(
     r"/(?:analytics|beacon|collect|envelope|logs?|metrics|rum|telemetry|track(?:ing)?)/?$"
 )
+_TRACKER = re.compile(
+    r"analytics|gtag|googletag|googlesyndication|doubleclick|adsbygoogle|facebook|hotjar|matomo"
+    r"|piwik|plausible|sentry|onetrust|cookie(?:bot|law)|intercom|addthis|sharethis|twitter"
+    r"|(?<![a-z])(?:ads?|advert[a-z]*|beacon|chat|collect|consent|ga|gtm|metrics|pixel|stats"
+    r"|tags?|telemetry|track(?:er|ing)?)(?![a-z])",
+    re.I,
+)
+# Nobody is signed in, or there is no such thing: to a request for data these are answers.
+_ANSWERS = {401, 404, 410}
 
 
 def is_telemetry(url: str) -> bool:
@@ -33,6 +43,16 @@ class RequestFailure:
     transient: bool = False
     status: int | None = None
     retry_after: float | None = None
+    is_script: bool = False
+
+    @property
+    def may_cost_content(self) -> bool:
+        return self.is_script or self.status not in _ANSWERS
+
+    @property
+    def is_named_like_tracker(self) -> bool:
+        """Or like an advert, a chat widget or a consent banner."""
+        return _TRACKER.search(self.address) is not None
 
     @property
     def is_throttling(self) -> bool:
@@ -46,22 +66,23 @@ class RequestFailure:
 @dataclass
 class _RequestOutcome:
     url: str
+    is_script: bool
     status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)
     error: str = ""
 
     @property
     def failure(self) -> RequestFailure | None:
-        address = self.url.partition("?")[0]
+        failure = partial(RequestFailure, self.url.partition("?")[0], is_script=self.is_script)
         if self.status and self.status >= 400:
             headers = {name.lower(): value for name, value in self.headers.items()}
             asked = retry_after(headers.get("retry-after", ""), time.time(), headers.get("date"))
             transient = self.status in _TRANSIENT_STATUSES
-            return RequestFailure(address, f"HTTP {self.status}", transient, self.status, asked)
+            return failure(f"HTTP {self.status}", transient, self.status, asked)
         if self.error:
             is_withheld = self.status is not None and self.error == "net::ERR_FAILED"
             is_lasting = is_withheld or _LASTING_ERROR.search(self.error)
-            return RequestFailure(address, self.error, transient=not is_lasting)
+            return failure(self.error, transient=not is_lasting)
         return None
 
 
@@ -78,7 +99,8 @@ class RequestFailureLog:
             return
         is_report = request.get("method") == "POST" and is_telemetry(request["url"])
         if request["url"].startswith("http") and not is_report:
-            self._exchanges[event["requestId"]] = _RequestOutcome(request["url"])
+            is_script = event["type"] == "Script"
+            self._exchanges[event["requestId"]] = _RequestOutcome(request["url"], is_script)
 
     def answered(self, event: Message) -> None:
         if exchange := self._exchanges.get(event["requestId"]):

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from base64 import b64decode
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
@@ -154,7 +155,8 @@ class PageLoader:
         if may_click and snapshot["wantsClicks"] and self._config.max_scrolls:
             snapshot, unopened = await self._click_through(snapshot)
             cut_short = cut_short or unopened
-        outage = self._outage()
+        failures = [self._explained(failure) for failure in self._traffic.log.failures]
+        outage = self._outage(failures)
         return RenderResult(
             page=await self._page(snapshot),
             frames=self._frames(snapshot),
@@ -163,6 +165,7 @@ class PageLoader:
             cut_short=cut_short,
             failed_request=str(outage) if outage else await self._visible_failure(),
             outage=outage,
+            suspects=[one for one in failures if one.may_cost_content and not self._is_extra(one)],
             served=self._traffic.log.served,
             scrolls=self._waiter.scrolls,
             more_url=self._waiter.more_url,
@@ -212,14 +215,14 @@ class PageLoader:
         port = parts.port or (443 if parts.scheme == "https" else 80)
         return self._proxy.failures.get((parts.hostname or "", port))
 
-    def _outage(self) -> RequestFailure | None:
+    def _explained(self, failure: RequestFailure) -> RequestFailure:
+        """Only the proxy knows that a connection failed for a reason that will last."""
+        error = None if failure.status else self._connection_error(failure.address)
+        return replace(failure, transient=False) if error and error.reason in _LASTING else failure
+
+    def _outage(self, failures: list[RequestFailure]) -> RequestFailure | None:
         """Of the site's own transient failures, the one that asks for the longest wait."""
-        own = []
-        for failure in self._traffic.log.failures:
-            error = None if failure.status else self._connection_error(failure.address)
-            is_dead = error is not None and error.reason in _LASTING
-            if failure.transient and not is_dead and self._is_own(failure):
-                own.append(failure)
+        own = (one for one in failures if one.transient and self._is_own(one))
         return max(own, key=lambda one: (one.retry_after or 0, one.is_throttling), default=None)
 
     async def _visible_failure(self) -> str | None:
@@ -237,7 +240,13 @@ class PageLoader:
         return None
 
     def _is_own(self, failure: RequestFailure) -> bool:
-        return registered_domain(urlsplit(failure.address).hostname or "") == site_of(self._request)
+        domain = registered_domain(urlsplit(failure.address).hostname or "")
+        return domain == site_of(self._request) and not self._is_extra(failure)
+
+    def _is_extra(self, failure: RequestFailure) -> bool:
+        """At the page's own origin, ``analytics.js`` may as well be the app."""
+        is_outage = failure.transient and origin_of(failure.address) == self._origin
+        return failure.is_named_like_tracker and not is_outage
 
     async def _scripts(self) -> list[str] | None:
         if sum(self._traffic.scripts.values()) > _MAX_SCRIPT_BYTES:
@@ -379,6 +388,11 @@ class PageLoader:
             self._traffic.navigation_error = "the page left for about:blank"
 
     def _paused(self, event: Message) -> None:
+        answer = asyncio.create_task(self._answer(event))
+        self._answers.add(answer)
+        answer.add_done_callback(self._answers.discard)
+
+    async def _answer(self, event: Message) -> None:
         paused = event["request"]
         method, params = "Fetch.continueRequest", {}
         is_page = event["frameId"] == self._frame and event["resourceType"] == "Document"
@@ -395,6 +409,8 @@ class PageLoader:
             if is_page:
                 target = paused["url"].partition("?")[0]
                 self._refusal = PageError(refusal.reason, f"it redirects to {target}")
+        elif not is_page and (frame_answer := await self._frame_answer(event)):
+            method, params = frame_answer
         elif _is_icon(event):
             method, params = "Fetch.failRequest", {"errorReason": "Aborted"}
         elif self._request.headers and origin_of(paused["url"]) == self._origin:
@@ -404,9 +420,18 @@ class PageLoader:
             own.pop("cookie", None)
             ours = {name.lower(): value for name, value in self._request.headers.items()}
             params = {"headers": cdp_values.header_entries(own | ours if is_page else ours | own)}
-        answer = asyncio.create_task(self._try(method, requestId=event["requestId"], **params))
-        self._answers.add(answer)
-        answer.add_done_callback(self._answers.discard)
+        await self._try(method, requestId=event["requestId"], **params)
+
+    async def _frame_answer(self, event: Message) -> tuple[str, Message] | None:
+        """The command that keeps a frame's request from the site, if it is not to get there."""
+        source, paused = self._request.frame_document, event["request"]
+        if not source or event["resourceType"] != "Document" or paused["method"] != "GET":
+            return None
+        try:
+            document = await source(paused["url"])
+        except PageError:
+            return "Fetch.failRequest", {"errorReason": "Aborted"}
+        return document and ("Fetch.fulfillRequest", cdp_values.fulfilment(document))
 
     async def _try(self, method: str, /, **params: Any) -> None:
         """For a command whose failure shows elsewhere, or does not matter."""

@@ -1,6 +1,6 @@
 """The interface of a browser: its configuration, its request and its result."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -68,6 +68,8 @@ class RenderRequest:
     """The request's ``playwright_*`` keys."""
     refuses: Callable[[str], PageError | None] = lambda url: None
     """Why the page may not lead the browser to a URL, as a document, a frame or a click."""
+    frame_document: Callable[[str], Awaitable[Page | None]] | None = None
+    """The reply to hand to a frame, if one is at hand. Raises ``PageError`` to refuse the URL."""
     never_click: str | None = None
     """A selector for the elements that act."""
     interaction: str | None = field(default=None, repr=False)
@@ -124,6 +126,8 @@ class RenderResult:
     """The script or request for data whose failure may have left the page incomplete."""
     outage: RequestFailure | None = None
     """That request, if it went to the page's own site and another try may help."""
+    suspects: Sequence[RequestFailure] = ()
+    """The other failures that would account for a place in the page that was left empty."""
     served: frozenset[str] = frozenset()
     """The addresses of the scripts and data that did arrive."""
     scrolls: int = 0

@@ -218,7 +218,7 @@ class RequestDispatcher:
                 host.throttle.record_throttling()
             if asked and now + wait > host.throttle.paused_until:
                 self._buffer.set_note(PAUSES.note(host.name), time.time() + asked)
-            host.throttle.pause(now + wait, "a script's request was throttled")
+            host.throttle.pause(now + wait, "a page's own request was throttled")
             self._share_pause(host, asked)
             self._hosts.reschedule(host)
         return wait
@@ -296,7 +296,10 @@ class RequestDispatcher:
                 host.blockers -= 1
             try:
                 self._hosts.reschedule(host)
-                return await self._crawler.engine.download_async(request)
+                response = await self._crawler.engine.download_async(request)
+                if response.status >= 500:
+                    host.throttle.record_error()
+                return response
             except Exception as error:
                 raise page_error(error) from error
             finally:

@@ -128,7 +128,7 @@ class Frontier:
         return self._tracker.attempts_for(request) - 1
 
     def back_off(self, url: str, tries: int, *, throttled: bool, asked: float | None) -> float:
-        """The seconds that a page waits after its script's request failed so many times.
+        """The seconds that a page waits after a script or a frame of it failed so many times.
 
         If the site has ``throttled`` it, the page's host is paused for as long, and slowed.
         """

@@ -78,7 +78,7 @@ class ScrapyRequestContext:
         self._cookies = self._session.browser_cookies(request)
         return RenderRequest(
             url=self.url,
-            # The browser loads the frames itself, so it gets the reply without them.
+            # The browser asks for the frames itself, so it gets the reply without them.
             document=page_of(self._response) if document and self._response else None,
             user_agent=self.user_agent,
             headers=self._session.browser_headers(request),
@@ -89,6 +89,8 @@ class ScrapyRequestContext:
             refuses=self._refuses,
             script=self._job.options.browsers.script_text,
             wants_screenshot=self.url == request.url and wants_screenshot(self._job, request),
+            # A wall's own frames are often closed to robots, and it is met by a real navigation.
+            frame_document=self.frames.for_browser if document else None,
             never_click=ACTING_ELEMENTS if self._actions.is_on else None,
         )
 

@@ -95,7 +95,9 @@ class FrameInliner:
             if not document.url.startswith("http"):
                 return replace(document, url=page.base_url), inner
             await self._source.admit(document.url)
-            return document, inner
+            # Over HTTP a frame that failed is retried, and its host is slowed.
+            if not ((error := status_error(document.status)) and error.transient):
+                return document, inner
         if url is None:
             markup = frame.attrs.sget("srcdoc").encode()
             document = Page(page.base_url, 200, _HTML, markup)

@@ -19,6 +19,7 @@ from crawler_project.tiers.frames import FrameInliner
 from crawler_project.tiers.retries import RenderRetrier
 from crawler_project.tiers.routing import RoutingState
 from crawler_project.tiers.scripts import has_scripts
+from crawler_project.tiers.templates.placeholders import has_empty_content
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.checks import judge
 from crawler_project.tiers.validity.verdict import Check, Evidence, Verdict
@@ -121,7 +122,7 @@ class TierRenderer:
             headers = request.headers if origin_of(frame.url) == origin_of(request.url) else {}
             alone = replace(request, url=frame.url, document=frame, wait_for=(), meta={})
             alone = replace(alone, script=None, wants_screenshot=False, clicks_links=False)
-            return await browser.render(replace(alone, headers=headers))
+            return _with_suspect_blamed(await browser.render(replace(alone, headers=headers)))
 
         try:
             rendering = await browser.render(request)
@@ -129,7 +130,18 @@ class TierRenderer:
             rendering = await browser.render(replace(request, clicks_links=False))
         inliner = FrameInliner(routing.context.frames, render_frame)
         page = await inliner.inline(rendering.page, rendering.frames)
-        return replace(rendering, page=page, frames=())
+        return _with_suspect_blamed(replace(rendering, page=page, frames=()))
 
     async def close(self) -> None:
         await asyncio.gather(*(browser.close() for browser in self.browsers.values()))
+
+
+def _with_suspect_blamed(rendering: RenderResult) -> RenderResult:
+    """Whole pages have dead scripts and empty elements, but a page with both is unproven."""
+    if rendering.outage or not rendering.suspects:
+        return rendering
+    if not (rendering.failed_request or has_empty_content(rendering.page)):
+        return rendering
+    suspect = max(rendering.suspects, key=lambda one: one.transient)
+    outage = suspect if suspect.transient else None
+    return replace(rendering, failed_request=str(suspect), outage=outage)

@@ -141,6 +141,8 @@ class TierRouter:
                 self._memory.note(template.host, template.id, source, ok=False)
         if not route.provisional and not route.unaudited:
             self._memory.note(template.host, template.id, route.tier, ok=True)
+        if any(step.reason is Reason.AUDIT for step in route.escalations):
+            self._memory.flush()  # Once this page is committed, a resumed job may not meet another.
 
     async def _pass_wall(self, routing: RoutingState, wall: Escalation) -> Page:
         """One page of a host at a time, so that a wall which stays costs one navigation."""

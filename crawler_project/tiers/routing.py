@@ -15,10 +15,13 @@ from crawler_project.web.page import Page
 
 
 class FrameSource(Protocol):
-    """Where the documents of a page's frames come from. Both methods raise ``PageError``."""
+    """Where the documents of a page's frames come from. Each method may raise ``PageError``."""
 
     async def admit(self, url: str) -> None:
         """Check that robots.txt and the job's filters allow the URL."""
+
+    async def for_browser(self, url: str) -> Page | None:
+        """The document if it has been fetched, or ``None`` if a browser may ask for it."""
 
     async def fetch(self, url: str) -> Page:
         """The document at the end of any redirects, if it is admitted."""

@@ -9,12 +9,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.web.page import Page
 from crawler_project.web.urls import host_of, registered_domain, resolve
+from crawler_project.web.visibility import VisibilityRule, ancestors
 
 BROWSER_MARK = "data-tiercrawl-frame"
 """A browser's note on a frame: the index of its document in the snapshot, or ``hidden``."""
 
 _FRAME_TAG = re.compile(rb"<[iIfF](?i:f?rame)")
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _TINY_STYLE = re.compile(r"(?:^|;)\s*(?:width|height)\s*:\s*[0-2](?:px)?\s*(?:;|!|$)", re.I)
 _TINY = re.compile(r"\s*[0-2](?:px)?\s*")
 _WIDGET = re.compile(
@@ -95,7 +95,7 @@ def with_boxes(tree: LexborHTMLParser, boxes: list[tuple[LexborNode, str]]) -> s
         return f"{(tree.html or '').rpartition('</html>')[0]}{body}</html>"
     for frame, box in reversed(boxes):
         # A block would end the paragraph that the frame is in.
-        paragraph = next((node for node in _ancestors(frame) if node.tag == "p"), frame)
+        paragraph = next((node for node in ancestors(frame) if node.tag == "p"), frame)
         if element := LexborHTMLParser(box).css_first("body > div"):
             paragraph.insert_after(element)
     return tree.html or ""
@@ -104,9 +104,8 @@ def with_boxes(tree: LexborHTMLParser, boxes: list[tuple[LexborNode, str]]) -> s
 def _is_own(frame: LexborNode, page: Page) -> bool:
     attributes = frame.attrs
     mark, source = attributes.get(BROWSER_MARK), source_of(frame, page)
-    if mark == "hidden":
-        return False
-    if not (mark or attributes.get("srcdoc") or (source and is_same_site(source, page.url))):
+    is_read = mark and mark != "hidden"
+    if not (is_read or attributes.get("srcdoc") or (source and is_same_site(source, page.url))):
         return False
     # Other sites' scripts write their adverts and widgets into frames that have no address.
     if not source and any(
@@ -115,19 +114,11 @@ def _is_own(frame: LexborNode, page: Page) -> bool:
         return False
     sizes = (attributes.sget("width"), attributes.sget("height"))
     is_tiny = any(map(_TINY.fullmatch, sizes)) or _TINY_STYLE.search(attributes.sget("style"))
-    return not is_tiny and not any(map(_hides, (frame, *_ancestors(frame))))
-
-
-def _hides(node: LexborNode) -> bool:
-    attributes = node.attrs
-    if node.tag in ("noscript", "svg") or "hidden" in attributes:
-        return True
-    return _HIDING_STYLE.search(attributes.sget("style")) is not None
-
-
-def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    while (parent := node.parent) is not None and parent.is_element_node:
-        yield (node := parent)
+    boxes = list(ancestors(frame))
+    if is_tiny or any(box.tag in ("noscript", "svg") for box in boxes):
+        return False
+    visibility = VisibilityRule(boxes[-1])
+    return visibility.is_collapsed(frame) if mark == "hidden" else visibility.shows(frame)
 
 
 def _absolute(document: Page, written: str) -> str:

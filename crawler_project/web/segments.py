@@ -15,8 +15,10 @@ _PLACE_ID = re.compile(r"[BPH]:[\da-f]+$|^pl-[\d-]+$")
 _REACT_ID = re.compile(r"(.*)S:([\da-f]+)")
 _REACT_CALL = re.compile(r'\$R[CRS]\(\s*["\']([^"\']+)["\']\s*,\s*["\']([^"\']+)["\']')
 _REACT_OPENINGS = frozenset({"$", "$?", "$!", "$~"})
+_NOTICE = re.compile(r"\s*loading[\w ]{0,30}[.…]*\s*", re.I)
 _FRAME = ", ".join(sorted(UNSEEN_TAGS - {"-comment"} | {"header", "nav", "footer", "aside"}))
 _BLOCKS = "p, li, tr, pre, article, h1, h2, h3"
+_POST_PARTS = "article, pre, time, [itemprop], .post"
 _FEW_SENTENCES = 100
 _PAGE_CHARS = 800
 
@@ -80,7 +82,7 @@ def _swap(
 
 
 def _react_fallback(place: LexborNode) -> list[LexborNode]:
-    """What follows ``place`` within its boundary, or else only the text right after it."""
+    """What follows ``place`` within its boundary, or else only the notice right after it."""
     nodes: list[LexborNode] = []
     depth = 0
     for node in _following(place):
@@ -89,7 +91,7 @@ def _react_fallback(place: LexborNode) -> list[LexborNode]:
         if depth < 0:
             return nodes
         nodes.append(node)
-    return [node for node in nodes[:1] if node.is_text_node]
+    return [node for node in nodes[:1] if node.is_text_node or _NOTICE.fullmatch(node.text())]
 
 
 def _until(place: LexborNode, comment: str) -> list[LexborNode]:
@@ -137,7 +139,8 @@ def _has_content(noscript: LexborNode) -> bool:
         node.decompose(recursive=False)
     text = " ".join(copy.text().split())
     is_request = len(text) < _PAGE_CHARS and "javascript" in text[: 2 * _FEW_SENTENCES].lower()
-    return len(text) >= _FEW_SENTENCES and not is_request
+    is_thread_about_it = copy.css_first(_POST_PARTS) and "enable javascript" not in text.lower()
+    return len(text) >= _FEW_SENTENCES and bool(is_thread_about_it or not is_request)
 
 
 def _size(node: LexborNode) -> int:

@@ -85,7 +85,12 @@ class VisibilityRule:
 
     def shows(self, node: LexborNode) -> bool:
         """Whether neither the element nor any of its ancestors is hidden."""
-        return not any(map(self.hides, (node, *_ancestors(node))))
+        return not any(map(self.hides, (node, *ancestors(node))))
+
+    def is_collapsed(self, node: LexborNode) -> bool:
+        """Whether the element is in a panel that a click would open, if that is closed at all."""
+        boxes = islice(ancestors(node), _NEARBY)
+        return any(map(_is_panel, boxes)) and self.shows(node) and not _is_in_noise(node)
 
     def _is_content(self, node: LexborNode) -> bool:
         attributes = node.attrs
@@ -96,7 +101,8 @@ class VisibilityRule:
         if node.tag in _NOISE_TAGS or role in _NOISE_ROLES or "aria-modal" in attributes:
             return False
         names, text = _names(node), " ".join(node.text().split())
-        if not text or _OVERLAY_NAME.search(names) or _is_in_noise(node):
+        is_empty = not text and (node.tag == "iframe" or not node.css_first("iframe"))
+        if is_empty or _OVERLAY_NAME.search(names) or _is_in_noise(node):
             return False
         # Pages hide the MathML of a formula that they show as a picture.
         if (first := node.first_child) is not None and first.tag == "math":
@@ -108,6 +114,8 @@ class VisibilityRule:
             return False
         if is_named or role == "region" or self._is_pointed_at(node):
             return True
+        if not text:
+            return False
         if any(" ".join(other.text().split()) == text for other in _neighbours(node)):
             return node.tag in _SERIES
         if node.tag in _PHRASES:
@@ -189,7 +197,7 @@ def remove_hidden(root: LexborNode) -> None:
 
 def is_command(button: LexborNode) -> bool:
     """Whether a button only does something, like "Copy", and is no part of what the page says."""
-    if any(box.tag in _TITLES for box in islice(_ancestors(button), 3)):
+    if any(box.tag in _TITLES for box in islice(ancestors(button), 3)):
         return bool(_COMMAND.fullmatch(button.text().strip()))
     label, attributes = " ".join(button.text(separator=" ").split()), button.attrs
     if len(label) > _SENTENCE or label.endswith("?") or button.css_first("h2, h3, h4, h5, p"):
@@ -217,12 +225,17 @@ def _is_closed(node: LexborNode) -> bool:
     return attributes.sget("role").endswith("dialog") or "modal" in classes
 
 
+def _is_panel(node: LexborNode) -> bool:
+    is_marked = node.tag == "details" or node.attrs.sget("role") == "tabpanel"
+    return is_marked or _is_closed(node) or _PANEL_NAME.search(_names(node)) is not None
+
+
 def _is_in_noise(node: LexborNode) -> bool:
     """Whether the element is part of a menu, a dialog, a formula's drawing or the site's frame."""
     if "katex-html" in node.attrs.sget("class"):
         return True
     is_framed = False
-    for box in islice(_ancestors(node), _NEARBY):
+    for box in islice(ancestors(node), _NEARBY):
         if box.tag in ("main", "article", "body"):
             return is_framed and box.tag == "body"
         if box.tag in ("nav", "dialog") or box.attrs.sget("role") in _NOISE_ROLES:
@@ -249,7 +262,7 @@ def _has_switch(node: LexborNode) -> bool:
     following = next(_siblings(node, forward=True), None)
     if following is not None and following.tag in ("a", "button") and _holds_switch(following):
         return True
-    for box in (node, *islice(_ancestors(node), 2)):
+    for box in (node, *islice(ancestors(node), 2)):
         for other in islice(_siblings(box, forward=False), _NEARBY):
             if _holds_switch(other) or (box is node and other.tag in _TITLES - {"h1"}):
                 return True
@@ -293,7 +306,7 @@ def _words(names: str) -> str:
     return _WORD_BREAK.sub(" ", names).lower()
 
 
-def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
     box = node.parent
     while box is not None and box.is_element_node:
         yield box

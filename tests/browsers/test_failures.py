@@ -49,3 +49,11 @@ def test_other_failures_count_only_if_the_page_shows_them(render, loader):
     assert [one.failed_request for one in render(loader, *targets)] == [None] * 3
     waiting = render(loader, *targets, markup="<p>Loading…</p>")
     assert all(one.failed_request and not one.outage for one in waiting)
+
+
+@pytest.mark.parametrize(("loader", "missing"), [("script", 1), ("data", 0)])
+def test_trackers_and_absent_data_are_not_suspected(render, loader, missing):
+    targets = [("static.test", "/502"), ("shop.test", "/missing"), ("ads.test", "/502")]
+    *others, tracker = render(loader, *targets, ("analytics.shop.test", "/502"))
+    assert [len(one.suspects) for one in others] == [1, missing, 0]
+    assert (tracker.suspects, tracker.outage) == ([], None)

@@ -1,6 +1,7 @@
 """Which pages are audited, and what follows for the rest of their template."""
 
 import json
+from contextlib import closing
 
 import pytest
 
@@ -8,6 +9,7 @@ from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.audit.auditor import ProbeAuditor
 from crawler_project.tiers.audit.state_provider import TemplateStateProvider
+from crawler_project.tiers.memory import TierMemory
 from crawler_project.tiers.tier import Tier
 from tests.tiers.fakes import FILLED, FULLER, LATE, SHELL, STATIC, rendered
 from tests.tiers.pages import PROSE, framed
@@ -278,3 +280,17 @@ def test_a_table_of_contents_that_copies_the_headings_is_no_miss(job):
     article = f"<h2>Wiring <a href=#wiring>\u200b</a></h2><h2>Care ¶</h2>{PROSE}"
     contents = "<ul><li><a href=#wiring>Wiring</a><li><a href=#care>Care</a></ul>"
     assert job.get(framed(article), framed(contents + article)).path == "http"
+
+
+def test_a_promotion_is_in_the_memorys_file_before_its_page_ends(job, tmp_path, clock):
+    template = job.get(STATIC, FILLED).route.template
+    with closing(TierMemory(tmp_path / "tiers.sqlite", clock)) as memory:
+        assert memory.recall("shop.example", template) is Tier.LIGHTPANDA
+
+
+def test_a_resumed_job_tells_the_memory_of_a_stored_promotion(new_job):
+    template = new_job().get(STATIC).route.template
+    resumed = new_job()
+    resumed.auditor.promote(template, Tier.LIGHTPANDA)
+    resumed.get(STATIC, FILLED)
+    assert resumed.memory.recall("shop.example", template) is Tier.LIGHTPANDA

@@ -22,6 +22,7 @@ def framing(*frames):
 
 
 def routes(other):
+    replies = iter([Reply("Slow down", 429, {"Retry-After": "1"})])
     return {
         "/robots.txt": Reply("User-agent: *\nDisallow: /private", type="text/plain"),
         "/plain": framing("src=/docs/inner"),
@@ -43,6 +44,11 @@ def routes(other):
         "/written": html("Outer", INTRO + WRITES),
         "/forbidden": framing("src=/private"),
         "/private": html("Private"),
+        "/guarded": framing("src=/private", "src=/once") + FETCHES.replace("words.", "docs/words."),
+        "/once": html("Asked for once"),
+        "/tabbed": framing() + "<div role=tabpanel hidden><iframe src=/docs/next></iframe></div>",
+        "/busy": framing("src=/throttled"),
+        "/throttled": lambda hit: next(replies, html("Served at last")),
         "/broken": framing("src=/gone"),
         "/grid": html("Grid", "<table aria-rowcount=500><tr><td>The only row</table>"),
     }
@@ -62,6 +68,9 @@ def crawl(tmp_path_factory):
         "/written",
         "/forbidden",
         "/broken",
+        "/guarded",
+        "/tabbed",
+        "/busy",
         "/grid",
     ]
     run = shell.crawl(
@@ -83,6 +92,8 @@ def crawl(tmp_path_factory):
         ("/plain", ["Outer", "Inner", "Deep"], "http"),
         ("/set", ["Next", "Deep"], "http"),
         ("/srcdoc", ["Inline words"], "http"),
+        ("/tabbed", ["Next"], "http"),
+        ("/busy", ["Served at last"], "http"),
         ("/scripted", ["Fetched by the frame"], "lightpanda"),
         ("/written", ["Written by the parent"], "lightpanda"),
     ],
@@ -119,12 +130,39 @@ def test_hidden_frames_and_other_sites_stay_out(crawl):
 
 def test_what_is_missing_is_flagged_and_counted(crawl):
     flags = {path: one["metadata"].get("incomplete") for path, one in crawl.by_path.items()}
-    expected = {"/forbidden": "frame", "/broken": "frame", "/grid": "virtual_list"}
+    expected = dict.fromkeys(["/forbidden", "/guarded", "/broken"], "frame")
+    expected["/grid"] = "virtual_list"
     assert {path: flag for path, flag in flags.items() if flag} == expected
     assert "/private" not in crawl.site.paths
-    assert "incomplete: frame 2, virtual_list 1" in crawl.stderr
+    assert "incomplete: frame 3, virtual_list 1" in crawl.stderr
     stats = json.loads(crawl.shell.tiercrawl("stats", "job", "--json").stdout)
-    assert stats["incomplete"] == {"frame": 2, "virtual_list": 1}
+    assert stats["incomplete"] == {"frame": 3, "virtual_list": 1}
+
+
+def test_a_throttled_frame_waits_as_long_as_it_is_asked_to(crawl):
+    first, second, *_ = (hit.at for hit in crawl.site.hits if hit.path == "/throttled")
+    assert second - first >= 1
+
+
+def test_a_browser_is_handed_the_frames_that_were_fetched(crawl):
+    record = crawl.by_path["/guarded"]
+    assert (record["tier"], record["text"].count("Asked for once")) == ("lightpanda", 1)
+    assert crawl.site.paths.count("/once") == 2  # As a frame, and as a page of its own.
+
+
+def test_chromium_keeps_to_robots_txt_and_reads_a_frame_in_a_closed_panel(shell, serve):
+    need(find_chromium(), "Chromium")
+    closed = "<div role=tabpanel hidden><iframe src=/docs/next></iframe></div>"
+    site = serve(routes(serve({})) | {"/": framing("src=/private") + closed})
+    [record] = shell.crawl("batch", url=site.url(), tier="chromium", content="text").records
+    assert ("Next" in record["text"], record["metadata"]["incomplete"]) == (True, "frame")
+    assert "/private" not in site.paths
+
+
+def test_a_frame_that_stays_down_is_retried_and_then_flagged(shell, serve):
+    site = serve({"/down": Reply("Bad gateway", 502), "/": framing("src=/down")})
+    [record] = shell.crawl("batch", url=site.url(), http__attempts=2).records
+    assert (record["metadata"]["incomplete"], site.paths.count("/down")) == ("frame", 2)
 
 
 def test_forced_http_flags_a_framed_page(shell, serve):

@@ -8,7 +8,7 @@ from crawler_project.browsers.failures import RequestFailure
 from crawler_project.tiers.tier import Tier
 from tests.sites import Reply, html
 from tests.tiers.fakes import FILLED, SHELL, STATIC, rendered
-from tests.tiers.pages import PROSE
+from tests.tiers.pages import PROSE, framed
 
 BUNDLE = RequestFailure("https://shop.example/site.js", "HTTP 502", transient=True, status=502)
 
@@ -29,6 +29,29 @@ def test_a_short_outage_is_waited_out(job, http, force, path):
     outcome = job.get(http, [*[failing(http)] * 4, FILLED], FILLED, force=force)
     assert (outcome.path, outcome.routing.failed_request) == (path, None)
     assert outcome.routing.context.waits == [1, 2, 4, 8]
+
+
+@pytest.mark.parametrize(
+    ("markup", "flag"),
+    [
+        ("<div id=price></div>", "failed_request"),
+        ("<p>Now <span class=price></span></p>", "failed_request"),
+        ("<div id=price>$9</div>", None),
+        ("<div id=modal-root></div><div class=row></div><aside><ul id=tags></ul></aside>", None),
+        ("<div hidden><div id=price></div></div>", None),
+    ],
+)
+def test_any_other_failure_counts_where_content_is_left_empty(job, markup, flag):
+    gone = RequestFailure("https://cdn.example/app.js", "HTTP 404", status=404, is_script=True)
+    body = framed(PROSE + markup)
+    outcome = job.get(body, rendered(body, suspects=[gone]))
+    assert (outcome.route.incomplete, outcome.routing.context.waits) == (flag, [])
+
+
+def test_another_sites_outage_is_waited_out_where_content_is_left_empty(job):
+    body = framed(f"{PROSE}<div id=price></div>")
+    outcome = job.get(body, [rendered(body, suspects=[BUNDLE]), FILLED], FILLED)
+    assert (outcome.path, outcome.routing.context.waits) == ("http:audit lightpanda", [1])
 
 
 def test_one_page_tries_again_for_all(job):

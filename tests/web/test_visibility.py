@@ -81,6 +81,11 @@ LOGIN = f"<section id=main></section><form {NONE}><input name=user></form>"
 POSTS = f"<h1>Jelly</h1><div class=post><p>{IT}</p></div><div class=post><p>{IT}</p></div>"
 
 
+def test_posts_in_noscript_may_be_about_javascript():
+    markup = f"<body><noscript><h1>Sorting in JavaScript</h1>{POSTS}</noscript>"
+    assert IT in visible_text(page(markup))
+
+
 def test_posts_in_noscript_are_the_page_when_it_has_nothing_else():
     markup = f"<body><noscript>{POSTS}</noscript>{LOGIN}"
     assert [text.count(IT) for text in readings(markup)] == [2] * 4
@@ -107,6 +112,10 @@ STREAMS = {
         f"<!--$?--><template id='B:0'></template><!--$-->{WAIT}<!--/$-->{WAIT}<!--/$-->",
         f"""<div hidden id="S:1"><template id="P:2"></template></div>
         <div hidden id="S:2">{LATE}</div><script>$RS("S:2","P:2");$RC("B:0","S:1")</script>""",
+    ),
+    "bare, in an element": (
+        "<template id='B:0'></template><p>Loading…</p>",
+        f"<div hidden id='S:0'>{LATE}</div>",
     ),
     "bare": ("<template id='B:0'></template>Wait", f"<div hidden id='S:0'>{LATE}</div>"),
     "solid": (

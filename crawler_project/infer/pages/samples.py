@@ -14,6 +14,7 @@ from crawler_project.extract.queries import language_of
 from crawler_project.infer.pages.names import stable_part, words_of
 from crawler_project.infer.pages.value_shapes import tidy
 from crawler_project.web.text import node_text
+from crawler_project.web.visibility import VisibilityRule
 
 NAMING = (
     "itemprop", "property", "name", "data-testid", "data-test", "data-qa", "data-field",
@@ -23,7 +24,6 @@ NAMING = (
 """Attributes whose value says what an element is."""
 
 _NOT_CONTENT = frozenset({"script", "style", "template", "noscript", "svg", "iframe"})
-_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _NAVIGATION_WORDS = frozenset(
     {"nav", "navigation", "navbar", "menu", "sidebar", "footer", "contentinfo"}
 )
@@ -123,8 +123,11 @@ class SampleElement:
 
     @cached_property
     def is_hidden(self) -> bool:
-        line = (one.attrs for one in (self, *self.ancestors))
-        return any("hidden" in attrs or _HIDING.search(attrs.get("style", "")) for attrs in line)
+        return any(one.starts_hidden for one in (self, *self.ancestors))
+
+    @cached_property
+    def starts_hidden(self) -> bool:
+        return self.tree.visibility.hides(self.node)
 
     @cached_property
     def is_aside(self) -> bool:
@@ -156,6 +159,12 @@ class SampleTree:
         if (element := self._elements.get(node.mem_id)) is None:
             element = self._elements[node.mem_id] = SampleElement(self, node)
         return element
+
+    @cached_property
+    def visibility(self) -> VisibilityRule:
+        root = self.document.page.tree.root
+        assert root is not None
+        return VisibilityRule(root)
 
     @cached_property
     def heading(self) -> SampleElement | None:

@@ -123,5 +123,16 @@ def check_version(db: sqlite3.Connection, path: Path) -> int:
 
 
 def migrate(db: sqlite3.Connection, version: int) -> None:
-    for number, script in enumerate(MIGRATIONS[version:], version + 1):
-        db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT")
+    """Bring a file that was at ``version`` up to date, unless another process just has."""
+    if version == VERSION:
+        return
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        # Not executescript, which would first commit, and so let go of the lock.
+        statement = ""
+        for line in "\n".join(MIGRATIONS[version:]).splitlines(keepends=True):
+            if sqlite3.complete_statement(statement := statement + line):
+                db.execute(statement)
+                statement = ""
+        db.execute(f"PRAGMA user_version = {max(version, VERSION)}")

@@ -105,6 +105,10 @@ class TemplateAuditor:
             return template
         template = TemplateState(key, host, family, self.min_tiers.get(key, Tier.HTTP))
         template.recalled = self._memory.recall(host, key)
+        # The run that promoted it may have been killed before it told the memory.
+        for tier in Tier:
+            if (template.recalled or Tier.HTTP).rank <= tier.rank < template.min_tier.rank:
+                self._memory.note(host, key, tier, ok=False)
         if template.recalled is Tier.CHROMIUM:
             template.lightpanda_misses = SKIP_LIGHTPANDA_AFTER
         self.templates[key] = template

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.tiers.templates.element_names import ids_on, stem
 from crawler_project.web.page import Page
+from crawler_project.web.visibility import VisibilityRule
 
 _BLOCKS = frozenset(
     {"div", "main", "section", "article", "aside", "nav", "ul", "ol", "dl", "table", "tbody"}
@@ -30,6 +31,15 @@ _DECORATION = re.compile(
 _HOOKS = ("data-", "hx-", "x-", "v-", "ng-")
 _MARKED = frozenset({"span", "h1", "h2", "h3", "h4", "h5", "h6", "p", "section", "div", "table"})
 _VALUE = re.compile(r"span[.#](?:[a-z]+[-_.]+)?(?:price|stock|amount|rating)")
+_EMPTY_CONTENT = ":blank:not(nav, aside, :is(header, nav, aside, footer, form) *)"
+_CONTENT_CLASS = re.compile(r"price|stock|amount|rating|review|product|result")
+# These are empty on a whole page too, or hold nothing that a job keeps.
+_EXTRA = re.compile(
+    r"modal|dialog|portal|pop-?up|toast|tooltip|overlay|announce|alert|error|message|notif|status"
+    r"|cookie|consent|chat|share|search|banner|sentinel|progress|user|account|cart|advert|fb-root"
+    r"|(?<![a-z])(?:ads?|top|bottom|end)(?![a-z])",
+    re.I,
+)
 _BY_ID_OR_CLASS = re.compile(r"\w+[.#]")
 _SERIAL = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*")
 # Each pattern starts with a literal, which is what lets the regex engine skim a page.
@@ -78,6 +88,20 @@ def names_by_placeholder(page: Page) -> dict[str, set[str] | None]:
     stems = {kind: set(map(stem, names)) for kind, names in placeholders_of(page).items()}
     # A name that is all digits or generated leaves no stem to go by.
     return {kind: own if own and min(map(len, own)) > 1 else None for kind, own in stems.items()}
+
+
+def has_empty_content(page: Page) -> bool:
+    """Whether an empty element is named as a script's target, and stands where content does."""
+    if not page.is_html or (body := page.tree.body) is None:
+        return False
+    visibility = VisibilityRule(body)
+    for node in body.css(_EMPTY_CONTENT):
+        tag = node.tag or ""
+        name = _name(node, tag) if tag in _CONTAINERS - {"canvas"} else None
+        is_target = name and (node.id or _CONTENT_CLASS.search(name))
+        if is_target and not _EXTRA.search(name or "") and visibility.shows(node):
+            return True
+    return False
 
 
 def _fillable(node: LexborNode) -> Iterator[LexborNode]:

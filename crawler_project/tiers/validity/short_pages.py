@@ -27,6 +27,12 @@ _REFUSAL = re.compile(
     r"|(?:request|access|ip(?: address)?|you) (?:was|is|has been|have been) (?:blocked|rejected)"
     r"|are you a (?:ro)?bot\b|enable (?:javascript and cookies|cookies and javascript)"
 )
+_REFUSAL_TITLE = re.compile(
+    r"(?:access denied|attention required|just a moment|(?:bot|security) check"
+    r"|(?:human|bot) verification|verification required)\W*"
+)
+# A help page says what to do "if you have been blocked".
+_CONDITION = re.compile(r"\b(?:if|when|whether|why)\b[^.,:!?]{0,60}")
 # An incident's number, the visitor's address and the time differ on every copy of a wall.
 _SERIAL = re.compile(
     r"\b(?:\d{1,3}(?:\.\d{1,3}){3}\b|\d\d:\d\d:\d\d\S*|(?=[a-f.:-]*\d)[\da-f][\da-f.:-]{13,})"
@@ -47,9 +53,11 @@ def short_page(page: Page) -> ShortPage | None:
     """``None`` for a page that is long, or that has the site's links and ordinary words."""
     if not could_be_interstitial(page):
         return None
-    is_worded = bool(_REFUSAL.search(f"{page.title} {main_text(page)}".lower()))
+    title = (page.title or "").lower()
+    stated = _CONDITION.sub("", f"{title}. {main_text(page).lower()}")
+    is_worded = bool(_REFUSAL_TITLE.fullmatch(title) or _REFUSAL.search(stated))
     is_bare = _is_bare(page)
-    if not (is_worded or is_bare):
+    if not (is_worded or (is_bare and not _links_to_itself(page))):
         return None
     text = leading_text(page.tree.body)
     said = f"{page.title} {text}".lower()
@@ -69,6 +77,12 @@ def short_page(page: Page) -> ShortPage | None:
 
 def _shown(page: Page) -> list[LexborNode]:
     return page.tree.css("a[href], :is(img, iframe, video, audio, source, embed)[src]")
+
+
+def _links_to_itself(page: Page) -> bool:
+    """As a page does at its aliases, such as ``index.html``. A wall may link to the home page."""
+    hrefs = (anchor.attrs.sget("href").partition("#")[0] for anchor in page.elements["a"])
+    return any(href.strip("/") and resolve(page.url, href) == page.url for href in hrefs)
 
 
 def _is_bare(page: Page) -> bool:
