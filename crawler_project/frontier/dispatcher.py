@@ -13,7 +13,7 @@ from scrapy.http import Response
 
 from crawler_project.errors import PageError, StoreError, UnsentError
 from crawler_project.frontier.buffer import StoreBuffer
-from crawler_project.frontier.failures import THROTTLING, page_error, wait_asked_by
+from crawler_project.frontier.failures import THROTTLING, page_error
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
 from crawler_project.frontier.hosts.reachability import ReachabilityMonitor
 from crawler_project.frontier.hosts.robots import RobotsFetcher
@@ -29,6 +29,7 @@ from crawler_project.store.interface import NoteReader
 from crawler_project.store.notes import ANSWERING_ORIGINS, PAUSES, ZONES
 from crawler_project.tiers.validity.walls import wall
 from crawler_project.web.page import Page
+from crawler_project.web.retry_after import wait_asked_by
 from crawler_project.web.urls import host_of
 
 

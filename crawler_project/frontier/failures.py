@@ -1,15 +1,12 @@
 """Translation between Scrapy's download exceptions and ``PageError``."""
 
 import logging
-import time
 
 from scrapy import exceptions
 from scrapy.exceptions import IgnoreRequest, ResponseDataLossError
 
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
-from crawler_project.web.page import Page
-from crawler_project.web.retry_after import retry_after
 
 logger = logging.getLogger(__name__)
 
@@ -39,11 +36,6 @@ def page_error(error: BaseException) -> PageError:
         return PageError(reason, str(error))
     logger.error("A download failed unexpectedly", exc_info=error)
     return PageError(Reason.ERROR, repr(error))
-
-
-def wait_asked_by(page: Page) -> float | None:
-    """The seconds that the page's ``Retry-After`` asks for, if it has one."""
-    return retry_after(page.headers.get("retry-after", ""), time.time(), page.headers.get("date"))
 
 
 _EXCEPTIONS: dict[Reason, type[Exception]] = {

@@ -1,8 +1,8 @@
 """One run of a job: what its components share, and how it ended."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -124,15 +124,9 @@ class JobRun:
             elif isinstance(answer, Exception):
                 self.fail(TiercrawlError(repr(answer)))
 
-    @asynccontextmanager
-    async def deadline(self, seconds: float | None = None) -> AsyncIterator[None]:
+    def deadline(self, seconds: float | None = None) -> AbstractAsyncContextManager[None]:
         """Like ``asyncio.timeout``, but it also expires when the job abandons its work."""
-        async with asyncio.timeout(0 if self.abandoned else seconds) as timeout:
-            self._deadlines.add(timeout)
-            try:
-                yield
-            finally:
-                self._deadlines.discard(timeout)
+        return _TrackedTimeout(asyncio.timeout(0 if self.abandoned else seconds), self._deadlines)
 
     def abandon(self) -> None:
         """Stop waiting for the pages in flight. They go back to the queue."""
@@ -140,6 +134,21 @@ class JobRun:
         for timeout in self._deadlines:
             if not timeout.expired():
                 timeout.reschedule(0)
+
+
+class _TrackedTimeout:
+    """A timeout that is in ``running`` while it holds. A generator would cost each page more."""
+
+    def __init__(self, timeout: asyncio.Timeout, running: set[asyncio.Timeout]) -> None:
+        self._timeout = timeout
+        self._running = running
+
+    async def __aenter__(self) -> None:
+        self._running.add(await self._timeout.__aenter__())
+
+    async def __aexit__(self, *raised: Any) -> None:
+        self._running.discard(self._timeout)
+        await self._timeout.__aexit__(*raised)
 
 
 def shared(crawler: Crawler, make: Callable[[Crawler], T]) -> T:

@@ -9,7 +9,6 @@ from scrapy.crawler import Crawler
 
 from crawler_project.errors import PageError
 from crawler_project.frontier import Frontier
-from crawler_project.frontier.failures import wait_asked_by
 from crawler_project.job.run import JobRun
 from crawler_project.meta import SEED, VERBATIM
 from crawler_project.network.responses import page_of
@@ -18,6 +17,7 @@ from crawler_project.tiers.validity.checks import status_error
 from crawler_project.tiers.validity.walls import wall
 from crawler_project.web.frames import is_same_site
 from crawler_project.web.page import Page
+from crawler_project.web.retry_after import wait_asked_by
 from crawler_project.web.urls import origin_of, resolve
 
 _INHERITED = (SEED, "proxy", "cookiejar", "dont_merge_cookies", "dont_obey_robotstxt")

@@ -9,7 +9,6 @@ from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.web.page import Page
 
 _EXECUTABLE = re.compile(r"\s*(?:$|module|.*(?:java|ecma|j)script|text/babel)", re.I)
-_SCRIPT_TAG = re.compile(rb"<(?i:script)")
 _ONLOAD = re.compile(rb"=(?:(?<=(?i:onload)=)|(?<=\s=))")
 _BUILD_HASH = re.compile(
     r"(?<![A-Za-z\d])(?:[a-f\d]{6,}|(?=(?:[A-Za-z]*\d+){2}|[A-Za-z]*\d+[A-Za-z])[A-Za-z\d]{8,})"
@@ -46,7 +45,7 @@ def has_scripts(page: Page) -> bool:
 @once_per_page
 def scripts_of(page: Page) -> tuple[PageScript, ...]:
     """The executable ``<script>`` elements and ``onload`` handlers."""
-    if not (page.is_html and (page.mentions(_SCRIPT_TAG) or page.mentions(_ONLOAD))):
+    if not (page.is_html and (page.may_have_scripts or page.mentions(_ONLOAD))):
         return ()
     scripts = []
     for node in page.elements["script"]:

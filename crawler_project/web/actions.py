@@ -134,7 +134,12 @@ _MARKS = {
 ACTING_ELEMENTS = ", ".join(_MARKS.values())
 """A selector for the links and buttons whose markup says that they act."""
 PLAIN_LINKS = f"a:not({ACTING_ELEMENTS})"
-_MARK_HINTS = (b"-method", b"hx-", b"data-post", b"onfirm", b".submit()")
+# Every page is searched for these. A pattern that starts with a literal is skimmed fastest.
+_MARK_HINTS = (
+    re.compile(rb"-(?:method|post(?<=data-post)|(?<=hx-))"),
+    re.compile(rb"firm(?<=onfirm)"),
+    re.compile(rb"\.submit\(\)"),
+)
 
 
 def url_action(url: str) -> str | None:
@@ -333,7 +338,7 @@ def marked_links(page: Page) -> Iterator[tuple[str, str, bool]]:
     A GET is safe where the link only names a resource for ``DELETE``, ``PUT`` or ``PATCH``: in
     Rails, ``/posts/7`` is both the page that shows a post and the link that destroys it.
     """
-    if not page.is_html or not any(hint in page.utf8 for hint in _MARK_HINTS):
+    if not page.is_html or not any(hint.search(page.utf8) for hint in _MARK_HINTS):
         return
     for node in page.tree.css(f":is(a, area)[href]:is({ACTING_ELEMENTS})"):
         href = node.attrs.sget("href").strip()

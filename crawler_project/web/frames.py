@@ -14,7 +14,6 @@ from crawler_project.web.visibility import VisibilityRule, ancestors
 BROWSER_MARK = "data-tiercrawl-frame"
 """A browser's note on a frame: the index of its document in the snapshot, or ``hidden``."""
 
-_FRAME_TAG = re.compile(rb"<[iIfF](?i:f?rame)")
 _TINY_STYLE = re.compile(r"(?:^|;)\s*(?:width|height)\s*:\s*[0-2](?:px)?\s*(?:;|!|$)", re.I)
 _TINY = re.compile(r"\s*[0-2](?:px)?\s*")
 _WIDGET = re.compile(
@@ -29,7 +28,7 @@ _OF_THE_DOCUMENT = "base, link, meta:not([itemprop]), style, noframes, title:not
 
 def has_frames(page: Page) -> bool:
     """Whether the page shows a frame of its own site, or a browser has marked any."""
-    if not (page.is_html and page.mentions(_FRAME_TAG)):
+    if not (page.is_html and page.may_have_frames):
         return False
     frames = (*page.elements["iframe"], *page.elements["frame"])
     return any(BROWSER_MARK in node.attrs or _is_own(node, page) for node in frames)

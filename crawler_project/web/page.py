@@ -21,7 +21,7 @@ MAX_REDIRECT_DELAY = 5
 
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
 _INDEXED_TAGS = ("a", "area", "base", "frame", "iframe", "link", "meta", "script")
-_OUT_OF_PLACE = re.compile(rb"<(template|noscript)")
+_SPECIAL_TAG = re.compile(rb"<(template|noscript|(?i:script|i?frame))")
 _MAY_REFRESH = re.compile(rb"-(?i:equiv\s*=\W*refresh)")
 
 _CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^<]*\brel\s*=\s*"?canonical', re.IGNORECASE)
@@ -112,13 +112,23 @@ class Page:
 
     @cached_property
     def _special_tags(self) -> set[bytes]:
-        """Found in the bytes, which is quicker than asking the tree."""
-        return set(_OUT_OF_PLACE.findall(self.utf8))
+        """Found in one pass over the bytes, which is quicker than asking the tree."""
+        return set(map(bytes.lower, _SPECIAL_TAG.findall(self.utf8)))
 
     @property
     def lacks_segment(self) -> bool:
         """Whether a part that the server was to stream never came."""
         return b"template" in self._special_tags and has_pending_segment(self.tree)
+
+    @property
+    def may_have_scripts(self) -> bool:
+        """False only if there is no ``<script>``. It takes no parse."""
+        return b"script" in self._special_tags
+
+    @property
+    def may_have_frames(self) -> bool:
+        """False only if there is no ``<frame>`` or ``<iframe>``. It takes no parse."""
+        return not self._special_tags.isdisjoint((b"frame", b"iframe"))
 
     def mentions(self, pattern: re.Pattern[bytes]) -> bool:
         """False only if the body lacks ``pattern``, which lets the caller avoid parsing it.

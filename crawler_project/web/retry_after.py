@@ -1,8 +1,11 @@
 """How long a server asks to be left alone."""
 
 import re
+import time
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+
+from crawler_project.web.page import Page
 
 _SECONDS = re.compile(r"(\d{1,12}(?:\.\d+)?)\s*(?:,|$)", re.ASCII)
 
@@ -28,3 +31,8 @@ def _timestamp(http_date: str) -> float | None:
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     except (ValueError, OverflowError):
         return None
+
+
+def wait_asked_by(page: Page) -> float | None:
+    """The seconds that the page's ``Retry-After`` asks for, if it has one."""
+    return retry_after(page.headers.get("retry-after", ""), time.time(), page.headers.get("date"))

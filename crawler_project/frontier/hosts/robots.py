@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler_project.errors import PageError, UnreachableError, UnsentError
-from crawler_project.frontier.failures import page_error, wait_asked_by
+from crawler_project.frontier.failures import page_error
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues, OriginState
 from crawler_project.frontier.hosts.reachability import ReachabilityMonitor
 from crawler_project.frontier.hosts.throttle import backoff
@@ -20,6 +20,7 @@ from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.tiers.validity.walls import wall
 from crawler_project.web.page import Page
+from crawler_project.web.retry_after import wait_asked_by
 from crawler_project.web.robots import ALLOW_ALL, MAX_BYTES, RobotsRules
 from crawler_project.web.urls import origin_of, resolve
 

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler_project.reasons import Reason
 from crawler_project.tiers.leading_text import UNSEEN, leading_text, main_text
+from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.tiers.scripts import has_scripts
 from crawler_project.tiers.validity.controls import missing_panels, script_pager
 from crawler_project.web.page import Page
@@ -18,9 +19,9 @@ UNRENDERED_MARK = "data-tiercrawl-unrendered"
 
 _FOR_CLICKS = (Reason.CLOSED_PANEL, Reason.NEXT_PAGE)
 _MARKED = (Reason.VIRTUAL_LIST, Reason.CANVAS, Reason.FRAME, *_FOR_CLICKS)
-# Every page is searched for these, so each is a plain string or starts with a rare letter.
-_MARK = b"data-tiercrawl-"
-_ARIA_COUNTS = (b"aria-rowcount", b"aria-setsize")
+# Every page is searched for these, so each starts with a rare character.
+_HINT = re.compile(rb"-(tiercrawl-|rowcount|setsize)")
+_MARK = b"tiercrawl-"
 _THOUSANDS = re.compile(rb"x(?<=(?:[\d.]{2}\d|e\+0)\dpx)")
 _HEIGHT = re.compile(
     r"(?:^|;)\s*(?:(?:min-)?height|padding-bottom)\s*:\s*(\d+(?:\.\d+)?(?:e\+\d\d)?)px"
@@ -51,7 +52,7 @@ def missing_part(page: Page) -> Reason | None:
 
 
 def marked_reason(page: Page) -> Reason | None:
-    if not (page.is_html and _MARK in page.utf8):
+    if not (page.is_html and _MARK in _hints(page)):
         return None
     for reason in _MARKED:
         if page.tree.css_first(f"[{INCOMPLETE_MARK}={reason}]"):
@@ -63,7 +64,7 @@ def part_for_browser(page: Page, *, turns_pages: bool = True) -> tuple[Reason, s
     """What suggests that a higher tier would find more. Only Chromium can tell for sure."""
     if detail := _uncounted_rows(page) or _spacer(page):
         return Reason.VIRTUAL_LIST, detail
-    if _MARK in page.utf8 and page.tree.css_first(f"[{UNRENDERED_MARK}]"):
+    if _MARK in _hints(page) and page.tree.css_first(f"[{UNRENDERED_MARK}]"):
         return Reason.FRAME, "a frame waits for its scripts"
     if page.rendered:
         if (reason := marked_reason(page)) and reason in _FOR_CLICKS:
@@ -89,9 +90,14 @@ def never_started(page: Page) -> bool:
     return not outside and page.tree.css_first(shown) is None
 
 
+@once_per_page
+def _hints(page: Page) -> set[bytes]:
+    return set(_HINT.findall(page.utf8))
+
+
 def _uncounted_rows(page: Page) -> str | None:
     """A table that is paged by links counts the rows of its other pages, which a crawl reaches."""
-    if not any(name in page.utf8 for name in _ARIA_COUNTS) or page.tree.css_first(_PAGER):
+    if not _hints(page) - {_MARK} or page.tree.css_first(_PAGER):
         return None
     for grid in page.tree.css("[aria-rowcount]"):
         rows = grid.css("tr, [role=row]") or grid.css("[aria-rowindex]")
