@@ -155,7 +155,8 @@ class PageLoader:
         if may_click and snapshot["wantsClicks"] and self._config.max_scrolls:
             snapshot, unopened = await self._click_through(snapshot)
             cut_short = cut_short or unopened
-        failures = [self._explained(failure) for failure in self._traffic.log.failures]
+        failures = [self._explained(one) for one in self._traffic.log.failures]
+        failures = [one for one in failures if not self._is_extra(one)]
         outage = self._outage(failures)
         return RenderResult(
             page=await self._page(snapshot),
@@ -165,7 +166,7 @@ class PageLoader:
             cut_short=cut_short,
             failed_request=str(outage) if outage else await self._visible_failure(),
             outage=outage,
-            suspects=[one for one in failures if one.may_cost_content and not self._is_extra(one)],
+            suspects=[one for one in failures if one.may_cost_content],
             served=self._traffic.log.served,
             scrolls=self._waiter.scrolls,
             more_url=self._waiter.more_url,
@@ -241,10 +242,12 @@ class PageLoader:
 
     def _is_own(self, failure: RequestFailure) -> bool:
         domain = registered_domain(urlsplit(failure.address).hostname or "")
-        return domain == site_of(self._request) and not self._is_extra(failure)
+        return domain == site_of(self._request)
 
     def _is_extra(self, failure: RequestFailure) -> bool:
-        """At the page's own origin, ``analytics.js`` may as well be the app."""
+        """Names mislead on the page's own site: its data may be ``/stats``, its app ``chat.js``."""
+        if self._is_own(failure) and not failure.is_script:
+            return False
         is_outage = failure.transient and origin_of(failure.address) == self._origin
         return failure.is_named_like_tracker and not is_outage
 
@@ -431,7 +434,7 @@ class PageLoader:
             document = await source(paused["url"])
         except PageError:
             return "Fetch.failRequest", {"errorReason": "Aborted"}
-        return document and ("Fetch.fulfillRequest", cdp_values.fulfilment(document))
+        return ("Fetch.fulfillRequest", cdp_values.fulfilment(document)) if document else None
 
     async def _try(self, method: str, /, **params: Any) -> None:
         """For a command whose failure shows elsewhere, or does not matter."""
