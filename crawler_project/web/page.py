@@ -20,6 +20,8 @@ MAX_REDIRECT_DELAY = 5
 """Seconds within which a refresh is a redirect. After a longer wait the page is there to read."""
 
 _REFRESH = 'meta[http-equiv="refresh" i][content]'
+# A browser skips a noscript, but lexbor would read the rest of the page into such a frame.
+_OPEN_FRAME = re.compile(rb"<iframe[^<>]*>(?=\s*</noscript>)")
 _INDEXED_TAGS = ("a", "area", "base", "frame", "iframe", "link", "meta", "script")
 _SPECIAL_TAG = re.compile(rb"<(template|noscript|(?i:script|i?frame))")
 _MAY_REFRESH = re.compile(rb"-(?i:equiv\s*=\W*refresh)")
@@ -97,7 +99,10 @@ class Page:
 
         Shadow roots are inlined, and streamed segments are in their places.
         """
-        tree = LexborHTMLParser(self.utf8)
+        markup = self.utf8
+        if b"noscript" in self._special_tags:
+            markup = _OPEN_FRAME.sub(rb"\g<0></iframe>", markup)
+        tree = LexborHTMLParser(markup)
         # lexbor cannot clone a tree whose doctype has a system identifier alone.
         node = tree.root and tree.root.prev
         while node is not None:

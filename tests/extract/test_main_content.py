@@ -131,6 +131,7 @@ def test_names_inside_main_change_nothing(names):
         "<nav><a href=/a>Closed today</a></nav>",
         "<div class=cookie-banner>Closed today</div>",
         "<main></main><p>Closed today",
+        "<body><noscript><iframe src='/count'/></noscript><p>Closed today",
         "<nav><a href=/>Home</a><main>Closed today</main>",
         f"<div id=app></div><noscript>{'<p>Closed today, and open on Monday.</p>' * 4}</noscript>",
     ],
