@@ -279,6 +279,7 @@ def _ending(text: str) -> int:
     return 5 if text.endswith(("...", "…", "…]")) else _SENTENCE_ENDS.get(text[-1], 0)
 
 
+@lru_cache(maxsize=4096)
 def _log(number: int) -> int:
     """Three times the binary logarithm, roughly."""
     return (number**3).bit_length()
