@@ -16,8 +16,8 @@ from crawler_project.job.folders import new_job_folder
 from crawler_project.job.invocation import JobInvocation
 from crawler_project.job.location import JobLocation
 from crawler_project.job.options.model import JobOptions
+from crawler_project.web.link_rules.scope import UrlFilter
 from crawler_project.web.links import LinkReader
-from crawler_project.web.scope import UrlFilter
 from crawler_project.web.urls import UrlCanonicaliser
 
 if TYPE_CHECKING:

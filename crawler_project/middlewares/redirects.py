@@ -15,12 +15,13 @@ from crawler_project.meta import ALTERNATIVES, PLAIN
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.session.keeper import SessionKeeper
+from crawler_project.web.directives import REDIRECT_STATUSES
 from crawler_project.web.urls import host_of, origin_of, resolve
 
 MAX_RETURNS = 3
 """How often a chain may come back to one URL. A site that sets a cookie does so once."""
 
-_REDIRECTS = (301, 302, 303, 307, 308)
+
 _ASCII = bytes(range(128))
 
 
@@ -71,7 +72,7 @@ class RedirectMiddleware(redirect.BaseRedirectMiddleware):
         return self._redirect(redirected, request, cause)
 
     def _target(self, request: Request, response: Response) -> tuple[str | None, int | str]:
-        if response.status in _REDIRECTS and (location := response.headers.get("Location")):
+        if response.status in REDIRECT_STATUSES and (location := response.headers.get("Location")):
             url = resolve(request.url, quote_from_bytes(location, safe=_ASCII))
             if url is None:
                 detail = f"it redirects to {location[:200].decode(errors='replace')}"

@@ -25,7 +25,7 @@ from crawler_project.session.state import SessionState
 from crawler_project.tiers.audit import comparison
 from crawler_project.tiers.routing import FrameSource
 from crawler_project.tiers.validity.partial import marked_reason
-from crawler_project.web.actions import ACTING_ELEMENTS
+from crawler_project.web.link_rules.actions import ACTING_ELEMENTS
 from crawler_project.web.page import Page
 
 _RENDERED_ONCE = ("playwright_page", "playwright_page_methods", "playwright_include_page")

@@ -12,7 +12,7 @@ from scrapy.http import Response
 
 from crawler_project import signals
 from crawler_project.browsers.chromium.browser import ChromiumBrowser
-from crawler_project.browsers.lightpanda import LightpandaBrowser
+from crawler_project.browsers.lightpanda.browser import LightpandaBrowser
 from crawler_project.browsers.rendering import Browser, BrowserConfig
 from crawler_project.errors import PageError
 from crawler_project.extract.css import matches
@@ -49,10 +49,10 @@ from crawler_project.tiers.validity.verdict import Action, Check, Evidence, Verd
 from crawler_project.tiers.validity.walls import wall
 from crawler_project.web import graphql
 from crawler_project.web.frames import has_frames
+from crawler_project.web.link_rules.routes import has_route, uses_routes
 from crawler_project.web.page import Page
 from crawler_project.web.pagination.load_more import load_more_url
 from crawler_project.web.pagination.next_page import json_of
-from crawler_project.web.routes import has_route, uses_routes
 from crawler_project.web.urls import host_of
 
 logger = logging.getLogger(__name__)

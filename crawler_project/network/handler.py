@@ -31,7 +31,7 @@ from crawler_project.network.connector import (
 from crawler_project.network.dial import UpstreamProxy
 from crawler_project.network.guard import guard_of
 from crawler_project.reasons import Reason
-from crawler_project.web.scope import is_media
+from crawler_project.web.link_rules.scope import is_media
 from crawler_project.web.urls import without_credentials
 
 MAX_HEADER_BYTES = 256 * 1024

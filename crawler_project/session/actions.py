@@ -9,9 +9,14 @@ from crawler_project.job.run import JobRun, shared
 from crawler_project.meta import CHECK, EARLIER_PAGES
 from crawler_project.reasons import Reason
 from crawler_project.store.notes import ACTING_LINKS
-from crawler_project.web.actions import PLAIN_LINKS, is_for_reading, marked_links, url_action
+from crawler_project.web.link_rules.actions import (
+    PLAIN_LINKS,
+    is_for_reading,
+    marked_links,
+    url_action,
+)
+from crawler_project.web.link_rules.scope import is_logout
 from crawler_project.web.page import Page
-from crawler_project.web.scope import is_logout
 
 
 class ActionFilter:

@@ -15,10 +15,10 @@ from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.session.state import SessionState
 from crawler_project.tiers.validity.checks import status_error
+from crawler_project.web.directives import REDIRECT_STATUSES
 from crawler_project.web.page import Page
 from crawler_project.web.urls import origin_of, resolve
 
-_REDIRECTS = (301, 302, 303, 307, 308)
 _META = {VERBATIM: True, "dont_redirect": True, "dont_retry": True, "dont_cache": True}
 
 
@@ -46,7 +46,7 @@ class SessionClient:
                 if error.reason is Reason.ROBOTS and request.method != first.method:
                     return request, Page(request.url, 200, {}, b"")
                 raise
-            location = page.headers.get("location") if page.status in _REDIRECTS else None
+            location = page.headers.get("location") if page.status in REDIRECT_STATUSES else None
             if not (url := resolve(page.url, location) if location else page.refresh):
                 return request, page
             if request.method != "POST" or page.status not in (307, 308):

@@ -25,7 +25,8 @@ from crawler_project.session.state import SessionState
 from crawler_project.store.notes import SIGN_IN, SignInState
 from crawler_project.tiers.scripts import has_scripts
 from crawler_project.tiers.validity.shells import is_nearly_empty, shell_evidence
-from crawler_project.web.actions import url_action
+from crawler_project.web.link_rules.actions import url_action
+from crawler_project.web.link_rules.variants import path_of
 from crawler_project.web.page import Page
 from crawler_project.web.urls import (
     host_of,
@@ -34,7 +35,6 @@ from crawler_project.web.urls import (
     split_origin,
     without_credentials,
 )
-from crawler_project.web.variants import path_of
 
 logger = logging.getLogger(__name__)
 

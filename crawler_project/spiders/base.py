@@ -27,10 +27,10 @@ from crawler_project.spiders.paginator import Paginator
 from crawler_project.spiders.seeds import added_entry, given_entries, queue_list
 from crawler_project.store import notes
 from crawler_project.store.values import PageLinks, PageState, QueueEntry
+from crawler_project.web.link_rules.routes import shown_content, uses_routes
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
 from crawler_project.web.robots import product_token
-from crawler_project.web.routes import shown_content, uses_routes
 from crawler_project.web.urls import page_id
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from crawler_project.reasons import Reason
 from crawler_project.session.actions import ActionFilter
 from crawler_project.spiders.seeds import given_seeds
 from crawler_project.store.notes import ADDED_SEEDS, SCOPE
-from crawler_project.web.scope import CrawlScope, UrlFilter
-from crawler_project.web.traps import url_trap
+from crawler_project.web.link_rules.scope import CrawlScope, UrlFilter
+from crawler_project.web.link_rules.traps import url_trap
 from crawler_project.web.urls import host_of
 
 Refusal = tuple[Reason, str | None]

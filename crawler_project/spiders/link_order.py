@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from crawler_project.frontier import Frontier, PageVisit
+from crawler_project.web.link_rules.variants import path_of, turns_page, variant_distance
 from crawler_project.web.links import Link, LinkReader
 from crawler_project.web.page import Page
-from crawler_project.web.variants import path_of, turns_page, variant_distance
 
 _REMEMBERED_PATHS = 100_000
 

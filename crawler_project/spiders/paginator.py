@@ -14,7 +14,7 @@ from crawler_project.reasons import Reason
 from crawler_project.spiders.link_filter import LinkFilter
 from crawler_project.store.values import PageState
 from crawler_project.tiers.routing import ROUTE
-from crawler_project.web import traps
+from crawler_project.web.link_rules import traps
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
 from crawler_project.web.pagination.json_apis import says_more

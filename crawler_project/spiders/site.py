@@ -20,10 +20,10 @@ from crawler_project.spiders.seeds import given_seeds
 from crawler_project.spiders.sitemap_reader import SitemapReader
 from crawler_project.store.values import PageLinks, QueueEntry
 from crawler_project.tiers.routing import ROUTE
-from crawler_project.web import traps
+from crawler_project.web.link_rules import traps
+from crawler_project.web.link_rules.routes import has_route
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
-from crawler_project.web.routes import has_route
 from crawler_project.web.urls import has_scheme, origin_of, parse_seed
 
 

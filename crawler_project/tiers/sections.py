@@ -8,9 +8,14 @@ from crawler_project.tiers.renderer import TierRenderer
 from crawler_project.tiers.routing import RequestContext, RoutingState
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.verdict import Action
+from crawler_project.web.link_rules.routes import (
+    SectionKind,
+    SectionLink,
+    section_links,
+    without_position,
+)
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
-from crawler_project.web.routes import SectionKind, SectionLink, section_links, without_position
 
 
 class SectionSampler:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+
 _RULES = {"noindex": ("noindex",), "nofollow": ("nofollow",), "none": ("noindex", "nofollow")}
 # These are written `name: value`, as an agent's prefix is, and the value may be the word "none".
 _RULE_WITH_VALUE = re.compile(r"(?:max-[\w-]+|unavailable_after)\s*:\s*[^\s,;]*")

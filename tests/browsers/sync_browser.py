@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.statscollectors import MemoryStatsCollector
 
 from crawler_project.browsers.chromium.browser import ChromiumBrowser
-from crawler_project.browsers.lightpanda import LightpandaBrowser
+from crawler_project.browsers.lightpanda.browser import LightpandaBrowser
 from crawler_project.browsers.rendering import BrowserConfig, RenderRequest
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard

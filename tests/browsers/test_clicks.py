@@ -5,7 +5,7 @@ import pytest
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.validity.partial import missing_part, part_for_browser
-from crawler_project.web.actions import ACTING_ELEMENTS
+from crawler_project.web.link_rules.actions import ACTING_ELEMENTS
 from crawler_project.web.text import node_text
 from tests.sites import Reply
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from crawler_project.browsers.capacity import cores, memory
-from crawler_project.browsers.lightpanda import LightpandaBrowser
+from crawler_project.browsers.lightpanda.browser import LightpandaBrowser
 from crawler_project.browsers.rendering import BrowserConfig
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard

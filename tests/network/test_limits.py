@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from crawler_project.web.traps import MAX_STREAK
+from crawler_project.web.link_rules.traps import MAX_STREAK
 from tests.fake_internet import any_page
 from tests.sites import Reply, html, redirect
 

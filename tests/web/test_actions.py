@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.web.actions import marked_links, url_action
+from crawler_project.web.link_rules.actions import marked_links, url_action
 from crawler_project.web.page import Page
 
 HEX = "9f3a" * 8

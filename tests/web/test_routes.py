@@ -1,7 +1,7 @@
 import pytest
 
+from crawler_project.web.link_rules.routes import section_links, shown_content
 from crawler_project.web.links import LinkReader
-from crawler_project.web.routes import section_links, shown_content
 from tests.tiers.pages import page
 
 PARTS = """<h2 id=install>Install</h2><section id=slide-2>Two</section><div id=reviews></div>

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler_project.web.scope import CrawlScope, UrlFilter, is_logout, is_media
+from crawler_project.web.link_rules.scope import CrawlScope, UrlFilter, is_logout, is_media
 
 
 @pytest.mark.parametrize(

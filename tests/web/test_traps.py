@@ -2,8 +2,8 @@ from datetime import date, timedelta
 
 import pytest
 
+from crawler_project.web.link_rules.traps import extend_streak, streak_trap, url_trap
 from crawler_project.web.page import Page
-from crawler_project.web.traps import extend_streak, streak_trap, url_trap
 
 SITE = "https://site.test"
 

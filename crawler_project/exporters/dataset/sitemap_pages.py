@@ -16,7 +16,7 @@ from crawler_project.reasons import Reason
 from crawler_project.store.interface import StoreReader
 from crawler_project.store.notes import MEANING, SCOPE
 from crawler_project.store.values import PageState
-from crawler_project.web.scope import CrawlScope
+from crawler_project.web.link_rules.scope import CrawlScope
 from crawler_project.web.urls import (
     DEFAULT_STRIP_PARAMS,
     UrlCanonicaliser,

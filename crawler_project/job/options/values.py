@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from crawler_project.extract.css import check_css, check_element_css
 from crawler_project.job.options.traits import ReadAs
-from crawler_project.web.scope import UrlFilter
+from crawler_project.web.link_rules.scope import UrlFilter
 
 T = TypeVar("T")
 

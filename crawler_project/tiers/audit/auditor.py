@@ -22,8 +22,8 @@ from crawler_project.tiers.templates.placeholders import placeholders_of
 from crawler_project.tiers.templates.state import SKIP_LIGHTPANDA_AFTER, TemplateState
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.verdict import Action
+from crawler_project.web.link_rules.routes import has_route
 from crawler_project.web.page import Page
-from crawler_project.web.routes import has_route
 from crawler_project.web.urls import host_of
 
 logger = logging.getLogger(__name__)

@@ -1,0 +1,1 @@
+"""The middle tier: Lightpanda, which runs scripts and draws nothing."""
