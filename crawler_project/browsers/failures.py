@@ -92,6 +92,7 @@ class RequestFailureLog:
     def __init__(self, frame: str) -> None:
         self._frame = frame
         self._exchanges: dict[str, _RequestOutcome] = {}
+        self._early_replies: dict[str, Message] = {}
 
     def sent(self, event: Message) -> None:
         request = event["request"]
@@ -101,6 +102,8 @@ class RequestFailureLog:
         if request["url"].startswith("http") and not is_report:
             is_script = event["type"] == "Script"
             self._exchanges[event["requestId"]] = _RequestOutcome(request["url"], is_script)
+            if reply := self._early_replies.pop(event["requestId"], None):
+                self.answered_on_wire(reply)
 
     def answered(self, event: Message) -> None:
         if exchange := self._exchanges.get(event["requestId"]):
@@ -108,9 +111,14 @@ class RequestFailureLog:
             exchange.headers = event["response"].get("headers", {})
 
     def answered_on_wire(self, event: Message) -> None:
-        """Chromium hides from the page a reply that fails CORS, but reports it here."""
+        """Chromium hides from the page a reply that fails CORS, but reports it here.
+
+        This event comes from another process than the request's own, and may overtake it.
+        """
         exchange = self._exchanges.get(event["requestId"])
-        if exchange and (exchange.status is None or event["statusCode"] >= 400):
+        if exchange is None:
+            self._early_replies[event["requestId"]] = event
+        elif exchange.status is None or event["statusCode"] >= 400:
             exchange.status, exchange.headers = event["statusCode"], event.get("headers", {})
 
     def failed(self, event: Message) -> None:

@@ -128,7 +128,8 @@ class JobSpider(Spider):
             self.parts.vet_redirect(visit, url)
             return
         if self._avoids_actions(visit) and (action := self.link_filter.refuses_action(url)):
-            raise PageError(action[0], f"it redirects to {url.partition('?')[0]}")
+            reason, _ = self.link_filter.refuses_anywhere(url) or action
+            raise PageError(reason, f"it redirects to {url.partition('?')[0]}")
         if PLAIN.of(visit.request):
             return  # A checked link leads where it will, and sitemaps may be on another host.
         refusal = self.link_filter.refuses_anywhere(url)

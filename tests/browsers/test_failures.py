@@ -2,6 +2,7 @@
 
 import pytest
 
+from crawler_project.browsers.failures import RequestFailureLog
 from tests.browsers.sync_browser import javascript, named, render_request, scripted
 from tests.sites import Reply
 
@@ -57,3 +58,11 @@ def test_trackers_and_absent_data_are_not_suspected(render, loader, missing):
     *others, tracker = render(loader, *targets, ("analytics.shop.test", "/502"))
     assert [len(one.suspects) for one in others] == [1, missing, 0]
     assert (tracker.outage is None) == (loader == "script")
+
+
+def test_a_reply_that_is_reported_before_its_request_still_counts():
+    log, request = RequestFailureLog("main"), {"url": "https://cdn.shop.test/app.js"}
+    log.answered_on_wire({"requestId": "1", "statusCode": 502})
+    log.sent({"requestId": "1", "frameId": "main", "type": "Script", "request": request})
+    log.failed({"requestId": "1", "errorText": "net::ERR_BLOCKED_BY_ORB"})
+    assert [(one.status, one.transient) for one in log.failures] == [(502, True)]

@@ -290,7 +290,9 @@ def _segment_acts(
         return True
     if _has_token(params) and (is_command or (is_verb and is_plain)):
         return True
-    names_item = any(value and _ID_PARAM.fullmatch(key.lower()) for key, value in params.items())
+    # In /favorites?page=2 the number is a listing's page.
+    ids = (k for k, v in params.items() if v and (is_command or k != "page" or not v.isdigit()))
+    names_item = any(_ID_PARAM.fullmatch(key.lower()) for key in ids)
     if previous in _BEFORE_TITLES and not (is_bare and (after or names_item)):
         return False
     if is_in_manual:
