@@ -136,7 +136,7 @@ ACTING_ELEMENTS = ", ".join(_MARKS.values())
 PLAIN_LINKS = f"a:not({ACTING_ELEMENTS})"
 # Every page is searched for these. A pattern that starts with a literal is skimmed fastest.
 _MARK_HINTS = (
-    re.compile(rb"-(?:method|post(?<=data-post)|(?<=hx-))"),
+    re.compile(rb"-(?:method\s*=|post(?<=data-post)|(?<=hx-))"),
     re.compile(rb"firm(?<=onfirm)"),
     re.compile(rb"\.submit\(\)"),
 )
