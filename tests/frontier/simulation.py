@@ -48,8 +48,7 @@ class FakeClock:
 
     def install(self, patch):
         for name, module in list(sys.modules.items()):
-            is_ours = name.startswith(("crawler_project.frontier", "crawler_project.store"))
-            if is_ours and getattr(module, "time", None) is time:
+            if name.startswith("crawler_project.") and getattr(module, "time", None) is time:
                 patch.setattr(module, "time", self)
 
     def new_loop(self):
