@@ -18,7 +18,7 @@ quick: .venv/installed-dev
 	$(MAKE) -j2 lint pytest-quick
 
 pytest-quick: .venv/installed-dev
-	$(BIN)/pytest -q -m 'not slow' $(ARGS)
+	$(BIN)/pytest -q -n 2 -m 'not slow' $(ARGS)
 
 test: .venv/installed-dev
 	$(MAKE) -j2 lint pytest
