@@ -37,12 +37,13 @@ _LONGEST_PAUSE = 1
 class PostgresConnection:
     """Runs functions of a transaction on its own thread, and connects when it must."""
 
-    def __init__(self, url: str, *, writes: bool, prepare: _Prepare = lambda db: None) -> None:
+    def __init__(self, url: str, *, primary: bool, prepare: _Prepare = lambda db: None) -> None:
         """``prepare`` is called for each new session."""
+        self.needs_primary = primary
+        """Whether a new session passes over the standbys among the URL's servers."""
         self.max_outage = 0.0
         """Seconds for which ``run_retrying`` keeps trying."""
         self._url = url
-        self._writes = writes
         self._prepare = prepare
         self._thread = ThreadPoolExecutor(1, "postgres")
         self._session: psycopg.Connection[Any] | None = None
@@ -111,7 +112,7 @@ class PostgresConnection:
                 "parameters, and write % as %25 and a space as %20"
             ) from None
         chosen: dict[str, Any] = dict(_DEFAULTS)
-        if self._writes and "PGTARGETSESSIONATTRS" not in os.environ:
+        if self.needs_primary and "PGTARGETSESSIONATTRS" not in os.environ:
             chosen["target_session_attrs"] = "read-write"
         chosen |= given | {"client_encoding": "UTF8"}
         return psycopg.connect(autocommit=True, **chosen)

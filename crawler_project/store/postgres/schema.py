@@ -231,7 +231,7 @@ def migrate(db: SqlTransaction, name: str) -> None:
 
 async def job_names(url: str) -> list[str]:
     sql = "SELECT nspname FROM pg_namespace WHERE obj_description(oid, 'pg_namespace') = ?"
-    connection = PostgresConnection(url, writes=False)
+    connection = PostgresConnection(url, primary=False)
     try:
         rows = await connection.run_once(lambda db: db.query(f"{sql} ORDER BY oid", _MARK))
     finally:

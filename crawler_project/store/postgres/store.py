@@ -43,7 +43,7 @@ class PostgresStore(SqlStore):
         self._max_outage = limits.outage
         self._worker = WorkerConnection(url, name, limits.lease)
         # Its own connection, so that counting a large job holds up no commit.
-        self._reader = PostgresConnection(url, writes=False, prepare=self._prepare_reader)
+        self._reader = PostgresConnection(url, primary=False, prepare=self._prepare_reader)
         self._outputs = f"{OUTPUTS} on {socket.gethostname()}"
         self._has_joined = self._is_present = self._is_opener = False
         self._in_snapshot = False
@@ -57,6 +57,8 @@ class PostgresStore(SqlStore):
     async def open(self) -> None:
         # Before the first answer there is no telling a wrong URL from an outage, so no waiting.
         await self._worker.join()
+        # A worker acts on what it reads, and a standby may not have its commits yet.
+        self._reader.needs_primary = True
         self._has_joined = self._is_present = True
         self._worker.connection.max_outage = self._reader.max_outage = self._max_outage
 

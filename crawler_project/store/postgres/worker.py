@@ -39,7 +39,7 @@ class WorkerConnection:
         self.id = secrets.randbits(48)
         self.state = "running"
         """As the transaction under way found it."""
-        self.connection = PostgresConnection(url, writes=True, prepare=self._prepare)
+        self.connection = PostgresConnection(url, primary=True, prepare=self._prepare)
         self._url = url
         self._name = name
         self._lease_time = lease_time
@@ -129,7 +129,7 @@ class WorkerConnection:
             self._keepalive = None
 
     def _keep_alive(self, stopped: threading.Event) -> None:
-        connection = PostgresConnection(self._url, writes=True, prepare=self._prepare)
+        connection = PostgresConnection(self._url, primary=True, prepare=self._prepare)
         while not stopped.wait(self._lease_time / 4):
             with suppress(psycopg.Error):
                 connection.run(lambda db: db.write(_RENEW, self.id))

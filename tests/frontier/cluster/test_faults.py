@@ -56,6 +56,8 @@ def test_workers_follow_a_failover(serve, tmp_path):
     with postgres() as primary, postgres(standby_of=primary) as standby:
         primary.query("ALTER SYSTEM SET synchronous_standby_names = '*'")
         primary.query("SELECT pg_reload_conf()")
+        # It stores each commit but shows none, so the worker fails if it reads from there.
+        standby.query("SELECT pg_wal_replay_pause()")
         cluster = Cluster(primary, "failover", tmp_path)
         hosts = f"127.0.0.1:{standby.port},127.0.0.1:{primary.port}"
         cluster.url = standby.url.replace(f"127.0.0.1:{standby.port}", hosts)
