@@ -30,13 +30,24 @@ class SignInError(TiercrawlError):
 
 
 class PageError(Exception):
-    """One page cannot be had. The job goes on, and tries it again if the error is ``transient``."""
+    """One page cannot be had. The job goes on, and tries it again if the error is ``transient``.
 
-    def __init__(self, reason: Reason, detail: str = "", *, transient: bool = False) -> None:
+    ``scrapy_type`` is what Scrapy raises for the same failure, where the reason does not tell.
+    """
+
+    def __init__(
+        self,
+        reason: Reason,
+        detail: str = "",
+        *,
+        transient: bool = False,
+        scrapy_type: type[Exception] | None = None,
+    ) -> None:
         super().__init__(f"{reason}: {detail}" if detail else str(reason))
         self.reason = reason
         self.detail = detail
         self.transient = transient
+        self.scrapy_type = scrapy_type
 
 
 class UnreachableError(PageError):

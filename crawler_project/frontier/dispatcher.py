@@ -13,7 +13,6 @@ from scrapy.http import Response
 
 from crawler_project.errors import PageError, StoreError, UnsentError
 from crawler_project.frontier.buffer import StoreBuffer
-from crawler_project.frontier.failures import THROTTLING, page_error
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
 from crawler_project.frontier.hosts.reachability import ReachabilityMonitor
 from crawler_project.frontier.hosts.robots import RobotsFetcher
@@ -21,6 +20,7 @@ from crawler_project.frontier.hosts.throttle import backoff
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.meta import PART
+from crawler_project.network.failures import page_error
 from crawler_project.network.guard import guard_of
 from crawler_project.network.responses import page_of
 from crawler_project.network.shared_throttle import SharedThrottle
@@ -31,6 +31,8 @@ from crawler_project.tiers.validity.walls import wall
 from crawler_project.web.page import Page
 from crawler_project.web.retry_after import wait_asked_by
 from crawler_project.web.urls import host_of
+
+_THROTTLING = (429, 503)
 
 
 class RequestDispatcher:
@@ -180,7 +182,7 @@ class RequestDispatcher:
 
     def record_reply(self, visit: PageVisit, response: Response) -> None:
         """End the download and adjust the host's rate. A bot wall's 429 or 503 does not slow it."""
-        if response.status not in THROTTLING:
+        if response.status not in _THROTTLING:
             self._record_status(visit, response.status)
         elif wall(page_of(response)):
             self._record_status(visit, 403)

@@ -17,12 +17,12 @@ from twisted.python.failure import Failure
 from crawler_project import signals
 from crawler_project.errors import PageError, TiercrawlError
 from crawler_project.frontier.engine_hook import Download, EngineHook
-from crawler_project.frontier.failures import as_scrapy_raises, page_error
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.requests.mapper import AddonRequestMapper
 from crawler_project.frontier.tracker import VisitTracker
 from crawler_project.frontier.visit import PageVisit, current_visit
 from crawler_project.job.run import OUT_OF_TIME, JobRun, shared
+from crawler_project.network.failures import as_scrapy_raises, page_error
 from crawler_project.reasons import Reason
 from crawler_project.store.values import JOIN_HOST, PageState
 from crawler_project.web.links import Link

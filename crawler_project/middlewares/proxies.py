@@ -9,9 +9,10 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawler_project import signals
-from crawler_project.errors import PageError, TiercrawlError, UnsentError
+from crawler_project.errors import TiercrawlError, UnsentError
 from crawler_project.meta import CHOSEN_PROXY
 from crawler_project.middlewares.base import JobMiddleware
+from crawler_project.network.failures import own_error
 from crawler_project.network.proxies import ProxyPool
 from crawler_project.reasons import Reason
 from crawler_project.web.urls import host_of
@@ -50,5 +51,5 @@ class ProxiesMiddleware(JobMiddleware):
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if isinstance(exception, PageError) and exception.reason is Reason.PROXY:
-            self.pool.failed(CHOSEN_PROXY.of(request) or "", exception.detail)
+        if (error := own_error(exception)) and error.reason is Reason.PROXY:
+            self.pool.failed(CHOSEN_PROXY.of(request) or "", error.detail)

@@ -25,6 +25,7 @@ from crawler_project.middlewares.base import JobMiddleware
 from crawler_project.middlewares.frames import FrameCache, FrameFetcher
 from crawler_project.middlewares.redirects import RedirectFilter
 from crawler_project.middlewares.request_context import ScrapyRequestContext, wants_screenshot
+from crawler_project.network.failures import own_error
 from crawler_project.network.guard import guard_of
 from crawler_project.network.responses import page_of, response_of, with_page
 from crawler_project.reasons import Reason
@@ -166,7 +167,7 @@ class TiersMiddleware(JobMiddleware):
 
     async def process_exception(self, request: Request, exception: Exception) -> Response | None:
         visit = self.frontier.visit_of(request)
-        malformed = isinstance(exception, PageError) and exception.reason is Reason.MALFORMED_REPLY
+        malformed = (error := own_error(exception)) and error.reason is Reason.MALFORMED_REPLY
         can_navigate = _is_get(request) and self._forced(request) in (None, Tier.CHROMIUM)
         if visit and malformed and can_navigate:
             return None if PLAIN.of(request) else await self._route(visit, None)

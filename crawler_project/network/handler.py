@@ -22,13 +22,14 @@ from scrapy.utils.ssl import _make_ssl_context
 from crawler_project.errors import PageError, UnreachableError, UnsentError
 from crawler_project.extract.problems import DOWNLOAD
 from crawler_project.job.run import JobRun
-from crawler_project.meta import PART, VERBATIM
+from crawler_project.meta import PART
 from crawler_project.network.connector import (
     GuardedConnector,
     RequestConnectionState,
     connection_state,
 )
 from crawler_project.network.dial import UpstreamProxy
+from crawler_project.network.failures import as_scrapy_raises
 from crawler_project.network.guard import guard_of
 from crawler_project.reasons import Reason
 from crawler_project.web.link_rules.scope import is_media
@@ -49,6 +50,14 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         self._sessions: dict[UpstreamProxy | None, aiohttp.ClientSession] = {}
         self._context: ssl.SSLContext | None = None
         self._fail_on_dataloss_warned = True
+
+    async def download_request(self, request: Request) -> Response:
+        try:
+            return await super().download_request(request)
+        except PageError as error:
+            if self._job.is_addon and not isinstance(error, UnsentError):
+                raise as_scrapy_raises(error) from error
+            raise
 
     async def close(self) -> None:
         for session in self._sessions.values():
@@ -198,7 +207,7 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
 
 
 def _target(request: Request) -> yarl.URL:
-    url = yarl.URL(without_credentials(request.url), encoded=VERBATIM in request.meta)
+    url = yarl.URL(without_credentials(request.url), encoded=True)
     if request.url.endswith("?") and not url.raw_query_string:
         # yarl would drop the mark, and a redirect that adds it would never end.
         return url.with_path(f"{url.raw_path}?", encoded=True)

@@ -10,12 +10,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler_project.errors import PageError, UnreachableError, UnsentError
-from crawler_project.frontier.failures import page_error
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues, OriginState
 from crawler_project.frontier.hosts.reachability import ReachabilityMonitor
 from crawler_project.frontier.hosts.throttle import backoff
 from crawler_project.job.run import JobRun
 from crawler_project.meta import ALTERNATIVES, SEED, VERBATIM
+from crawler_project.network.failures import own_error, page_error
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.tiers.validity.walls import wall
@@ -111,7 +111,9 @@ class RobotsFetcher:
                 async with self._wait_for_host(url):
                     response = await self._crawler.engine.download_async(_request(url, request))
                 page = page_of(response)
-            except UnreachableError as error:
+            except Exception as raised:
+                if not isinstance(error := own_error(raised), UnreachableError):
+                    raise
                 # It is the other host that is out of reach, so this one must not be closed for it.
                 raise PageError(error.reason, error.detail) from None
         return page

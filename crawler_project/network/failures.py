@@ -10,8 +10,6 @@ from crawler_project.reasons import Reason
 
 logger = logging.getLogger(__name__)
 
-THROTTLING = (429, 503)
-
 _FROM_OTHER_HANDLERS: dict[type, Reason] = {
     exceptions.CannotResolveHostError: Reason.DNS,
     exceptions.DownloadConnectionRefusedError: Reason.REFUSED,
@@ -22,12 +20,16 @@ _FROM_OTHER_HANDLERS: dict[type, Reason] = {
 }
 
 
+def own_error(error: BaseException) -> PageError | None:
+    """The ``PageError`` that an exception is, or that ``as_scrapy_raises`` made it from."""
+    own = error if isinstance(error, PageError) else error.__cause__
+    return own if isinstance(own, PageError) else None
+
+
 def page_error(error: BaseException) -> PageError:
     """Any exception of a download as a ``PageError``. One that is unexpected is logged."""
-    if isinstance(error, PageError):
-        return error
-    if isinstance(error.__cause__, PageError):
-        return error.__cause__
+    if own := own_error(error):
+        return own
     if isinstance(error, IgnoreRequest):
         return PageError(Reason.IGNORED, str(error))
     if isinstance(error, ResponseDataLossError):
@@ -43,6 +45,7 @@ _EXCEPTIONS: dict[Reason, type[Exception]] = {
     Reason.REFUSED: exceptions.DownloadConnectionRefusedError,
     Reason.TIMEOUT: exceptions.DownloadTimeoutError,
     Reason.TOO_LARGE: exceptions.DownloadCancelledError,
+    Reason.INVALID_URL: ValueError,
     Reason.ROBOTS: exceptions.IgnoreRequest,
     Reason.ROBOTS_UNAVAILABLE: exceptions.IgnoreRequest,
     Reason.PRIVATE_ADDRESS: exceptions.IgnoreRequest,
@@ -50,7 +53,9 @@ _EXCEPTIONS: dict[Reason, type[Exception]] = {
 
 
 def as_scrapy_raises(error: PageError) -> Exception:
-    """The exception that an add-on spider's errback would get from Scrapy for this error."""
-    raised = _EXCEPTIONS.get(error.reason, exceptions.DownloadFailedError)(str(error))
+    """The exception that Scrapy itself raises for this failure, with ``error`` as its cause."""
+    kind = error.scrapy_type or _EXCEPTIONS.get(error.reason, exceptions.DownloadFailedError)
+    is_forbidden = error.reason is Reason.ROBOTS  # Errbacks know it only by these words.
+    raised = kind("Forbidden by robots.txt" if is_forbidden else str(error))
     raised.__cause__ = error
     return raised
