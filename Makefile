@@ -8,7 +8,7 @@ WORKERS ?= 4
 override URL := $(value URL)
 export URL
 
-.PHONY: run quick test pytest pytest-quick lint needs bench docs requirements
+.PHONY: run quick test pytest pytest-quick lint needs bench conformance docs requirements
 
 run: .venv/installed
 	@if [ -z "$$URL" ]; then $(BIN)/tiercrawl demo; \
@@ -44,6 +44,9 @@ bench: needs
 	$(BIN)/pip install -q --disable-pip-version-check 'crawlee[parsel]==1.11.0'
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 endif
+
+conformance: .venv/installed-dev
+	$(BIN)/python -m benchmarks.conformance $(ARGS)
 
 docs: .venv/installed
 	$(BIN)/python docs/generate_options.py

@@ -1,0 +1,1 @@
+"""Scrapy's own crawl tests, run with the add-on on."""
