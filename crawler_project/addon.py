@@ -8,6 +8,7 @@ from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_instal
 
 from crawler_project.errors import UsageError
 from crawler_project.exporters.registry import feed_of, formats_of
+from crawler_project.job.debugging import is_debugging, temporary_job_settings
 from crawler_project.job.options.model import JobOptions
 from crawler_project.job.readers.merge import read_options
 from crawler_project.job.run import JobRun
@@ -41,16 +42,19 @@ _FOR_EVERY_SPIDER: _Components = {
         # Late, so that it fills in only what no other middleware has set.
         f"{_OURS}.headers.HeadersMiddleware": 840,
     },
-    "ITEM_PIPELINES": {
-        "crawler_project.pipelines.clean.CleanPipeline": 0,
-        "crawler_project.pipelines.export.ExportPipeline": 1_000_000,
-    },
+    "ITEM_PIPELINES": {"crawler_project.pipelines.clean.CleanPipeline": 0},
     "EXTENSIONS": {
-        "scrapy.extensions.feedexport.FeedExporter": None,
-        "crawler_project.extensions.feeds.Feeds": 0,
         "crawler_project.extensions.pagelog.PageLog": 0,
         "crawler_project.extensions.progress.Progress": 0,
         "crawler_project.extensions.summary.Summary": 0,
+    },
+}
+
+_FOR_OUTPUTS: _Components = {
+    "ITEM_PIPELINES": {"crawler_project.pipelines.export.ExportPipeline": 1_000_000},
+    "EXTENSIONS": {
+        "scrapy.extensions.feedexport.FeedExporter": None,
+        "crawler_project.extensions.feeds.Feeds": 0,
     },
 }
 
@@ -111,15 +115,21 @@ class Addon:
 
     def update_settings(self, settings: Settings) -> None:
         crawler = self._crawler
-        # `scrapy shell` has no spider, and `fetch`, `parse` and `check` replace its start().
-        if not crawler.spider or crawler.spider.start.__module__.startswith("scrapy.commands"):
+        debugging = is_debugging(crawler)
+        if not (crawler.spider or debugging):
             return
+        if debugging and JobRun.find(crawler):
+            raise UsageError("to try a page with tiercrawl's own spiders, use `tiercrawl scrape`")
+        if debugging:
+            settings.setdict(temporary_job_settings(), _ABOVE_ALL)
         if settings.getpriority("SCHEDULER") and settings["SCHEDULER"] not in _SCHEDULERS:
             raise UsageError(
                 f"tiercrawl has its own scheduler, so unset SCHEDULER={settings['SCHEDULER']}"
             )
         job = JobRun.find(crawler) or _addon_job(crawler, settings)
         _install(settings, _FOR_ADDON_SPIDERS if job.is_addon else _FOR_OWN_SPIDERS)
+        if not debugging:
+            _install(settings, _FOR_OUTPUTS)
         _install(settings, _FOR_EVERY_SPIDER)
         needs_slots = settings.getbool("AUTOTHROTTLE_ENABLED") or settings["DOWNLOAD_SLOTS"]
         if not job.is_addon and not needs_slots:
@@ -153,12 +163,13 @@ def _addon_job(crawler: Crawler, settings: Settings) -> JobRun:
     asks_for_asyncio = "asyncio" in str(settings["TWISTED_REACTOR"])
     if not (is_asyncio_reactor_installed() if is_reactor_installed() else asks_for_asyncio):
         raise UsageError("tiercrawl needs the asyncio reactor, so unset TWISTED_REACTOR")
+    spider = crawler.spider or crawler.spidercls
     own = settings.copy()
     for name in ("DOWNLOAD_MAXSIZE", "DOWNLOAD_TIMEOUT", "CONCURRENT_REQUESTS"):
         own.set(name, settings[name], "addon")
     if settings.getbool("AUTOTHROTTLE_ENABLED"):
         own.set("DOWNLOAD_DELAY", 0, "addon")
-    if delay := getattr(crawler.spider, "download_delay", None):
+    if delay := getattr(spider, "download_delay", None):
         own.set("DOWNLOAD_DELAY", delay, "spider")
     options = read_options({}, own)
     if "media_size" not in options.limits.model_fields_set:
@@ -166,7 +177,7 @@ def _addon_job(crawler: Crawler, settings: Settings) -> JobRun:
         options = options.model_copy(update={"limits": limits})
     settings.setdict(dict.fromkeys(_CONSOLES, False), "addon")
     settings.set("DEPTH_LIMIT", options.crawl.depth or 0, _ABOVE_ALL)
-    if not settings.getpriority("USER_AGENT") and not hasattr(crawler.spider, "user_agent"):
+    if not settings.getpriority("USER_AGENT") and not hasattr(spider, "user_agent"):
         _install(settings, {"DOWNLOADER_MIDDLEWARES": {_STOCK_USER_AGENT: None}})
     return JobRun(crawler, options, follows_links=False)
 

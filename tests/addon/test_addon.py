@@ -98,10 +98,3 @@ def test_feeds_choose_by_item_class_and_a_failed_one_is_an_error(shell, serve, p
     assert lines_of(shell.folder / "products.jsonl") == run.records
     assert lines_of(shell.folder / "notes.jsonl") == []
     assert shell.finish(project("catalogue", site, *ADDON, "-O", "out.jsonl/x.jsonl")).status == 1
-
-
-def test_scrapys_other_commands_run_no_job(shell, serve, project):
-    url = serve(shop(3)).url("/p/1")
-    for words in (("shell", url, "-c", "response.text"), ("fetch", "--spider", "catalogue", url)):
-        assert "Page 1" in shell.finish(shell.start("scrapy", *words, *ADDON)).stdout
-    assert not (shell.folder / "home").exists()

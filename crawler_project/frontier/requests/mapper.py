@@ -23,6 +23,7 @@ from crawler_project.meta import (
     PAGE_ID,
     PART,
     SAME_DEPTH,
+    SEED,
     SEED_BODY,
     VERBATIM,
 )
@@ -115,7 +116,9 @@ class AddonRequestMapper(RequestMapper):
 
     def store(self, request: Request, page: int) -> str | None:
         try:
-            return dump_request(request, self.spider, whole_meta=True)
+            # Such a job never resumes, and the shell sets a request's callback after queueing it.
+            if not JobRun.of(self.crawler).is_temporary:
+                return dump_request(request, self.spider, whole_meta=True)
         except NOT_DATA as error:
             if not self._warned:
                 self._warned = True
@@ -124,8 +127,8 @@ class AddonRequestMapper(RequestMapper):
                     "and will not resume.",
                     *(request, error),
                 )
-            self._unstored.setdefault(page, request)
-            return _IN_MEMORY
+        self._unstored.setdefault(page, request)
+        return _IN_MEMORY
 
     def request_of(self, lease: PageLease) -> Request:
         if lease.request != _IN_MEMORY:
@@ -134,7 +137,10 @@ class AddonRequestMapper(RequestMapper):
             return request
         if lease.id not in self._unstored:
             raise TypeError("it could not be stored, and the run that had it has ended")
-        return self._unstored[lease.id]
+        request = self._unstored[lease.id]
+        if lease.referrer is None:
+            request.meta.setdefault(SEED, lease.url)
+        return request
 
     def release(self, page: int) -> None:
         self._unstored.pop(page, None)
