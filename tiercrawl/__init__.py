@@ -5,6 +5,10 @@ This is the public API. ``crawler_project``, the Scrapy project behind it, gives
 
 from typing import TYPE_CHECKING
 
+from tiercrawl._name_clash import check_imported_package
+
+check_imported_package()
+
 if TYPE_CHECKING:
     from crawler_project import *  # noqa: F403
     from crawler_project import __version__ as __version__

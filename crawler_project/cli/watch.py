@@ -49,7 +49,7 @@ def refresh_forever(job: str, given: dict[str, Any]) -> int:
         signal.signal(number, stop)
     while not stopped.is_set():
         # In a group of its own, or Ctrl-C would reach it twice.
-        command = [sys.executable, "-m", "crawler_project.cli", *words]
+        command = [sys.executable, "-P", "-m", "crawler_project.cli", *words]
         child = subprocess.Popen(command, process_group=0)
         if (status := child.wait()) not in (0, 3) and not stopped.is_set():
             return status if status > 0 else 128 - status

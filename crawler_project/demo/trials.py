@@ -15,7 +15,7 @@ from crawler_project.tiers.tier import Tier
 
 
 def _tiercrawl(*arguments: str) -> subprocess.CompletedProcess[str]:
-    command = [sys.executable, "-m", "crawler_project.cli", *arguments]
+    command = [sys.executable, "-P", "-m", "crawler_project.cli", *arguments]
     # The site is on loopback, which a proxy would not reach.
     environment = os.environ | {"no_proxy": "127.0.0.1"}
     return subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
