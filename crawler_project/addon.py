@@ -19,6 +19,7 @@ _STOCK = "scrapy.downloadermiddlewares"
 _OURS = "crawler_project.middlewares"
 
 _DOWNLOADER = "crawler_project.network.downloader.DirectDownloader"
+_STOCK_ROBOTS = f"{_STOCK}.robotstxt.RobotsTxtMiddleware"
 _STOCK_USER_AGENT = f"{_STOCK}.useragent.UserAgentMiddleware"
 
 _CONSOLES = {
@@ -35,7 +36,7 @@ _IN_PLACE_OF = {
 
 _FOR_EVERY_SPIDER: _Components = {
     "DOWNLOADER_MIDDLEWARES": {
-        f"{_STOCK}.robotstxt.RobotsTxtMiddleware": None,
+        _STOCK_ROBOTS: None,
         f"{_OURS}.tiers.TiersMiddleware": 560,
         f"{_OURS}.backoff.BackoffMiddleware": 585,
         f"{_OURS}.proxies.ProxiesMiddleware": 740,
@@ -92,10 +93,17 @@ _FOR_METRICS: _Components = {"EXTENSIONS": {"crawler_project.extensions.promethe
 
 _FOR_SCRAPYD: _Components = {"EXTENSIONS": {"crawler_project.extensions.scrapyd.ScrapydReports": 0}}
 
-_FOR_ADDON_SPIDERS: _Components = {"SPIDER_MIDDLEWARES": {f"{_OURS}.start.StartMiddleware": 0}}
+_FOR_ADDON_SPIDERS: _Components = {
+    "DOWNLOADER_MIDDLEWARES": {
+        f"{_OURS}.robots.RobotsMiddleware": 100,
+        f"{_OURS}.pacing.PacingMiddleware": 1_000_000,
+    },
+    "SPIDER_MIDDLEWARES": {f"{_OURS}.start.StartMiddleware": 0},
+}
 
 _SCHEDULER = "crawler_project.frontier.scheduler.Scheduler"
-_SCHEDULERS = (_SCHEDULER, "scrapy.core.scheduler.Scheduler")
+_ADDON_SCHEDULER = "crawler_project.frontier.addon_scheduler.AddonScheduler"
+_SCHEDULERS = (_SCHEDULER, _ADDON_SCHEDULER, "scrapy.core.scheduler.Scheduler")
 _HANDLER = "crawler_project.network.handler.HttpHandler"
 _ABOVE_ALL = SETTINGS_PRIORITIES["cmdline"] + 1
 
@@ -153,6 +161,7 @@ class Addon:
             # tiercrawl drives scrapy-playwright itself. Any other handler is the project's choice.
             if "ScrapyPlaywright" in str(handlers.get(scheme, "ScrapyPlaywright")):
                 handlers.set(scheme, _HANDLER, _ABOVE_ALL)
+        settings.set("SCHEDULER", _ADDON_SCHEDULER if job.is_addon else _SCHEDULER, _ABOVE_ALL)
         settings.setdict(_from_options(job.options), _ABOVE_ALL)
         for output in job.options.output:
             settings["FEEDS"].set(*feed_of(output), "addon")
@@ -171,7 +180,11 @@ def _addon_job(crawler: Crawler, settings: Settings) -> JobRun:
         own.set("DOWNLOAD_DELAY", 0, "addon")
     if delay := getattr(spider, "download_delay", None):
         own.set("DOWNLOAD_DELAY", delay, "spider")
+    if settings.getwithbase("DOWNLOADER_MIDDLEWARES")[_STOCK_ROBOTS] is None:
+        own.set("ROBOTSTXT_OBEY", False, _ABOVE_ALL)
     options = read_options({}, own)
+    if "attempts" in options.http.model_fields_set and settings.getbool("RETRY_ENABLED"):
+        settings.set("RETRY_TIMES", options.http.attempts - 1, _ABOVE_ALL)
     if "media_size" not in options.limits.model_fields_set:
         limits = options.limits.model_copy(update={"media_size": options.limits.body_size})
         options = options.model_copy(update={"limits": limits})
@@ -194,7 +207,6 @@ def _from_options(options: JobOptions) -> dict[str, Any]:
     """The options have taken in the user's values of these, and the frontier does the pacing."""
     in_downloader = options.politeness.global_concurrent + _MAX_PAGES_IN_TIERS
     return {
-        "SCHEDULER": _SCHEDULER,
         "DOWNLOAD_DELAY": 0,
         "CONCURRENT_REQUESTS": in_downloader,
         "CONCURRENT_REQUESTS_PER_DOMAIN": in_downloader,

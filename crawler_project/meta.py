@@ -4,7 +4,7 @@ A queued page is stored with its request's meta, so stored jobs depend on these 
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar
 
 if TYPE_CHECKING:
     from scrapy import Request
@@ -76,6 +76,9 @@ SIGN_INS = MetaKey[int]("_tiercrawl_sign_ins")
 
 CHOSEN_PROXY = MetaKey[str]("_tiercrawl_proxy")
 """The proxy of the job's list that the request went through, with its credentials."""
+
+OURS = MetaKey[Literal["robots.txt", "part of a page"]]("_tiercrawl_ours")
+"""What tiercrawl itself wants a request for that is not in the queue."""
 
 SITEMAP = MetaKey[dict[str, Any]]("tiercrawl_sitemap")
 """What a sitemap said about the URL."""

@@ -4,7 +4,8 @@ Other packages use only the names below, and import-linter holds them to that.
 """
 
 from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.pacer import DownloadPacer
 from crawler_project.frontier.revisits import next_due
 from crawler_project.frontier.visit import PageVisit
 
-__all__ = ["Frontier", "PageVisit", "next_due"]
+__all__ = ["DownloadPacer", "Frontier", "PageVisit", "next_due"]

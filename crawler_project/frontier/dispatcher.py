@@ -13,13 +13,14 @@ from scrapy.http import Response
 
 from crawler_project.errors import PageError, StoreError, UnsentError
 from crawler_project.frontier.buffer import StoreBuffer
+from crawler_project.frontier.hosts.addon_robots import AddonRobotsFetcher
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
 from crawler_project.frontier.hosts.reachability import ReachabilityMonitor
 from crawler_project.frontier.hosts.robots import RobotsFetcher
 from crawler_project.frontier.hosts.throttle import backoff
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
-from crawler_project.meta import PART
+from crawler_project.meta import OURS, PART
 from crawler_project.network.failures import page_error
 from crawler_project.network.guard import guard_of
 from crawler_project.network.responses import page_of
@@ -55,6 +56,7 @@ class RequestDispatcher:
         self._downloading = 0
         self._parts_in_flight = 0
         self._job = job = JobRun.of(crawler)
+        self._is_addon = job.is_addon
         self._crawler = crawler
         self._hosts = hosts
         self._slot_freed = asyncio.Event()
@@ -65,7 +67,7 @@ class RequestDispatcher:
         self._shared = SharedThrottle() if job.options.politeness.shared else None
         remember = partial(buffer.set_note, ANSWERING_ORIGINS)
         self._reachability = ReachabilityMonitor(job, self._guard, remember)
-        self._robots = RobotsFetcher(
+        self._robots = (AddonRobotsFetcher if job.is_addon else RobotsFetcher)(
             crawler, hosts, self._reachability, self._outside_queue, changed, self._share_pause
         )
 
@@ -131,6 +133,8 @@ class RequestDispatcher:
             if refusal is None and obeys and self._robots.is_due(origin):
                 self._robots.fetch(host)
                 continue
+            # An add-on's project expects the refusal to come from a middleware.
+            obeys = obeys and not self._is_addon
             if refusal is None and obeys and origin.robots and not origin.robots.allows(url):
                 refusal = PageError(Reason.ROBOTS, "robots.txt forbids it")
             visit = self._hosts.pop(host)
@@ -181,36 +185,41 @@ class RequestDispatcher:
         self._buffer.check_lease(host)
 
     def record_reply(self, visit: PageVisit, response: Response) -> None:
-        """End the download and adjust the host's rate. A bot wall's 429 or 503 does not slow it."""
-        if response.status not in _THROTTLING:
-            self._record_status(visit, response.status)
-        elif wall(page_of(response)):
-            self._record_status(visit, 403)
-        else:
-            self._record_throttling(visit, page_of(response))
+        """Adjust the host's rate, and free its slot, so that a page in a browser holds none."""
+        if visit.was_sent or not self._is_addon:
+            is_retry = bool(visit.lease.attempts or visit.retries)
+            is_retry |= "retry_times" in visit.request.meta
+            self.adjust_rate(visit.request, response, visit.sent_at, is_retry=is_retry)
+        self._end_download(visit, self._hosts[visit.host])
 
-    def _record_status(self, visit: PageVisit, status: int) -> None:
-        """Free the host's slot, so that a page which goes on to a browser holds none."""
-        host, url = self._hosts[visit.host], visit.request.url
-        self._reachability.record_answer(host.origin(url), url)
+    def adjust_rate(
+        self, request: Request, response: Response, sent_at: float, *, is_retry: bool
+    ) -> None:
+        """Slow the host down or let it recover. A bot wall's 429 or 503 does not slow it."""
+        if response.status not in _THROTTLING:
+            self._record_status(request, response.status)
+        elif wall(page := page_of(response)):
+            self._record_status(request, 403)
+        elif is_retry and wait_asked_by(page) is None and (page.status == 503 or self._is_addon):
+            # It is this page that keeps failing, which is no news about the host.
+            self._record_status(request, 503)
+        else:
+            self._record_throttling(self._hosts[host_of(request.url)], page, sent_at)
+
+    def _record_status(self, request: Request, status: int) -> None:
+        host = self._hosts[host_of(request.url)]
+        self._reachability.record_answer(host.origin(request.url), request.url)
         if status >= 500:
             host.throttle.record_error()
         else:
-            host.throttle.record_latency(visit.request.meta.get("download_latency", 0))
-        self._end_download(visit, host)
+            host.throttle.record_latency(request.meta.get("download_latency", 0))
 
-    def _record_throttling(self, visit: PageVisit, page: Page) -> None:
-        host, asked = self._hosts[visit.host], wait_asked_by(page)
-        if page.status == 503 and asked is None and visit.lease.attempts:
-            # It is this page that keeps failing, which is no news about the host.
-            self._record_status(visit, page.status)
-            return
-        error = PageError(Reason.HTTP_STATUS, f"HTTP {page.status}")
-        self._reachability.record_throttling(host, page.url, error, asked, visit.sent_at)
+    def _record_throttling(self, host: HostQueue, page: Page, sent_at: float) -> None:
+        error, asked = PageError(Reason.HTTP_STATUS, f"HTTP {page.status}"), wait_asked_by(page)
+        self._reachability.record_throttling(host, page.url, error, asked, sent_at)
         self._share_pause(host, asked)
         if asked and asked <= self._job.options.limits.retry_after:
             self._buffer.set_note(PAUSES.note(host.name), time.time() + asked)
-        self._end_download(visit, host)
 
     def back_off(self, url: str, tries: int, *, throttled: bool, asked: float | None) -> float:
         host, now = self._hosts[host_of(url)], time.monotonic()
@@ -246,6 +255,9 @@ class RequestDispatcher:
             self._downloading -= 1
             host.downloading -= 1
             self._slot_freed.set()
+            if self._is_addon and not visit.was_sent and host.throttle.sent_at == visit.sent_at:
+                # A middleware has answered or refused it, so the host's turn is still to be had.
+                host.throttle.sent_at = -math.inf
         self._hosts.processing = self.in_flight - self._downloading
         self._hosts.reschedule(host)
         self._changed()
@@ -257,7 +269,7 @@ class RequestDispatcher:
         is_limited = host.throttle.interval > 0
         host.blockers += is_limited
         try:
-            await self._wait_for_slot(url)
+            await self.wait_for_turn(url)
             if self._shared:
                 await asyncio.sleep(self._shared.book(host.name, host.throttle.floor))
             self._buffer.check_lease(host)
@@ -273,7 +285,9 @@ class RequestDispatcher:
             return
         url = request.url
         origin = self._hosts[host_of(url)].origin(url)
-        if self._robots.is_due(origin):
+        if self._is_addon and self._robots.is_due(origin):
+            await self._robots.fetch_for(self._hosts[host_of(url)], request)
+        elif self._robots.is_due(origin):
             async with self._robots_lock:
                 if self._robots.is_due(origin):
                     async with self._outside_queue(url):
@@ -287,6 +301,8 @@ class RequestDispatcher:
 
     async def download(self, request: Request) -> Response:
         """Send a request that is not in the queue. It goes ahead of the host's queued pages."""
+        if self._is_addon:  # The caller does its own retries.
+            request.meta.update({OURS: "part of a page", "dont_retry": True})
         async with self._outside_queue(request.url):
             host = self._hosts[host_of(request.url)]
             host.blockers += 1
@@ -325,10 +341,10 @@ class RequestDispatcher:
     async def _outside_queue(self, url: str) -> AsyncIterator[None]:
         """Wait for the host and the turn of a request that is not queued."""
         async with self.hold_host(url):
-            await self._wait_for_slot(url)
+            await self.wait_for_turn(url)
             yield
 
-    async def _wait_for_slot(self, url: str) -> None:
+    async def wait_for_turn(self, url: str) -> None:
         """Wait until the host's rate allows a request that is not in its queue."""
         host, now = self._hosts[host_of(url)], time.monotonic()
         host.throttle.sent_at = at = max(now, host.throttle.next_at)

@@ -18,14 +18,12 @@ from crawler_project import signals
 from crawler_project.errors import PageError, TiercrawlError
 from crawler_project.frontier.engine_hook import Download, EngineHook
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.frontier.requests.mapper import AddonRequestMapper
 from crawler_project.frontier.tracker import VisitTracker
 from crawler_project.frontier.visit import PageVisit, current_visit
 from crawler_project.job.run import OUT_OF_TIME, JobRun, shared
-from crawler_project.network.failures import as_scrapy_raises, page_error
+from crawler_project.network.failures import page_error
 from crawler_project.reasons import Reason
 from crawler_project.store.values import JOIN_HOST, PageState
-from crawler_project.web.links import Link
 
 GRACE_SECONDS = 3
 """How long a stopping job waits for its pages in flight."""
@@ -58,7 +56,7 @@ class Scheduler(BaseScheduler):
     async def _open(self) -> None:
         try:
             self._hook = EngineHook(self._crawler.engine, self._downloaded)
-            self._tracker.wake = self._hook.wake
+            self._tracker.wake = self._wake
             if seconds := self._job.options.crawl.max_time:
                 loop = asyncio.get_running_loop()
                 self._time_limit = loop.call_later(seconds, self._job.stop, OUT_OF_TIME)
@@ -73,7 +71,13 @@ class Scheduler(BaseScheduler):
         for timer in filter(None, (self._timer, self._grace, self._time_limit)):
             timer.cancel()
         self._tracker.wake = lambda: None
-        return deferred_from_coro(self._frontier.close())
+        return deferred_from_coro(self._close(reason))
+
+    async def _close(self, reason: str) -> None:
+        await self._frontier.close()
+
+    def _wake(self) -> None:
+        self._hook.wake()
 
     def _stop(self) -> None:
         self._grace = asyncio.get_running_loop().call_later(GRACE_SECONDS, self._job.abandon)
@@ -106,7 +110,7 @@ class Scheduler(BaseScheduler):
                 self._tracker.downloading[visit.request] = visit
                 return visit.request
             else:
-                self._failed(visit, refusal, refusal, sent=False)
+                self._failed(visit, refusal, sent=False)
         self._wake_at(self._tracker.hosts.next_at)
         return None
 
@@ -128,40 +132,29 @@ class Scheduler(BaseScheduler):
     def _downloaded(self, download: Download, request: Request) -> Deferred[None] | None:
         visit = self._tracker.downloading.pop(request)
         if isinstance(download, Request):
-            self._proceed(visit, download)
-        elif not isinstance(download, Failure):
+            return self._proceed(visit, download)
+        if not isinstance(download, Failure):
             return self._scrape(visit, download)
-        elif self._job.abandoned:
+        if self._job.abandoned:
             visit.put_back()
             self._tracker.finish(visit)
-        else:
-            assert download.value is not None
-            return self._failed(visit, page_error(download.value), download.value, sent=True)
+            return None
+        assert download.value is not None
+        return self._failed(visit, download.value, sent=True)
+
+    def _proceed(self, visit: PageVisit, request: Request) -> Deferred[None] | None:
+        """Go on with the request that a middleware has returned, as for a redirect."""
+        self._tracker.proceed(visit, request)
         return None
 
-    def _proceed(self, visit: PageVisit, request: Request) -> None:
-        """Go on with the request that a middleware has returned, as for a redirect."""
-        mapper, result = self._tracker.mapper, visit.result
-        if isinstance(mapper, AddonRequestMapper) and mapper.filters(request):
-            # Scrapy's own rule: a redirect to a request that was seen is dropped.
-            page = mapper.identify(request, visit)
-            result.final = Link(request.url, page)
-            if page != visit.lease.id and page in self._tracker.buffer.seen:
-                result.state, result.reason = PageState.DUPLICATE, Reason.REDIRECT
-                result.detail = request.url
-                self._tracker.finish(visit)
-                return
-        self._tracker.proceed(visit, request)
-
     def _failed(
-        self, visit: PageVisit, error: PageError, raised: BaseException, *, sent: bool
+        self, visit: PageVisit, raised: BaseException, *, sent: bool
     ) -> Deferred[None] | None:
+        error = page_error(raised)
         if self._tracker.recover(visit, error, sent=sent):
             return None
         visit.end_with(error)
         if visit.request.errback:
-            if self._job.is_addon and raised is error:
-                raised = as_scrapy_raises(error)
             return self._scrape(visit, Failure(raised))  # type: ignore[no-untyped-call]
         self._tracker.finish(visit, error)
         return None

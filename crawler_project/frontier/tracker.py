@@ -1,5 +1,6 @@
 """A page's way from its lease to its outcome: redirects, retries and handoffs between workers."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,7 +21,8 @@ from crawler_project.frontier.buffer import StoreBuffer
 from crawler_project.frontier.dispatcher import RequestDispatcher
 from crawler_project.frontier.hosts.queues import HostQueues
 from crawler_project.frontier.hosts.throttle import backoff
-from crawler_project.frontier.requests.mapper import AddonRequestMapper, RequestMapper
+from crawler_project.frontier.requests.addon_mapper import AddonRequestMapper
+from crawler_project.frontier.requests.mapper import RequestMapper
 from crawler_project.frontier.requests.stored import NOT_DATA, handoff_of, resume_handoff
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.options.model import PolitenessOptions
@@ -61,12 +63,16 @@ class VisitTracker:
         self.buffer.is_paused = lambda: self.dispatcher.paused
         self.downloading: dict[Request, PageVisit] = {}
         """The visits in the downloader, by their request."""
+        self._delayed: dict[PageVisit, asyncio.TimerHandle] = {}
+        """The visits that wait for a retry which an add-on's project has asked for."""
         self._guard = guard_of(crawler)
         job.before_write = self.dispatcher.wait_to_write
 
     def _limits_of(self, host: str) -> tuple[float, int]:
         if host == JOIN_HOST:
             return 0, _JOINS_AT_ONCE
+        if not host:  # A data: or file: URL
+            return 0, self._job.options.politeness.global_concurrent
         allowed = [self._job.options.politeness]
         if self._job.is_external_host(host):
             allowed.append(PolitenessOptions())
@@ -78,7 +84,7 @@ class VisitTracker:
 
     def has_work(self) -> bool:
         """Whether the run must go on. If all is idle, this starts a search for more work."""
-        if self.dispatcher.in_flight:
+        if self.dispatcher.in_flight or self._delayed:
             return True
         if not self.buffer.is_settled:
             self.buffer.commit_soon()
@@ -109,18 +115,38 @@ class VisitTracker:
             results.append(PageResult(lease, PageState.SKIPPED, Reason.DEPTH, attempted=False))
             return
         self.trust(SEED.of(visit.request))
-        self.hosts.push(visit)
+        self.mapper.restore_priority(visit)
+        # That is how a request from `get_retry_request` in a callback looks.
+        if lease.referrer == lease.url and (retries := visit.request.meta.get("retry_times")):
+            self._delay(visit, backoff(retries))
+        else:
+            self.hosts.push(visit)
 
     def trust(self, seed: str | None) -> None:
         """Let the job reach the network that a URL of the user's own is in."""
         if seed:
             self._guard.trust(urlsplit(seed).hostname or "")
 
-    def proceed(self, visit: PageVisit, request: Request) -> None:
+    def proceed(self, visit: PageVisit, request: Request, wait: float = 0) -> None:
         """Go on with another request, such as a redirect's. It waits its turn like any other."""
         self.dispatcher.release(visit)
         visit.spent += time.monotonic() - visit.sent_at
         visit.request, visit.host = request, host_of(request.url)
+        visit.was_sent, visit.reply = False, None
+        if wait:
+            self._delay(visit, wait)
+        else:
+            self._queue_first(visit)
+
+    def _delay(self, visit: PageVisit, seconds: float) -> None:
+        def end() -> None:
+            del self._delayed[visit]
+            self._queue_first(visit)
+            self.wake()
+
+        self._delayed[visit] = asyncio.get_running_loop().call_later(seconds, end)
+
+    def _queue_first(self, visit: PageVisit) -> None:
         if self.hosts[visit.host].is_remote:
             self._hand_off(visit)
         else:
@@ -140,6 +166,10 @@ class VisitTracker:
 
     def requeue_all(self) -> None:
         """Return every waiting visit to the store, at the end of a run."""
+        while self._delayed:
+            visit, timer = self._delayed.popitem()
+            timer.cancel()
+            self._requeue(visit)
         for host in list(self.hosts):
             while host.visits:
                 self._requeue(self.hosts.pop(host))

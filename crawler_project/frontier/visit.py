@@ -15,6 +15,9 @@ from crawler_project.web.urls import host_of
 current_visit: ContextVar["PageVisit | None"] = ContextVar("current_visit", default=None)
 """Tells items and links their page. ``meta`` cannot, since callbacks pass it on to new requests."""
 
+current_download: ContextVar[Request | None] = ContextVar("current_download", default=None)
+"""In an add-on job, the request that the running downloader middleware was called for."""
+
 _SKIPS = {Reason.ROBOTS, Reason.OUT_OF_SCOPE, Reason.FILTERED, Reason.DEPTH, Reason.LOGOUT}
 _SKIPS |= {Reason.NOT_MODIFIED, Reason.MEDIA, Reason.IGNORED, Reason.URL_TOO_LONG}
 _SKIPS |= {Reason.ACTION, Reason.MAX_PAGES_PER_HOST}
@@ -37,6 +40,12 @@ class PageVisit:
     """Seconds in flight under earlier requests."""
     free_retries: int = 0
     is_over: bool = False
+    was_sent: bool = False
+    """In an add-on job, whether the latest request got past all the middlewares."""
+    reply: int | None = None
+    """In an add-on job, the status that the latest request got."""
+    retries: int = 0
+    """By the middlewares of an add-on's project."""
 
     @staticmethod
     def find() -> "PageVisit | None":

@@ -26,8 +26,8 @@ def own_error(error: BaseException) -> PageError | None:
     return own if isinstance(own, PageError) else None
 
 
-def page_error(error: BaseException) -> PageError:
-    """Any exception of a download as a ``PageError``. One that is unexpected is logged."""
+def page_error(error: BaseException, *, logs: bool = True) -> PageError:
+    """Any exception of a download as a ``PageError``. It ``logs`` one that is unexpected."""
     if own := own_error(error):
         return own
     if isinstance(error, IgnoreRequest):
@@ -36,7 +36,8 @@ def page_error(error: BaseException) -> PageError:
         return PageError(Reason.CONNECTION, "the reply was cut short", transient=True)
     if reason := _FROM_OTHER_HANDLERS.get(type(error)):
         return PageError(reason, str(error))
-    logger.error("A download failed unexpectedly", exc_info=error)
+    if logs:
+        logger.error("A download failed unexpectedly", exc_info=error)
     return PageError(Reason.ERROR, repr(error))
 
 

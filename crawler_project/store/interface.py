@@ -13,6 +13,7 @@ from crawler_project.store.cluster import Coordinator, WorkerStatus
 from crawler_project.store.notes import Note, NoteKind, NoteUpdates
 from crawler_project.store.values import PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
+from crawler_project.web.links import Link
 
 T = TypeVar("T")
 
@@ -152,6 +153,9 @@ class PageQueue(Protocol):
 
     async def known(self, ids: Collection[int]) -> set[int]:
         """Those of the pages that a new link would change nothing about."""
+
+    async def claim_redirect(self, lease: values.PageLease, target: Link) -> bool:
+        """Take a redirect's target for the leased page, at once. False if another page has it."""
 
     async def requeue(self, state: PageState, reasons: Collection[Reason] = ()) -> int:
         """Queue again the pages in a state, or only those with these reasons."""

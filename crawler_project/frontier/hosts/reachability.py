@@ -104,6 +104,8 @@ class ReachabilityMonitor:
             host.throttle.record_throttling()
         longest = max(limits.outage, limits.retry_after if asked else 0)
         never_served = not origin.answered and origin.failures >= _MAX_REFUSALS_OF_NEW_HOST
+        # How often another project's requests are tried is for that project to say.
+        never_served &= not self._job.is_addon
         if asked is not None and asked > limits.retry_after:
             detail = f"{error.detail}, and asks for {asked:.0f} s, which is over limits.retry_after"
             origin.close(PageError(error.reason, detail), asked)

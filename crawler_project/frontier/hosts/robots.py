@@ -27,7 +27,7 @@ from crawler_project.web.urls import origin_of, resolve
 logger = logging.getLogger(__name__)
 
 MAX_REDIRECTS = 5
-_RETRY_STALE_COPY = 300
+RETRY_STALE_COPY = 300
 # The server is there, and has no file that anyone could read.
 _NO_FILE = {Reason.TOO_LARGE, Reason.MEDIA, Reason.BAD_ENCODING, Reason.MALFORMED_REPLY}
 _INHERITED = (SEED, ALTERNATIVES, "proxy")
@@ -151,7 +151,7 @@ class RobotsFetcher:
         too_long = (asked or 0) > self._options.limits.retry_after
         origin.failures += 1
         if origin.robots is not None:
-            origin.robots_until = now + _RETRY_STALE_COPY
+            origin.robots_until = now + RETRY_STALE_COPY
         elif origin.failures >= self._options.http.attempts or too_long:
             detail = f"robots.txt cannot be read ({cause}), so nothing may be fetched"
             origin.close(PageError(Reason.ROBOTS_UNAVAILABLE, detail))

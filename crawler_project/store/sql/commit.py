@@ -46,6 +46,10 @@ _FINISH = """
         = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, attempts + ?)
     WHERE turn = ?
 """
+REDIRECT_TARGET = """
+    INSERT INTO pages (id, url, host, depth, priority, referrer, state, reason, twin)
+    VALUES (?1, ?2, ?3, ?4, 0, ?5, 'duplicate', 'redirect', ?5)
+"""
 IS_DONE = "(state = 'done' OR was = 'done')"
 
 
@@ -334,10 +338,7 @@ class BatchCommitter:
             sql = "DELETE FROM exchanges WHERE page = (SELECT turn FROM pages WHERE id = ?)"
             self._db.write(sql, final.id)
         self._db.write(
-            """
-            INSERT INTO pages (id, url, host, depth, priority, referrer, state, reason, twin)
-            VALUES (?1, ?2, ?3, ?4, 0, ?5, 'duplicate', 'redirect', ?5)
-            ON CONFLICT (id) DO UPDATE
+            f"""{REDIRECT_TARGET} ON CONFLICT (id) DO UPDATE
                 SET (state, reason, detail, twin, was) = ('duplicate', 'redirect', NULL, ?5, NULL)
             """,
             *(final.id, final.url, host_of(final.url), lease.depth, lease.id),

@@ -11,6 +11,7 @@ from crawler_project.reasons import Reason
 from crawler_project.store.notes import PRESUMED, UNPROVEN, NoteUpdates
 from crawler_project.store.sql.commit import (
     IS_DONE,
+    REDIRECT_TARGET,
     REVERSIBLE,
     BatchCommitter,
     done_by_host,
@@ -26,7 +27,16 @@ from crawler_project.store.sql.joins import (
 from crawler_project.store.sql.reader import SqlReader
 from crawler_project.store.sql.records import taken_keys, write_records
 from crawler_project.store.sql.revisits import REVISIT, remove_unlinked, requeue_for_free_keys
-from crawler_project.store.values import JOIN_HOST, CommitBatch, HostBacklog, PageRecords, PageState
+from crawler_project.store.values import (
+    JOIN_HOST,
+    CommitBatch,
+    HostBacklog,
+    PageLease,
+    PageRecords,
+    PageState,
+)
+from crawler_project.web.links import Link
+from crawler_project.web.urls import host_of
 
 T = TypeVar("T")
 TransactionStep = Callable[[Callable[[SqlTransaction], None]], Awaitable[None]]
@@ -83,6 +93,15 @@ class SqlStore(SqlReader):
 
     async def known(self, ids: Collection[int]) -> set[int]:
         return {page for (page,) in await self._query(KNOWN, listed(ids))}
+
+    async def claim_redirect(self, lease: PageLease, target: Link) -> bool:
+        def work(db: SqlTransaction) -> bool:
+            row = target.id, target.url, host_of(target.url), lease.depth, lease.id
+            db.write(f"{REDIRECT_TARGET} ON CONFLICT (id) DO NOTHING", *row)
+            sql = "SELECT 1 FROM pages WHERE id = ? AND twin = ?"
+            return bool(db.query(sql, target.id, lease.id))
+
+        return await self._transact(work)
 
     async def requeue(self, state: PageState, reasons: Collection[Reason] = ()) -> int:
         sql = f"{_REQUEUE} WHERE state = ? AND host != ''"

@@ -1,0 +1,100 @@
+"""The same spiders on the same site, with Scrapy's scheduler and with the add-on's."""
+
+import json
+from itertools import pairwise
+
+import pytest
+
+from tests.addon.scheduling_spiders import SPIDERS
+from tests.crawling import Shell
+from tests.ports import free_port
+from tests.sites import Reply, Site, redirect
+
+ADDON = {"ADDONS": {"tiercrawl.Addon": 0}, "TIERCRAWL_TIER": "http"}
+SLOW = 0.1
+
+
+def answer(hit):
+    _, folder, name = hit.path.partition("?")[0].split("/", 2)
+    is_first = hit.handler.server.paths.count(hit.path) == 1
+    if name.startswith("to/"):
+        return redirect(f"/{folder}/{name.removeprefix('to/')}")
+    if name in ("loop", "away"):
+        return redirect(hit.path if name == "loop" else "http://localhost:1/")
+    if name == "pause" and is_first:
+        return Reply(status=429, headers={"Retry-After": "2"})
+    if name.isdigit() or (name == "once-500" and is_first):
+        return Reply(status=int(name[-3:]))
+    return Reply("text", type="text/plain", delay=SLOW if name == "slow" else 0)
+
+
+ROUTES = {"/robots.txt": Reply("User-agent: *\nDisallow: /*/private"), "*": answer}
+
+
+def start(shell, site, settings, *names, down=""):
+    words = site.origin, down, json.dumps(settings), *names
+    return shell.start("tests.addon.scheduling_spiders", *words)
+
+
+def report_of(shell, process):
+    run = shell.finish(process)
+    assert run.status == 0, run.stderr
+    return json.loads(run.stdout)
+
+
+@pytest.fixture(scope="module")
+def crawls(tmp_path_factory):
+    """For stock Scrapy and then the add-on, each spider's report with the site's hits."""
+    down = f"http://127.0.0.1:{free_port()}/"
+    runs = [(Shell(tmp_path_factory.mktemp("crawl")), Site(ROUTES), one) for one in ({}, ADDON)]
+    try:
+        processes = [start(*run, down=down) for run in runs]
+        reports = [report_of(run[0], one) for run, one in zip(runs, processes, strict=True)]
+    finally:
+        for shell, site, _ in runs:
+            shell.close()
+            site.close()
+    for (_, site, _), report in zip(runs, reports, strict=True):
+        for name in SPIDERS:
+            report[name]["hits"] = [hit for hit in site.hits if hit.path.startswith(f"/{name}/")]
+    return reports
+
+
+def times_of(crawls, name, path=""):
+    return [hit.at for hit in crawls[1][name]["hits"] if hit.path.startswith(f"/{name}/{path}")]
+
+
+@pytest.mark.parametrize("name", SPIDERS)
+def test_items_stats_signals_and_tries_are_scrapys(crawls, name):
+    stock, ours = (
+        report[name] | {"hits": sorted(hit.path for hit in report[name]["hits"])}
+        for report in crawls
+    )
+    assert stock["items"]
+    assert ours == stock
+
+
+def test_requests_go_by_priority_and_then_last_in_first_out(crawls):
+    stock, ours = ([hit.path for hit in report["Order"]["hits"]] for report in crawls)
+    assert ours == stock
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "seconds"),
+    [
+        ("RetryCodes", "404", 1),
+        ("RetryInCallback", "ok", 1),
+        ("OwnMiddleware", "500", 1),
+        ("OwnMiddleware", "pause", 2),
+        ("Files", "500", 1),
+    ],
+)
+def test_a_retry_waits_for_the_backoff_and_retry_after(crawls, name, path, seconds):
+    first, second = times_of(crawls, name, path)
+    assert second - first >= seconds
+
+
+def test_files_keep_their_hosts_concurrency_and_rate(crawls):
+    assert all(b - a >= SLOW for a, b in pairwise(times_of(crawls, "Files", "slow")))
+    page, *_, last = times_of(crawls, "PacedFiles")
+    assert last - page > 4 * 0.2 - 0.01
