@@ -49,7 +49,9 @@ class Summary:
             if job.options.each and totals.reasons[PageState.DONE, Reason.DROPPED] and not has_rows:
                 logger.warning("each (%s) matched nothing on any page.", job.options.each)
             if not totals.fetched and not job.stop_reason:
-                logger.error("no page could be fetched: %s", "; ".join(failures))
+                # Scrapy logs each failure that an add-on's project has not handled.
+                level = logging.WARNING if job.is_addon else logging.ERROR
+                logger.log(level, "no page could be fetched: %s", "; ".join(failures))
         # A command reports bad usage itself, in plain words.
         if job.error and not (job.invocation and isinstance(job.error, UsageError)):
             logger.error("%s", job.error)

@@ -77,11 +77,8 @@ class DownloadPacer:
         if visit:
             visit.reply = response.status
             # A middleware may retry it before the reply is recorded in the usual place.
-            if (
-                visit.was_sent
-                and response.status in (429, 503)
-                and b"Retry-After" in response.headers
-            ):
+            asks_for_pause = response.status in (429, 503) and b"Retry-After" in response.headers
+            if visit.was_sent and asks_for_pause:
                 dispatcher.record_reply(visit, response)
         elif "cached" not in response.flags and OURS.of(request) != "part of a page":
             sent_at = time.monotonic() - request.meta.get("download_latency", 0)

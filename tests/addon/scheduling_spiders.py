@@ -3,6 +3,8 @@
 Its arguments are a site's origin, a URL that is down, settings as JSON, and any spiders' names.
 """
 
+# ruff: noqa: RUF012
+
 import asyncio
 import json
 import logging
@@ -79,6 +81,7 @@ class RetryEverything(RetryMiddleware):
 class RetrySubclass(Base):
     paths = ("ok", "500")
     custom_settings = {"DOWNLOADER_MIDDLEWARES": {STOCK_RETRY: None, RetryEverything: 550}}
+    custom_settings["ROBOTSTXT_OBEY"] = True
 
 
 class OwnRetry:
@@ -130,6 +133,10 @@ class Redirects(Base):
                 yield self.request("to/twice", dont_filter=True)
 
 
+class Converging(Base):
+    paths = ("to/ok", "to/to/ok", "once-500")
+
+
 class Files(Base):
     custom_settings = {
         "ITEM_PIPELINES": {"scrapy.pipelines.files.FilesPipeline": 1},
@@ -154,13 +161,17 @@ class PacedFiles(Files):
 
 
 class Token:
-    def __init__(self):
-        self.lock, self.token = asyncio.Lock(), None
+    def __init__(self, crawler):
+        self.crawler, self.lock, self.token = crawler, asyncio.Lock(), None
 
-    async def process_request(self, request, spider):
+    @classmethod
+    def from_crawler(cls, crawler):
+        return cls(crawler)
+
+    async def process_request(self, request):
         if not request.url.endswith("token"):
             async with self.lock:
-                self.token = self.token or await spider.download("token")
+                self.token = self.token or await self.crawler.spider.download("token")
 
 
 class Downloads(Base):

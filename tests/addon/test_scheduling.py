@@ -1,12 +1,15 @@
 """The same spiders on the same site, with Scrapy's scheduler and with the add-on's."""
 
 import json
+import sqlite3
+import threading
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
 from tests.addon.scheduling_spiders import SPIDERS
-from tests.crawling import Shell
+from tests.crawling import Shell, lines_of, wait_for
 from tests.ports import free_port
 from tests.sites import Reply, Site, redirect
 
@@ -98,3 +101,27 @@ def test_files_keep_their_hosts_concurrency_and_rate(crawls):
     assert all(b - a >= SLOW for a, b in pairwise(times_of(crawls, "Files", "slow")))
     page, *_, last = times_of(crawls, "PacedFiles")
     assert last - page > 4 * 0.2 - 0.01
+
+
+def test_a_redirect_to_a_page_of_a_killed_run_runs_no_callback(shell, serve):
+    def held(hit):
+        killed.wait()
+        return answer(hit)
+
+    def is_done():
+        with closing(sqlite3.connect(shell.folder / "job" / "job.sqlite")) as db:
+            return db.execute("SELECT 1 FROM pages WHERE state = 'done'").fetchone()
+
+    killed = threading.Event()
+    site = serve(ROUTES | {"/Converging/to/to/ok": held})
+    settings = ADDON | {"JOBDIR": "job", "FEEDS": {"out.jsonl": {"format": "jsonl"}}}
+    process = start(shell, site, settings, "Converging")
+    wait_for(lambda: "/Converging/ok" in site.paths and is_done())
+    process.kill()
+    shell.finish(process)
+    killed.set()
+    report = report_of(shell, start(shell, site, settings, "Converging"))["Converging"]
+
+    assert report["stats"]["dupefilter/filtered"] == 1
+    got = sorted(item["got"] for item in lines_of(shell.folder / "out.jsonl"))
+    assert got == [site.url("/Converging/ok"), site.url("/Converging/once-500")]

@@ -122,6 +122,15 @@ def test_equal_content_and_redirects_make_duplicates(store):
     assert store.edges([5]) == [PageLinks(free=[4])]
 
 
+def test_a_redirects_target_can_be_claimed_by_one_page_only(store):
+    leases, target = store.leased(1, 2), Link("http://a/5", 5)
+    assert [store.claim_redirect(leases[page], target) for page in (1, 2, 1)] == [True, False, True]
+    assert not store.claim_redirect(leases[1], Link("http://a/2", 2))
+    store.put(entries=[entry(5)], results=[done(leases[1], final=target)])
+    assert store.pages == [1]
+    assert not store.lease()
+
+
 def test_a_promotion_repairs_pages_and_holds_back_provisional_records(store):
     leases = store.leased(1, 2, 3, 4)
     early = {"template": -5, "tier": Tier.HTTP, "provisional": True}

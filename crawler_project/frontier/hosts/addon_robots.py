@@ -14,6 +14,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from crawler_project.frontier.hosts.queues import HostQueue
 from crawler_project.frontier.hosts.robots import RETRY_STALE_COPY, RobotsFetcher
+from crawler_project.frontier.hosts.throttle import backoff
 from crawler_project.meta import OURS, SEED
 from crawler_project.network.responses import page_of
 from crawler_project.web.robots import ALLOW_ALL
@@ -65,7 +66,7 @@ class AddonRobotsFetcher(RobotsFetcher):
                 response = await self._download_uncounted(request)
         finally:
             del self._by_origin[origin_of(waiting.url)]
-        if response and response.status < 500 and response.status != 429:
+        if response and not _is_unavailable(response):
             self._read(host, waiting.url, page_of(response), request)
             return
         if response:
@@ -94,6 +95,16 @@ class AddonRobotsFetcher(RobotsFetcher):
 
     async def _download_uncounted(self, request: Request) -> Response | None:
         request.meta["dont_retry"] = True
+        response = await self._follow(request)
+        for failures in range(1, self._options.http.attempts):
+            if not (response and _is_unavailable(response)):
+                break
+            await asyncio.sleep(backoff(failures))
+            response = await self._follow(request)
+        return response
+
+    async def _follow(self, request: Request) -> Response | None:
+        """Like the engine's ``download_async``, but with no ``response_received`` signal."""
         fetch = self._crawler.engine.downloader.fetch
         outcome: Request | Response = request
         try:
@@ -106,3 +117,7 @@ class AddonRobotsFetcher(RobotsFetcher):
         except Exception as error:
             logger.debug("%s cannot be read: %r", request.url, error)
         return None
+
+
+def _is_unavailable(response: Response) -> bool:
+    return response.status >= 500 or response.status == 429
