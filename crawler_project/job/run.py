@@ -49,7 +49,8 @@ class JobRun:
         self.probes = probes
         self.options = options
         self.follows_links = follows_links
-        self.spider_name = crawler.spidercls.name
+        named = crawler.spidercls if hasattr(crawler.spidercls, "name") else crawler.spider
+        self.spider_name = named.name if named else ""
         chosen = crawler.settings.get("JOBDIR")
         self.location = location_for(options, chosen, self.spider_name)
         self.folder = self.location.folder
