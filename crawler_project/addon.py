@@ -43,7 +43,6 @@ _FOR_EVERY_SPIDER: _Components = {
         # Late, so that it fills in only what no other middleware has set.
         f"{_OURS}.headers.HeadersMiddleware": 840,
     },
-    "ITEM_PIPELINES": {"crawler_project.pipelines.clean.CleanPipeline": 0},
     "EXTENSIONS": {
         "crawler_project.extensions.pagelog.PageLog": 0,
         "crawler_project.extensions.progress.Progress": 0,
@@ -51,12 +50,18 @@ _FOR_EVERY_SPIDER: _Components = {
     },
 }
 
-_FOR_OUTPUTS: _Components = {
-    "ITEM_PIPELINES": {"crawler_project.pipelines.export.ExportPipeline": 1_000_000},
-    "EXTENSIONS": {
-        "scrapy.extensions.feedexport.FeedExporter": None,
-        "crawler_project.extensions.feeds.Feeds": 0,
-    },
+_FOR_CLEANING: _Components = {
+    "ITEM_PIPELINES": {"crawler_project.pipelines.clean.CleanPipeline": 0}
+}
+
+_STOCK_FEEDS = "scrapy.extensions.feedexport.FeedExporter"
+_FOR_FEEDS: _Components = {
+    "EXTENSIONS": {_STOCK_FEEDS: None, "crawler_project.extensions.feeds.Feeds": 0}
+}
+
+# Ahead of the project's extensions, as Scrapy's feed exporter is.
+_FOR_ADDON_ITEMS: _Components = {
+    "EXTENSIONS": {"crawler_project.extensions.item_recorder.ItemRecorder": -1}
 }
 
 _FOR_OWN_SPIDERS: _Components = {
@@ -79,6 +84,7 @@ _FOR_OWN_SPIDERS: _Components = {
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
         "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
     },
+    "ITEM_PIPELINES": {"crawler_project.pipelines.export.ExportPipeline": 1_000_000},
     "EXTENSIONS": {
         "scrapy.extensions.spiderstate.SpiderState": None,
         # Drift is judged on what the selectors gave, before a model fills the gaps.
@@ -136,8 +142,14 @@ class Addon:
             )
         job = JobRun.find(crawler) or _addon_job(crawler, settings)
         _install(settings, _FOR_ADDON_SPIDERS if job.is_addon else _FOR_OWN_SPIDERS)
-        if not debugging:
-            _install(settings, _FOR_OUTPUTS)
+        if job.is_addon and not debugging:
+            _install(settings, _FOR_ADDON_ITEMS)
+        # A project that has switched Scrapy's feed exporter off writes its feeds in its own way.
+        has_own_feeds = job.is_addon and settings.getdict("EXTENSIONS").get(_STOCK_FEEDS, 0) is None
+        if not (debugging or has_own_feeds):
+            _install(settings, _FOR_FEEDS)
+        if job.options.clean:
+            _install(settings, _FOR_CLEANING)
         _install(settings, _FOR_EVERY_SPIDER)
         needs_slots = settings.getbool("AUTOTHROTTLE_ENABLED") or settings["DOWNLOAD_SLOTS"]
         if not job.is_addon and not needs_slots:

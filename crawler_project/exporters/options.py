@@ -20,7 +20,7 @@ def complete_options(
     name: str, options: Options, given: Options, settings: BaseSettings, *, as_is: bool
 ) -> dict[str, Any]:
     """``options`` has Scrapy's defaults besides what was ``given``. Raises ``UsageError``."""
-    feed = _GZIP_OPTIONS | dict(options)
+    feed = dict(options) if as_is and "postprocessing" in options else _GZIP_OPTIONS | dict(options)
     try:
         is_utf8 = codecs.lookup(feed["encoding"] or "utf-8").name == "utf-8"
     except LookupError:
@@ -33,6 +33,4 @@ def complete_options(
         feed["postprocessing"] = [*feed.get("postprocessing", ()), _GZIP]
     if feed["format"] in OF_SITE:
         feed |= {"fields": None, "batch_item_count": 0}
-    if (fields := feed["fields"]) and not isinstance(fields, Mapping):
-        feed["fields"] = {field: field for field in fields}
     return feed

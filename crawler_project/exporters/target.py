@@ -32,13 +32,18 @@ class ExportTarget:
     items: ItemSource
     dataset: JobDataset
     options: Mapping[str, Any]
-    """The feed's. ``fields``, if given, maps each field to its heading."""
     siblings: SiblingFiles | None
     """Standard output has none."""
     draft: Path | None = None
     """Where ``file`` is, if it is local and nothing processes what is written."""
     appends_to: Path | None = None
     """The file whose earlier content comes before what is written."""
+
+    @property
+    def fields(self) -> Mapping[str, str] | None:
+        """The chosen fields, if there are any, each with its heading."""
+        fields = self.options["fields"]
+        return fields if isinstance(fields, Mapping | None) else {field: field for field in fields}
 
     @property
     def encoding(self) -> str:

@@ -2,11 +2,13 @@
 
 import inspect
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlparse
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -22,14 +24,16 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from crawler_project.errors import OutputError, TiercrawlError, UsageError
 from crawler_project.exporters.dataset.dataset import ItemSource, JobDataset
-from crawler_project.exporters.dataset.item_classes import class_name, is_of, without_classes
+from crawler_project.exporters.dataset.item_classes import without_classes
 from crawler_project.exporters.dataset.records import pick_fields
 from crawler_project.exporters.files.destinations import local_path, open_feed
 from crawler_project.exporters.files.file import OwnedFile, SaveNote, output_errors
 from crawler_project.exporters.files.folder import OwnedFolder
 from crawler_project.exporters.formats import markdown, template
+from crawler_project.exporters.item_feed import ItemFeed
 from crawler_project.exporters.options import complete_options
 from crawler_project.exporters.registry import APPENDABLE, OF_SITE, STDOUT, WRITERS, check_format
+from crawler_project.exporters.stored_items import exporter_arguments
 from crawler_project.exporters.target import ExportTarget, Write
 from crawler_project.job.folders import STORE_FILE, STORE_LOCK
 from crawler_project.store.interface import StoreReader
@@ -48,10 +52,14 @@ class FeedWriter(FeedExporter):
     exporters: dict[str, Any]
     """Classes of item exporters, and the ``write`` functions of tiercrawl's formats."""
 
-    def __init__(self, crawler: Crawler, *, as_is: bool = False) -> None:
+    def __init__(self, crawler: Crawler, *, as_is: bool = False, is_addon: bool = False) -> None:
+        """With ``is_addon`` the project's classes are loaded, and Scrapy's formats are Scrapy's."""
         assert crawler.spider
         self._spider: Spider = crawler.spider
-        self._as_is = as_is
+        self._as_is = as_is = as_is or is_addon
+        self._is_addon = is_addon
+        self._has_plain_items = False
+        self._uris: dict[tuple[str, int], str] = {}
         self._has_classes = False
         self._started = datetime.now(UTC)
         self._notes: dict[str, Any] = {}
@@ -70,12 +78,20 @@ class FeedWriter(FeedExporter):
         for uri, options in self.feeds.items():
             name, chosen = _shown(uri), given.get(uri, {})
             check_format(name, options["format"], self.exporters)
+            has_own_storage = (urlparse(uri).scheme or "file") in self.settings["FEED_STORAGES"]
+            if is_addon and (
+                has_own_storage or options["format"] in self.settings["FEED_EXPORTERS"]
+            ):
+                options.setdefault("gzip", False)  # The project's own class may compress it.
             self.feeds[uri] = complete_options(name, options, chosen, self.settings, as_is=as_is)
 
     async def prepare(self, store: StoreReader, save_note: SaveNote | None = None) -> None:
         """Refuse what cannot be written. With ``save_note``, what the job owns is kept track of."""
         await self.read_start_time(store)
         self._has_classes = bool(await store.note(HAS_ITEM_CLASSES))
+        if self._is_addon:
+            first = await store.item_records(0, 1)
+            self._has_plain_items = any(record.item is None for _, record in first)
         self._save_note = save_note
         self._notes = await store.notes(OUTPUTS) if save_note else {}
         paths = [path for feed in self.feeds if (path := self.path_of(feed))]
@@ -91,7 +107,7 @@ class FeedWriter(FeedExporter):
             # A crawl must learn of a bad file now. An export reports it when it writes the file.
             if save_note and self.exporters[slot.format] is markdown.write:
                 self._folder(slot)
-            elif save_note:
+            elif save_note and (options["store_empty"] or not self._is_addon):
                 self._file(slot)
 
     async def read_start_time(self, store: StoreReader) -> None:
@@ -127,12 +143,17 @@ class FeedWriter(FeedExporter):
     async def _write_feed(self, feed: str, dataset: JobDataset) -> None:
         options = self.feeds[feed]
         items = dataset.records if options["format"] in OF_SITE else dataset.rows
-        if classes := options.get("item_classes"):
-            items = items.filter(partial(is_of, {class_name(load_object(one)) for one in classes}))
-        if self._has_classes:
-            items = items.map(without_classes)
-        if options.get("item_filter"):
-            items = items.filter(self.filters[feed].accepts)
+        if self._is_addon:
+            item_feed = self.item_feed(feed, dataset.store)
+            if self._takes_items(options):
+                await self._write_items(feed, item_feed, dataset)
+                return
+            items = item_feed.plain
+        else:
+            if self._has_classes:
+                items = items.map(without_classes)
+            if options.get("item_classes") or options.get("item_filter"):
+                items = items.filter(self.filters[feed].accepts)
         if options["fields"] and not self._as_is:
             items = items.map(partial(pick_fields, fields=list(options["fields"])))
         if not options["store_empty"] and await items.is_empty():
@@ -150,8 +171,45 @@ class FeedWriter(FeedExporter):
                 slot = self._slot(feed, self._uri(feed, number), number)
                 await self.write_file(slot, dataset, batch, write)
                 number += 1
-            while await self.remove(self._slot(feed, self._uri(feed, number))):
-                number += 1
+            await self._remove_batches(feed, number)
+
+    def item_feed(self, feed: str, store: StoreReader) -> ItemFeed:
+        slot = self._slot(feed, self._uri(feed))
+        return ItemFeed(store, slot, self._exporter_of(slot.feed_options), _shown(slot.uri))
+
+    def _takes_items(self, options: Mapping[str, Any]) -> bool:
+        """Whether the feed's exporter is given the spider's own items, and not their JSON."""
+        return self._is_addon and not inspect.iscoroutinefunction(self._exporter_of(options))
+
+    def _exporter_of(self, options: Mapping[str, Any]) -> Any:
+        """A job that has items of store version 1 keeps the CSV and XML that it had."""
+        is_ours = self._has_plain_items or "escape_formulas" in options["item_export_kwargs"]
+        name = options["format"]
+        if self._is_addon and not is_ours and name in ("csv", "xml"):
+            return load_object(self.settings.getwithbase("FEED_EXPORTERS")[name])
+        return self.exporters[name]
+
+    async def _write_items(self, feed: str, items: ItemFeed, dataset: JobDataset) -> None:
+        """As in Scrapy, a batch that cannot be stored does not stop the next."""
+        options, number, failure = self.feeds[feed], 1, None
+        while await items.has_more() or (number == 1 and options["store_empty"]):
+            slot = self._slot(feed, self._uri(feed, number), number)
+            try:
+                await self.write_file(slot, dataset, items.plain, partial(items.write, slot))
+            except Exception as error:
+                if not (options["batch_item_count"] and slot.itemcount):
+                    raise
+                failure = failure or error
+            number += 1
+        if failure:
+            raise failure
+        if options["batch_item_count"]:
+            await self._remove_batches(feed, number)
+
+    async def _remove_batches(self, feed: str, number: int) -> None:
+        """Those from ``number`` on, which an earlier run wrote."""
+        while self._notes and await self.remove(self._slot(feed, self._uri(feed, number))):
+            number += 1
 
     async def write_file(
         self, slot: FeedSlot, dataset: JobDataset, items: ItemSource, write: Write
@@ -176,7 +234,7 @@ class FeedWriter(FeedExporter):
                 await write(target)
             is_stored = True
         finally:
-            slot.itemcount = items.count
+            slot.itemcount = slot.itemcount or items.count
             await self.slot_closed(slot, is_stored=is_stored)
 
     async def remove(self, slot: FeedSlot) -> bool:
@@ -192,22 +250,23 @@ class FeedWriter(FeedExporter):
 
     async def _export(self, target: ExportTarget) -> None:
         """One of Scrapy's item exporters, or the project's own."""
-        options = target.options
-        exporter = build_from_crawler(
-            self.exporters[options["format"]],
-            self.crawler,
-            target.file,
-            fields_to_export=options["fields"],
-            encoding=options["encoding"],
-            indent=options["indent"],
-            **options["item_export_kwargs"],
+        kind, arguments = (
+            self.exporters[target.options["format"]],
+            exporter_arguments(target.options),
         )
+        exporter = build_from_crawler(kind, self.crawler, target.file, **arguments)
         exporter.start_exporting()
         async for item in target.items:
             exporter.export_item(item)
         exporter.finish_exporting()
 
     def _uri(self, feed: str, batch: int = 1) -> str:
+        """Filled in once, since the spider's attributes and ``uri_params`` may change."""
+        if (feed, batch) not in self._uris:
+            self._uris[feed, batch] = self._new_uri(feed, batch)
+        return self._uris[feed, batch]
+
+    def _new_uri(self, feed: str, batch: int) -> str:
         """Times are the job's and not the run's, so that a resume writes the same files."""
         times = {
             "time": self._started.replace(microsecond=0),
@@ -232,10 +291,11 @@ class FeedWriter(FeedExporter):
             file = OwnedFile(path, self._notes.get(str(path)), self._save_note, overwrite=overwrite)
             is_custom = slot.format in self.settings["FEED_EXPORTERS"]
             if file.base and slot.format not in APPENDABLE and not is_custom:
-                raise UsageError(
-                    f"{path} exists, and nothing can be appended to {slot.format}; "
-                    "use -O to replace it"
-                )
+                problem = f"{path} exists, and nothing can be appended to {slot.format}"
+                if not (self._is_addon and slot.format in ("json", "xml")):
+                    raise UsageError(f"{problem}; use -O to replace it")
+                logger.warning("%s: it will hold two documents. Use -O to replace it", problem)
+            file.ends_lines = not self._is_addon
             self._files[path] = file
         return self._files[path] if path else None
 

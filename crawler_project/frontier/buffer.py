@@ -45,8 +45,6 @@ class StoreBuffer:
     ) -> None:
         self.batch = CommitBatch()
         """What the next commit will hold."""
-        self.held_records: list[str] | None = None
-        """While it is a list, records that no page gave wait in it."""
         self.seen = SeenFilter(store)
         self.done = 0
         """Pages that are done, counting those in the batch."""
@@ -59,6 +57,7 @@ class StoreBuffer:
         self.is_intact = True
         """False once a commit is lost. Later pages may rely on its links, so they are lost too."""
         self.is_paused: Callable[[], bool] = lambda: False
+        self.committed: Callable[[], None] = lambda: None
         self._listeners: dict[str, Callable[[str, Any], None]] = {}
         """By kind, the callback for the notes that other workers write."""
         self.providers: dict[str, HostStateProvider] = {}
@@ -127,11 +126,6 @@ class StoreBuffer:
         for key, value in (await self._store.notes(kind)).items():
             take(key, value)
 
-    def add_record(self, record: str) -> None:
-        """Store a record that no page gave."""
-        held = self.held_records
-        (self.batch.pageless_records if held is None else held).append(record)
-
     def enqueue(self, entries: Iterable[QueueEntry]) -> None:
         """Add to the batch those entries that were not seen before."""
         for entry in self.seen.admit(entries):
@@ -183,6 +177,7 @@ class StoreBuffer:
                 self.is_intact = False
                 raise
             self._committed_at = time.monotonic()
+            self.committed()
             self.done = receipt.done + sum(r.state is PageState.DONE for r in self.batch.results)
             self.has_open_parts = receipt.has_open_parts
             self._add_backlogs(receipt.queued)

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, contextmanager
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
 from typing import TypeVar
 
 from scrapy import Request
@@ -97,16 +97,8 @@ class Frontier:
         """Let the job reach the network that a URL of the user's own is in."""
         self._tracker.trust(seed)
 
-    @contextmanager
-    def addon_start(self) -> Iterator[None]:
-        """Holds while an add-on spider's ``start()`` runs. If that raises, it counts as not run.
-
-        Items have no key to tell a repeat by, so they commit with the note that it is done.
-        """
-        self._buffer.held_records = []
-        yield
-        self._buffer.batch.pageless_records += self._buffer.held_records
-        self._buffer.held_records = None
+    def end_addon_start(self) -> None:
+        """An add-on spider's ``start()`` has run to its end, and its items are recorded."""
         self.set_note(notes.SEEDED, True)
         self._tracker.mapper.is_starting = False
 
@@ -159,7 +151,7 @@ class Frontier:
 
     def add_record(self, record: str) -> None:
         """Store a record that no page gave."""
-        self._buffer.add_record(record)
+        self._buffer.batch.pageless_records.append(record)
 
     def record_verdict(self, template: int, tier: Tier) -> None:
         """Store the tier that a template needs. Its pages from lower tiers are queued again."""
@@ -193,6 +185,10 @@ class Frontier:
         One that another worker removes comes as ``None``.
         """
         await self._buffer.follow_notes(kind, take)
+
+    def follow_commits(self, committed: Callable[[], None]) -> None:
+        """Have ``committed`` called after each of this worker's commits."""
+        self._buffer.committed = committed
 
     def share_host_state(self, name: str, provider: HostStateProvider) -> None:
         """Have what ``provider`` knows of a host go to the worker that next leases the host."""

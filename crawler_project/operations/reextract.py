@@ -167,7 +167,8 @@ def _clean(
 ) -> None:
     for record in extracted.records:
         try:
-            add_record(kept, *cleaner.clean(record))
+            item, keys = cleaner.clean(record)
+            add_record(kept, serialise(item), keys)
         except DropItem as drop:
             add_drop(kept, drop)
         except Exception as error:  # A user's own step may raise anything.

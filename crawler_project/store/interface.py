@@ -38,6 +38,11 @@ class RecordReader(Protocol):
         With ``settled_only`` they end before the first that an audit may still replace.
         """
 
+    async def item_records(
+        self, after: int, limit: int, *, settled_only: bool = False
+    ) -> Sequence[tuple[int, values.ItemRecord]]:
+        """Like ``records``, for the run of an add-on spider."""
+
     async def count_records(self, up_to: int) -> int:
         """How many current records have a position up to this one."""
 

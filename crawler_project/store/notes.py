@@ -89,8 +89,10 @@ RECORDS_AMENDED: Note[bool] = JOB.note("amended")
 """Some record has gained metadata in place, so what was streamed of it may be out of date."""
 COOKIES_FILE_DIGEST: Note[str] = JOB.note("cookies_file")
 HAS_ITEM_CLASSES: Note[bool] = JOB.note("_item_classes")
-"""The stored items carry the names of their classes."""
+"""The items that store version 1 has carry the names of their classes."""
 
+START_ITEMS = NoteKind[bool]("start_items")
+"""By a digest of each: the items from an add-on spider's ``start()`` that have been handled."""
 ADDED_SEEDS = NoteKind[bool]("added_seeds")
 """By URL: the seeds that were added while the job ran."""
 SCOPE = NoteKind[bool]("scope")

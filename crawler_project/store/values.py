@@ -212,6 +212,20 @@ class PartOutcome(NamedTuple):
         return ": ".join(filter(None, (self.reason, self.detail)))
 
 
+class ItemRecord(str):
+    """A record's JSON, with what it takes to build an add-on spider's item again.
+
+    ``item`` is empty if the JSON says it all, and ``None`` in a record of store version 1.
+    """
+
+    item: str | None
+
+    def __new__(cls, text: str, item: str | None) -> "ItemRecord":
+        record = super().__new__(cls, text)
+        record.item = item
+        return record
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class PageRecords:
     """A page's records, and those that it would have had."""

@@ -228,11 +228,11 @@ def test_what_readers_are_told(store):
     failed = PageResult(leases[3], PageState.FAILED, Reason.HTTP_STATUS, status_code=404)
     store.put(results=[first, done(leases[2], **facts), failed], pageless_records=['{"page": 0}'])
 
-    assert store.pages == [1, 0]
+    assert store.pages == [0, 1]
     assert flat(store.links()) == [(1, (2, 3, -4))]
     assert store.edges([1, 3]) == [((2,), (3,), (-4,))]
     assert flat(store.roots()) == [(1, "http://a/1", True), (2, "http://a/2", True)]
-    assert flat(store.record_pages())[0] == (store.records(0, 1)[0][0], 1)
+    assert flat(store.record_pages())[0] == (store.records(0, 2)[1][0], 1)
     assert [account.records for account in store.input_outcomes()] == [['{"page": 1}']] * 3
     assert store.outcomes_of([1])[1].columns == {"c": "x"}
     totals, fetch_stats = store.totals(), store.fetch_stats(5)

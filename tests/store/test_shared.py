@@ -150,7 +150,7 @@ def test_a_commit_without_an_answer_takes_effect_once(join, monkeypatch, was_mad
     monkeypatch.setattr(PostgresTransaction, "change", breaking)
     lease = worker.leased(1)[1]
     worker.put(results=[done(lease)], pageless_records=['{"page": 0}'], counts={"audits": 1})
-    assert (lease.epoch, worker.pages, worker.totals().counts["audits"]) == (1, [1, 0], 1)
+    assert (lease.epoch, worker.pages, worker.totals().counts["audits"]) == (1, [0, 1], 1)
 
 
 def test_commits_that_the_database_forgot_stop_the_worker(join, sql):

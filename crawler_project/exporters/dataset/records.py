@@ -21,11 +21,14 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 async def record_batches(
-    store: RecordReader, after: int = 0, *, settled_only: bool = False
-) -> AsyncIterator[Sequence[tuple[int, str]]]:
-    """Records with their positions, fewer at a time when they are large."""
-    limit = 8
-    while rows := await store.records(after, limit, settled_only=settled_only):
+    store: RecordReader, after: int = 0, *, settled_only: bool = False, with_items: bool = False
+) -> AsyncIterator[Sequence[tuple[int, Any]]]:
+    """Records with their positions, fewer at a time when they are large.
+
+    Each is JSON text, and ``with_items`` an ``ItemRecord``.
+    """
+    read, limit = store.item_records if with_items else store.records, 8
+    while rows := await read(after, limit, settled_only=settled_only):
         size = sum(len(text) for _, text in rows)
         after = rows[-1][0]
         limit = max(1, min(2 * limit, _MOST_RECORDS, _MOST_CHARACTERS * len(rows) // size))

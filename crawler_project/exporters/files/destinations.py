@@ -34,17 +34,17 @@ async def open_feed(slot: FeedSlot, owned: OwnedFile | None) -> AsyncIterator[IO
     file = raw = owned.draft(of_lines=of_lines) if owned else slot.storage.open(slot.spider)
     try:
         if plugins:
+            # A gzip header has the file's name, which must not be the draft's.
+            options = {"gzip_filename": owned.path.name} | options if owned else options
             file = cast("IO[bytes]", PostProcessingManager(plugins, raw, options))
         yield file
         if plugins:
             file.close()
+        if is_stdout:
+            raw.flush()
+        await ensure_awaitable(slot.storage.store(raw))
         if owned:
-            raw.close()
             await owned.publish()
-        else:
-            if is_stdout:
-                raw.flush()
-            await ensure_awaitable(slot.storage.store(raw))
     except BaseException as error:
         if is_stdout and isinstance(error, OSError):
             _abandon_stdout()

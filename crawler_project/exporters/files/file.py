@@ -93,6 +93,9 @@ def output_errors(output: Path | str) -> Iterator[None]:
 class OwnedFile:
     """A local output. The job replaces its own part atomically, and keeps what came before."""
 
+    ends_lines = True
+    """Whether a last line from before the job gets the line feed that it lacks."""
+
     def __init__(
         self, path: Path, note: Note, save_note: SaveNote | None, *, overwrite: bool
     ) -> None:
@@ -162,7 +165,7 @@ class OwnedFile:
 
     def _line_end(self) -> bytes:
         """What the last line from before the job lacks."""
-        if not self.base:
+        if not (self.base and self.ends_lines):
             return b""
         with output_errors(self.path), self.path.open("rb") as file:
             file.seek(max(0, self.base - 4))

@@ -70,7 +70,7 @@ def _is_texts(value: Any) -> bool:
 
 async def write(target: ExportTarget) -> None:
     table, collector = CsvWriter(target), await target.items.collector()
-    columns = collector.columns(target.options["fields"])
+    columns = collector.columns(target.fields)
     if table.has_header and target.appends_to:
         if await target.items.is_empty():
             return

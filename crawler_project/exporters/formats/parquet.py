@@ -19,7 +19,7 @@ async def write(target: ExportTarget) -> None:
     import pyarrow.parquet as pq
 
     collector = await target.items.collector()
-    columns = collector.columns(target.options["fields"])
+    columns = collector.columns(target.fields)
     types = [_type_of(column.inferrer) for column in columns]
     schema = pa.schema([(one.name, kind) for one, (kind, _) in zip(columns, types, strict=True)])
 

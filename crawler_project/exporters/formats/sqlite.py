@@ -46,7 +46,7 @@ async def _build(path: Path, target: ExportTarget) -> None:
 
 async def _fill_pages(db: sqlite3.Connection, target: ExportTarget) -> None:
     collector = await target.items.collector()
-    columns = collector.columns(target.options["fields"], ignore_case=True)
+    columns = collector.columns(target.fields, ignore_case=True)
     if not columns:
         db.execute("CREATE TABLE pages (url TEXT)")
         return

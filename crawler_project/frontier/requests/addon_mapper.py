@@ -15,6 +15,7 @@ from crawler_project.frontier.requests.stored import NOT_DATA, dump_request, loa
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.meta import SEED
+from crawler_project.store.codec.encoder import Fidelity
 from crawler_project.store.values import SEED_PRIORITY, PageLease, QueueEntry
 from crawler_project.web.urls import host_of, page_id
 
@@ -70,20 +71,28 @@ class AddonRequestMapper(RequestMapper):
         return QueueEntry(page, url, host_of(url), depth, priority, referrer, data)
 
     def store(self, request: Request, page: int) -> str | None:
-        data: str | None = _IN_MEMORY
         try:
             data = dump_request(request, self.spider, whole_meta=True)
+        except NOT_DATA:
+            # The spider may rely on having the same objects back, so a copy serves only a resume.
+            self._originals[page] = request
+            return self._copy_of(request) if self._copies else _IN_MEMORY
+        if not self._copies:
+            self._originals[page] = request
+        return data
+
+    def _copy_of(self, request: Request) -> str | None:
+        try:
+            return dump_request(request, self.spider, whole_meta=True, fidelity=Fidelity.COPY)
         except NOT_DATA as error:
-            if self._copies and not self._warned:
+            if not self._warned:
                 self._warned = True
                 logger.warning(
                     "%s cannot be stored, since %s. It and others like it run from memory, "
                     "and will not resume.",
                     *(request, error),
                 )
-        if data == _IN_MEMORY or not self._copies:
-            self._originals[page] = request
-        return data
+            return _IN_MEMORY
 
     def is_in_memory(self, page: int) -> bool:
         return page in self._originals

@@ -6,9 +6,11 @@ from typing import Any
 
 from scrapy import Request, Spider
 
-from crawler_project.frontier.requests.codec import decode, encode, loaded_class, name_of
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.meta import SAME_DEPTH, SEED, SEED_BODY, VERBATIM
+from crawler_project.store.codec.classes import ClassFinder, reference_to
+from crawler_project.store.codec.decoder import ValueDecoder
+from crawler_project.store.codec.encoder import Fidelity, encode
 from crawler_project.store.values import Handoff, HttpExchange, PageLease, PageResult
 from crawler_project.tiers.routing import ROUTE
 from crawler_project.web.links import Link
@@ -20,7 +22,13 @@ _NOT_STORED = {VERBATIM, SAME_DEPTH, ROUTE, "depth", "download_slot", "download_
 _AS_THEY_ARE = ("body", "cookies", "cb_kwargs", "flags", "dont_filter")
 
 
-def dump_request(request: Request, spider: Spider, *, whole_meta: bool = False) -> str | None:
+def dump_request(
+    request: Request,
+    spider: Spider,
+    *,
+    whole_meta: bool = False,
+    fidelity: Fidelity = Fidelity.SAME,
+) -> str | None:
     """What the request has besides its URL and priority. Raises ``TypeError`` if it is not data."""
     left_out = {ROUTE} if whole_meta else _NOT_STORED
     fields: dict[str, Any] = {name: getattr(request, name) for name in _AS_THEY_ARE}
@@ -40,8 +48,10 @@ def dump_request(request: Request, spider: Spider, *, whole_meta: bool = False) 
     fields = {name: value for name, value in fields.items() if value}
     if type(request) is not Request:
         own = set(request.attributes) - set(Request.attributes)
-        fields |= {"class": name_of(type(request))} | {name: getattr(request, name) for name in own}
-    return json.dumps(encode(fields)) if fields else None
+        fields |= {"class": reference_to(type(request))} | {
+            name: getattr(request, name) for name in own
+        }
+    return encode(fields, fidelity) if fields else None
 
 
 def load_request(lease: PageLease, spider: Spider, usual_meta: dict[str, Any]) -> Request:
@@ -50,8 +60,9 @@ def load_request(lease: PageLease, spider: Spider, usual_meta: dict[str, Any]) -
         usual_meta[SEED] = lease.url
     if lease.request is None:
         return Request(lease.url, meta=usual_meta, priority=lease.priority)
-    fields = decode(json.loads(lease.request))
-    kind = loaded_class(fields.pop("class")) if "class" in fields else Request
+    classes = ClassFinder()
+    fields = ValueDecoder(classes).read(lease.request)
+    kind = classes.require(fields.pop("class")) if "class" in fields else Request
     if not issubclass(kind, Request):
         raise TypeError(f"{kind} is not a class of requests")
     fields["meta"] = usual_meta | fields.get("meta", {})
@@ -81,7 +92,8 @@ def handoff_of(visit: PageVisit, first: Request, spider: Spider) -> Handoff:
     headers = {name: values for name, values in first.headers.items() if name in request.headers}
     meta = {key: value for key, value in request.meta.items() if "proxy" not in key}
     meta |= {key: value for key, value in first.meta.items() if "proxy" in key}
-    stored = dump_request(request.replace(headers=headers, meta=meta), spider, whole_meta=True)
+    request = request.replace(headers=headers, meta=meta)
+    stored = dump_request(request, spider, whole_meta=True, fidelity=Fidelity.COPY)
     hops = [(key, b64encode(data).decode(), id_) for key, data, id_ in visit.result.exchanges]
     fields = [request.url, stored, visit.spent, visit.result.final, *hops]
     return Handoff(visit.host, json.dumps(fields))

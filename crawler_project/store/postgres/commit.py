@@ -8,7 +8,7 @@ from typing import Any
 
 from crawler_project.reasons import Reason
 from crawler_project.store import values
-from crawler_project.store.notes import COOKIES, JOB, OUTPUTS, PAUSES, SEEDED, VERDICTS
+from crawler_project.store.notes import COOKIES, JOB, OUTPUTS, PAUSES, SEEDED, START_ITEMS, VERDICTS
 from crawler_project.store.postgres.heartbeat import FINISHED
 from crawler_project.store.postgres.hosts import LONGEST_NAME, announce
 from crawler_project.store.postgres.worker import NEW_VERSION, WorkerConnection
@@ -20,6 +20,10 @@ from crawler_project.store.values import CommitBatch, HostClaim, PageLease, Page
 _PER_HOST = (COOKIES, PAUSES)
 """Notes that the worker which next leased the host may have replaced with newer ones."""
 UNLOCK_OPENING = "UPDATE job SET opener = NULL WHERE opener = ?"
+_SEEDING_IS_TAKEN = (
+    "SELECT FROM job WHERE EXISTS (SELECT FROM notes WHERE kind = ? AND key = ?) OR opener != ?"
+)
+_UNPUBLISHED = (JOB, OUTPUTS, START_ITEMS)
 REOPEN = f"DELETE FROM notes WHERE {FINISHED}"
 
 _NO_SUCH_HOST: dict[str, Any] = {
@@ -70,10 +74,12 @@ def _admitted(db: SqlTransaction, worker: WorkerConnection, batch: CommitBatch) 
         # Links are true whoever found them, and the worker will go on taking them for seen.
         batch.results = []
         batch.notes = {n: value for n, value in batch.notes.items() if n.kind not in _PER_HOST}
-    # A worker that took over the seeding has committed the same items.
-    is_start = batch.pageless_records and SEEDED in batch.notes
-    if is_start and db.query("SELECT FROM notes WHERE kind = ? AND key = ?", *SEEDED):
+    is_start = any(note == SEEDED or note.kind == START_ITEMS for note in batch.notes)
+    if is_start and batch.pageless_records and db.query(_SEEDING_IS_TAKEN, *SEEDED, worker.id):
+        # The worker that took it over commits the same items.
         batch.pageless_records = []
+        kept = (note for note in batch.notes if note != SEEDED and note.kind != START_ITEMS)
+        batch.notes = {note: batch.notes[note] for note in kept}
     return batch
 
 
@@ -95,7 +101,7 @@ def _checked_result(result: PageResult) -> PageResult:
 
 def _publish(db: SqlTransaction, me: int, batch: CommitBatch) -> None:
     """Only the latest of each note is kept, so the news grow no larger than the notes."""
-    news = {n: value for n, value in batch.notes.items() if not n.kind.startswith((JOB, OUTPUTS))}
+    news = {n: value for n, value in batch.notes.items() if not n.kind.startswith(_UNPUBLISHED)}
     db.write_each("DELETE FROM news WHERE kind = ? AND key = ?", news)
     # A later verdict may be a lower one from a worker that has not heard, so each tier has a key.
     news |= {VERDICTS.note(f"{t} {tier}"): True for t, tier in batch.verdicts.items() if tier.rank}

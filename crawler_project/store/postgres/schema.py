@@ -176,6 +176,8 @@ MIGRATIONS = [
     CREATE TABLE unjoined (page bigint PRIMARY KEY, data text NOT NULL);
     CREATE TABLE needs (page bigint NOT NULL, part bigint NOT NULL, PRIMARY KEY (page, part));
     CREATE INDEX needs_by_part ON needs (part);
+
+    ALTER TABLE records ADD item text;
     """,
 ]
 VERSION = len(MIGRATIONS)

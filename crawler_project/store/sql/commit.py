@@ -101,13 +101,6 @@ class BatchCommitter:
         self._read_verdicts({*batch.verdicts, *(result.template for result in batch.results)})
         for template, tier in batch.verdicts.items():
             self._set_verdict(template, tier)
-        if batch.results:
-            self._read_ahead(batch.results)
-        for result in batch.results:
-            self._finish(result)
-        if batch.repairs:
-            self._repair_all(f"id {AMONG}", listed(batch.repairs))
-        has_open_parts = self._apply_joins(has_verdicts=bool(batch.verdicts))
         if batch.pageless_records:
             [(turn,)] = self._db.query(
                 "INSERT INTO pages (id, url, host, depth, priority, state)"
@@ -115,6 +108,13 @@ class BatchCommitter:
                 secrets.randbits(63),
             )
             write_records(self._db, turn, values.PageRecords(records=batch.pageless_records), set())
+        if batch.results:
+            self._read_ahead(batch.results)
+        for result in batch.results:
+            self._finish(result)
+        if batch.repairs:
+            self._repair_all(f"id {AMONG}", listed(batch.repairs))
+        has_open_parts = self._apply_joins(has_verdicts=bool(batch.verdicts))
         write_notes(self._db, batch.notes | self._late.apply())
         self._counts.update(batch.counts)
         self._db.write_each(

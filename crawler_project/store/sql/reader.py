@@ -60,9 +60,18 @@ class SqlReader(ABC):
     async def records(
         self, after: int, limit: int, *, settled_only: bool = False
     ) -> Sequence[tuple[int, str]]:
+        return await self._records("data", after, limit, settled_only)
+
+    async def item_records(
+        self, after: int, limit: int, *, settled_only: bool = False
+    ) -> Sequence[tuple[int, values.ItemRecord]]:
+        rows = await self._records("data, item", after, limit, settled_only)
+        return [(position, values.ItemRecord(data, item)) for position, data, item in rows]
+
+    async def _records(self, columns: str, after: int, limit: int, settled_only: bool) -> list[Any]:
         end = _FIRST_PROVISIONAL if settled_only else "NULL"
         return await self._query(
-            "SELECT position, data FROM records"
+            f"SELECT position, {columns} FROM records"
             f" WHERE position > ? AND position < coalesce({end}, ?) ORDER BY position LIMIT ?",
             *(after, 2**62, limit),
         )

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed
-from crawler_project.store.values import NOT_UNIQUE, PageRecords
+from crawler_project.store.values import NOT_UNIQUE, ItemRecord, PageRecords
 
 
 def clear_records(db: SqlTransaction, turn: int) -> None:
@@ -43,7 +43,9 @@ def write_records(db: SqlTransaction, turn: int, got: PageRecords, suspected: se
         suspected |= keys
         for key in keys:
             db.write("INSERT INTO keys VALUES (?, ?)", key, turn)
-        db.write("INSERT INTO records (page, ordinal, data) VALUES (?, ?, ?)", turn, ordinal, data)
+        texts = (str(data), data.item) if isinstance(data, ItemRecord) else (data, None)
+        sql = "INSERT INTO records (page, ordinal, data, item) VALUES (?, ?, ?, ?)"
+        db.write(sql, turn, ordinal, *texts)
     for drop in drops:
         db.write("INSERT INTO drops (page, cause, key) VALUES (?, ?, ?)", turn, *drop)
     if drops and len(drops) >= len(got.drops) + len(got.records):

@@ -105,6 +105,8 @@ MIGRATIONS = [
         PRIMARY KEY (page, part)
     ) WITHOUT ROWID;
     CREATE INDEX needs_by_part ON needs (part);
+
+    ALTER TABLE records ADD item TEXT;  -- What an add-on spider's item has besides its JSON.
     """,
 ]
 VERSION = len(MIGRATIONS)
