@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import sys
 from functools import partial
 
@@ -9,6 +10,8 @@ from scrapy import Request
 from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.loader import ItemLoader
+from scrapy.selector import Selector
 
 from crawler_project import signals
 from crawler_project.browsers.chromium.browser import ChromiumBrowser
@@ -23,6 +26,11 @@ from crawler_project.job.seed_bodies import seed_of
 from crawler_project.meta import PART, PLAIN, SEED_BODY, TIER
 from crawler_project.middlewares.base import JobMiddleware
 from crawler_project.middlewares.frames import FrameCache, FrameFetcher
+from crawler_project.middlewares.merged_response import (
+    MergedSelector,
+    merged_response,
+    rendered_response,
+)
 from crawler_project.middlewares.redirects import RedirectFilter
 from crawler_project.middlewares.request_context import ScrapyRequestContext, wants_screenshot
 from crawler_project.network.failures import own_error
@@ -60,6 +68,9 @@ logger = logging.getLogger(__name__)
 
 MEMORY_FILE = "tiers.sqlite"
 _LARGE_BYTES = 64_000
+_FEED = re.compile(rb"\W*(?:<\?[^>]*>\s*)*<(?:rss|feed|urlset|sitemapindex|rdf:RDF)\b")
+_ASKED_FOR = {Reason.REQUIRE, Reason.CHECK, Reason.SIGNED_OUT, Reason.PAGE_SCRIPT}
+"""A page fails for these only by an option that the user has set."""
 
 
 class TiersMiddleware(JobMiddleware):
@@ -88,6 +99,8 @@ class TiersMiddleware(JobMiddleware):
             checks,
             router.render_errors,
             turns_pages=not self.job.options.paginate,
+            # Another project's spider follows the frames that it wants, and would read them twice.
+            inlines_frames=not self.job.is_addon,
         )
         self._memory = TierMemory(home() / MEMORY_FILE if router.memory else None)
         self._plan = plan = AuditPlan(audit.first, audit.budget) if audit.enabled else None
@@ -95,6 +108,9 @@ class TiersMiddleware(JobMiddleware):
         self._auditor = kind(self.renderer, plan, self._memory, self.frontier)
         if self.job.is_addon:
             self._auditor.max_waiting = sys.maxsize
+            if ItemLoader.default_selector_class is Selector:
+                # A loader makes a selector of its own, and does not ask the response for one.
+                ItemLoader.default_selector_class = MergedSelector
         self._router = TierRouter(self.renderer, self._auditor, self._memory)
         self._sampler = SectionSampler(self.renderer)
         self._short_pages = ShortPageLog(
@@ -135,7 +151,7 @@ class TiersMiddleware(JobMiddleware):
         visit = self.frontier.visit_of(request)
         if visit is None or "rendered" in response.flags:
             return response
-        if self.job.is_addon and not self._is_for_tiers(response):
+        if self.job.is_addon and not self._is_for_tiers(request, response):
             return response
         if PLAIN.of(request):
             if PART.of(request):
@@ -173,11 +189,28 @@ class TiersMiddleware(JobMiddleware):
             return None if PLAIN.of(request) else await self._route(visit, None)
         return None
 
-    def _is_for_tiers(self, response: Response) -> bool:
+    def _is_for_tiers(self, request: Request, response: Response) -> bool:
         """Whether to judge an add-on spider's response. Its own project handles error statuses."""
         if not response.url.startswith("http"):
             return False
-        return self.renderer.is_success(page := page_of(response)) or bool(wall(page))
+        page = page_of(response)
+        if self._needs_tab(request, page):
+            return True
+        if page.is_html and (_FEED.match(page.body) or json_of(page) is not None):
+            return False  # Data with the wrong type, whose strings may quote a script.
+        return self.renderer.is_success(page) or bool(wall(page))
+
+    def _needs_tab(self, request: Request, page: Page) -> bool:
+        """Whether an add-on request names a browser for a reply that the router would not render.
+
+        scrapy-playwright opens any reply, so its page methods run and its callback gets the page.
+        """
+        is_named = request.meta.get("playwright") or TIER.of(request) not in (None, "auto", "http")
+        if not (self.job.is_addon and is_named) or 300 <= page.status < 400 or wall(page):
+            return False
+        if page.is_html:
+            return not self.renderer.is_success(page)
+        return page.is_json or page.content_type == "text/plain" or "/xml" in page.content_type
 
     def _forced(self, request: Request) -> Tier | None:
         if request.meta.get("playwright"):
@@ -207,18 +240,23 @@ class TiersMiddleware(JobMiddleware):
         try:
             router, tier = self._router, self._forced(request)
             async with self.job.deadline():
-                await _add_frames(routing, tier)
-                page = await (router.force(routing, tier) if tier else router.choose(routing))
-                self._flag(visit, routing, page)
+                if tier and routing.fetched and self._needs_tab(request, routing.fetched):
+                    page = await router.render_unjudged(routing, tier)
+                else:
+                    await _add_frames(routing, tier, inlines=not self.job.is_addon)
+                    page = await (router.force(routing, tier) if tier else router.choose(routing))
+                    self._flag(visit, routing, page)
                 may_sample = tier is not Tier.HTTP and PART not in request.meta
                 if may_sample and self._samples_sections(routing, page):
                     links = await self.frontier.unseen(self.job.links.read(page))
                     route.sections = await self._sampler.sections(routing, page, links, context.at)
-        except PageError:
+        except PageError as error:
             last = routing.last_rendering.page if routing.last_rendering else routing.fetched
             if await self._session.vet_failure(visit, last, unmatched=context.lacks_check):
                 return await self._route(visit, response, is_excused=True)
-            raise
+            if not (response and self._may_fall_back(visit, routing, error)):
+                raise
+            return self._fall_back(visit, routing, response, error)
         finally:
             route = request.meta[ROUTE]
             result.tier = route.tier
@@ -233,11 +271,44 @@ class TiersMiddleware(JobMiddleware):
             return response if page is page_of(response) else with_page(response, page)
         context.adopt(routing.rendering)
         route.more_url, route.screenshot = routing.rendering.more_url, routing.rendering.screenshot
-        if self.job.links.link(page.url).id != self.job.links.link(request.url).id:
+        if not self.job.is_addon:
+            response = response_of(page, response)
+        else:
+            response = (rendered_response if tier else merged_response)(routing.rendering, response)
+            response.flags += ["playwright"] if request.meta.get("playwright") else []
+            response.flags += ["incomplete", route.incomplete.value] if route.incomplete else []
+        if self.job.links.link(response.url).id != self.job.links.link(request.url).id:
             if isinstance(self.crawler.spider, RedirectFilter):
                 self.crawler.spider.vet_redirect(visit, page.url)
             request.meta["redirect_urls"] = [*request.meta.get("redirect_urls", ()), request.url]
-        return response_of(page, response)
+        return response
+
+    def _may_fall_back(self, visit: PageVisit, routing: RoutingState, error: PageError) -> bool:
+        """Whether a spider gets the HTTP response of a page that no tier gave whole."""
+        if not self.job.is_addon or routing.fetched is None:
+            return False
+        request, route = visit.request, routing.route
+        if not routing.fetched.is_html:
+            return not request.meta.get("playwright_include_page")
+        reasons = {error.reason, *(escalation.reason for escalation in route.escalations)}
+        is_unmet = error.reason in _ASKED_FOR or (
+            reasons & _ASKED_FOR and routing.context.missing(routing.fetched)
+        )
+        if is_unmet or self._forced(request) not in (None, Tier.HTTP):
+            return False
+        may_retry = _is_get(request) and visit.lease.attempts < self.frontier.retries_of(request)
+        return not (error.transient and may_retry)
+
+    def _fall_back(
+        self, visit: PageVisit, routing: RoutingState, response: Response, error: PageError
+    ) -> Response:
+        """The response as it came, with why it may not be the whole page."""
+        logger.warning("%s goes to its callback as HTTP gave it (%s)", response.url, error)
+        self.crawler.stats.inc_value(f"tiers/fallback_count/{error.reason}")
+        routing.route.tier = Tier.HTTP
+        visit.result.reason = routing.route.incomplete = error.reason
+        response.flags += ["incomplete", error.reason.value]
+        return response
 
     def _flag(self, visit: PageVisit, routing: RoutingState, page: Page) -> None:
         """Note why an accepted page may not be whole. Raises ``PageError`` if it proves a wall."""
@@ -275,11 +346,11 @@ class TiersMiddleware(JobMiddleware):
         return not walled and uses_routes(page) and job.gives_records(page.url)
 
 
-async def _add_frames(routing: RoutingState, forced: Tier | None) -> None:
+async def _add_frames(routing: RoutingState, forced: Tier | None, *, inlines: bool) -> None:
     """Put its frames into the fetched page, so that the checks and audits see them too."""
     page = routing.fetched
     if page and has_frames(page) and not (status_error(page.status) or wall(page)):
-        if forced is Tier.HTTP:
+        if forced is Tier.HTTP or not inlines:
             routing.route.incomplete = Reason.FRAME
         elif not forced:
             routing.fetched = await FrameInliner(routing.context.frames).inline(page)

@@ -40,11 +40,13 @@ class TierRenderer:
         render_errors: Collection[int] = (),
         *,
         turns_pages: bool = True,
+        inlines_frames: bool = True,
     ) -> None:
         self.browsers = browsers
         self.retrier = RenderRetrier()
         self._render_errors = render_errors
         self._turns_pages = turns_pages
+        self._inlines_frames = inlines_frames
         self._min_body_bytes = min_body_bytes
         self._checks = checks
         self._logged: set[str] = set()
@@ -129,7 +131,9 @@ class TierRenderer:
         except PageReplacedError:
             rendering = await browser.render(replace(request, clicks_links=False))
         inliner = FrameInliner(routing.context.frames, render_frame)
-        page = await inliner.inline(rendering.page, rendering.frames)
+        page = rendering.page
+        if self._inlines_frames:
+            page = await inliner.inline(page, rendering.frames)
         return _with_suspect_blamed(replace(rendering, page=page, frames=()))
 
     async def close(self) -> None:

@@ -101,6 +101,14 @@ class TierRouter:
             routing.route.incomplete = escalation.reason
         return page
 
+    async def render_unjudged(self, routing: RoutingState, tier: Tier) -> Page:
+        """Whatever ``tier`` makes of the fetched reply, of any status or type."""
+        routing.route.tier = tier
+        rendering = await self._renderer.render(routing, tier)
+        if isinstance(rendering, PageError):
+            raise rendering
+        return rendering.page
+
     async def _try_tier(
         self, routing: RoutingState, template: TemplateState | None, below: Page
     ) -> tuple[Page, Escalation | None]:

@@ -52,6 +52,11 @@ def shell_evidence(page: Page) -> str | None:
     return None
 
 
+def is_waiting(text: str) -> bool:
+    """Whether a short text is a notice such as "Loading…", or has an unexpanded ``{{ }}``."""
+    return len(text) < _HEADING and bool(_WAITING.search(text) or _MUSTACHE.search(text))
+
+
 def is_nearly_empty(page: Page) -> bool:
     """Whether the page has next to no text, and no picture or form to stand in for it."""
     if len(main_text(page)) >= _FEW_WORDS:
