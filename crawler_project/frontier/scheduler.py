@@ -171,7 +171,8 @@ class Scheduler(BaseScheduler):
         result = visit.result
         unhandled = result.state is PageState.DONE and not result.records and not visit.found
         if unhandled and (result.status_code or 0) >= 400:
-            visit.end_with(PageError(Reason.HTTP_STATUS, f"HTTP {result.status_code}"))
+            reason = Reason.BLOCKED if result.reason is Reason.BLOCKED else Reason.HTTP_STATUS
+            visit.end_with(PageError(reason, f"HTTP {result.status_code}"))
         self._tracker.finish(visit)
 
     def _fail_page(self, failure: Failure) -> None:

@@ -27,6 +27,19 @@ class MergedSelectorList(SelectorList):
 
     first = 0
 
+    def xpath(self, xpath: str, namespaces: Mapping[str, str] | None = None, **kwargs: Any) -> Any:
+        return self._joined([one.xpath(xpath, namespaces, **kwargs) for one in self])
+
+    def css(self, query: str) -> Any:
+        return self._joined([one.css(query) for one in self])
+
+    def _joined(self, lists: list[Any]) -> "MergedSelectorList":
+        joined = MergedSelectorList(one for found in lists for one in found)
+        preferred = next(filter(len, lists[self.first :]), None)
+        if preferred is not None:
+            joined.first = sum(map(len, lists[: self.first])) + getattr(preferred, "first", 0)
+        return joined
+
     def get(self, default: Any = None) -> Any:
         return self[self.first].get() if self.first < len(self) else super().get(default)
 

@@ -124,6 +124,16 @@ IN_THE_BODY = {
         "<p>A <mark>brass</mark> lamp</p><i class=p>$19<sup>99</sup></i>",
         {"p ::text": ["A brass lamp"], ".p ::text": ["19.99"]},
     ),
+    "a value with another tag": (
+        "<span class=p data-id=4>...</span>",
+        "<strong class=p>5</strong>",
+        {".p::text": ["5"], ".p::attr(data-id)": ["4"]},
+    ),
+    "text in pieces": (
+        "<p class=a>$<!-- -->19</p><p class=b>$<!-- -->0</p><p class=c>Price: 0</p>",
+        "<p class=a>$19</p><p class=b>$7</p><p class=c>Price: <b>5</b></p>",
+        {".a::text": ["$", "19"], ".b::text": ["$7"], ".c ::text": ["Price: ", "5"]},
+    ),
     "markup that a browser repairs": (
         "<p class=a>One <div>two</div></p><b>x<i>y</b>z</i><span class=p></span>",
         "<p class=a>One <div>two</div></p><b>x<i>y</b>z</i><span class=p>5</span>",
@@ -180,6 +190,8 @@ def test_selectors_work_on_the_document_that_they_were_written_for(case):
     [
         *((old, "$5.00", "$5.00") for old in ("", "–", "$0.00", "n/a", "Loading…", "On request")),
         ("4.00", "5.00", "5.00"),
+        ("15 left", "5 left", "5 left"),
+        ("Unavailable", "Available", "Available"),
         ("Price:", "Price: 5", "Price: 5"),
         ("No reviews yet", "Very good", "Very good"),
         ("0", "", "0"),
@@ -211,7 +223,7 @@ def test_nested_selectors_and_loaders_reach_every_document():
 
 def test_the_first_result_is_not_one_that_a_script_put_before_it():
     response = merged("<p class=p>5</p>", "<aside><p class=p>99</p></aside><p class=p>5</p>")
-    prices = response.css(".p::text")
+    prices = response.css(".p").xpath("text()")
     assert (prices.get(), prices.re_first(r"\d+"), prices.getall()) == ("5", "5", ["99", "5"])
 
 

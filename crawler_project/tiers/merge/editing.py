@@ -62,6 +62,8 @@ class SourceEditor:
         self._copied: set[int] = set()
         self._frozen: set[SourceNode] = set()
         """Texts that the rendering has in pieces, none of which may replace the whole."""
+        self._refilled: set[SourceNode] = set()
+        """The elements that get new children with text."""
         self._is_other_page = matcher.is_other_page
         self._pairs_before = {
             tree: [0, *accumulate(node in twins for node in tree.nodes)]
@@ -94,7 +96,7 @@ class SourceEditor:
             return
         if old.tag == TEXT:
             if old not in self._frozen and self._takes_value(old, new):
-                self.filled[old.first] = self._rendered.tokens[new.first]
+                self._write(old, "".join(self._rendered.tokens[new.first : new.last + 1]))
             return
         token = self.filled[old.first]
         tag, new_tag = START_TAG.match(token), START_TAG.match(self._rendered.tokens[new.first])
@@ -106,7 +108,13 @@ class SourceEditor:
         values = self._attributes(old, new) if old.tag == new.tag else {}
         self.filled[old.first] = _with_attributes(tag, values) + content
 
+    def _write(self, text: SourceNode, markup: str) -> None:
+        self.filled[text.first : text.last + 1] = [markup, *[""] * (text.last - text.first)]
+
     def _takes_value(self, old: SourceNode, new: SourceNode) -> bool:
+        # "Price: 0" has become "Price: " and an element.
+        if old.parent in self._refilled and old.value.startswith(new.value):
+            return True
         if old.tag in CODE_TAGS:
             return is_placeholder(old.value) and not is_placeholder(new.value)
         return old.value.split() != new.value.split() and not is_rewording(old.value, new.value)
@@ -129,6 +137,8 @@ class SourceEditor:
         olds = list(self._flatten(self._source, old))
         news = self._without_repeats(old, new, list(self._flatten(self._rendered, new)))
         is_replaced = any(self._rendered.text(node) for node in news if node not in self.twins)
+        if is_replaced:
+            self._refilled.add(old)
         # An addition goes after the node that it follows, and after what was removed there.
         ends: dict[SourceNode | None, SourceNode] = {}
         previous = None
@@ -170,7 +180,7 @@ class SourceEditor:
         changed = [
             one
             for one in old.children
-            if one.tag == TEXT and not is_placeholder(one.value)
+            if one.tag == TEXT
             if one not in twins or source.text(one) != rendered.text(twins[one])
         ]
         if not changed and all(node in twins for node in nodes):
@@ -178,9 +188,8 @@ class SourceEditor:
         is_same = source.text(old) == rendered.text(new)
         if changed and changed == old.children and new.end - new.index < _SMALL_NODES:
             is_same = is_same or is_rewording(source.words(old), rendered.words(new))
-        split = "".join(
-            source.text(one) for one in changed if source.text(one) in rendered.text(new)
-        )
+        texts = (source.text(one) for one in changed if not is_placeholder(one.value))
+        split = "".join(filter(rendered.text(new).__contains__, texts))
         repeats = {
             node
             for node in nodes
@@ -193,7 +202,7 @@ class SourceEditor:
         ]
         for one in changed if not (is_same or repeats) else ():
             if one not in twins and any(source.text(one) in rendered.text(run) for run in filled):
-                self.removed.add(one.first)
+                self.removed.update(range(one.first, one.last + 1))
         return [node for node in nodes if node not in repeats]
 
     def _drop_placeholder(self, node: SourceNode, *, is_replaced: bool) -> None:
@@ -216,7 +225,7 @@ class SourceEditor:
             self.removed.update(range(node.first, node.last + 1))
             for one in inner:
                 if one.tag == TEXT and is_waiting(one.value.strip()):
-                    self.filled[one.first] = " "
+                    self._write(one, " ")
 
     def _insert(self, node: SourceNode, parent: SourceNode, previous: SourceNode | None) -> None:
         at = previous.last if previous and previous.last >= 0 else self._start_of(parent)

@@ -88,19 +88,16 @@ class NodeMatcher:
             self._pair_rows(olds, news)
             if not self.is_other_page:
                 olds = [node for node in olds if self._may_change(node)]
-                self._pair_in_order(
-                    olds, news, lambda _, one: one.tag not in _CARRIERS and one.kind
-                )
-                self._pair_in_order(olds, news, lambda _, one: one.tag not in _CARRIERS and one.tag)
-                self._pair_in_order(olds, news, lambda _, one: one.tag == "img" and one.kind)
+                for key in (_kind, _label, _tag):
+                    self._pair_in_order(olds, news, key)
 
     def _free(self, parent: SourceNode) -> Iterator[SourceNode]:
         """The children that are not paired. A browser's own ``tbody`` is no level."""
+        has_rows = _has(self.twins[parent], "tr") and not _has(parent, "tr")
         for child in parent.children:
             if child in self.twins:
                 continue
-            has_rows = parent in self.twins and _has(self.twins[parent], "tr")
-            if child.tag == "tbody" and has_rows and not _has(parent, "tr"):
+            if child.tag == "tbody" and has_rows:
                 yield from (row for row in child.children if row not in self.twins)
             else:
                 yield child
@@ -197,3 +194,17 @@ def _name(_: SourceTree, node: SourceNode) -> Hashable:
     names = ("name", "property", "itemprop", "data-src", "src", "href", "rel", "alt", "type")
     name = next(filter(None, map(node.attributes.get, names)), None)
     return node.tag in _CARRIERS and name and (node.tag, name)
+
+
+def _kind(_: SourceTree, node: SourceNode) -> Hashable:
+    return (node.tag == "img" or node.tag not in _CARRIERS) and node.kind
+
+
+def _label(tree: SourceTree, node: SourceNode) -> Hashable:
+    """A script may write a value with another tag than its placeholder had."""
+    is_leaf = node.end - node.index == 2 and node.tag != "a" and tree.text(node)
+    return is_leaf and (node.attributes.get("id") or node.kind[1].partition(" ")[0])
+
+
+def _tag(_: SourceTree, node: SourceNode) -> Hashable:
+    return node.tag not in _CARRIERS and node.tag

@@ -85,7 +85,7 @@ class SourceTree:
             elif parent:
                 parent.last, token = position, self.tokens[position]
                 if token.strip() and not _IS_MARKUP.match(token):
-                    self._add(SourceNode(TEXT, parent, {}, unescape(token), position, position))
+                    self._add_text(parent, position)
         self._offsets, pieces = [0], []
         for node in self.nodes:
             pieces.append("" if node.tag in CODE_TAGS else "".join(node.value.split()))
@@ -97,6 +97,16 @@ class SourceTree:
         self.nodes.append(node)
         if node.parent:
             node.parent.children.append(node)
+
+    def _add_text(self, parent: SourceNode, at: int) -> None:
+        """React writes ``$<!-- -->19`` on the server, and may write ``$19`` in the browser."""
+        run, value = self.nodes[-1], unescape(self.tokens[at])
+        between = (token.strip() for token in self.tokens[run.last + 1 : at])
+        is_same_run = run.tag == TEXT and run.parent is parent
+        if is_same_run and all(token[:4] in ("<!--", "") for token in between):
+            run.value, run.last = run.value + " " * (at > run.last + 2) + value, at
+        else:
+            self._add(SourceNode(TEXT, parent, {}, value, at, at))
 
     def _close(self, node: SourceNode) -> None:
         node.end = len(self.nodes)

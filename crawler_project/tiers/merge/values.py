@@ -34,15 +34,16 @@ def is_rewording(source: str, rendered: str) -> bool:
     """
     if is_placeholder(source):
         return not rendered.strip() and not is_waiting(source.strip())
-    old, new = _letters(source), _letters(rendered)
-    if new in old or is_placeholder(rendered):
-        return True
     numbers, new_numbers = _NUMBER.findall(source), _NUMBER.findall(rendered)
-    if not any(number.strip("0") for number in numbers) or len(source.split()) > _VALUE_WORDS:
-        return False
-    if _NUMBER.sub("0", source).split() == _NUMBER.sub("0", rendered).split():
+    if is_placeholder(rendered):
+        return True
+    if numbers and _NUMBER.sub("0", source).split() == _NUMBER.sub("0", rendered).split():
         return sorted(numbers) == sorted(new_numbers)
-    return old.isdecimal() or old not in new
+    old, new = _letters(source), _letters(rendered)
+    if old.startswith(new) or source.rstrip().endswith(f" {rendered.strip()}"):
+        return True
+    is_value = any(number.strip("0") for number in numbers) and len(source.split()) <= _VALUE_WORDS
+    return is_value and (old.isdecimal() or old not in new)
 
 
 def attribute_value(name: str, source: str | None, rendered: str) -> str:
