@@ -17,7 +17,7 @@ from crawler_project.tiers.validity.walls import wall
 from crawler_project.web.page import Page
 from crawler_project.web.pagination.load_more import load_more_url
 from crawler_project.web.pagination.next_page import PaginationRule, next_page
-from crawler_project.web.urls import resolve
+from crawler_project.web.urls import origin_of, resolve
 
 _STUB_CHARS = 100
 
@@ -146,6 +146,8 @@ def rendered_response(rendering: RenderResult, fetched: Response | None) -> Resp
         return response
     rendered: RenderedResponse = response.replace(cls=RenderedResponse)
     rendered.http_response = fetched
+    if fetched and origin_of(fetched.url) == origin_of(page.url):
+        rendered.ip_address, rendered.certificate = fetched.ip_address, fetched.certificate
     return rendered
 
 
