@@ -34,6 +34,10 @@ _IN_PLACE_OF = {
 }
 """Subclasses, which take the stock middleware's place unless the project has switched that off."""
 
+_ADDON_IN_PLACE_OF = _IN_PLACE_OF | {
+    "httpcompression.HttpCompressionMiddleware": "compression.AddonCompressionMiddleware"
+}
+
 _FOR_EVERY_SPIDER: _Components = {
     "DOWNLOADER_MIDDLEWARES": {
         _STOCK_ROBOTS: None,
@@ -111,6 +115,7 @@ _SCHEDULER = "crawler_project.frontier.scheduler.Scheduler"
 _ADDON_SCHEDULER = "crawler_project.frontier.addon_scheduler.AddonScheduler"
 _SCHEDULERS = (_SCHEDULER, _ADDON_SCHEDULER, "scrapy.core.scheduler.Scheduler")
 _HANDLER = "crawler_project.network.handler.HttpHandler"
+_ADDON_HANDLER = "crawler_project.network.addon_handler.AddonHttpHandler"
 _ABOVE_ALL = SETTINGS_PRIORITIES["cmdline"] + 1
 
 _MAX_PAGES_IN_TIERS = 256
@@ -165,14 +170,14 @@ class Addon:
         if hasattr(crawler.spider, "_job"):
             _install(settings, _FOR_SCRAPYD)
         orders = settings.getwithbase("DOWNLOADER_MIDDLEWARES")
-        for stock, ours in _IN_PLACE_OF.items():
+        for stock, ours in (_ADDON_IN_PLACE_OF if job.is_addon else _IN_PLACE_OF).items():
             swap = {f"{_STOCK}.{stock}": None, f"{_OURS}.{ours}": orders[f"{_STOCK}.{stock}"]}
             settings["DOWNLOADER_MIDDLEWARES"].update(swap, _ABOVE_ALL)
         handlers = settings["DOWNLOAD_HANDLERS"]
         for scheme in ("http", "https"):
             # tiercrawl drives scrapy-playwright itself. Any other handler is the project's choice.
             if "ScrapyPlaywright" in str(handlers.get(scheme, "ScrapyPlaywright")):
-                handlers.set(scheme, _HANDLER, _ABOVE_ALL)
+                handlers.set(scheme, _ADDON_HANDLER if job.is_addon else _HANDLER, _ABOVE_ALL)
         settings.set("SCHEDULER", _ADDON_SCHEDULER if job.is_addon else _SCHEDULER, _ABOVE_ALL)
         settings.setdict(_from_options(job.options), _ABOVE_ALL)
         for output in job.options.output:
@@ -223,7 +228,6 @@ def _from_options(options: JobOptions) -> dict[str, Any]:
         "CONCURRENT_REQUESTS": in_downloader,
         "CONCURRENT_REQUESTS_PER_DOMAIN": in_downloader,
         "DOWNLOAD_MAXSIZE": options.limits.body_size,
-        "DOWNLOAD_WARNSIZE": 0,
         "DOWNLOAD_VERIFY_CERTIFICATES": options.http.verify_tls,
         "REDIRECT_MAX_TIMES": options.limits.redirects,
     }

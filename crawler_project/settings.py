@@ -13,6 +13,7 @@ ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 # Scrapy starts this many tasks for every response.
 CONCURRENT_ITEMS = 1
 STATS_CLASS = "crawler_project.network.downloader.PlainStats"
+DOWNLOAD_WARNSIZE = 0
 # The check parses the source of each callback.
 WARN_ON_GENERATOR_RETURN_VALUE = False
 

@@ -65,7 +65,7 @@ def private_names_used_by(module):
     classes = vars(importlib.import_module(module)).values()
     own = [one for one in classes if inspect.isclass(one) and one.__module__ == module]
     ours = defined_in(module) | members_of((b for c in own for b in c.__mro__), "crawler_project")
-    foreign = [base for one in own for base in one.__bases__ if "crawler" not in base.__module__]
+    foreign = [base for one in own for base in one.__mro__ if "crawler" not in base.__module__]
     inherited = members_of((b for c in foreign for b in c.__mro__), "scrapy", "aiohttp")
     names = defined_in(module) & inherited
     for node in nodes_of(module):

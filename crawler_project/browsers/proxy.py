@@ -116,7 +116,7 @@ class BrowserProxy:
             # Many proxies tunnel only to port 443, so plain requests go the classic way.
             if b"\r\nupgrade: websocket" not in head.lower():
                 await self._guard.screen(host, port)
-                far = await asyncio.open_connection(sock=await upstream.connect())
+                far = await asyncio.open_connection(sock=await upstream.connect(self._guard.source))
                 stack.callback(far[1].close)
                 far[1].write(_for_proxy(head, host, port, upstream))
                 await _first_of(_copy(near[0], far[1]), _answer(far[0], near[1], upstream))

@@ -28,12 +28,27 @@ class CompressionMiddleware(HttpCompressionMiddleware):
             raise PageError(Reason.BAD_ENCODING, f"cannot decode {coding.decode()}")
         try:
             return super().process_response(request, response)
-        except IgnoreRequest as error:
-            # Its frames hold all that was inflated, and would until the collector's next full pass.
-            traceback.clear_frames((error.__cause__ or error).__traceback__)
-            limit = request.meta.get("download_maxsize", self._max_size)
-            raise PageError(Reason.TOO_LARGE, f"the body inflates past {limit:,} bytes") from None
         except Exception as error:  # Each codec has errors of its own.
-            if not 200 <= response.status < 300:
+            if not (200 <= response.status < 300 or isinstance(error, IgnoreRequest)):
                 return response
-            raise PageError(Reason.BAD_ENCODING, f"the body is damaged: {error}") from None
+            raise self._page_error(request, error) from None
+
+    def _page_error(self, request: Request, error: Exception) -> PageError:
+        if not isinstance(error, IgnoreRequest):
+            return PageError(Reason.BAD_ENCODING, f"the body is damaged: {error}")
+        # Its frames hold all that was inflated, and would until the collector's next full pass.
+        traceback.clear_frames((error.__cause__ or error).__traceback__)
+        limit = request.meta.get("download_maxsize", self._max_size)
+        return PageError(Reason.TOO_LARGE, f"the body inflates past {limit:,} bytes")
+
+
+class AddonCompressionMiddleware(CompressionMiddleware):
+    """Does just what Scrapy's does. An exception has the ``PageError`` as its cause."""
+
+    def process_response(  # type: ignore[override]
+        self, request: Request, response: Response
+    ) -> Request | Response:
+        try:
+            return HttpCompressionMiddleware.process_response(self, request, response)
+        except Exception as error:
+            raise error from self._page_error(request, error)

@@ -1,23 +1,45 @@
 """aiohttp connections that go through the address guard, or through a proxy."""
 
 import asyncio
+import socket
 import ssl
+import time
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from aiohttp import BaseConnector, ClientRequest, ClientTimeout
+from aiohttp import BaseConnector, ClientRequest, ClientResponse, ClientTimeout
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
+from aiohttp.helpers import TimerNoop
+from aiohttp.http import StreamWriter
 from aiohttp.tracing import Trace
+from scrapy.exceptions import DownloadTimeoutError
 
 from crawler_project.errors import PageError, UnreachableError, UnsentError
 from crawler_project.network.dial import CONNECT_SECONDS, UpstreamProxy, dial
-from crawler_project.network.guard import AddressGuard
+from crawler_project.network.guard import AddressGuard, BindAddress
 from crawler_project.reasons import Reason
 
 _IDLE_SECONDS = 10
+
+
+class ConnectionRoute(NamedTuple):
+    """What requests must have in common, besides their origin, to share a connection."""
+
+    upstream: UpstreamProxy | None
+    source: BindAddress | None
+    keep_alive: bool
+
+
+class ConnectionPeer(NamedTuple):
+    """The other end of a connection: its IP address, and its certificate as DER."""
+
+    address: str | None = None
+    certificate: bytes | None = None
 
 
 @dataclass(slots=True)
@@ -25,60 +47,106 @@ class RequestConnectionState:
     """What the connector is told of the current request, and what it reports back."""
 
     before_writing: Callable[[], Awaitable[None]]
+    message: bytes = b""
     connected: bool = False
     reused: bool = True
+    peer: ConnectionPeer = ConnectionPeer()  # noqa: RUF009
+    started_at: float = field(default_factory=time.monotonic)
+    """Moved on by the time that the request waited for its host's turn."""
+
+    def latency(self) -> float:
+        return time.monotonic() - self.started_at
 
 
 connection_state: ContextVar[RequestConnectionState] = ContextVar("connection_state")
 
 
+class VerbatimRequest(ClientRequest):
+    """Writes the current request's ``message``. aiohttp's own writer takes only UTF-8 text."""
+
+    async def send(self, conn: Connection) -> ClientResponse:
+        assert conn.protocol is not None
+        writer = StreamWriter(conn.protocol, self.loop)
+        await writer.write(connection_state.get().message, drain=False)
+        return ClientResponse(
+            self.method,
+            self.url,
+            writer=None,
+            continue100=None,
+            timer=TimerNoop(),
+            request_info=self.request_info,
+            traces=[],
+            loop=self.loop,
+            session=self.session,
+            stream_writer=writer,
+        )
+
+
 class GuardedConnector(BaseConnector):
-    """Connects only to addresses that the guard allows, directly or through ``upstream``."""
+    """Connects only to addresses that the guard allows, directly or through a proxy."""
 
     def __init__(
-        self, guard: AddressGuard, tls: Callable[[], ssl.SSLContext], upstream: UpstreamProxy | None
+        self,
+        guard: AddressGuard,
+        tls: Callable[[], ssl.SSLContext],
+        route: ConnectionRoute,
+        protocol_class: type[ResponseHandler],
     ) -> None:
         # The frontier limits concurrency.
-        super().__init__(limit=0, keepalive_timeout=_IDLE_SECONDS)
+        idle = _IDLE_SECONDS if route.keep_alive else None
+        super().__init__(limit=0, keepalive_timeout=idle, force_close=not route.keep_alive)
         self._guard = guard
         self._tls = tls
-        self._upstream = upstream
+        self._route = route
+        self._protocol_class = protocol_class
+        self._peers: WeakKeyDictionary[ResponseHandler, ConnectionPeer] = WeakKeyDictionary()
 
     async def connect(
         self, req: ClientRequest, traces: list[Trace], timeout: ClientTimeout
     ) -> Connection:
         connection = await super().connect(req, traces, timeout)
-        connection_state.get().connected = True
+        state, connected_at = connection_state.get(), time.monotonic()
+        assert connection.protocol is not None
+        state.connected, state.peer = True, self._peers[connection.protocol]
         try:
-            await connection_state.get().before_writing()
+            await state.before_writing()
         except BaseException:
             connection.close()
             raise
+        state.started_at += time.monotonic() - connected_at
         return connection
 
     async def _create_connection(
         self, req: ClientRequest, traces: list[Trace], timeout: ClientTimeout
     ) -> ResponseHandler:
         connection_state.get().reused = False
-        loop = asyncio.get_running_loop()
         host, port = req.url.raw_host or "", req.port or 0
+        upstream, source = self._route.upstream, self._route.source or self._guard.source
+        tls_host = host if req.is_ssl() else None
         try:
-            if req.proxy and self._upstream:
+            if upstream and upstream.forwards and not req.is_ssl():
                 await self._guard.screen(host, port)
-                sock = await self._upstream.connect()
+                sock = await upstream.connect(source)
+                tls_host = upstream.host if upstream.scheme == "https" else None
             else:
-                sock = await dial(host, port, self._guard, self._upstream)
+                sock = await dial(host, port, self._guard, upstream, source)
         except PageError as error:
-            if error.reason is Reason.PROXY:
-                raise UnsentError(error.reason, error.detail, transient=True) from None
-            raise UnreachableError(error.reason, error.detail) from None
+            is_proxy = error.reason is Reason.PROXY
+            raise (UnsentError if is_proxy else UnreachableError)(
+                error.reason, error.detail, transient=is_proxy, scrapy_type=error.scrapy_type
+            ) from None
+        return await self._start(sock, tls_host)
+
+    async def _start(self, sock: socket.socket, host: str | None) -> ResponseHandler:
+        """Speak HTTP on the socket, within TLS if there is a ``host`` to verify."""
+        loop = asyncio.get_running_loop()
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
-                _, protocol = await loop.create_connection(
-                    partial(ResponseHandler, loop),
+                transport, protocol = await loop.create_connection(
+                    partial(self._protocol_class, loop),
                     sock=sock,
-                    ssl=self._tls() if req.is_ssl() else None,
-                    server_hostname=host.rstrip(".") if req.is_ssl() else None,
+                    ssl=self._tls() if host else None,
+                    server_hostname=host and host.rstrip("."),
                 )
         except ssl.SSLCertVerificationError as error:
             detail = f"{host}: {error.verify_message}; see http.ca_file and http.verify_tls"
@@ -87,5 +155,8 @@ class GuardedConnector(BaseConnector):
             raise UnreachableError(Reason.TLS, f"{host}: {error.reason or error}") from None
         except OSError as error:
             detail = f"{host}: the TLS handshake failed: {error!r}"
-            raise UnreachableError(Reason.CONNECTION, detail) from None
+            kind = DownloadTimeoutError if isinstance(error, TimeoutError) else None
+            raise UnreachableError(Reason.CONNECTION, detail, scrapy_type=kind) from None
+        name, tls = transport.get_extra_info("peername"), transport.get_extra_info("ssl_object")
+        self._peers[protocol] = ConnectionPeer(name and name[0], tls and tls.getpeercert(True))
         return protocol

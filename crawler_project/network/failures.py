@@ -46,6 +46,7 @@ _EXCEPTIONS: dict[Reason, type[Exception]] = {
     Reason.REFUSED: exceptions.DownloadConnectionRefusedError,
     Reason.TIMEOUT: exceptions.DownloadTimeoutError,
     Reason.TOO_LARGE: exceptions.DownloadCancelledError,
+    Reason.MEDIA: exceptions.DownloadCancelledError,
     Reason.INVALID_URL: ValueError,
     Reason.ROBOTS: exceptions.IgnoreRequest,
     Reason.ROBOTS_UNAVAILABLE: exceptions.IgnoreRequest,
@@ -56,7 +57,8 @@ _EXCEPTIONS: dict[Reason, type[Exception]] = {
 def as_scrapy_raises(error: PageError) -> Exception:
     """The exception that Scrapy itself raises for this failure, with ``error`` as its cause."""
     kind = error.scrapy_type or _EXCEPTIONS.get(error.reason, exceptions.DownloadFailedError)
-    is_forbidden = error.reason is Reason.ROBOTS  # Errbacks know it only by these words.
-    raised = kind("Forbidden by robots.txt" if is_forbidden else str(error))
+    words = error.detail if error.scrapy_type else str(error)
+    # Errbacks tell this IgnoreRequest from others only by its words.
+    raised = kind("Forbidden by robots.txt" if error.reason is Reason.ROBOTS else words)
     raised.__cause__ = error
     return raised

@@ -18,6 +18,8 @@ from crawler_project.reasons import Reason
 Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
 """Gives the addresses of a host name and port, or raises ``OSError``."""
 
+BindAddress = tuple[str, int]
+
 CACHE_SECONDS = 60
 CACHE_HOSTS = 10_000
 MAX_LOOKUPS = 256
@@ -66,7 +68,10 @@ class AddressGuard:
         resolver: Resolver | None = None,
         *,
         public_only: bool = False,
+        source: BindAddress | None = None,
     ) -> None:
+        self.source = source
+        """The local address that the job's connections are made from."""
         self.opened: Callable[[str], None] = lambda zone: None
         """Is told of each network that a seed turns out to be in."""
         self._allow_private = allow_private
@@ -226,4 +231,12 @@ def guard_of(crawler: Crawler) -> AddressGuard:
 
 def _new_guard(crawler: Crawler) -> AddressGuard:
     http = JobRun.of(crawler).options.http
-    return AddressGuard(http.allow_private, public_only=http.public_only)
+    source = bind_address(crawler.settings["DOWNLOAD_BIND_ADDRESS"])
+    return AddressGuard(http.allow_private, public_only=http.public_only, source=source)
+
+
+def bind_address(value: str | tuple[str, int] | None) -> BindAddress | None:
+    """Reads ``DOWNLOAD_BIND_ADDRESS``, or the meta key ``bindaddress``."""
+    if not value:
+        return None
+    return (value, 0) if isinstance(value, str) else (value[0], value[1])

@@ -6,103 +6,93 @@ Scrapy's own handlers reject long headers, have no SOCKS, or cannot show a resol
 import mimetypes
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from typing import Any, NoReturn
+from urllib.parse import urlsplit
 
 import aiohttp
 import certifi
 import yarl
+from aiohttp.client_proto import ResponseHandler
 from scrapy import Request
 from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from scrapy.utils.ssl import _make_ssl_context
+from twisted.web.http_headers import InvalidHeaderName
 
 from crawler_project.errors import PageError, UnreachableError, UnsentError
 from crawler_project.extract.problems import DOWNLOAD
 from crawler_project.job.run import JobRun
 from crawler_project.meta import PART
 from crawler_project.network.connector import (
+    ConnectionRoute,
     GuardedConnector,
     RequestConnectionState,
+    VerbatimRequest,
     connection_state,
 )
 from crawler_project.network.dial import UpstreamProxy
-from crawler_project.network.failures import as_scrapy_raises
-from crawler_project.network.guard import guard_of
+from crawler_project.network.guard import bind_address, guard_of
+from crawler_project.network.messages import MAX_HEADER_BYTES, address_of, message_of
 from crawler_project.reasons import Reason
 from crawler_project.web.link_rules.scope import is_media
-from crawler_project.web.urls import without_credentials
+from crawler_project.web.urls import origin_of, split_origin
 
-MAX_HEADER_BYTES = 256 * 1024
-"""What Chromium accepts."""
 MAX_HEADERS = 2000
+_REPEATABLE = ("GET", "HEAD", "OPTIONS", "DELETE", "TRACE")
 
 
 class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
     """Downloads http and https URLs. Every way in which that fails is a ``PageError``."""
 
+    supports_per_request_bindaddress = True
+    protocol_class = ResponseHandler
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._job = JobRun.of(crawler)
 
-        self._sessions: dict[UpstreamProxy | None, aiohttp.ClientSession] = {}
+        self._sessions: dict[ConnectionRoute, aiohttp.ClientSession] = {}
         self._context: ssl.SSLContext | None = None
         self._fail_on_dataloss_warned = True
-
-    async def download_request(self, request: Request) -> Response:
-        try:
-            return await super().download_request(request)
-        except PageError as error:
-            if self._job.is_addon and not isinstance(error, UnsentError):
-                raise as_scrapy_raises(error) from error
-            raise
 
     async def close(self) -> None:
         for session in self._sessions.values():
             await session.close()
 
-    @asynccontextmanager
-    async def _make_request(
+    def _make_request(
         self, request: Request, timeout: float
+    ) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        return self._exchange(request, keep_alive=True)
+
+    @asynccontextmanager
+    async def _exchange(
+        self, request: Request, *, keep_alive: bool
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         proxy, login = self._extract_proxy(request)
-        upstream = UpstreamProxy.from_url(proxy).with_authorization(login) if proxy else None
-        # HTTP proxies are given plain requests whole, since most refuse a tunnel to port 80.
-        forwarded = upstream and upstream.scheme == "http" and request.url.startswith("http:")
-        headers = [
-            (name.decode(), value.decode(errors="replace"))
-            for name, values in dict.items(request.headers)
-            for value in values
-            if name != b"Proxy-Authorization"
-        ]
-        if forwarded and login:
-            headers.append(("Proxy-Authorization", login))
-        timeout = request.meta.get("download_timeout", self._job.options.http.timeout)
+        upstream = UpstreamProxy.from_url(proxy, tls=True).with_header(login) if proxy else None
+        route = ConnectionRoute(upstream, bind_address(request.meta.get("bindaddress")), keep_alive)
+        forwarded = bool(upstream and upstream.forwards and request.url.startswith("http:"))
+        timeout = request.meta.get("download_timeout") or self._job.options.http.timeout
         state = RequestConnectionState(partial(self._job.before_write, request.url))
         connection_state.set(state)
         answered = False
         try:
+            state.message = self._message(request, to_proxy=forwarded)
             async with (
                 self._job.deadline(timeout),
-                self._session(upstream).request(
+                self._session(route).request(
                     request.method,
-                    _target(request),
-                    data=request.body or None,
-                    headers=headers,
+                    yarl.URL(origin_of(request.url), encoded=True),
                     allow_redirects=False,
                     auto_decompress=PART.of(request) == DOWNLOAD,
-                    proxy=proxy if forwarded else None,
                 ) as response,
             ):
                 answered = True
-                if forwarded and response.status in (401, 407) and _asks_to_sign_in(response):
-                    detail = f"{upstream} refused its credentials"
-                    raise UnsentError(Reason.PROXY, detail, transient=True)
-                if forwarded and response.status >= 500 and _cannot_connect(response):
-                    detail = f"{upstream} cannot reach {response.url.host}"
-                    raise UnreachableError(Reason.CONNECTION, detail)
+                if forwarded and self._manages_proxy(request):
+                    _check_proxy(response, upstream)
                 yield response
         except TimeoutError:
             if not state.connected:
@@ -112,27 +102,38 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         except aiohttp.ClientResponseError as error:
             raise PageError(Reason.MALFORMED_REPLY, " ".join(error.message.split())) from None
         except (aiohttp.ClientConnectionError, OSError) as error:
-            stale = state.reused and not answered and request.method in ("GET", "HEAD")
+            stale = state.reused and not answered and request.method in _REPEATABLE
             kind = UnsentError if stale else PageError
             raise kind(Reason.CONNECTION, str(error) or repr(error), transient=True) from None
         except ValueError as error:
-            raise PageError(Reason.INVALID_URL, str(error)) from None
+            known = InvalidHeaderName if isinstance(error, InvalidHeaderName) else None
+            raise PageError(Reason.INVALID_URL, str(error), scrapy_type=known) from None
+
+    def _manages_proxy(self, request: Request) -> bool:
+        """Whether it is for the job to deal with a proxy that fails."""
+        return True
+
+    def _message(self, request: Request, *, to_proxy: bool) -> bytes:
+        url = address_of(request)
+        target = url if to_proxy else split_origin(url)[1] or "/"
+        return message_of(request, target, to_proxy=to_proxy, host_first=True)
 
     async def _read_response(self, response: aiohttp.ClientResponse, request: Request) -> Response:
         if PART.of(request) == DOWNLOAD:
             return await self._save_file(response, request)
         kind = response.headers.get("Content-Type", "")
         if not kind or "octet-stream" in kind:
-            kind = mimetypes.guess_type(response.url.path)[0] or kind
+            kind = mimetypes.guess_type(urlsplit(request.url).path)[0] or kind
         if "download_maxsize" in request.meta or not is_media(kind):
             return await super()._read_response(response, request)
-        limit = self._job.options.limits.media_size
+        limit = request.meta["download_maxsize"] = self._job.options.limits.media_size
         try:
-            capped = request.replace(meta=request.meta | {"download_maxsize": limit})
-            return await super()._read_response(response, capped)
+            return await super()._read_response(response, request)
         except PageError:
             detail = f"{kind} over {limit:,} bytes (limits.media_size)"
             raise PageError(Reason.MEDIA, detail) from None
+        finally:
+            del request.meta["download_maxsize"]
 
     async def _save_file(self, response: aiohttp.ClientResponse, request: Request) -> Response:
         """The response has no body, unless it is a web page, an error or a redirect."""
@@ -147,21 +148,22 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         reply.headers.pop("Content-Encoding", None)
         return reply
 
-    def _session(self, upstream: UpstreamProxy | None) -> aiohttp.ClientSession:
-        if upstream not in self._sessions:
-            session = self._sessions[upstream] = aiohttp.ClientSession(
-                connector=GuardedConnector(guard_of(self.crawler), self._tls, upstream),
+    def _session(self, route: ConnectionRoute) -> aiohttp.ClientSession:
+        if route not in self._sessions:
+            guard = guard_of(self.crawler)
+            session = self._sessions[route] = aiohttp.ClientSession(
+                connector=GuardedConnector(guard, self._tls, route, self.protocol_class),
+                request_class=VerbatimRequest,
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),
                 auto_decompress=False,
-                skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
                 max_line_size=MAX_HEADER_BYTES,
                 max_field_size=MAX_HEADER_BYTES,
                 max_headers=MAX_HEADERS,
             )
             # aiohttp's own second try would not wait for the host's turn.
             session._retry_connection = False
-        return self._sessions[upstream]
+        return self._sessions[route]
 
     def _tls(self) -> ssl.SSLContext:
         if self._context is None:
@@ -206,12 +208,12 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         raise PageError(Reason.TOO_LARGE, f"the body is over {limit:,} bytes")
 
 
-def _target(request: Request) -> yarl.URL:
-    url = yarl.URL(without_credentials(request.url), encoded=True)
-    if request.url.endswith("?") and not url.raw_query_string:
-        # yarl would drop the mark, and a redirect that adds it would never end.
-        return url.with_path(f"{url.raw_path}?", encoded=True)
-    return url
+def _check_proxy(response: aiohttp.ClientResponse, upstream: UpstreamProxy | None) -> None:
+    """Raise ``PageError`` if the reply is the proxy's own, and not the site's."""
+    if response.status in (401, 407) and _asks_to_sign_in(response):
+        raise UnsentError(Reason.PROXY, f"{upstream} refused its credentials", transient=True)
+    if response.status >= 500 and _cannot_connect(response):
+        raise UnreachableError(Reason.CONNECTION, f"{upstream} cannot reach {response.url.host}")
 
 
 def _cannot_connect(response: aiohttp.ClientResponse) -> bool:

@@ -1,6 +1,7 @@
 """Requests that a session needs and no queue holds. They keep to rates and robots.txt too."""
 
 import asyncio
+from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -20,6 +21,11 @@ from crawler_project.web.page import Page
 from crawler_project.web.urls import origin_of, resolve
 
 _META = {VERBATIM: True, "dont_redirect": True, "dont_retry": True, "dont_cache": True}
+
+
+def session_request(url: str, **fields: Any) -> Request:
+    """A request whose URL is sent as a browser would send it. Scrapy would escape more."""
+    return Request(resolve(url, url) or url, meta={VERBATIM: True}, **fields)
 
 
 class SessionClient:
@@ -50,7 +56,7 @@ class SessionClient:
             if not (url := resolve(page.url, location) if location else page.refresh):
                 return request, page
             if request.method != "POST" or page.status not in (307, 308):
-                request = Request(url)
+                request = session_request(url)
             elif origin_of(url) == origin_of(request.url):
                 request = request.replace(url=url)
             else:

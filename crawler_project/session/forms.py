@@ -9,6 +9,7 @@ from form2request import form2request  # type: ignore[import-untyped]
 from parsel import Selector
 from scrapy import Request
 
+from crawler_project.session.client import session_request
 from crawler_project.tiers.scripts import has_scripts
 from crawler_project.web.page import Page
 from crawler_project.web.urls import origin_of
@@ -87,7 +88,7 @@ class SignInForm:
         url = self._page.url
         headers = dict(sent.headers) | {"Origin": origin_of(url), "Referer": url.partition("#")[0]}
         target = sent.url if self._form.attrib.get("action") else url
-        return Request(target, method="POST", headers=headers, body=sent.body)
+        return session_request(target, method="POST", headers=headers, body=sent.body)
 
 
 def fill_and_submit(selector: str | None, fields: Mapping[str, str]) -> str:

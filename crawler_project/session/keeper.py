@@ -8,7 +8,6 @@ import re
 import time
 from typing import NamedTuple
 
-from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler_project import signals
@@ -18,7 +17,7 @@ from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.job.run import JobRun, shared
 from crawler_project.meta import CHECK, SIGN_INS
 from crawler_project.reasons import Reason
-from crawler_project.session.client import SessionClient
+from crawler_project.session.client import SessionClient, session_request
 from crawler_project.session.forms import asks_for_password
 from crawler_project.session.sign_in import FormSignIn
 from crawler_project.session.state import SessionState
@@ -224,7 +223,7 @@ class SessionKeeper:
 
     async def _matches(self, control: ControlPage) -> bool:
         assert self._check
-        request = Request(control.url)
+        request = session_request(control.url)
         if control.may_need_browser:
             request, page = await self.client.follow(request)
         else:

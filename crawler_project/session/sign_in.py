@@ -6,7 +6,7 @@ from crawler_project.errors import PageError, SignInError
 from crawler_project.extract.css import matches
 from crawler_project.job.options.model import LoginOptions
 from crawler_project.reasons import Reason
-from crawler_project.session.client import SessionClient
+from crawler_project.session.client import SessionClient, session_request
 from crawler_project.session.forms import (
     PASSWORD_FIELD,
     SignInForm,
@@ -42,7 +42,7 @@ class FormSignIn:
         """The page that the site answers with. Raises ``SignInError`` if that is a refusal."""
         self.was_submitted = False
         try:
-            page = await self._submit(*await self._follow(Request(self.url)))
+            page = await self._submit(*await self._follow(session_request(self.url)))
         except PageError as error:
             advice = "; with the site's leave, set session.login.obey_robots=false"
             raise self.error(f"{error}{advice * (error.reason is Reason.ROBOTS)}") from None

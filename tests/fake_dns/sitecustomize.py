@@ -25,5 +25,7 @@ def _for_public(name, answer):
 
 
 socket.getaddrinfo = getaddrinfo
+# Scrapy's own resolver asks this way.
+socket.gethostbyname = lambda host: getaddrinfo(host, 0, socket.AF_INET)[0][4][0]
 _for_public("is_loopback", False)
 _for_public("is_global", True)
