@@ -57,6 +57,8 @@ class AddonScheduler(Scheduler):
 
     async def _open(self) -> None:
         await super()._open()
+        # The downloader's own limit is raised for the pages in browsers, so it is never reached.
+        self._crawler.engine.downloader.needs_backout = self._needs_backout  # type: ignore[method-assign]
         for domain in filter(None, getattr(self._crawler.spider, "allowed_domains", None) or ()):
             self._tracker.trust(f"//{domain}")
         await ensure_awaitable(self.df.open())
@@ -64,6 +66,9 @@ class AddonScheduler(Scheduler):
     async def _close(self, reason: str) -> None:
         await super()._close(reason)
         await ensure_awaitable(self.df.close(reason))
+
+    def _needs_backout(self) -> bool:
+        return self._tracker.dispatcher.is_saturated and not self._job.stop_reason
 
     def _note_idle(self) -> None:
         self._is_idle = True

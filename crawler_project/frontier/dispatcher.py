@@ -112,6 +112,11 @@ class RequestDispatcher:
             return False
         return self._downloading + len(self._robots.fetches) < limit and not self.is_full
 
+    @property
+    def is_saturated(self) -> bool:
+        """Whether as many pages are downloading as the whole job may have."""
+        return self._downloading >= self._job.options.politeness.global_concurrent
+
     def take(self) -> tuple[PageVisit, PageError | None] | None:
         """The next visit, now in flight, and the error that ends it if it must not be sent."""
         while self.has_room:

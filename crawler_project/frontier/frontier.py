@@ -97,9 +97,14 @@ class Frontier:
         """Let the job reach the network that a URL of the user's own is in."""
         self._tracker.trust(seed)
 
+    async def wait_for_dispatch(self) -> None:
+        """Wait until a page is in flight, or no longer on its way through the store."""
+        while not (self.in_flight or self._buffer.is_settled or self._job.stop_reason):  # noqa: ASYNC110
+            await asyncio.sleep(0.001)
+
     def end_addon_start(self) -> None:
         """An add-on spider's ``start()`` has run to its end, and its items are recorded."""
-        self.set_note(notes.SEEDED, True)
+        self.set_note(notes.SEEDED, True, urgent=True)
         self._tracker.mapper.is_starting = False
 
     # Requests in the downloader

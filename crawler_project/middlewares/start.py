@@ -1,6 +1,7 @@
 """Run another project's ``start()`` once in a job's life, however often the job is resumed."""
 
 import asyncio
+import itertools
 import logging
 from collections import Counter
 from collections.abc import AsyncIterator
@@ -17,6 +18,8 @@ from crawler_project.store.notes import SEEDED, START_ITEMS
 from crawler_project.web.urls import page_id
 
 logger = logging.getLogger(__name__)
+
+_OUTPUTS_PER_TURN = 32
 
 _item_key: ContextVar[str | None] = ContextVar("item_key", default=None)
 """That of the item from ``start()`` which is in the pipelines."""
@@ -37,6 +40,7 @@ class StartMiddleware(JobMiddleware):
         store = self.frontier.store
         seeded = await store.note(SEEDED)
         earlier = set() if seeded else set(await store.notes(START_ITEMS))
+        is_first, outputs = True, itertools.count(1)
         # It runs even if it has run to its end before, since it may set the spider up.
         async for key, output in new_output(start, earlier):
             if isinstance(output, Request):
@@ -45,6 +49,13 @@ class StartMiddleware(JobMiddleware):
                 self._under_way.update(filter(None, [key]))
                 _item_key.set(key)
                 yield output
+                if is_first and isinstance(output, Request):
+                    # As in Scrapy, it goes at once, and later ones cannot outrank it.
+                    is_first = False
+                    await self.frontier.wait_for_dispatch()
+            # While the downloader is full, the engine reads on without a pause.
+            if next(outputs) % _OUTPUTS_PER_TURN == 0:
+                await asyncio.sleep(0)
         while self._under_way:  # noqa: ASYNC110
             await asyncio.sleep(0.01)
         self.frontier.end_addon_start()

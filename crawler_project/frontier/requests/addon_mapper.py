@@ -5,6 +5,7 @@ import json
 import logging
 import secrets
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from scrapy import Request, squeues
 from scrapy.crawler import Crawler
@@ -32,6 +33,11 @@ _MAX_PRIORITY = 2**31 - 1
 _ZERO = 2**62
 
 
+def _places_in(queue: str | type, lowest: int) -> Iterator[int]:
+    """The higher place goes first, and among equal ones the earlier request."""
+    return itertools.count(lowest, step=int(load_object(queue) in _LIFO))
+
+
 class AddonRequestMapper(RequestMapper):
     """The mapper for another project's spider, whose fingerprints and order of requests hold.
 
@@ -42,8 +48,10 @@ class AddonRequestMapper(RequestMapper):
         super().__init__(crawler)
         job, settings = JobRun.of(crawler), crawler.settings
         self._copies = bool(settings["JOBDIR"] or job.options.store) and not job.is_temporary
-        queue = settings["SCHEDULER_DISK_QUEUE" if self._copies else "SCHEDULER_MEMORY_QUEUE"]
-        self._places = itertools.count(1, step=int(load_object(queue) in _LIFO))
+        kind = "DISK" if self._copies else "MEMORY"
+        self._places = _places_in(settings[f"SCHEDULER_{kind}_QUEUE"], _FIRST_PLACE // 2)
+        start_queue = settings[f"SCHEDULER_START_{kind}_QUEUE"]
+        self._start_places = _places_in(start_queue, 0) if start_queue else self._places
         self._repeats: defaultdict[int | None, Counter[int]] = defaultdict(Counter)
         """By parent, how often it has yielded each request that may repeat."""
         self._originals: dict[int, Request] = {}
@@ -63,7 +71,8 @@ class AddonRequestMapper(RequestMapper):
 
     def entry_as(self, page: int, request: Request, parent: PageVisit | None) -> QueueEntry:
         """The entry that queues the request under this id."""
-        place = 0 if request.meta.get("is_start_request") else min(next(self._places), _FIRST_PLACE)
+        places = self._start_places if request.meta.get("is_start_request") else self._places
+        place = min(next(places), _FIRST_PLACE)
         own = max(-_MAX_PRIORITY, min(request.priority, _MAX_PRIORITY))
         priority = _ZERO + (own << _PLACE_BITS) + place
         depth, referrer = (parent.lease.depth + 1, parent.lease.id) if parent else (0, None)
@@ -88,8 +97,8 @@ class AddonRequestMapper(RequestMapper):
             if not self._warned:
                 self._warned = True
                 logger.warning(
-                    "%s cannot be stored, since %s. It and others like it run from memory, "
-                    "and will not resume.",
+                    "Unable to serialize request %s, since %s. It and others like it run from "
+                    "memory, and will not resume.",
                     *(request, error),
                 )
             return _IN_MEMORY
