@@ -134,7 +134,7 @@ class StoredItem:
             return cls(record, json.loads(record))
         whole = json.loads(record.item)
         kinds = whole.get("classes", ["builtins:dict"])
-        names = [kind.partition("|")[0].replace(":", ".") for kind in kinds]
+        names = [kind.partition("#")[0].replace(":", ".") for kind in kinds]
         decoder = partial(ValueDecoder, classes, keeps_order=keeps_order)
         try:
             serialized = decoder().read(whole.get("serialized", "{}"))

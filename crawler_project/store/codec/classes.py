@@ -26,7 +26,7 @@ def reference_to(kind: type) -> str:
     name = name_of(kind)
     if _in_module(name) is kind:
         return name
-    reference = f"{name}|{_signature(kind)}|{_RUN}{id(kind):x}"
+    reference = f"{name}#{_signature(kind)}#{_RUN}{id(kind):x}"
     if len(_local_classes) < _MAX_LOCAL_CLASSES:
         _local_classes[reference] = kind
     return reference
@@ -39,13 +39,13 @@ class ClassFinder:
         self._found: dict[str, type | None] = {}
 
     def find(self, reference: str) -> type | None:
-        if "|" not in reference:
+        if "#" not in reference:
             return _in_module(reference)
         if reference in _local_classes:
             return _local_classes[reference]
-        wanted = reference.rpartition("|")[0]
+        wanted = reference.rpartition("#")[0]
         if wanted not in self._found:
-            name, _, signature = wanted.partition("|")
+            name, _, signature = wanted.partition("#")
             # Each of Scrapy's item classes has a hidden twin, which differs only in `__name__`.
             named = [one for one in _subclasses(object) if name_of(one) == name]
             alike = [k for k in named if name.endswith(k.__name__) and _signature(k) == signature]
@@ -55,7 +55,7 @@ class ClassFinder:
     def require(self, reference: str) -> type:
         if kind := self.find(reference):
             return kind
-        raise TypeError(f"the spider has not imported a class {reference.partition('|')[0]}")
+        raise TypeError(f"the spider has not imported a class {reference.partition('#')[0]}")
 
 
 def _in_module(name: str) -> type | None:
@@ -77,7 +77,7 @@ def _subclasses(kind: type) -> Iterator[type]:
 
 def _signature(kind: type) -> str:
     if ItemAdapter.is_item_class(kind):
-        return ",".join(ItemAdapter.get_field_names_from_class(kind) or ())
+        return ",".join(map(str, ItemAdapter.get_field_names_from_class(kind) or ()))
     return ",".join(vars(kind).get("_fields", ())) if issubclass(kind, tuple) else ""
 
 

@@ -164,6 +164,8 @@ class _Encoder:
                 if not isinstance(value, Item):
                     own = attributes_of(value) if is_known else ()
                     shown["values"] = {name: adapter[name] for name in adapter if name not in own}
+                elif not is_known:
+                    shown["values"] = {"_values": dict(value)}
             elif not is_known and hasattr(value, "__iter__"):
                 if hasattr(value, "items"):
                     shown["items"] = list(value.items())

@@ -51,7 +51,7 @@ def stand_in_class(
     fields = tuple(shown["fields"]) if "fields" in shown else None
     if fields is not None:
         base = next(filter(_can_extend, parents), Item if shown["is_item"] else object)
-    return _class(name.partition("|")[0], base, methods, fields, tuple(serialized))
+    return _class(name.partition("#")[0], base, methods, fields, tuple(serialized))
 
 
 def show(stand_in: object, shown: Mapping[str, Any]) -> None:

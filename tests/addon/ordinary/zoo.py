@@ -1,5 +1,6 @@
 """Items of every kind with values of every kind, and feeds with every option."""
 
+import asyncio
 import collections
 import dataclasses
 import datetime as dt
@@ -194,7 +195,10 @@ class ZooSpider(scrapy.Spider):
         values = {"values": data_values(), "money": Money(9)}
         yield response.follow("/second", self.parse_second, cb_kwargs=values)
 
-    def parse_second(self, response, values, money):
+    async def parse_second(self, response, values, money):
+        # Without it the crawl never ends, so a full batch must be stored while the crawl runs.
+        while not pathlib.Path(self.folder, "batch1.json").exists():  # noqa: ASYNC110, ASYNC240
+            await asyncio.sleep(0.01)
         if self.dies:
             os.kill(os.getpid(), signal.SIGKILL)
         first, second = values["twice"]
