@@ -134,6 +134,6 @@ def test_another_projects_items_are_exported_as_they_are(site, shell, tmp_path):
 
     assert run.records[0] == {"sum": "=1+1", "tags": ["a", "b"]}
     lines = (tmp_path / "out.csv").read_text().splitlines()
-    assert lines[:2] == ["sum,tags,extracted,metadata,canonical_url", '=1+1,"a,b",,,']
+    assert lines[:2] == ["sum,tags", '=1+1,"a,b"']
     rows = duck(f"FROM '{tmp_path / 'out.parquet'}'")
     assert [{k: v for k, v in row.items() if v} for row in rows] == run.records
