@@ -1,7 +1,6 @@
 """The HTTP tier for another project's spider, which must not tell it from Scrapy's own handler."""
 
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from functools import lru_cache
 from ipaddress import ip_address
 from typing import Any
@@ -129,6 +128,8 @@ class AddonHttpHandler(HttpHandler):
     def _cancel_maxsize(size: int, limit: int, request: Request, *, expected: bool) -> None:  # type: ignore[override]
         if request.method == "HEAD":  # The size is that of a body which is not coming.
             return
-        with suppress(DownloadCancelledError):  # For its warning.
+        try:
             BaseStreamingDownloadHandler._cancel_maxsize(size, limit, request, expected=expected)
-        HttpHandler._cancel_maxsize(size, limit, request, expected=expected)
+        except DownloadCancelledError as error:
+            detail = str(error).partition(" in request ")[0]  # The URL may hold a password.
+            raise PageError(Reason.TOO_LARGE, detail, scrapy_type=type(error)) from None

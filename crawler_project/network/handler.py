@@ -14,7 +14,6 @@ from urllib.parse import urlsplit
 import aiohttp
 import certifi
 import yarl
-from aiohttp.client_proto import ResponseHandler
 from scrapy import Request
 from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
 from scrapy.crawler import Crawler
@@ -35,7 +34,7 @@ from crawler_project.network.connector import (
 )
 from crawler_project.network.dial import UpstreamProxy
 from crawler_project.network.guard import bind_address, guard_of
-from crawler_project.network.messages import MAX_HEADER_BYTES, address_of, message_of
+from crawler_project.network.messages import MAX_HEADER_BYTES, ReplyProtocol, address_of, message_of
 from crawler_project.reasons import Reason
 from crawler_project.web.link_rules.scope import is_media
 from crawler_project.web.urls import origin_of, split_origin
@@ -48,7 +47,7 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
     """Downloads http and https URLs. Every way in which that fails is a ``PageError``."""
 
     supports_per_request_bindaddress = True
-    protocol_class = ResponseHandler
+    protocol_class = ReplyProtocol
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)

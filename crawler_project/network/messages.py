@@ -5,7 +5,9 @@ from asyncio import AbstractEventLoop
 from typing import Any
 from urllib.parse import quote
 
+from aiohttp import ClientPayloadError
 from aiohttp.client_proto import ResponseHandler
+from aiohttp.http import HttpProcessingError
 from scrapy import Request
 from twisted.web.http_headers import Headers as TwistedHeaders
 
@@ -17,7 +19,7 @@ MAX_HEADER_BYTES = 256 * 1024
 _NOT_IN_A_URL = re.compile(r"[^!-~]+")
 _METHOD = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
-_STATUS_LINE = re.compile(rb"HTTP/(1\.0)?\S* +(\d+)")
+_STATUS_LINE = re.compile(rb"HTTP/(1\.0|2\.0)?\S* +(\d+)")
 
 
 def address_of(request: Request) -> str:
@@ -53,7 +55,17 @@ def _host(request: Request) -> bytes:
     return host_of(request.url).removesuffix(usual_port).encode()
 
 
-class LenientProtocol(ResponseHandler):
+class ReplyProtocol(ResponseHandler):
+    """Fails a body at a damaged chunk. aiohttp would leave its reader to wait for the timeout."""
+
+    def set_exception(self, exc: BaseException, *cause: Any) -> None:
+        super().set_exception(exc, *cause)
+        body = self._payload if isinstance(exc, HttpProcessingError) else None
+        if body and not (body.is_eof() or body.exception()):
+            body.set_exception(ClientPayloadError(str(exc)))
+
+
+class LenientProtocol(ReplyProtocol):
     """Mends the head of a reply that Scrapy's own handler reads and aiohttp's parser refuses."""
 
     def __init__(self, loop: AbstractEventLoop) -> None:
@@ -84,7 +96,7 @@ class LenientProtocol(ResponseHandler):
 def _mended(status: re.Match[bytes], head: bytes) -> bytes:
     """With no line that is not a header, and with one statement of the body's length."""
     lines = re.sub(rb"\r?\n(?=[ \t])", b"", head).split(b"\n")[1:]
-    fields = [line.rstrip(b"\r").partition(b":") for line in lines]
+    fields = [re.sub(rb"[\r\0]", b" ", line.rstrip(b"\r")).partition(b":") for line in lines]
     kept, lengths, is_chunked = [], set[bytes](), False
     for name, colon, value in fields:
         if name.lower() == b"content-length":

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.fake_internet import reasons
 from tests.ports import free_port
 from tests.raw_site import CLOSE, DROP_NEXT, RESET, STALL, RawSite, reply
 
@@ -48,6 +49,15 @@ REPLIES = {
     "/empty": reply(body=b""),
     "/no-content": b"HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n",
     "/status-999": reply(status=b"999 Denied"),
+    "/after-the-end": reply() + b"more",
+    "/space-in-name": reply(b"X-A : 1"),
+    "/bare-cr": reply(b"X-A: a\rb"),
+    "/version-2": reply().replace(b"HTTP/1.1", b"HTTP/2.0"),
+    "/bad-chunk": [CHUNKED + b"\r\n4\r\nlamp\r\nzz\r\n", CLOSE],
+    "/chunk-extension": CHUNKED + b"\r\n4;a=b\r\nlamp\r\n0\r\nX-T: 1\r\n\r\n",
+    "/no-content-with-body": reply(status=b"204 No Content"),
+    "/not-modified": reply(status=b"304 Not Modified"),
+    "/long-header": reply(b"X-A: " + b"a" * 12_000),
     "/garbage": [b"SSH-2.0-lamp\r\n\r\n", CLOSE],
     "/half-a-head": [OK + b"X-A", CLOSE],
     "/cut": CUT,
@@ -139,7 +149,11 @@ def runs(shared_internet):
 
     def crawl(*settings):
         settings += ("SPIDER_MODULES=ordinary.downloads", "DOWNLOAD_BIND_ADDRESS=127.0.0.2")
-        settings += ("RETRY_ENABLED=0", "ROBOTSTXT_OBEY=0", "DOWNLOAD_VERIFY_CERTIFICATES=0")
+        settings += (
+            "RETRY_ENABLED=0",
+            "ROBOTSTXT_OBEY=0",
+            "DOWNLOAD_VERIFY_CERTIFICATES=0",
+        )
         run = shell.finish(shell.start_crawl("downloads", *(f"-s{one}" for one in settings)))
         requests = [sites[0].requests.pop() for _ in range(len(sites[0].requests))]
         return SimpleNamespace(
@@ -147,6 +161,7 @@ def runs(shared_internet):
             requests=sorted(one for one in requests if b"/stall" not in one[1]),
             stats=ast.literal_eval((shell.folder / "stats.txt").read_text()),
             log=run.stderr,
+            run=run,
         )
 
     return crawl("JOBDIR="), crawl('ADDONS={"tiercrawl.Addon": 0}', "TIERCRAWL_TIER=http")
@@ -167,6 +182,13 @@ def test_the_server_gets_the_same_bytes_from_the_same_address(runs):
 def test_the_downloaders_stats_are_the_same(runs):
     stock, ours = runs
     assert ours.stats == stock.stats
+
+
+def test_the_job_keeps_its_own_reasons(runs):
+    stored = {url.rpartition("/")[2]: why for url, why in reasons(runs[1].run).items()}
+    expected = {"cut": "connection", "stall": "timeout", "bomb": "too_large"}
+    expected |= {"bad-gzip": "bad_encoding", "garbage": "malformed_reply"}
+    assert expected.items() <= stored.items()
 
 
 @pytest.mark.parametrize("words", ["download warn size", "download max size", "Got data loss"])

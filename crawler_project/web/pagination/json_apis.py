@@ -187,5 +187,7 @@ def with_param(url: str, name: str, value: object) -> str:
     pairs = list(filter(None, query.split("&")))
     names = [unquote_plus(pair.partition("=")[0]) for pair in pairs]
     index = names.index(name) if name in names else len(pairs)
-    pairs[index : index + 1] = [f"{quote(name, '[]$')}={quote(str(value), '', errors='replace')}"]
+    # Some servers refuse brackets that are not escaped.
+    safe = "$" if "%5b" in query.lower() else "[]$"
+    pairs[index : index + 1] = [f"{quote(name, safe)}={quote(str(value), '', errors='replace')}"]
     return f"{address}?{'&'.join(pairs)}"
