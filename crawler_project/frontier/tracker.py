@@ -117,7 +117,8 @@ class VisitTracker:
         self.trust(SEED.of(visit.request))
         self.mapper.restore_priority(visit)
         # That is how a request from `get_retry_request` in a callback looks.
-        if lease.referrer == lease.url and (retries := visit.request.meta.get("retry_times")):
+        retries = lease.referrer == lease.url and visit.request.meta.get("retry_times")
+        if retries and not lease.handoff:
             self._delay(visit, backoff(retries))
         else:
             self.hosts.push(visit)
@@ -141,9 +142,13 @@ class VisitTracker:
     def _delay(self, visit: PageVisit, seconds: float) -> None:
         def end() -> None:
             del self._delayed[visit]
+            host.unqueued -= 1
             self._queue_first(visit)
             self.wake()
 
+        # A worker gives up a host that is not in use, and with it the host's leased pages.
+        host = self.hosts[visit.host]
+        host.unqueued += 1
         self._delayed[visit] = asyncio.get_running_loop().call_later(seconds, end)
 
     def _queue_first(self, visit: PageVisit) -> None:
@@ -169,6 +174,7 @@ class VisitTracker:
         while self._delayed:
             visit, timer = self._delayed.popitem()
             timer.cancel()
+            self.hosts[visit.host].unqueued -= 1
             self._requeue(visit)
         for host in list(self.hosts):
             while host.visits:

@@ -65,7 +65,7 @@ class StockRetries(Base):
 
 class NoRetries(Base):
     paths = ("500", "503")
-    custom_settings = {"RETRY_ENABLED": False}
+    custom_settings = {"RETRY_ENABLED": False, "CONCURRENT_REQUESTS": 0}
 
 
 class RetryCodes(Base):
@@ -232,6 +232,11 @@ class SharedState(Base):
         seen.append(response.url)
         if len(seen) == 3:
             yield {"parts": sorted(seen)}
+
+
+class OneObjectTwice(Base):
+    def parse(self, response):
+        yield from [self.request("slow", super().parse, dont_filter=True)] * 2
 
 
 class AwaitsItsRequest(Base):

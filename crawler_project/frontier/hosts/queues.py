@@ -87,7 +87,7 @@ class HostQueue:
     blockers: int = 0
     """Requests that need the host to themselves: for its robots.txt, or by a browser."""
     unqueued: int = 0
-    """Requests for frames, to sign in, or for another host's robots.txt that redirects here."""
+    """Delayed retries, and requests for frames, to sign in or for a redirected robots.txt."""
     is_remote: bool = False
     """Workers share the job, and this one may start no request to the host."""
     serial: int = 0

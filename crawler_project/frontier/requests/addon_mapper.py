@@ -6,6 +6,7 @@ import logging
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from weakref import WeakSet
 
 from scrapy import Request, squeues
 from scrapy.crawler import Crawler
@@ -55,6 +56,7 @@ class AddonRequestMapper(RequestMapper):
         self._repeats: defaultdict[int | None, Counter[int]] = defaultdict(Counter)
         """By parent, how often it has yielded each request that may repeat."""
         self._originals: dict[int, Request] = {}
+        self._kept: WeakSet[Request] = WeakSet()
         self._warned = False
 
     def identify(self, request: Request, parent: PageVisit | None) -> int:
@@ -73,7 +75,7 @@ class AddonRequestMapper(RequestMapper):
         """The entry that queues the request under this id."""
         places = self._start_places if request.meta.get("is_start_request") else self._places
         place = min(next(places), _FIRST_PLACE)
-        own = max(-_MAX_PRIORITY, min(request.priority, _MAX_PRIORITY))
+        own = max(-_MAX_PRIORITY, min(int(request.priority), _MAX_PRIORITY))
         priority = _ZERO + (own << _PLACE_BITS) + place
         depth, referrer = (parent.lease.depth + 1, parent.lease.id) if parent else (0, None)
         url, data = request.url, self.store(request, page)
@@ -84,11 +86,16 @@ class AddonRequestMapper(RequestMapper):
             data = dump_request(request, self.spider, whole_meta=True)
         except NOT_DATA:
             # The spider may rely on having the same objects back, so a copy serves only a resume.
-            self._originals[page] = request
+            self._keep(request, page)
             return self._copy_of(request) if self._copies else _IN_MEMORY
         if not self._copies:
-            self._originals[page] = request
+            self._keep(request, page)
         return data
+
+    def _keep(self, request: Request, page: int) -> None:
+        # Visits are found by their request, so two may not share one.
+        self._originals[page] = request.copy() if request in self._kept else request
+        self._kept.add(request)
 
     def _copy_of(self, request: Request) -> str | None:
         try:

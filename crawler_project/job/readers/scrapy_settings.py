@@ -14,7 +14,7 @@ _SAME_MEANING: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "USER_AGENT": ("http.user_agent", lambda agent: agent or None),
     "DEPTH_LIMIT": ("depth", lambda limit: int(limit) or None),
     "DOWNLOAD_DELAY": ("rate", lambda delay: f"{1 / float(delay):.15f}" if float(delay) else "off"),
-    "CONCURRENT_REQUESTS": ("politeness.global_concurrent", str),
+    "CONCURRENT_REQUESTS": ("politeness.global_concurrent", lambda most: int(most) or 10_000),
     "CONCURRENT_REQUESTS_PER_DOMAIN": ("concurrency", str),
     "ROBOTSTXT_OBEY": ("politeness.obey_robots", str),
     "DOWNLOAD_TIMEOUT": ("http.timeout", str),
@@ -22,7 +22,7 @@ _SAME_MEANING: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "DOWNLOAD_MAXSIZE": ("limits.body_size", lambda size: int(size) or 2**62),
     "REDIRECT_MAX_TIMES": ("limits.redirects", str),
     "URLLENGTH_LIMIT": ("limits.url_length", lambda limit: int(limit) or 2**62),
-    "RETRY_TIMES": ("http.attempts", lambda times: int(times) + 1),
+    "RETRY_TIMES": ("http.attempts", lambda times: max(0, int(times)) + 1),
     "RETRY_ENABLED": ("http.attempts", lambda on: 1 if str(on).lower() in ("0", "false") else None),
 }
 _PROGRAMS = {

@@ -2,6 +2,7 @@
 
 import shutil
 
+from tests.addon.test_scheduling import ADDON, ROUTES, report_of, start
 from tests.needs import ROOT
 from tests.shop import shop
 
@@ -19,3 +20,11 @@ def test_an_unchanged_crawl_spider_is_shared(cluster, serve):
     for worker in workers:
         prices = sorted(item["price"] for item in cluster.finish(worker).records)
         assert prices == [number * 3 for number in range(1, 60)]
+
+
+def test_a_worker_keeps_its_host_while_a_retry_waits(cluster, serve):
+    shell, site = cluster.machine(), serve(ROUTES)
+    settings = ADDON | {"TIERCRAWL_STORE": cluster.url, "TIERCRAWL_JOB": cluster.name}
+    report = report_of(shell, start(shell, site, settings, "RetryInCallback"))
+    assert len(report["RetryInCallback"]["items"]) == 1
+    assert len(site.paths) == 2
