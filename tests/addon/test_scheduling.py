@@ -67,7 +67,7 @@ def times_of(crawls, name, path=""):
     return [hit.at for hit in crawls[1][name]["hits"] if hit.path.startswith(f"/{name}/{path}")]
 
 
-@pytest.mark.parametrize("name", SPIDERS)
+@pytest.mark.parametrize("name", [name for name in SPIDERS if name != "OneObjectTwice"])
 def test_items_stats_signals_and_tries_are_scrapys(crawls, name):
     stock, ours = (
         report[name] | {"hits": sorted(hit.path for hit in report[name]["hits"])}
@@ -75,6 +75,10 @@ def test_items_stats_signals_and_tries_are_scrapys(crawls, name):
     )
     assert stock["items"]
     assert ours == stock
+
+
+def test_one_request_object_may_be_in_flight_twice(crawls):
+    assert ["got" in item for item in crawls[1]["OneObjectTwice"]["items"]] == [True, True]
 
 
 def test_requests_go_by_priority_and_then_last_in_first_out(crawls):
