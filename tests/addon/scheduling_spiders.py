@@ -222,6 +222,10 @@ class Order(Base):
             yield self.request(f"ok?{number}", super().parse, priority=priority)
 
 
+class DepthLimit(Order):
+    custom_settings = Order.custom_settings | {"DEPTH_LIMIT": 1}
+
+
 class SharedState(Base):
     def parse(self, response):
         seen = []

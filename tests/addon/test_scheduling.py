@@ -86,6 +86,11 @@ def test_requests_go_by_priority_and_then_last_in_first_out(crawls):
     assert ours == stock
 
 
+def test_a_depth_limit_makes_the_order_breadth_first(crawls):
+    _, *links = crawls[1]["DepthLimit"]["hits"]
+    assert "".join(hit.path[-1] for hit in links) == "250143"
+
+
 @pytest.mark.parametrize(
     ("name", "path", "seconds"),
     [

@@ -53,6 +53,9 @@ class AddonRequestMapper(RequestMapper):
         self._places = _places_in(settings[f"SCHEDULER_{kind}_QUEUE"], _FIRST_PLACE // 2)
         start_queue = settings[f"SCHEDULER_START_{kind}_QUEUE"]
         self._start_places = _places_in(start_queue, 0) if start_queue else self._places
+        if job.options.crawl.depth:
+            # A page that is first found by a long way loses its links, and timing decides which.
+            self._places = self._start_places = itertools.repeat(0)
         self._repeats: defaultdict[int | None, Counter[int]] = defaultdict(Counter)
         """By parent, how often it has yielded each request that may repeat."""
         self._originals: dict[int, Request] = {}
