@@ -115,8 +115,21 @@ def test_an_item_in_a_request_of_the_last_release_is_not_built_twice():
 def test_a_name_in_the_store_imports_and_calls_nothing():
     node = {"$type": "object", "base": "object", "value": None, "attributes": {"a": 1}}
     assert read(node | {"class": f"{__name__}:Canary"}).a == 1
-    for name in (f"{__name__}:Finaliser", "this:Zen", "os:system", "_io:FileIO"):
+    for name in (
+        f"{__name__}:Finaliser",
+        "weakref:finalize",
+        "this:Zen",
+        "os:system",
+        "_io:FileIO",
+    ):
         with pytest.raises(TypeError):
             read(node | {"class": name})
     assert not calls
     assert "this" not in sys.modules
+
+
+def test_a_request_in_an_item_is_built_from_its_address_alone():
+    value = {"url": "http://a.test/", "encoding": "cp720"}
+    assert (
+        read({"$type": "Request", "class": "a:B", "shown": {}, "value": value}).encoding == "utf-8"
+    )

@@ -84,7 +84,10 @@ def _signature(kind: type) -> str:
 @lru_cache(maxsize=1024)
 def can_rebuild(kind: type, base: type) -> bool:
     """Whether an instance is a ``base`` with attributes, and runs no code by merely existing."""
-    hooks = {"__del__"} if ItemAdapter.is_item_class(kind) else {"__del__", "__getattr__"}
+    # A callable could be put where an exporter looks for a field's serialiser.
+    hooks = {"__del__", "__call__"} | (
+        set() if ItemAdapter.is_item_class(kind) else {"__getattr__"}
+    )
     own = [one for one in kind.__mro__ if one not in base.__mro__ and one.__module__ != "typing"]
     return kind is not object and not any(
         one.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) != _HEAP_TYPE

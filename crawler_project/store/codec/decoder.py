@@ -78,8 +78,11 @@ class ValueDecoder:
         if tag == "zone":
             return FixedZone(*self._decode(node["value"]))
         if base := _MESSAGES.get(tag):
-            shown = self._decode(node["shown"])
-            message = stand_in_class(node["class"], base, shown)(**self._decode(node["value"]))
+            shown, stored = self._decode(node["shown"]), self._decode(node["value"])
+            arguments = {
+                name: stored[name] for name in ("url", "method", "status") if name in stored
+            }
+            message = stand_in_class(node["class"], base, shown)(**arguments)
             show(message, shown)
             return message
         kind = BY_NAME[tag]
