@@ -274,7 +274,9 @@ class TiersMiddleware(JobMiddleware):
         if not self.job.is_addon:
             response = response_of(page, response)
         else:
-            response = (rendered_response if tier else merged_response)(routing.rendering, response)
+            # A merge takes seconds for a page of megabytes.
+            build = rendered_response if tier else merged_response
+            response = await asyncio.to_thread(build, routing.rendering, response)
             response.flags += ["playwright"] if request.meta.get("playwright") else []
             response.flags += ["incomplete", route.incomplete.value] if route.incomplete else []
         if self.job.links.link(response.url).id != self.job.links.link(request.url).id:

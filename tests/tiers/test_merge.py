@@ -40,6 +40,8 @@ def found(selector, query):
 ROW = "<tr><td>{name}</td><td class=p>{n}</td></tr>"
 ITEM = '<li class="item"><a href="/{name}">{name}</a></li>'
 CARD = '<div class="card"><a href="/{name}">{name}</a><b>{n}</b></div>'
+SLIDE, CLONE = (CARD.replace("card", f"card {name}") for name in ("slide", "slide slick-cloned"))
+QUOTE = "<div><q>{name}</q><ul><li><a href=/wood>Wood</a><li><a href=/tree>Tree</a></ul></div>"
 THREE, FIVE = NAMES[:3], NAMES[:5]
 
 IN_THE_BODY = {
@@ -119,6 +121,41 @@ IN_THE_BODY = {
             "a[title]::attr(data-n)": ["4"],
         },
     ),
+    "values in attributes": (
+        '<i data-price=49.99></i><p class=stars></p><b style="width:0%"></b><a href=/get>Get</a>',
+        '<i data-price=39></i><p class="stars 3"></p><b style="width:80%"></b><a href=/x>Get</a>',
+        {
+            "i::attr(data-price)": ["39"],
+            "p::attr(class)": ["stars 3"],
+            "b::attr(style)": ["width:80%"],
+            "a::attr(href)": ["/get", "/x"],
+        },
+    ),
+    "a carousel's clones": (
+        f"<div class=s>{each(CARD)}</div>",
+        f"<div class=s><div>{each(CLONE, ['Cedar'])}{each(SLIDE)}{each(CLONE, ['Alder'])}",
+        {".card a::text": THREE},
+    ),
+    "a heading that a script repeats": (
+        f"<table><tr><th>Name<th>Price{each(ROW)}</table>",
+        f"<table><tr><th>Name<th>Price</table><table id=t><tr><th>Name<th>Price{each(ROW)}</table>",
+        {"th::text": ["Name", "Price"], "(//table)[1]//td[1]/text()": THREE},
+    ),
+    "new rows that share a part with an old one": (
+        each(QUOTE, ["Alder"]),
+        each(QUOTE),
+        {"li a::text": ["Wood", "Tree"] * 3},
+    ),
+    "prices in other markup, and in pieces": (
+        "<p class=a><span>$49.00</span></p><p class=b><i>49</i><sup>99</sup></p>",
+        "<p class=a><b>$39.00</b></p><p class=b><i>39</i><sup>00</sup></p>",
+        {".a ::text": ["$39.00"], ".b ::text": ["39", "00"]},
+    ),
+    "JSON-LD that a script completed": (
+        '<script type=application/ld+json>{"name": "A"}</script>',
+        '<script type=application/ld+json>{"name":"A","price":5}</script>',
+        {"script::text": ['{"name":"A","price":5}']},
+    ),
     "a highlighter": (
         "<p>A brass lamp</p><i class=p>19.99</i>",
         "<p>A <mark>brass</mark> lamp</p><i class=p>$19<sup>99</sup></i>",
@@ -157,6 +194,11 @@ BY_SELECTORS = {
         f"<table>{each(ROW.replace('<tr>', '<tr><td>Buy</td>'))}</table>",
         {"//tr/td[2]/text()": list("123"), "//tr/td[3]/text()": list("123")},
     ),
+    "a list that is also there for readers without scripts": (
+        f"<noscript><ul>{each(ITEM)}</ul></noscript><div id=a></div>",
+        f"<noscript><ul>{each(ITEM)}</ul></noscript><div id=a><ul>{each(ITEM, FIVE)}</ul></div>",
+        {"li a::text": FIVE, "#a a::text": FIVE},
+    ),
     "the client's markup": (
         f"<ul>{each(ITEM)}</ul>",
         f"<div class=grid>{each(CARD, FIVE)}</div>",
@@ -190,6 +232,17 @@ def test_selectors_work_on_the_document_that_they_were_written_for(case):
     [
         *((old, "$5.00", "$5.00") for old in ("", "–", "$0.00", "n/a", "Loading…", "On request")),
         ("4.00", "5.00", "5.00"),
+        ("$1,049.00", "$999.00", "$999.00"),
+        ("$49", "$39.99", "$39.99"),
+        ("$10.20", "$20.10", "$20.10"),
+        ("$100", "$1,000", "$1,000"),
+        ("$49.99", "Now $39.99", "Now $39.99"),
+        ("1 review", "12 reviews", "12 reviews"),
+        ("5 in stock", "Sold out", "Sold out"),
+        ("129950", "1.299,50 €", "129950"),
+        ("1234", "1.2k", "1234"),
+        ("$10.00", "€9.20", "$10.00"),
+        ("01/05/2024", "05/01/2024", "01/05/2024"),
         ("15 left", "5 left", "5 left"),
         ("Unavailable", "Available", "Available"),
         ("Price:", "Price: 5", "Price: 5"),

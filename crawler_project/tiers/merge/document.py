@@ -55,6 +55,12 @@ class MergedDocument:
         for tag in ("head", "body"):
             found.append(ElementVersions(*(root.find(tag) for root in roots)))
         self._versions = {one: group for group in found for one in group if one is not None}
+        self._originals = {
+            news[new.first]: old and self._versions.get(olds.get(old.first))
+            for new, old in editor.clones.items()
+            if new.first in news
+        }
+        """Of the rendering's clones. To find one again is not to find more."""
         self._placeholders = {olds[at] for at in editor.removed if at in olds}
         self._notices = {unescape(editor.filled[at]).strip() for at in editor.removed}
 
@@ -100,12 +106,15 @@ class MergedDocument:
     def _contents(self, results: Any) -> Counter[Hashable]:
         """What the results are, in terms that are the same in each document. Blanks are nothing."""
         found: Counter[Hashable] = Counter()
+        cloned: Counter[Hashable] = Counter()
         for result in results:
             owner = self._owner(result)
             value = True if owner is result else "".join(str(result).split())
-            if value:
+            if value and owner not in self._originals:
                 found[self._versions.get(owner, owner), value] += 1
-        return found
+            elif value and self._originals[owner]:
+                cloned[self._originals[owner], value] = 1
+        return found | cloned if cloned else found
 
     def _was_removed(self, result: Any) -> bool:
         """Whether the source has it only as a placeholder."""

@@ -18,6 +18,7 @@ from crawler_project.tiers.merge.source import (
 )
 from crawler_project.tiers.merge.values import (
     attribute_value,
+    is_extended_json,
     is_placeholder,
     is_rewording,
     is_skeleton,
@@ -56,6 +57,7 @@ class SourceEditor:
         self._source, self._rendered = source, rendered
         matcher = NodeMatcher(source, rendered)
         self.twins = twins = matcher.twins
+        self.clones = matcher.clones()
         self._after: dict[int, dict[int, list[MergedToken]]] = defaultdict(dict)
         """By the token that they follow, and then by the index of their parent."""
         self._at_end: list[MergedToken] = []
@@ -115,6 +117,10 @@ class SourceEditor:
         # "Price: 0" has become "Price: " and an element.
         if old.parent in self._refilled and old.value.startswith(new.value):
             return True
+        if old.attributes.get("type") == "application/ld+json" and is_extended_json(
+            old.value, new.value
+        ):
+            return True
         if old.tag in CODE_TAGS:
             return is_placeholder(old.value) and not is_placeholder(new.value)
         return old.value.split() != new.value.split() and not is_rewording(old.value, new.value)
@@ -129,7 +135,9 @@ class SourceEditor:
         if self._is_shell and old.tag in ("meta", "link"):
             values = {name: value for name, value in new.attributes.items() if value}
         was_empty = old.end - old.index < _SMALL_NODES and is_placeholder(self._source.words(old))
-        if "class" in had and was_empty and self._rendered.text(new) not in self._source.text(old):
+        is_filled = was_empty and self._rendered.text(new) not in self._source.text(old)
+        # An element with nothing but a class, as a star rating is, has its value there.
+        if "class" in had and (is_filled or (len(had) == 1 and not old.children)):
             values["class"] = " ".join(dict.fromkeys(f"{had['class']} {new.kind[1]}".split()))
         return {name: value for name, value in values.items() if value != had.get(name)}
 
@@ -151,10 +159,10 @@ class SourceEditor:
                 self._drop_placeholder(node, is_replaced=is_replaced)
         previous = None
         for node in news:
-            if node not in self.twins:
+            if node in self.twins:
+                previous = self.twins[node] if old.holds(self.twins[node]) else previous
+            elif node not in self.clones:
                 self._insert(node, old, ends.get(previous, previous))
-            elif old.holds(self.twins[node]):
-                previous = self.twins[node]
 
     def _flatten(self, tree: SourceTree, parent: SourceNode) -> Iterator[SourceNode]:
         """The children, with each that mainly wraps paired nodes replaced by its own."""
@@ -248,7 +256,9 @@ class SourceEditor:
         """A rendered node's tokens, without its descendants that the source has elsewhere."""
         if node.first < 0:
             return [token for child in node.children for token in self._copy(child)]
-        inner = [one for one in self._rendered.within(node) if one in self.twins]
+        inner = [
+            one for one in self._rendered.within(node) if one in self.twins or one in self.clones
+        ]
         known = {at for one in inner for at in range(one.first, one.last + 1)}
         positions = [at for at in range(node.first, node.last + 1) if at not in known]
         self._copied.update(positions)
@@ -272,7 +282,9 @@ class SourceEditor:
         had = {node.attributes["href"] for node in olds}
         for new in news:
             href, twin = new.attributes["href"], self.twins.get(new)
-            is_there = new.first in self._copied or (twin and twin.tag == "a")
+            kept = twin and attribute_value("href", twin.attributes.get("href"), href)
+            is_same = twin and twin.tag == "a" and str(kept).partition("?")[0].lstrip("./") in href
+            is_there = new.first in self._copied or is_same
             if not is_there and href not in had:
                 had.add(href)
                 self._at_end.append(MergedToken(f'<a hidden href="{escape(href)}"></a>'))

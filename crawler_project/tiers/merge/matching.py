@@ -6,12 +6,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from crawler_project.tiers.merge.source import TEXT, SourceNode, SourceTree
-from crawler_project.tiers.merge.values import is_placeholder, is_skeleton
+from crawler_project.tiers.merge.values import is_placeholder, is_price, is_skeleton
 
 _Key = Callable[[SourceTree, SourceNode], Hashable]
 """What two nodes must agree in to be paired. A node whose key is false is not paired."""
 
 _WORD = re.compile(r"[^\W\d_]{2}")
+_CLONE = re.compile(r"clone|duplicate", re.I)
 _CARRIERS = ("script", "style", "meta", "link", "input", "img", "iframe", "source")
 """Elements that say everything in their attributes or code, so their place proves nothing."""
 _ROW_CANDIDATES = 50
@@ -33,6 +34,7 @@ class NodeMatcher:
             self._pair_unique(key)
         self._pair_ancestors(same_tag=True)
         self._pair_ancestors(same_tag=False)
+        self._pair_cloned()
         texts = {source.text(node) for node in source.nodes if node.tag == TEXT}
         lost = texts - {rendered.text(node) for node in rendered.nodes if node.tag == TEXT}
         self.is_other_page = len("".join(lost)) > max(_PAGE_CHARS, len("".join(texts)) * 0.9)
@@ -43,6 +45,40 @@ class NodeMatcher:
         self._pair_unique(_markup)
         self._pair_children()
 
+    def clones(self) -> dict[SourceNode, SourceNode | None]:
+        """The rendered nodes that repeat a paired part of the page, as a carousel's ends do.
+
+        Each maps to the source's node, or to ``None`` if it only wraps clones.
+        """
+        source, rendered, twins = self._source, self._rendered, self.twins
+        originals = _by_key(source, (old for old in source.nodes if old in twins), _record)
+        found: dict[SourceNode, SourceNode | None] = {}
+        for new in rendered.nodes:
+            if new in twins or new in found:
+                continue
+            olds = originals.get(_record(rendered, new), deque())
+            if len(olds) != 1 or any(one in twins for one in rendered.within(new)):
+                continue
+            inner = rendered.within(new)
+            is_alike = list(map(_outline, source.within(olds[0]))) == list(map(_outline, inner))
+            if is_alike and self._is_for_show(olds[0], new):
+                found.update(zip(inner, source.within(olds[0]), strict=True))
+                for outer in new.ancestors():
+                    if outer in twins or any(one not in found for one in outer.children):
+                        break
+                    found[outer] = None
+        return found
+
+    def _is_for_show(self, old: SourceNode, new: SourceNode) -> bool:
+        """Whether there is a sign of a clone, since two rows may well say the same."""
+        around = list(old.ancestors())
+        if any(one.tag == "noscript" for one in around):
+            return self._source.rows.isdisjoint(around)
+        table = next((one for one in new.ancestors() if one.tag == "table"), None)
+        if table and any(one.tag == "th" for one in self._rendered.within(new)):
+            return self._rendered.text(table) == self._rendered.text(new)
+        return _is_marked_clone(new)
+
     def _pair(self, old: SourceNode, new: SourceNode) -> None:
         self.twins[old], self.twins[new] = new, old
 
@@ -52,6 +88,19 @@ class NodeMatcher:
             is_unique = not others and len(news.get(name, ())) == 1
             if is_unique and old not in self.twins and news[name][0] not in self.twins:
                 self._pair(old, news[name][0])
+
+    def _pair_cloned(self) -> None:
+        """A record that the rendering has more than once is the copy that is most in its place."""
+        twins = self.twins
+        olds, news = (_by_key(tree, tree.nodes, _record) for tree in (self._source, self._rendered))
+        for name, (old, *others) in olds.items():
+            copies = news.get(name, ())
+            if others or old in twins or len(copies) < 2:
+                continue
+            around = twins.get(old.parent or old)
+            inside = [new for new in copies if new not in twins and around and around.holds(new)]
+            if inside:
+                self._pair(old, min(inside, key=_is_marked_clone))
 
     def _pair_ancestors(self, *, same_tag: bool) -> None:
         """Two elements are one if most of what is paired in either is in the other."""
@@ -90,6 +139,8 @@ class NodeMatcher:
                 olds = [node for node in olds if self._may_change(node)]
                 for key in (_kind, _label, _tag):
                     self._pair_in_order(olds, news, key)
+                if len(old.children) == len(new.children) == 1:
+                    self._pair_in_order(olds, news, _price)
 
     def _free(self, parent: SourceNode) -> Iterator[SourceNode]:
         """The children that are not paired. A browser's own ``tbody`` is no level."""
@@ -168,6 +219,21 @@ def _content(tree: SourceTree, node: SourceNode) -> Hashable:
     return len(node.children) > 1 and (text := tree.text(node)) and (node.kind, hash(text))
 
 
+def _record(tree: SourceTree, node: SourceNode) -> Hashable:
+    """One text alone may well be on a page twice."""
+    size, text = node.end - node.index, tree.text(node)
+    is_record = len(node.children) > 1 or any("href" in one.attributes for one in node.children)
+    return is_record and _WORD.search(text) and (node.tag, size, hash(text))
+
+
+def _is_marked_clone(node: SourceNode) -> bool:
+    return bool(_CLONE.search(node.kind[1]))
+
+
+def _outline(node: SourceNode) -> Hashable:
+    return node.tag, node.attributes.get("href")
+
+
 def _wording(tree: SourceTree, node: SourceNode) -> Hashable:
     """A number or a notice may be in two different rows by chance."""
     is_telling = node.tag == TEXT and _WORD.search(node.value) and not is_placeholder(node.value)
@@ -204,6 +270,10 @@ def _label(tree: SourceTree, node: SourceNode) -> Hashable:
     """A script may write a value with another tag than its placeholder had."""
     is_leaf = node.end - node.index == 2 and node.tag != "a" and tree.text(node)
     return is_leaf and (node.attributes.get("id") or node.kind[1].partition(" ")[0])
+
+
+def _price(tree: SourceTree, node: SourceNode) -> Hashable:
+    return node.end - node.index == 2 and is_price(tree.text(node))
 
 
 def _tag(_: SourceTree, node: SourceNode) -> Hashable:
