@@ -25,6 +25,8 @@ TESTS = [
     "test_downloadermiddleware_redirect.py",
     "test_downloaderslotssettings.py",
     "test_engine.py",
+    "test_engine_close_spider.py",
+    "test_engine_download.py",
     "test_engine_loop.py",
     "test_engine_stop_download_bytes.py",
     "test_engine_stop_download_headers.py",
