@@ -87,8 +87,9 @@ def new_content(old: str, new: str) -> list[str]:
     found = []
     for line in added:
         words = Counter(_words(line))
-        fresh, spare = words - spare, spare - words
-        if _matters(line, fresh):
+        # `-` would read all of `spare`, for each line.
+        spare.subtract(reused := words & spare)
+        if _matters(line, words - reused):
             found.append(line)
     if not found and len(times := _with_new_times(added, gone)) > _CLOCKS:
         return times
