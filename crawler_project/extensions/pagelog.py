@@ -9,6 +9,7 @@ from scrapy.exceptions import NotConfigured
 from crawler_project import signals
 from crawler_project.frontier import PageVisit
 from crawler_project.store.values import PageState
+from crawler_project.web.urls import without_credentials
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ class PageLog:
         return extension
 
     def _log(self, visit: PageVisit) -> None:
-        result, url = visit.result, visit.lease.url
+        result, url = visit.result, without_credentials(visit.lease.url)
         outcome = "requeued" if result.state is PageState.QUEUED else result.state
         why = ": ".join(filter(None, (result.reason, result.detail)))
         why = why or " ".join(result.escalations)

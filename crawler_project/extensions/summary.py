@@ -18,6 +18,7 @@ from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange
 from crawler_project.store.values import JobTotals, PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
+from crawler_project.web.urls import without_credentials
 
 logger = logging.getLogger(__name__)
 
@@ -107,7 +108,8 @@ class Summary:
 
 
 def describe_failure(failure: PageOutcome) -> str:
-    return ": ".join(filter(None, (failure.url, failure.reason, failure.detail)))
+    url = without_credentials(failure.url)
+    return ": ".join(filter(None, (url, failure.reason, failure.detail)))
 
 
 def _n(count: int, noun: str) -> str:

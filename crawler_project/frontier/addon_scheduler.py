@@ -14,14 +14,17 @@ from crawler_project import signals
 from crawler_project.errors import TiercrawlError
 from crawler_project.frontier.engine_hook import Download
 from crawler_project.frontier.hosts.throttle import backoff
+from crawler_project.frontier.pacer import DownloadPacer
 from crawler_project.frontier.requests.addon_mapper import AddonRequestMapper
 from crawler_project.frontier.requests.duplicates import DuplicateFilter, FilterVerdict
 from crawler_project.frontier.scheduler import Scheduler
 from crawler_project.frontier.visit import PageVisit, current_download
+from crawler_project.job.run import shared
 from crawler_project.network.failures import as_scrapy_raises, page_error
 from crawler_project.reasons import Reason
 from crawler_project.store.values import PageState, QueueEntry
 from crawler_project.web.links import Link
+from crawler_project.web.urls import without_credentials
 
 _STALLED_SECONDS = 2
 
@@ -132,7 +135,7 @@ class AddonScheduler(Scheduler):
         elif verdict is FilterVerdict.DUPLICATE:
             self._end_as_duplicate(visit, request)
         else:
-            visit.skip(Reason.IGNORED, f"{request.url} was not scheduled")
+            visit.skip(Reason.IGNORED, f"{without_credentials(request.url)} was not scheduled")
             self._tracker.finish(visit)
         return None
 
@@ -158,7 +161,7 @@ class AddonScheduler(Scheduler):
         result = visit.result
         result.final = Link(request.url, self._mapper.identify(request, visit))
         result.state, result.reason = PageState.DUPLICATE, Reason.REDIRECT
-        result.detail = request.url
+        result.detail = without_credentials(request.url)
         self._tracker.finish(visit)
 
     def _follow(self, visit: PageVisit, request: Request) -> None:
@@ -178,6 +181,7 @@ class AddonScheduler(Scheduler):
         """What the project's middlewares have seen, and have not retried, is final."""
         error = page_error(raised, logs=False)
         if not sent:
+            shared(self._crawler, DownloadPacer).warn_of_refusal(visit.request, error)
             self._count("dequeued", visit.lease.id)
         if raised is error:
             if self._tracker.recover(visit, error, sent=sent):

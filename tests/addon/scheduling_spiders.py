@@ -63,6 +63,10 @@ class StockRetries(Base):
         yield self.request("500?twice", meta={"max_retry_times": 2})
 
 
+class Racing(Base):
+    paths = ("first", "second")
+
+
 class NoRetries(Base):
     paths = ("500", "503")
     custom_settings = {"RETRY_ENABLED": False, "CONCURRENT_REQUESTS": 0}

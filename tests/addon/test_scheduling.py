@@ -1,6 +1,7 @@
 """The same spiders on the same site, with Scrapy's scheduler and with the add-on's."""
 
 import json
+import signal
 import sqlite3
 import threading
 from contextlib import closing
@@ -134,3 +135,58 @@ def test_a_redirect_to_a_page_of_a_killed_run_runs_no_callback(shell, serve):
     assert report["stats"]["dupefilter/filtered"] == 1
     got = sorted(item["got"] for item in lines_of(shell.folder / "out.jsonl"))
     assert got == [site.url("/Converging/ok"), site.url("/Converging/once-500")]
+
+
+def test_a_resumed_redirect_keeps_its_target_when_another_gets_there_first(shell, serve):
+    def first(hit):
+        if killed.is_set():
+            wait_for(lambda: pages("url LIKE '%/second' AND state = 'duplicate'"))
+        return redirect("/Racing/ok")
+
+    def second(hit):
+        killed.wait()
+        return redirect("/Racing/ok")
+
+    def target(hit):
+        killed.wait()
+        return answer(hit)
+
+    def pages(condition):
+        with closing(sqlite3.connect(shell.folder / "job" / "job.sqlite")) as db:
+            return db.execute(f"SELECT 1 FROM pages WHERE {condition}").fetchone()
+
+    killed = threading.Event()
+    routes = {"/Racing/first": first, "/Racing/second": second, "/Racing/ok": target}
+    site = serve(ROUTES | routes)
+    settings = ADDON | {"JOBDIR": "job"}
+    process = start(shell, site, settings, "Racing")
+    wait_for(lambda: "/Racing/ok" in site.paths)
+    process.kill()
+    shell.finish(process)
+    killed.set()
+    report = report_of(shell, start(shell, site, settings, "Racing"))["Racing"]
+
+    assert [json.loads(item)["got"] for item in report["items"]] == ["/Racing/ok"]
+
+
+def test_ctrl_c_does_not_wait_for_a_files_retry_after(shell, serve):
+    site = serve(ROUTES | {"/Files/500": Reply(status=429, headers={"Retry-After": "3000"})})
+    process = start(shell, site, ADDON, "Files")
+    wait_for(lambda: "/Files/500" in site.paths)
+    process.send_signal(signal.SIGINT)
+    report = report_of(shell, process)["Files"]
+
+    assert report["stats"]["finish_reason"] == "shutdown"
+    assert site.paths.count("/Files/500") == 1
+
+
+def test_a_host_that_is_given_up_is_named_once_and_without_its_password(shell, serve):
+    site = serve(ROUTES | {"*": Reply(status=429, headers={"Retry-After": "86400"})})
+    origin = site.origin.replace("//", "//user:hush@")
+    settings = json.dumps(ADDON | {"LOG_LEVEL": "INFO"})
+    run = shell.finish(
+        shell.start("tests.addon.scheduling_spiders", origin, "", settings, "Racing")
+    )
+
+    assert run.stderr.count("fail without being sent: HTTP 429, and asks for 86400 s") == 1
+    assert "hush" not in run.stderr

@@ -8,6 +8,7 @@ from scrapy.dupefilters import BaseDupeFilter, RFPDupeFilter
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from crawler_project.frontier.visit import PageVisit
+from crawler_project.store.values import PageLease
 
 
 class FilterVerdict(Enum):
@@ -35,20 +36,22 @@ class DuplicateFilter:
         if request.dont_filter or type(self.project_filter) is BaseDupeFilter:
             return FilterVerdict.REPEAT
         if self.project_filter.request_seen(request):
-            if not (visit and self._is_from_lost_visit(page, visit)):
+            lease = visit.lease if visit else None
+            if not (lease and self._is_for_store_to_judge(page, lease, is_redirect=is_redirect)):
                 return FilterVerdict.DUPLICATE
         elif page in self._passed:
             return FilterVerdict.REPEAT
         self._passed[page] = (visit.lease.id, visit.lease.epoch) if visit and is_redirect else None
         return FilterVerdict.NEW
 
-    def _is_from_lost_visit(self, page: int, visit: PageVisit) -> bool:
-        """Whether the filter may know the request only from an earlier lease of the same page."""
-        lease = visit.lease
+    def _is_for_store_to_judge(self, page: int, lease: PageLease, *, is_redirect: bool) -> bool:
+        """Whether a request that the filter knows may be due to an earlier lease of the page."""
+        if lease.epoch == 1:
+            return False
         if page not in self._passed:
-            return lease.epoch > 1
-        source = self._passed[page]
-        return source is not None and source[0] == lease.id and source[1] < lease.epoch
+            return True
+        # If that lease claimed the target, the store refuses it to whoever has come since.
+        return is_redirect and self._passed[page] != (lease.id, lease.epoch)
 
 
 def _build_filter(crawler: Crawler) -> BaseDupeFilter:
