@@ -39,7 +39,8 @@ def fetch(url, form=None):
 def checkout(folder):
     """A copy to deploy from, since building an egg leaves files behind."""
     ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "crawler_project", folder / "crawler_project", ignore=ignore)
+    for package in ("crawler_project", "tiercrawl"):
+        shutil.copytree(ROOT / package, folder / package, ignore=ignore)
     for name in ("pyproject.toml", "setup.py", "scrapy.cfg", "README.md"):
         shutil.copy(ROOT / name, folder)
     return folder
