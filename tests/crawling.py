@@ -2,15 +2,20 @@
 
 import json
 import os
+import secrets
+import shlex
+import socket
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from tests import fork_relay
 from tests.fork_server import ForkedProcess
 from tests.needs import ROOT
 
@@ -126,6 +131,26 @@ class Shell:
         )
         self.started.append(process)
         return process
+
+    @contextmanager
+    def python_m(self):
+        """Gives the words with which a shell script runs ``python -m`` as ``start`` would."""
+        if not self._can_fork({}):
+            yield shlex.join([sys.executable, "-m"])
+            return
+
+        def start(words, **options):
+            options |= {"import_env": self._usual_import_env, "hash_group": 0}
+            self.started.append(process := ForkedProcess([sys.executable, "-m", *words], **options))
+            return process
+
+        name = f"tiercrawl-{secrets.token_hex(8)}"
+        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+            listener.bind(f"\0{name}")
+            listener.listen()
+            threading.Thread(target=fork_relay.serve, args=[listener, start], daemon=True).start()
+            yield shlex.join([sys.executable, "-IS", fork_relay.__file__, name])
+            listener.shutdown(socket.SHUT_RDWR)
 
     def finish(self, process, stdin=None):
         stdout, stderr = process.communicate(stdin, timeout=200)

@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import openpyxl
@@ -19,14 +18,14 @@ ELSEWHERE = re.compile(
     r"(?m)^(make|git|pip|python -m benchmarks)\b|scrapyd|curl|docker|store[= ]|--watch|pytest"
 )
 # The tiers have tests of their own, and Chromium would start for every crawl.
-UNTHROTTLED = f"""
-scrapy() {{ "{sys.executable}" -m scrapy "$@" -a rate=off -a tier=http; }}
+UNTHROTTLED = """
+scrapy() {{ {python_m} scrapy "$@" -a rate=off -a tier=http; }}
 tiercrawl() {{
     case $1 in
         batch|crawl|run) set -- "$@" --rate off --tier http;;
         scrape|probe|resume|refresh|infer) set -- "$@" --rate off;;
     esac
-    "{sys.executable}" -m crawler_project.cli "$@"
+    {python_m} crawler_project.cli "$@"
 }}
 """
 
@@ -51,11 +50,12 @@ def prepare(folder, origin):
 
 @pytest.mark.parametrize("page", list(filter(commands_of, PAGES)), ids=lambda page: page.name)
 def test_the_commands_run(shell, page):
-    with serving() as origin:
+    with serving() as origin, shell.python_m() as python_m:
         prepare(shell.folder, origin)
         script = "\n".join(commands_of(page)).replace("https://example.com", origin)
         assert "https://" not in script
-        command = ["bash", "-euo", "pipefail", "-c", f"{UNTHROTTLED}set -x\n{script}"]
+        functions = UNTHROTTLED.format(python_m=python_m)
+        command = ["bash", "-euo", "pipefail", "-c", f"{functions}set -x\n{script}"]
         run = subprocess.run(
             command, cwd=shell.folder, env=shell.env, capture_output=True, text=True, input=""
         )
