@@ -1,7 +1,9 @@
 """The HTTP tier for another project's spider, which must not tell it from Scrapy's own handler."""
 
+from collections import deque
 from collections.abc import AsyncIterator
 from functools import lru_cache
+from io import BytesIO
 from ipaddress import ip_address
 from typing import Any
 
@@ -9,7 +11,8 @@ import aiohttp
 from scrapy import Request
 from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DownloadCancelledError
+from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
+from scrapy.exceptions import DownloadCancelledError, ResponseDataLossError
 from scrapy.http import Headers, Response
 from twisted.internet.ssl import Certificate
 from twisted.web.client import URI
@@ -20,7 +23,9 @@ from crawler_project.network.connector import connection_state
 from crawler_project.network.failures import as_scrapy_raises
 from crawler_project.network.handler import HttpHandler
 from crawler_project.network.messages import LenientProtocol, address_of, message_of
+from crawler_project.network.responses import codings_in
 from crawler_project.reasons import Reason
+from crawler_project.web.content_coding import decoded
 from crawler_project.web.urls import is_route
 
 _HOP_BY_HOP = (
@@ -34,6 +39,15 @@ _HOP_BY_HOP = (
 )
 
 _certificate_of = lru_cache(maxsize=256)(Certificate.load)
+
+
+def _scrapy_decodes(body: bytes, codings: list[str], limit: int) -> bool:
+    try:
+        for coding in reversed(codings):
+            body = HttpCompressionMiddleware._decode(body, coding.encode(), limit)
+    except Exception:  # Each codec has errors of its own.
+        return False
+    return True
 
 
 class AddonHttpHandler(HttpHandler):
@@ -86,7 +100,26 @@ class AddonHttpHandler(HttpHandler):
         has_end = "Transfer-Encoding" in response.headers or b"Content-Length" in reply.headers
         if not has_end and not reply.flags:
             reply.flags.append("partial")
+        if reply.body and reply.status != 206 and set(reply.flags) <= {"partial"}:
+            self._check_coding(reply, request)
         return reply
+
+    def _check_coding(self, reply: Response, request: Request) -> None:
+        """Treat it as data loss if Scrapy would decode a part of the body and say nothing."""
+        codings = codings_in(reply)
+        if not (codings and self.crawler.settings.getbool("COMPRESSION_ENABLED")):
+            return
+        limit = request.meta.get("download_maxsize", self._default_maxsize)
+        try:
+            deque(decoded(BytesIO(reply.body), codings, limit), maxlen=0)
+        except PageError as error:
+            if not (error.transient and _scrapy_decodes(reply.body, codings, limit)):
+                return
+            fails = request.meta.get("download_fail_on_dataloss", self._fail_on_dataloss)
+            if fails and 200 <= reply.status < 300:
+                error.scrapy_type = ResponseDataLossError
+                raise
+            reply.flags.append("dataloss")
 
     @staticmethod
     def _extract_headers(response: aiohttp.ClientResponse) -> Headers:

@@ -1,11 +1,12 @@
 """Stream a reply's body into the job's folder of files."""
 
+import asyncio
 import mimetypes
 from collections.abc import AsyncIterator
 from email.message import Message
+from tempfile import TemporaryFile
 
 import aiohttp
-from aiohttp.http_exceptions import ContentEncodingError
 from scrapy import Request
 from scrapy.http import Response
 
@@ -13,11 +14,11 @@ from crawler_project.errors import OutputError, PageError, UnsentError
 from crawler_project.job.files import file_name
 from crawler_project.job.run import JobRun
 from crawler_project.meta import SAVED_FILE
+from crawler_project.network.responses import codings_in
 from crawler_project.reasons import Reason
-from crawler_project.web.media_types import NO_CODING, media_type
+from crawler_project.web.content_coding import decoded
+from crawler_project.web.media_types import media_type
 
-_DECODED = {"gzip", "deflate", "br", "zstd"}
-"""What aiohttp undoes as it reads."""
 _CHUNK = 256 * 1024
 _MARKUP = ("text/html", "application/xhtml+xml")
 
@@ -29,12 +30,11 @@ async def save_body(
 
     Raises ``PageError`` if the body is not the whole file. A disk that fails stops the job.
     """
-    coding = response.headers.get("Content-Encoding", "").lower()
-    if coding not in _DECODED | NO_CODING:
-        raise PageError(Reason.BAD_ENCODING, f"cannot decode {coding}")
     if response.status == 206:
         raise PageError(Reason.HTTP_STATUS, "HTTP 206")
     chunks = _body(response, job.options.limits.body_size)
+    if (codings := codings_in(head)) and response.content_length != 0 and response.status != 204:
+        chunks = _decoded(chunks, codings, job)
     try:
         start = await anext(chunks, b"")
         if media_type("", start) in _MARKUP and response.content_type in _MARKUP:
@@ -43,9 +43,7 @@ async def save_body(
     except OutputError as error:
         job.fail(error)
         raise UnsentError(Reason.ERROR, str(error), transient=True) from None
-    except (aiohttp.ClientPayloadError, aiohttp.http.HttpProcessingError) as error:
-        if isinstance(error.__cause__ or error, ContentEncodingError):
-            raise PageError(Reason.BAD_ENCODING, "the body is damaged") from None
+    except (aiohttp.ClientPayloadError, aiohttp.http.HttpProcessingError):
         raise PageError(Reason.CONNECTION, "the reply was cut short", transient=True) from None
     request.meta[SAVED_FILE] = saved._asdict()
     return head
@@ -69,6 +67,17 @@ async def _after(start: bytes, rest: AsyncIterator[bytes]) -> AsyncIterator[byte
     yield start
     async for chunk in rest:
         yield chunk
+
+
+async def _decoded(
+    chunks: AsyncIterator[bytes], codings: list[str], job: JobRun
+) -> AsyncIterator[bytes]:
+    with TemporaryFile(dir=job.folder if job.folder.is_dir() else None) as encoded:
+        async for chunk in chunks:
+            encoded.write(chunk)
+        for piece in filter(None, decoded(encoded, codings, job.options.limits.body_size)):
+            yield piece
+            await asyncio.sleep(0)
 
 
 async def _body(response: aiohttp.ClientResponse, limit: int) -> AsyncIterator[bytes]:

@@ -86,7 +86,6 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
                     request.method,
                     yarl.URL(origin_of(request.url), encoded=True),
                     allow_redirects=False,
-                    auto_decompress=PART.of(request) == DOWNLOAD,
                 ) as response,
             ):
                 answered = True
@@ -138,12 +137,11 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         """The response has no body, unless it is a web page, an error or a redirect."""
         from crawler_project.network.downloads import save_body
 
-        if 200 <= response.status < 300:
-            headers = self._extract_headers(response)
-            head = Response(**self._build_base_response_args(response, request, headers))
-            reply = await save_body(response, request, head, self._job)
-        else:
-            reply = await super()._read_response(response, request)
+        if not 200 <= response.status < 300:
+            return await super()._read_response(response, request)
+        headers = self._extract_headers(response)
+        head = Response(**self._build_base_response_args(response, request, headers))
+        reply = await save_body(response, request, head, self._job)
         reply.headers.pop("Content-Encoding", None)
         return reply
 

@@ -4,6 +4,7 @@ from weakref import WeakKeyDictionary
 
 from scrapy.http import HtmlResponse, Response
 
+from crawler_project.web.content_coding import codings_of
 from crawler_project.web.page import Page
 
 _pages: WeakKeyDictionary[Response, Page] = WeakKeyDictionary()
@@ -19,6 +20,12 @@ def page_of(response: Response) -> Page:
         }
         page = _pages[response] = Page(response.url, response.status, headers, response.body)
     return page
+
+
+def codings_in(response: Response) -> list[str]:
+    """The content codings that the body is still in."""
+    values = dict.get(response.headers, b"Content-Encoding")
+    return codings_of(b",".join(values).decode("latin-1")) if values else []
 
 
 def response_of(page: Page, fetched: Response | None) -> Response:

@@ -49,6 +49,10 @@ def is_text(content_type: str) -> bool:
     return _TEXTUAL.match(content_type) is not None
 
 
+def is_binary(head: bytes) -> bool:
+    return _BINARY.search(head.decode("latin-1")) is not None
+
+
 def _sniff(head: bytes) -> str:
     for name, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
@@ -58,7 +62,3 @@ def _sniff(head: bytes) -> str:
         if re.match(opening, text, re.IGNORECASE):
             return name
     return "application/octet-stream" if _BINARY.search(text) else "text/plain"
-
-
-NO_CODING = {"identity", "none", "utf-8", "utf8", "binary", "8bit", ""}
-"""What servers put in ``Content-Encoding`` for a body that is not encoded."""

@@ -64,6 +64,7 @@ def test_each_limit_has_a_reason_and_raising_it_brings_the_page_back(internet):
         "/" + "long" * 50: any_page,
         "/crowded": html("crowded", links=[f"/link{letter}" for letter in "abcdefghijklm"]),
         "/damaged": Reply(b"\x1f\x8b\x08 not gzip at all", headers={"Content-Encoding": "gzip"}),
+        "/cut": Reply(gzip_of_zeros(1)[:60], headers={"Content-Encoding": "gzip, UTF-8"}),
     }
     hops = {f"/hop{number}": redirect(f"/hop{number + 1}") for number in (1, 2, 3)}
     site = internet.serve(routes | hops | {"/": html("home", links=routes), "*": any_page})
@@ -77,6 +78,7 @@ def test_each_limit_has_a_reason_and_raising_it_brings_the_page_back(internet):
         "/drip": "timeout",
         "/hop": "redirect_loop",
         "/damaged": "bad_encoding",
+        "/cut": "bad_encoding",
     }
     assert run.outcomes("skipped") == {
         "/film": "media",

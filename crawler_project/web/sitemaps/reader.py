@@ -1,11 +1,9 @@
 """Sitemaps, their indexes, text lists and feeds, told apart by their bytes and never by name."""
 
 import codecs
-import gzip
 import html
 import io
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,6 +14,7 @@ from w3lib.encoding import html_body_declared_encoding, read_bom
 
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
+from crawler_project.web.content_coding import decoded
 from crawler_project.web.sitemaps.xml import SitemapElement, entry_elements
 from crawler_project.web.urls import host_of, resolve
 
@@ -71,23 +70,16 @@ def read_sitemap(body: bytes, url: str, *, max_bytes: int) -> Iterator[SitemapEn
 
 
 def _inflated(body: bytes, max_bytes: int) -> Iterator[bytes]:
-    stream: io.BufferedIOBase = io.BytesIO(body)
-    size = 0
+    codings = ["gzip"] if body.startswith(_GZIP) else []
     try:
-        if body.startswith(_GZIP):
-            stream = gzip.GzipFile(fileobj=stream)
-            # Servers compress a .gz file once more, and do not always say so.
-            if stream.peek(2).startswith(_GZIP):
-                stream = gzip.GzipFile(fileobj=stream, mode="rb")
-        while chunk := stream.read1(_CHUNK):
-            size += len(chunk)
-            if size > max_bytes:
-                raise PageError(Reason.TOO_LARGE, f"the sitemap is over {max_bytes:,} bytes")
-            yield chunk
-    except (OSError, EOFError, zlib.error) as error:
-        # Caches append their signature to everything, even after the end of the gzip data.
-        if not (size and str(error).startswith("Not a gzipped file")):
-            raise PageError(Reason.BAD_SITEMAP, f"its gzip data is damaged: {error}") from None
+        # Servers compress a .gz file once more, and do not always say so.
+        if next(decoded(io.BytesIO(body), codings, 0), b"").startswith(_GZIP):
+            codings.append("gzip")
+        yield from filter(None, decoded(io.BytesIO(body), codings, max_bytes))
+    except PageError as error:
+        if error.reason is Reason.TOO_LARGE:
+            raise PageError(error.reason, f"the sitemap is over {max_bytes:,} bytes") from None
+        raise PageError(Reason.BAD_SITEMAP, error.detail, transient=True) from None
 
 
 def _decoded(chunks: Iterator[bytes]) -> Iterator[str]:
