@@ -64,7 +64,7 @@ class ModelFallback:
     async def _review(self, page: Page, extracted: ExtractedRecords) -> ExtractedRecords:
         visit = PageVisit.current()
         try:
-            async with self._job.deadline():
+            async with self._job.waiting(), self._job.deadline():
                 return await self._filler.fill(page, visit.result.template, extracted)
         except TimeoutError:  # The job is stopping, and a resume will do the page whole.
             visit.put_back()

@@ -345,7 +345,7 @@ class RequestDispatcher:
     @asynccontextmanager
     async def _outside_queue(self, url: str) -> AsyncIterator[None]:
         """Wait for the host and the turn of a request that is not queued."""
-        async with self.hold_host(url):
+        async with self._job.waiting(), self.hold_host(url):
             await self.wait_for_turn(url)
             yield
 

@@ -62,7 +62,7 @@ class DownloadPacer:
         has_turn = visit or OURS.of(request) == "part of a page"
         slots = self._slots.setdefault(host.name, asyncio.Semaphore(host.concurrency))
         try:
-            async with self._job.deadline():
+            async with self._job.waiting(), self._job.deadline():
                 if not has_turn and (retries := request.meta.get("retry_times")):
                     await asyncio.sleep(backoff(retries))
                 await slots.acquire()

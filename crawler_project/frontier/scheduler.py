@@ -18,6 +18,7 @@ from crawler_project import signals
 from crawler_project.errors import PageError, TiercrawlError
 from crawler_project.frontier.engine_hook import Download, EngineHook
 from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.isolation import StopRecorder, SuspectMonitor
 from crawler_project.frontier.tracker import VisitTracker
 from crawler_project.frontier.visit import PageVisit, current_visit
 from crawler_project.job.run import OUT_OF_TIME, JobRun, shared
@@ -42,6 +43,10 @@ class Scheduler(BaseScheduler):
         self._grace: asyncio.TimerHandle | None = None
         self._time_limit: asyncio.TimerHandle | None = None
         self._closing: asyncio.Task[None] | None = None
+        self._suspects = SuspectMonitor(crawler)
+        self._stops = StopRecorder(crawler)
+        self._suspect: tuple[PageVisit, PageError | None, asyncio.Task[None]] | None = None
+        """One that has been taken, and may start when the store has heard of that."""
         crawler.signals.connect(self._stop, signals.stop_requested)
         crawler.signals.connect(self._fail_page, scrapy_signals.spider_error)
         crawler.signals.connect(self._fail_page, scrapy_signals.item_error)
@@ -61,6 +66,7 @@ class Scheduler(BaseScheduler):
                 loop = asyncio.get_running_loop()
                 self._time_limit = loop.call_later(seconds, self._job.stop, OUT_OF_TIME)
             await self._frontier.open()
+            self._stops.open()
         except TiercrawlError as error:
             # The engine cannot close properly before it has opened, so it opens and then stops.
             self._job.fail(error)
@@ -74,6 +80,13 @@ class Scheduler(BaseScheduler):
         return deferred_from_coro(self._close(reason))
 
     async def _close(self, reason: str) -> None:
+        self._stops.close()
+        if self._suspect:
+            visit, _, beginning = self._suspect
+            await beginning
+            visit.put_back()
+            self._tracker.finish(visit)
+        self._suspects.close()
         await self._frontier.close()
 
     def _wake(self) -> None:
@@ -102,7 +115,7 @@ class Scheduler(BaseScheduler):
             close = self._crawler.engine.close_spider_async
             self._closing = self._closing or asyncio.create_task(close(reason=reason))
             return None
-        while taken := self._tracker.dispatcher.take():
+        while taken := self._take():
             visit, refusal = taken
             if visit.host == JOIN_HOST:
                 self._scrape(visit, Response(visit.request.url, request=visit.request))
@@ -114,10 +127,25 @@ class Scheduler(BaseScheduler):
         self._wake_at(self._tracker.hosts.next_at)
         return None
 
+    def _take(self) -> tuple[PageVisit, PageError | None] | None:
+        if self._suspect:
+            visit, refusal, beginning = self._suspect
+            if not beginning.done():
+                return None
+            self._suspect = None
+            return visit, refusal
+        taken = self._tracker.dispatcher.take()
+        if taken and taken[0].lease.strikes is not None:
+            beginning = asyncio.create_task(self._suspects.begin(taken[0]))
+            beginning.add_done_callback(lambda _: self._tracker.wake())
+            self._suspect = *taken, beginning
+            return None
+        return taken
+
     def _wake_at(self, at: float | None) -> None:
         """Wake the engine when a host is next due. Left alone, it would sleep for five seconds."""
         now = time.monotonic()
-        if at is None or not self._tracker.dispatcher.has_room:
+        if at is None or self._suspect or not self._tracker.dispatcher.has_room:
             return
         if self._timer is None or at < self._timer_at:
             if self._timer:

@@ -207,7 +207,10 @@ class VisitTracker:
         elif isinstance(error, UnsentError) and visit.free_retries < MAX_FREE_RETRIES:
             visit.free_retries += 1
             self.proceed(visit, request)
-        elif isinstance(error, SignedOutError):
+        elif isinstance(error, SignedOutError) or (
+            # The signal that stops the job may have reached its browsers too.
+            error.reason is Reason.BROWSER_CRASH and self._job.stop_reason
+        ):
             visit.put_back()
             self.finish(visit)
         elif error.transient and attempts < self.attempts_for(request):

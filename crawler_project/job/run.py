@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -69,6 +69,7 @@ class JobRun:
         """Whether a host is not the job's own, and so keeps the default rate at least."""
         self.before_write: Callable[[str], Awaitable[None]] = lambda url: asyncio.sleep(0)
         """Waits until a request for the URL may be written to its connection."""
+        self.around_wait: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
         self.stop_reason: str | None = None
         self.error: TiercrawlError | None = None
         self.abandoned = False
@@ -124,6 +125,10 @@ class JobRun:
                 self.fail(answer)
             elif isinstance(answer, Exception):
                 self.fail(TiercrawlError(repr(answer)))
+
+    def waiting(self) -> AbstractAsyncContextManager[None]:
+        """Surrounds a wait for something outside the process. A death in it blames no page."""
+        return self.around_wait()
 
     def deadline(self, seconds: float | None = None) -> AbstractAsyncContextManager[None]:
         """Like ``asyncio.timeout``, but it also expires when the job abandons its work."""

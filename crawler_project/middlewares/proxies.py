@@ -43,7 +43,8 @@ class ProxiesMiddleware(JobMiddleware):
                 self.job.fail(TiercrawlError(message))
             if self.job.stop_reason:
                 raise UnsentError(Reason.PROXY, "all proxies are down", transient=True)
-            await asyncio.sleep(0.2)
+            async with self.job.waiting():
+                await asyncio.sleep(0.2)
         request.meta["proxy"] = request.meta[CHOSEN_PROXY] = proxy
 
     def process_response(self, request: Request, response: Response) -> Response:

@@ -102,6 +102,7 @@ class TiersMiddleware(JobMiddleware):
             # Another project's spider follows the frames that it wants, and would read them twice.
             inlines_frames=not self.job.is_addon,
         )
+        self.renderer.waiting = self.job.waiting
         self._memory = TierMemory(home() / MEMORY_FILE if router.memory else None)
         self._plan = plan = AuditPlan(audit.first, audit.budget) if audit.enabled else None
         kind = ProbeAuditor if self.job.probes else TemplateAuditor

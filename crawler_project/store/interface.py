@@ -162,6 +162,12 @@ class PageQueue(Protocol):
     async def claim_redirect(self, lease: values.PageLease, target: Link) -> bool:
         """Take a redirect's target for the leased page, at once. False if another page has it."""
 
+    async def set_strikes(self, lease: values.PageLease, strikes: int) -> None:
+        """Say what a suspect page's ``strikes`` will be if the process dies now."""
+
+    def record_stop(self) -> None:
+        """Have no page blamed if the process dies from now on. A signal's handler may call it."""
+
     async def requeue(self, state: PageState, reasons: Collection[Reason] = ()) -> int:
         """Queue again the pages in a state, or only those with these reasons."""
 

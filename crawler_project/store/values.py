@@ -130,6 +130,8 @@ class PageLease(NamedTuple):
     handoff: "Handoff | None" = None
     earlier: EarlierReading | None = None
     """On the first revisit since the reading rules changed."""
+    strikes: int | None = None
+    """For a suspect page, how many runs in a row have died while they worked on it alone."""
 
 
 class Handoff(NamedTuple):

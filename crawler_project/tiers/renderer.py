@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -44,6 +45,8 @@ class TierRenderer:
     ) -> None:
         self.browsers = browsers
         self.retrier = RenderRetrier()
+        self.waiting: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
+        """Surrounds each wait for a browser, or for another try in one."""
         self._render_errors = render_errors
         self._turns_pages = turns_pages
         self._inlines_frames = inlines_frames
@@ -81,15 +84,18 @@ class TierRenderer:
         """The fetched page as the browser renders it, or the error. Either is kept for reuse."""
         if tier not in routing.renderings:
             attempt = partial(self._attempt, routing, tier, routing.fetched)
-            outcome = await self.retrier.run(routing.context, attempt)
+            async with self.waiting():
+                outcome = await self.retrier.run(routing.context, attempt)
             if isinstance(outcome, PageError) and outcome.reason is Reason.BROWSER_CRASH:
                 # The body is at hand, so another try costs the site nothing.
-                await self.retrier.run(routing.context, attempt)
+                async with self.waiting():
+                    await self.retrier.run(routing.context, attempt)
         return routing.renderings[tier]
 
     async def navigate(self, routing: RoutingState) -> RenderResult | PageError:
         """The page as Chromium gets it by asking the site itself."""
-        return await self.retrier.run(routing.context, partial(self._navigate, routing))
+        async with self.waiting():
+            return await self.retrier.run(routing.context, partial(self._navigate, routing))
 
     async def _navigate(self, routing: RoutingState) -> RenderResult | PageError:
         async with routing.context.navigation():
@@ -126,10 +132,11 @@ class TierRenderer:
             alone = replace(alone, script=None, wants_screenshot=False, clicks_links=False)
             return _with_suspect_blamed(await browser.render(replace(alone, headers=headers)))
 
-        try:
-            rendering = await browser.render(request)
-        except PageReplacedError:
-            rendering = await browser.render(replace(request, clicks_links=False))
+        async with self.waiting():
+            try:
+                rendering = await browser.render(request)
+            except PageReplacedError:
+                rendering = await browser.render(replace(request, clicks_links=False))
         inliner = FrameInliner(routing.context.frames, render_frame)
         page = rendering.page
         if self._inlines_frames:

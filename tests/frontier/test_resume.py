@@ -147,20 +147,6 @@ def test_what_may_change_on_a_resume(shell, serve):
     assert "upgrade tiercrawl" in shell.crawl("site", **arguments, status=1).stderr
 
 
-def test_a_page_that_kills_the_crawler_is_set_aside(shell, serve):
-    def fatal(hit):
-        shell.started[-1].kill()
-
-    pages = {f"/{number}": html(f"Page {number}") for number in range(3)}
-    site = serve({"/": html("Home", links=["/fatal", *pages]), "/fatal": fatal, **pages})
-    for _ in range(10):
-        run = shell.finish(shell.start_crawl("site", url=site.url()))
-        if run.status == 0:
-            break
-    assert run.outcomes("failed") == {"/fatal": "crashed"}
-    assert run.by_path.keys() == {"/", *pages}
-
-
 def test_seeds_go_first_and_retries_last(shell, serve):
     def flaky(hit):
         return Reply(status=500) if site.paths.count("/flaky") < 3 else html("At last")

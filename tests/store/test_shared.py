@@ -117,13 +117,26 @@ def test_an_outage_of_the_database_expels_nobody(join, silence):
 def test_a_page_that_keeps_killing_workers_is_tried_alone_and_then_fails(join, silence):
     other = join()
     other.put(entries=[entry(1)])
-    for _ in range(6):
+    for strikes in (None, None, None, 0, 1, 0, 1, 2, 3, 4):
         victim = join()
-        assert list(victim.lease()) == [1]
+        lease = victim.lease()[1]
+        assert lease.strikes == strikes
+        if strikes is not None:
+            # The fifth worker dies while the page waits for its server.
+            victim.set_strikes(lease, 0 if lease.epoch == 5 else strikes + 1)
         silence(victim)
         other.report()
         other.requeue_deferred()
     assert other.outcomes()[0].reason is Reason.CRASHED
+
+
+def test_a_worker_that_dies_while_it_is_being_stopped_blames_no_page(join, silence, sql):
+    other, stopped = join(), join()
+    stopped.set_strikes(stopped.leased(1)[1], 5)
+    stopped.store.record_stop()
+    silence(stopped)
+    other.report()
+    assert sql("SELECT state, crashes, strikes, attempts FROM JOB.pages") == [("queued", 0, 0, 0)]
 
 
 def test_a_worker_that_freezes_with_the_lock_loses_it(join):

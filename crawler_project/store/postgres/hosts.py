@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed
-from crawler_project.store.sql.store import AFTER_CRASH
+from crawler_project.store.sql.store import AFTER_CRASH, AFTER_STOP
 
 LONGEST_NAME = 300
 """No resolver knows a longer one, and an index cannot hold a much longer one."""
@@ -33,8 +33,11 @@ def announce_all(db: SqlTransaction) -> None:
 def take_back(db: SqlTransaction, workers: list[int], *, crashed: bool) -> None:
     """Free the hosts and queue the pages that these workers have leased."""
     ids = listed(workers)
-    back = AFTER_CRASH if crashed else "UPDATE pages SET state = 'queued' WHERE state = 'leased'"
-    pages = db.query(f"{back} AND worker {AMONG} RETURNING host", ids)
+    pages = []
+    if crashed:
+        died = f"SELECT id FROM workers WHERE id {AMONG} AND NOT is_stopping"
+        pages = db.query(f"{AFTER_CRASH} AND worker IN ({died}) RETURNING host", ids)
+    pages += db.query(f"{AFTER_STOP} AND worker {AMONG} RETURNING host", ids)
     db.write(f"{FREE} WHERE worker {AMONG}", ids)
     announce(db, {host for (host,) in pages})
     db.write(f"UPDATE hosts SET needed_by = NULL WHERE needed_by {AMONG}", ids)

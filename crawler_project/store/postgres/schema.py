@@ -177,6 +177,11 @@ MIGRATIONS = [
     CREATE TABLE needs (page bigint NOT NULL, part bigint NOT NULL, PRIMARY KEY (page, part));
     CREATE INDEX needs_by_part ON needs (part);
 
+    ALTER TABLE pages ADD strikes integer NOT NULL DEFAULT 0;
+    DROP INDEX suspects;
+    CREATE INDEX suspects ON pages (crashes, turn) WHERE state = 'suspect';
+    ALTER TABLE workers ADD is_stopping boolean NOT NULL DEFAULT false;
+
     ALTER TABLE records ADD item text;
     """,
 ]

@@ -229,6 +229,9 @@ class PostgresStore(SqlStore):
         for connection in (self._worker.connection, self._reader):
             connection.max_outage = min(connection.max_outage, _MAX_OUTAGE_AT_STOP)
 
+    def record_stop(self) -> None:
+        self._worker.record_stop()
+
     async def leave(self) -> None:
         # First, since a worker that has left keeps nobody from restarting the job.
         await self._freeze_reads()

@@ -23,6 +23,7 @@ LIVE = "state = 'running' AND seen_at + term > clock()"
 NEW_VERSION = "UPDATE job SET version = version + 1"
 
 _LOCK = "SELECT FROM job FOR UPDATE"
+_STOPPING = "UPDATE workers SET is_stopping = true WHERE id = ?"
 _RENEW = "UPDATE workers SET seen_at = clock() WHERE id = ? AND state = 'running'"
 
 
@@ -116,6 +117,19 @@ class WorkerConnection:
             db.write(_RENEW, self.id)
         db.write("UPDATE workers SET serial = ? WHERE id = ?", serial, self.id)
         db.change("COMMIT")
+
+    def record_stop(self) -> None:
+        """On a connection of its own, and with a wait of a second at most."""
+
+        def write() -> None:
+            connection = PostgresConnection(self._url, primary=True, prepare=self._prepare)
+            with suppress(psycopg.Error):
+                connection.run(lambda db: db.write(_STOPPING, self.id))
+            connection.disconnect()
+
+        thread = threading.Thread(target=write, daemon=True)
+        thread.start()
+        thread.join(1)
 
     def start_keepalive(self) -> None:
         """Renew the lease from a thread, during work that holds the event loop for minutes."""

@@ -16,11 +16,12 @@ from crawler_project.store.values import (
     PageLease,
 )
 
-_BEST = """
+SUSPECT_AFTER_CRASHES = 3
+_BEST = f"""
     SELECT id, epoch + 1, url, host, depth, priority, attempts,
         (SELECT url FROM pages referrer WHERE referrer.id = page.referrer), request,
         was IS NOT NULL AND tier = 'http', coalesce(final, id), etag, last_modified,
-        was IS NOT NULL
+        was IS NOT NULL, iif(crashes >= {SUSPECT_AFTER_CRASHES}, strikes, NULL)
     FROM pages page INDEXED BY queue WHERE state = 'queued' AND host = ? AND due <= ?
     ORDER BY attempts, priority DESC, turn LIMIT ?
 """
@@ -76,7 +77,7 @@ def claim(
 
 def _offer(row: Sequence[Any], earlier: Mapping[int, EarlierReading]) -> PageLease:
     validators = CacheValidators(*row[10:13]) if row[9] and any(row[11:13]) else None
-    return PageLease._make((*row[:9], validators, None, earlier.get(row[0])))
+    return PageLease._make((*row[:9], validators, None, earlier.get(row[0]), row[14]))
 
 
 def _earlier_readings(db: SqlTransaction, revisited: list[int]) -> dict[int, EarlierReading]:

@@ -42,9 +42,12 @@ _LINKS = """
 """
 _FINISH = """
     UPDATE pages SET (state, reason, detail, twin, fingerprint, status_code, tier, escalations,
-        template, final, etag, last_modified, duration_ms, finished_at, attempts)
-        = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, attempts + ?)
+        template, final, etag, last_modified, duration_ms, finished_at, attempts, crashes, strikes)
+        = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, attempts + ?, 0, 0)
     WHERE turn = ?
+"""
+_PUT_BACK = """
+    UPDATE pages SET state = 'queued', attempts = attempts + ?, due = ?, strikes = 0 WHERE turn = ?
 """
 REDIRECT_TARGET = """
     INSERT INTO pages (id, url, host, depth, priority, referrer, state, reason, twin)
@@ -310,8 +313,7 @@ class BatchCommitter:
 
     def _put_back(self, turn: int, result: PageResult, attempted: bool) -> None:
         lease = result.lease
-        sql = "UPDATE pages SET state = 'queued', attempts = attempts + ?, due = ? WHERE turn = ?"
-        self._db.write(sql, int(attempted), result.due, turn)
+        self._db.write(_PUT_BACK, int(attempted), result.due, turn)
         rank = lease.attempts + attempted, -lease.priority
         self._report(lease.host, HostBacklog(rank, result.due))
 

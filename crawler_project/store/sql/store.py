@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from crawler_project.reasons import Reason
 from crawler_project.store.notes import PRESUMED, UNPROVEN, NoteUpdates
+from crawler_project.store.sql.claims import SUSPECT_AFTER_CRASHES
 from crawler_project.store.sql.commit import (
     IS_DONE,
     REDIRECT_TARGET,
@@ -42,23 +43,29 @@ T = TypeVar("T")
 TransactionStep = Callable[[Callable[[SqlTransaction], None]], Awaitable[None]]
 
 
-_SUSPECT_AFTER_CRASHES = 3
-_FAIL_AFTER_CRASHES = 6
+_IS_GUILTY = "strikes >= 5"
 AFTER_CRASH = f"""
-    UPDATE pages SET crashes = crashes + 1,
-        state = iif(crashes + 1 >= {_FAIL_AFTER_CRASHES}, 'failed',
-            iif(crashes + 1 >= {_SUSPECT_AFTER_CRASHES}, 'suspect', 'queued')),
-        reason = iif(crashes + 1 >= {_FAIL_AFTER_CRASHES}, 'crashed', NULL),
-        detail = iif(crashes + 1 >= {_FAIL_AFTER_CRASHES},
-            'the crawler kept dying on this page', NULL)
+    UPDATE pages SET
+        state = iif({_IS_GUILTY}, 'failed',
+            iif(crashes + 1 >= {SUSPECT_AFTER_CRASHES}, 'suspect', 'queued')),
+        reason = iif({_IS_GUILTY}, 'crashed', NULL),
+        detail = iif({_IS_GUILTY}, 'the crawler kept dying on this page', NULL),
+        crashes = iif({_IS_GUILTY}, 0, crashes + 1),
+        strikes = iif({_IS_GUILTY}, 0, strikes)
     WHERE state = 'leased'
 """
+AFTER_STOP = "UPDATE pages SET (state, strikes) = ('queued', 0) WHERE state = 'leased'"
 KNOWN = f"""
     SELECT id FROM pages WHERE id {AMONG}
         AND NOT (state = 'skipped' AND epoch = 0 AND reason IN ({REVERSIBLE}))
 """
 
 _REQUEUE = "UPDATE pages SET (state, reason, detail, attempts, due) = ('queued', NULL, NULL, 0, 0)"
+# Suspects take turns, so that neither a slow one nor a fatal one keeps the others waiting.
+_RELEASE_SUSPECT = """
+    UPDATE pages SET state = 'queued' WHERE turn = (
+        SELECT turn FROM pages WHERE state = 'suspect' ORDER BY crashes, turn LIMIT 1)
+"""
 _PAGES_PER_STEP = 50
 
 
@@ -102,6 +109,10 @@ class SqlStore(SqlReader):
             return bool(db.query(sql, target.id, lease.id))
 
         return await self._transact(work)
+
+    async def set_strikes(self, lease: PageLease, strikes: int) -> None:
+        sql = "UPDATE pages SET strikes = ? WHERE id = ? AND epoch = ? AND state = 'leased'"
+        await self._transact(lambda db: db.write(sql, strikes, lease.id, lease.epoch))
 
     async def requeue(self, state: PageState, reasons: Collection[Reason] = ()) -> int:
         sql = f"{_REQUEUE} WHERE state = ? AND host != ''"
@@ -149,8 +160,7 @@ class SqlStore(SqlReader):
         lost += db.change(one_of_each, PageState.JOINED)
         db.write("UPDATE templates SET tier = 'http' WHERE tier IS NULL")
         lost += release_joins(db)
-        suspect = "SELECT turn FROM pages WHERE state = 'suspect' LIMIT 1"
-        return repaired + lost or db.change(f"{_REQUEUE} WHERE turn = ({suspect})")
+        return repaired + lost or db.change(_RELEASE_SUSPECT)
 
     async def requeue_within_depth(self, depths: Mapping[int, int]) -> int:
         levels = defaultdict(list)

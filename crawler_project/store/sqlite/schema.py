@@ -106,6 +106,11 @@ MIGRATIONS = [
     ) WITHOUT ROWID;
     CREATE INDEX needs_by_part ON needs (part);
 
+    -- The runs in a row that died at work on the page alone, counting the one at work now.
+    ALTER TABLE pages ADD strikes INTEGER NOT NULL DEFAULT 0;
+    DROP INDEX suspects;
+    CREATE INDEX suspects ON pages (crashes, turn) WHERE state = 'suspect';
+
     ALTER TABLE records ADD item TEXT;  -- What an add-on spider's item has besides its JSON.
     """,
 ]

@@ -1,15 +1,16 @@
 """The store interface on SQLite."""
 
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from crawler_project.errors import StoreError
 from crawler_project.store.cluster import Coordinator, WorkerStatus
 from crawler_project.store.sql.claims import claim
 from crawler_project.store.sql.commit import BatchCommitter
 from crawler_project.store.sql.dialect import SqlTransaction
-from crawler_project.store.sql.store import AFTER_CRASH, SqlStore, TransactionStep
+from crawler_project.store.sql.store import AFTER_CRASH, AFTER_STOP, SqlStore, TransactionStep
 from crawler_project.store.sqlite.database import SqliteDatabase
 from crawler_project.store.values import CommitBatch, CommitReceipt, HostClaim, PageLease
 
@@ -23,10 +24,23 @@ class SqliteStore(SqlStore):
 
     def __init__(self, folder: Path) -> None:
         self._db = SqliteDatabase(folder)
+        # A file, since a signal's handler may have interrupted a transaction.
+        self._stop_marker = folder / "stopping"
+        self._is_stopping = False
 
     async def open(self) -> None:
         self._db.open_for_writing()
-        await self._transact(lambda db: db.write(AFTER_CRASH))
+        await self._take_back()
+
+    async def _take_back(self) -> None:
+        was_stopped = self._stop_marker.exists()
+        await self._transact(lambda db: db.write(AFTER_STOP if was_stopped else AFTER_CRASH))
+        self._stop_marker.unlink(missing_ok=True)
+
+    def record_stop(self) -> None:
+        with suppress(OSError):
+            self._stop_marker.touch()
+            self._is_stopping = True
 
     async def open_exclusive(self) -> None:
         await self.open()
@@ -41,6 +55,11 @@ class SqliteStore(SqlStore):
         return []
 
     async def close(self) -> None:
+        if self._is_stopping:
+            self._is_stopping = False
+            # If this fails, the next run does it.
+            with suppress(StoreError):
+                await self._take_back()
         self._db.close()
 
     async def remove(self) -> None:
