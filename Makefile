@@ -8,7 +8,7 @@ WORKERS ?= 4
 override URL := $(value URL)
 export URL
 
-.PHONY: run quick test pytest pytest-quick lint needs bench conformance docs requirements
+.PHONY: run quick test pytest pytest-quick lint needs bench conformance soak docs requirements
 
 run: .venv/installed
 	@if [ -z "$$URL" ]; then $(BIN)/tiercrawl demo; \
@@ -47,6 +47,9 @@ endif
 
 conformance: .venv/installed-dev
 	$(BIN)/python -m benchmarks.conformance $(ARGS)
+
+soak: needs
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 docs: .venv/installed
 	$(BIN)/python docs/generate_options.py
