@@ -14,6 +14,8 @@ while read -r group; do groups="$groups -$group"; done
 [ -z "$groups" ] || kill -s KILL -- $groups
 rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }
 """
+# The child names itself, since the crawler may die between starting it and naming it.
+_LAUNCHER = 'echo $$ && exec "$@" >/dev/null'
 # Browsers make Unix sockets in the folder, and a socket's whole path has about 100 bytes.
 _LONGEST_PARENT = 30
 
@@ -39,6 +41,18 @@ class ProcessReaper:
             )
         finally:
             os.close(watched)
+
+    def spawn(self, command: list[str], environment: dict[str, str]) -> "subprocess.Popen[bytes]":
+        """Start a program that is watched from its first instant."""
+        return subprocess.Popen(
+            ["/bin/sh", "-c", _LAUNCHER, "tiercrawl-launcher", *command],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=self._pipe,
+            stderr=subprocess.DEVNULL,
+            # Out of reach of the terminal's Ctrl-C, so that pages in flight can finish.
+            start_new_session=True,
+        )
 
     def watch(self, process_group: int) -> None:
         """Have the process group killed at ``close``, or when the crawler dies."""

@@ -46,7 +46,6 @@ class LightpandaProcess:
 
     async def start(self, executable: str, roots: list[str]) -> None:
         process = self._process = self._spawn(executable, roots)
-        self._reaper.watch(process.pid)
         while process.poll() is None:
             with contextlib.suppress(aiohttp.ClientConnectorError):
                 socket = await self._client.ws_connect(
@@ -109,12 +108,4 @@ class LightpandaProcess:
         # Not the user's environment, where NO_PROXY would open a way round the proxy.
         environment = {"HOME": str(folder), "LIGHTPANDA_DISABLE_TELEMETRY": "true"}
         environment |= {name: os.environ[name] for name in ("PATH", "TZ") if name in os.environ}
-        return subprocess.Popen(
-            command,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            # Out of reach of the terminal's Ctrl-C, so that pages in flight can finish.
-            start_new_session=True,
-        )
+        return self._reaper.spawn(command, environment)
