@@ -15,6 +15,12 @@ if TYPE_CHECKING:
     from any_llm import AnyLLM
 
 _MAX_TOKENS = 2048
+# Servers with OpenAI's API have words of their own, so any that is not known counts as unfinished.
+_FINISHED = {"stop", "eos", "eos_token", "end", "end_turn", "stop_sequence", "complete"}
+_UNFINISHED = {
+    "length": "the model's reply was cut off",
+    "content_filter": "the model's reply was refused or filtered",
+}
 
 
 class ModelError(Exception):
@@ -82,11 +88,19 @@ class ModelClient:
                 reply: Any = await self._llm.acompletion(
                     self._model, messages, response_format=form, max_tokens=_MAX_TOKENS
                 )
-            return str(reply.choices[0].message.content or "") if reply.choices else ""
+            if not reply.choices:
+                return ""
+            message, ending = reply.choices[0].message, reply.choices[0].finish_reason
+            text = str(message.content or "")
         except TimeoutError:
             raise ModelError("the model timed out") from None
         except Exception as error:  # A reply of the wrong shape can raise anything.
             raise self._translated(error) from None
+        ending = "content_filter" if message.refusal else str(ending or "stop").lower()
+        if ending not in _FINISHED:
+            reason = _UNFINISHED.get(ending, "the model did not finish its reply")
+            raise ModelError(reason, 200, detail=f"finish_reason: {ending[:40]!r}")
+        return text
 
     def _translated(self, error: Exception) -> ModelError:
         cause = getattr(error, "original_exception", None) or error

@@ -12,13 +12,13 @@ def base_url(provider, server):
     return server.url("/v1" if provider == "openai" else "")
 
 
-def said(provider, text, delay=0):
+def said(provider, text, delay=0, ending=None):
     if provider == "openai":
         message = {"role": "assistant", "content": text}
         body = {"object": "chat.completion", "created": 1}
-        body["choices"] = [{"index": 0, "message": message, "finish_reason": "stop"}]
+        body["choices"] = [{"index": 0, "message": message, "finish_reason": ending or "stop"}]
     else:
-        body = {"type": "message", "role": "assistant", "stop_reason": "end_turn"}
+        body = {"type": "message", "role": "assistant", "stop_reason": ending or "end_turn"}
         body["content"] = [{"type": "text", "text": text}]
         body["usage"] = {"input_tokens": 1, "output_tokens": 1}
     return Reply(json.dumps(body | {"id": "1", "model": "m"}), type="application/json", delay=delay)

@@ -188,3 +188,22 @@ def test_cents_that_markup_sets_apart_are_kept(job):
     bodies = [f'<h1>Lamp</h1><p>Pay <b class="cost">£{n}<sup>95</sup></b></p>' for n in (24, 31)]
     records, hits = job(said("openai", '{"price": "£2495"}'), bodies)
     assert (prices(records), len(hits)) == (["£24.95", "£31.95"], 1)
+
+
+@pytest.mark.parametrize(
+    ("provider", "ending", "words"),
+    [
+        ("openai", "length", "cut off"),
+        ("openai", "content_filter", "filtered"),
+        ("openai", "abort", "did not finish"),
+        ("anthropic", "max_tokens", "cut off"),
+        ("anthropic", "model_context_window_exceeded", "cut off"),
+        ("anthropic", "refusal", "refused"),
+    ],
+)
+def test_an_unfinished_reply_is_not_used_kept_or_learned_from(job, provider, ending, words):
+    reply, saved = said(provider, '{"price": "£1.50"}', ending=ending), {}
+    [record], _ = job(reply, [lamp(1)], provider, saved=saved)
+    assert prices([record]) == [None]
+    assert words in reason(record)
+    assert saved == {"calls": 1}
