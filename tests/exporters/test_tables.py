@@ -125,3 +125,12 @@ def test_every_line_of_a_list_is_accounted_for(serve, shell, tmp_path):
     assert [row["line"] for row in run.records] == [2, 3, 4, 5, 6, None]
     write(tmp_path, "plain.csv")
     assert [row["note"] for row in csv_rows(tmp_path / "plain.csv")] == ["row 0"]
+
+
+def test_sqlite_keeps_the_fields_that_it_has_no_columns_for(tmp_path):
+    fields = {f"f{n}": n for n in range(2500)}
+    fill(tmp_path, record("/", More_Columns=-1, **fields))
+    write(tmp_path, "out.sqlite")
+    [row] = sqlite_rows(tmp_path / "out.sqlite")
+    assert {"url", "metadata", "More_Columns"} < row.keys()
+    assert fields.items() <= (row | json.loads(row["more_columns_"])).items()

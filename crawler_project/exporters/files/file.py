@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from crawler_project.errors import OutputError
+from crawler_project.exporters.files.drafts import DraftFile, remove_abandoned_drafts
 
 Note = dict[str, Any] | None
 """What the job's store has on a file: see ``FileOwnership.note``."""
@@ -101,8 +102,8 @@ class OwnedFile:
     ) -> None:
         """Without ``save_note`` this is an export, and others may be writing the file too."""
         self.path = path
-        owner = "" if save_note else f".{os.getpid()}"
-        self.draft_path = path.with_name(f".{path.name}{owner}.part")
+        self._draft = DraftFile(path)
+        self.draft_path = self._draft.path
         self._note = note
         self._save_note = save_note
         self._overwrite = overwrite
@@ -111,8 +112,11 @@ class OwnedFile:
             # Better to learn of an unwritable output now than after the crawl.
             if path.exists():
                 path.open("ab").close()
-            self.draft_path.touch()
-            self.draft_path.unlink()
+            remove_abandoned_drafts(path)
+            if save_note:  # The draft of a crawl that an earlier release began.
+                path.with_name(f".{path.name}.part").unlink(missing_ok=True)
+            self._draft.reserve().touch()
+            self._draft.discard()
         self._claim()
         self._note = note or self._owned.note()
 
@@ -125,6 +129,7 @@ class OwnedFile:
         """A new version of the file, which starts with what it held before the job."""
         self._claim()
         with output_errors(self.path):
+            self._draft.reserve()
             if self.base:
                 shutil.copyfile(self.path, self.draft_path)
                 os.truncate(self.draft_path, self.base)
@@ -144,6 +149,7 @@ class OwnedFile:
             with self.draft_path.open("rb") as file:
                 os.fsync(file)
             self.draft_path.replace(self.path)
+            self._draft.discard()
         await self._confirm(end)
 
     async def remove(self) -> None:
@@ -156,7 +162,7 @@ class OwnedFile:
         await self._commit_note(None)
 
     def discard(self) -> None:
-        self.draft_path.unlink(missing_ok=True)
+        self._draft.discard()
 
     def _claim(self) -> None:
         """A crawl is long, so what was true of the file at its start is checked again."""

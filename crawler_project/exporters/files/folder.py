@@ -1,7 +1,6 @@
 """An output folder, of which the job owns only the files that it wrote."""
 
 import json
-import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from crawler_project.errors import OutputError, UsageError
+from crawler_project.exporters.files.drafts import DraftFile, remove_abandoned_drafts
 from crawler_project.exporters.files.file import output_errors
 from crawler_project.exporters.scratch import scratch
 
@@ -26,10 +26,12 @@ class OwnedFolder:
         self._job = job
         self._overwrite = overwrite
         self._manifest = path / MANIFEST
+        self._draft = DraftFile(self._manifest)
         with output_errors(path):
             path.mkdir(parents=True, exist_ok=True)
             # Better to learn of an unwritable output now than after the crawl.
             self._manifest.touch()
+            remove_abandoned_drafts(self._manifest)
             with self._manifest.open() as file:
                 owner = file.readline()
         if owner and owner != _line(job) and not overwrite:
@@ -41,13 +43,12 @@ class OwnedFolder:
     @contextmanager
     def replacing(self) -> Iterator[Callable[[PurePosixPath, bytes], None]]:
         """Gives a function that writes a file. The job's other files go at the end."""
-        with output_errors(self.path), closing(scratch(_SCHEMA)) as db:
+        with output_errors(self.path), closing(scratch(_SCHEMA)) as db, self._draft as draft:
             db.executemany("REPLACE INTO files VALUES (?, ?, 0)", self._listed())
             yield lambda name, data: self._put(db, name, data)
             for name, crc in db.execute("SELECT name, crc FROM files WHERE NOT is_current"):
                 self._remove(name, crc)
             current = db.execute("SELECT name, crc FROM files WHERE is_current")
-            draft = self._manifest.with_name(f"{MANIFEST}.{os.getpid()}")
             with draft.open("w") as file:
                 file.write(_line(self._job))
                 file.writelines(map(_line, current))
@@ -78,10 +79,8 @@ class OwnedFolder:
                     f"{path} was written by something else; move it away, or use -O to replace it"
                 )
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_name(f".{path.name}.part")
-            draft.unlink(missing_ok=True)
-            draft.write_bytes(data)
-            draft.replace(path)
+            self._draft.path.write_bytes(data)
+            self._draft.path.replace(path)
         db.execute("REPLACE INTO files VALUES (?, ?, 1)", (str(name), zlib.crc32(data)))
 
     def _remove(self, name: str, crc: int) -> None:

@@ -1,15 +1,21 @@
 """A SQLite database of ``pages``, and the ``links`` between them."""
 
+import logging
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import gettempdir
 
-from crawler_project.exporters.dataset.columns import ColumnType, as_text
+from crawler_project.exporters.dataset.columns import ColumnType, TableColumn, as_text
+from crawler_project.exporters.files.drafts import DraftFile, remove_abandoned_drafts
 from crawler_project.exporters.target import ExportTarget
 
+logger = logging.getLogger(__name__)
+
 _NUMBERS = {ColumnType.BOOLEAN: "INTEGER", ColumnType.INTEGER: "INTEGER", ColumnType.REAL: "REAL"}
+_MAX_COLUMNS = 2000
+"""SQLite's default. A build that allows more would write a file that others cannot open."""
 _LINKS = """
     CREATE TABLE links (
         source TEXT NOT NULL,  -- Joins pages.url.
@@ -26,9 +32,13 @@ async def write(target: ExportTarget) -> None:
     if target.draft:
         await _build(target.draft, target)
         return
-    with NamedTemporaryFile(suffix=".sqlite") as file:
-        await _build(Path(file.name), target)
-        shutil.copyfileobj(file, target.file)
+    beside = Path(gettempdir(), "tiercrawl.sqlite")
+    remove_abandoned_drafts(beside)
+    with DraftFile(beside) as draft:
+        draft.touch(0o600)
+        await _build(draft, target)
+        with draft.open("rb") as file:
+            shutil.copyfileobj(file, target.file)
 
 
 async def _build(path: Path, target: ExportTarget) -> None:
@@ -50,16 +60,37 @@ async def _fill_pages(db: sqlite3.Connection, target: ExportTarget) -> None:
     if not columns:
         db.execute("CREATE TABLE pages (url TEXT)")
         return
+    columns, overflow = _split(columns)
     types = {column.name: _NUMBERS.get(column.inferrer.kind(), "TEXT") for column in columns}
+    are_text = [kind == "TEXT" for kind in types.values()]
+    if overflow:
+        name, taken = "more_columns", set(map(str.casefold, types))
+        while name in taken:
+            name += "_"
+        types[name] = "TEXT"
+        logger.warning("%d columns do not fit SQLite, and are JSON in %s", len(overflow), name)
     definitions = ", ".join(f"{_quoted(name)} {kind}" for name, kind in types.items())
     db.execute(f"CREATE TABLE pages ({definitions})")
-    insert = f"INSERT INTO pages VALUES ({', '.join('?' * len(columns))})"
-    are_text = [kind == "TEXT" for kind in types.values()]
+    insert = f"INSERT INTO pages VALUES ({', '.join('?' * len(types))})"
     async for item in target.items:
         cells = zip(collector.row(item, columns), are_text, strict=True)
-        db.execute(insert, [as_text(value) if is_text else value for value, is_text in cells])
+        row = [as_text(value) if is_text else value for value, is_text in cells]
+        if overflow:
+            more = zip(overflow, collector.row(item, overflow), strict=True)
+            row.append(as_text({column.name: value for column, value in more if value is not None}))
+        db.execute(insert, row)
     if "url" in types:
         db.execute("CREATE INDEX pages_by_url ON pages (url)")
+
+
+def _split(columns: list[TableColumn]) -> tuple[list[TableColumn], list[TableColumn]]:
+    """The columns that fit in a table, with a record's own among them, and the rest."""
+    if len(columns) <= _MAX_COLUMNS:
+        return columns, []
+    by_need = sorted(columns, key=lambda column: (column.section, column.name != "url"))
+    overflow = by_need[_MAX_COLUMNS - 1 :]
+    left_out = {column.name for column in overflow}
+    return [column for column in columns if column.name not in left_out], overflow
 
 
 def _quoted(name: str) -> str:
