@@ -58,6 +58,17 @@ class UnsentError(PageError):
     """The request never reached the site, for a cause that another try avoids."""
 
 
+class UnreadableError(ValueError):
+    """A value cannot be read. The message says why in a few words, and never quotes it."""
+
+
+class NestingError(PageError, UnreadableError):
+    """HTML is nested too deeply to parse. That fails a page, and is a problem in a field."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(Reason.TOO_DEEP, detail)
+
+
 class SignedOutError(PageError):
     """The session has ended. The page stays queued, and the job signs in again or stops."""
 

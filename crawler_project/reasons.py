@@ -47,6 +47,7 @@ class Reason(StrEnum):
     PROXY = auto()
     REDIRECT_LOOP = auto()
     TOO_LARGE = auto()
+    TOO_DEEP = auto()
     BAD_ENCODING = auto()
     NOT_A_FILE = auto()
     ROBOTS_UNAVAILABLE = auto()

@@ -5,6 +5,8 @@ import math
 import os
 from pathlib import Path
 
+from crawler_project.open_files import max_browser_pages
+
 MEMORY_SHARE = 0.4
 """For each of the two browsers, which leaves the crawler a fifth."""
 
@@ -12,9 +14,9 @@ _CGROUP = Path("/sys/fs/cgroup")
 
 
 def pool_size(*, pages_per_core: int, page_megabytes: int, most: int) -> int:
-    """As many pages as the cores and the memory allow, from 1 to ``most``."""
+    """As many pages as the cores, the memory and the open files allow, from 1 to ``most``."""
     by_memory = int(memory() * MEMORY_SHARE) // (page_megabytes << 20)
-    return max(1, min(cores() * pages_per_core, by_memory, most))
+    return max(1, min(cores() * pages_per_core, by_memory, max_browser_pages(), most))
 
 
 def cores(cgroup: Path = _CGROUP) -> int:

@@ -318,6 +318,7 @@ class PageLoader:
         page = Page(snapshot["url"], status, headers, snapshot["html"].encode(), rendered=True)
         if page.content_type in _HTML:
             page.source_encoding = resolve_encoding(snapshot["charset"])
+            page.check_nesting()
             return page
         # The DOM is only the browser's viewer for JSON, text or a picture.
         try:

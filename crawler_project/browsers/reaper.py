@@ -10,8 +10,8 @@ from pathlib import Path
 # The pipe closes however the crawler ends, kill -9 included. A dying browser may still be
 # writing when its folder is removed, hence the second try.
 _WATCHER = """
-while read -r group; do groups="$groups -$group"; done
-[ -z "$groups" ] || kill -s KILL -- $groups
+while read -r target; do targets="$targets $target"; done
+for target in $targets; do kill -s KILL -- "$target"; done
 rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }
 """
 # The child names itself, since the crawler may die between starting it and naming it.
@@ -56,8 +56,12 @@ class ProcessReaper:
 
     def watch(self, process_group: int) -> None:
         """Have the process group killed at ``close``, or when the crawler dies."""
+        self.watch_process(-process_group)
+
+    def watch_process(self, pid: int) -> None:
+        """The same for one process, which may be in the crawler's own group."""
         with contextlib.suppress(BrokenPipeError):
-            self._pipe.write(b"%d\n" % process_group)
+            self._pipe.write(b"%d\n" % pid)
 
     async def close(self) -> None:
         """Return once the processes are killed and the folder is gone."""

@@ -9,7 +9,8 @@ from typing import Any
 from crawler_project.clean.calendars import check_year, with_gregorian_year
 from crawler_project.clean.numbers import plain_text
 from crawler_project.clean.time_zones import in_zone, split_zone
-from crawler_project.extract.problems import AmbiguousValueError, UnreadableError
+from crawler_project.errors import UnreadableError
+from crawler_project.extract.problems import AmbiguousValueError
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.*)?")
 _UNIX_TIME = re.compile(r"(\d{10})(?:\.?\d{3}|\.\d+)?")

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from crawler_project.errors import UnreadableError
 from crawler_project.extract.fields import is_blank
-from crawler_project.extract.problems import FieldProblem, UnreadableError
+from crawler_project.extract.problems import FieldProblem
 
 FieldParent = MutableMapping[str, Any]
 
@@ -44,7 +45,10 @@ class RecordDraft:
         """Change every string, however deep, in the named fields or else in all."""
         for name in names or list(self.fields):
             for parent, key in self.locate(name):
-                parent[key] = with_text_changed(parent[key], change)
+                try:
+                    parent[key] = with_text_changed(parent[key], change)
+                except UnreadableError as error:
+                    self.problems.append(FieldProblem(name, "clean", str(error)))
 
     def read(self, name: str, step: str, value: Any, reader: Callable[[Any], Any]) -> Any:
         """Read ``value``, or each of its items. What cannot be read stays, and is reported."""

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from crawler_project.clean.locales import decimal_mark
 from crawler_project.clean.scales import EAST_ASIAN, scale_at
-from crawler_project.extract.problems import AmbiguousValueError, UnreadableError
+from crawler_project.errors import UnreadableError
+from crawler_project.extract.problems import AmbiguousValueError
 
 _GROUPING = r" '’\xa0\u202f\u2009\u066c"
 _ARABIC_DECIMAL = "\u066b"

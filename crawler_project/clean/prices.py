@@ -15,7 +15,8 @@ from crawler_project.clean.currencies import (
 )
 from crawler_project.clean.locales import decimal_mark, local_currency
 from crawler_project.clean.numbers import NUMBER, WrittenNumber, number_at, plain_text, to_float
-from crawler_project.extract.problems import AmbiguousValueError, UnreadableError
+from crawler_project.errors import UnreadableError
+from crawler_project.extract.problems import AmbiguousValueError
 
 _LONGEST = 500
 _MOST_NUMBERS = 12

@@ -12,14 +12,13 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
-
 from crawler_project.clean.dates import read_date
 from crawler_project.clean.draft import DropError, RecordDraft, with_text_changed
 from crawler_project.clean.numbers import CONVERSIONS
 from crawler_project.clean.prices import ParsedPrice, read_price
 from crawler_project.clean.redaction import redact_text
 from crawler_project.extract.fields import is_blank
+from crawler_project.web.nesting import check_nesting, parse_html
 from crawler_project.web.text import node_text
 
 CONTENT = ("title", "text", "markdown", "article", "html", "structured")
@@ -42,8 +41,9 @@ def _without_markup(text: str) -> str:
     if "<" not in text and "&" not in text:
         return text
     # An ampersand that starts no entity must stay: `?a=1&copy=2` has no © in it.
-    markup = re.sub(r"&(?!#?\w+;)", "&amp;", text)
-    body = LexborHTMLParser(f"<body>{markup}".encode(errors="replace")).body
+    markup = b"<body>" + re.sub(r"&(?!#?\w+;)", "&amp;", text).encode(errors="replace")
+    check_nesting(markup)
+    body = parse_html(markup).body
     return node_text(body) if body else ""
 
 

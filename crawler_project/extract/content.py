@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
+from crawler_project.errors import UnreadableError
 from crawler_project.extract.document import ParsedDocument, is_pdf
 from crawler_project.extract.main_content.markdown_scope import MarkdownScope
-from crawler_project.extract.problems import FieldProblem, UnreadableError
+from crawler_project.extract.problems import FieldProblem
 from crawler_project.extract.structured import structured_data
 from crawler_project.web.links import LinkReader
 
@@ -28,6 +29,9 @@ def content_of(
         except UnreadableError as error:
             content[name] = None
             problems.append(FieldProblem(name, "extract", str(error)))
+        except RecursionError:
+            content[name] = None
+            problems.append(FieldProblem(name, "extract", "the page is nested too deeply"))
     return content
 
 
@@ -52,8 +56,10 @@ def _form(
 
         return article_of(doc) if page.is_html else None
     if name == "markdown" and page.is_html:
-        from crawler_project.extract.markdown import to_markdown
+        from crawler_project.extract.markdown import is_too_deep, to_markdown
 
         root = scope.select(page, problems)
+        if root and is_too_deep(root):
+            problems.append(FieldProblem(name, "extract", "nested too deeply, so it is plain text"))
         return to_markdown(root, page.base_url) if root else ""
     return doc.text if page.is_text or is_pdf(page) else None

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.errors import missing_extra
-from crawler_project.extract.problems import UnreadableError
+from crawler_project.errors import UnreadableError, missing_extra
 from crawler_project.extract.queries import parse_json
 from crawler_project.web.page import Page
 from crawler_project.web.text import visible_text
@@ -33,6 +32,8 @@ class ParsedDocument:
 
     def __init__(self, page: Page) -> None:
         self.page = page
+        self.page_wide_values: dict[tuple[str, int], Any] = {}
+        """What the rules that start at the root gave, which is the same for every row."""
         self._paired: set[str] = set()
         self._elements: dict[int, Any] = {}
         self._nodes: dict[Any, LexborNode] = {}
@@ -48,7 +49,7 @@ class ParsedDocument:
     @cached_property
     def language(self) -> str | None:
         """The tag that the page declares, such as ``en-GB``."""
-        root = self.page.tree.root if self.page.is_html else None
+        root = self.page.tree.root if self.page.is_html and not self.page.nesting_error else None
         declared = root and (root.attrs.sget("lang") or root.attrs.sget("xml:lang")).strip()
         header = self.page.headers.get("content-language", "").strip()
         return declared or (header if "," not in header else None) or None
@@ -74,12 +75,14 @@ class ParsedDocument:
         """parsel's tree, for XPath and for what lexbor cannot run."""
         from parsel import Selector
 
+        from crawler_project.web.lxml_tree import html_root, xml_root
+
         if self.is_xml:
-            feed = Selector(text=_XML_DECLARATION.sub("", self.page.text), type="xml")
+            feed = Selector(root=xml_root(_XML_DECLARATION.sub("", self.page.text)), type="xml")
             feed.remove_namespaces()
             return feed
         # lexbor's serialisation gives parsel the tree that a browser would build.
-        selector = Selector(text=self.page.tree.html or "", type="html")
+        selector = Selector(root=html_root(self.page.tree.html or ""), type="html")
         for template in list(selector.root.iter("template")):
             del template[:]
         return selector
@@ -88,10 +91,12 @@ class ParsedDocument:
         """The same element in parsel's tree, so that an XPath can leave it for its siblings."""
         from parsel import Selector
 
+        from crawler_project.web.lxml_tree import html_root
+
         self._pair(node.tag or "")
         if (element := self._elements.get(node.mem_id)) is not None:
             return Selector(root=element, type="html")
-        alone = Selector(text=node.html or "", type="html")
+        alone = Selector(root=html_root(node.html or ""), type="html")
         return next(iter(alone.xpath("/html/*/*")), alone)
 
     def node_at(self, element: Any) -> LexborNode | None:

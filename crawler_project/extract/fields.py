@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,12 +10,19 @@ from typing import Any, NamedTuple
 from ada_url import join_url
 from selectolax.lexbor import LexborNode
 
+from crawler_project.errors import UnreadableError
 from crawler_project.extract.css import split_attribute
 from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.matches import HtmlElementMatch, QueryMatch, ValueMatch, WholePageMatch
 from crawler_project.extract.number_text import NumberKind, number_text
-from crawler_project.extract.problems import FieldProblem, UnreadableError
-from crawler_project.extract.queries import find_text, is_singular, language_of, parse_json
+from crawler_project.extract.problems import FieldProblem
+from crawler_project.extract.queries import (
+    find_text,
+    is_singular,
+    language_of,
+    parse_json,
+    starts_at_root,
+)
 from crawler_project.extract.tables import read_list, read_table
 from crawler_project.web.text import node_text
 
@@ -139,22 +147,39 @@ def _row(scope: QueryMatch, rules: Mapping[str, FieldRule]) -> ExtractedRow:
 
 
 def _field(scope: QueryMatch, name: str, rule: FieldRule, problems: list[FieldProblem]) -> Any:
-    blank: Any = [] if rule.multiple else None
+    is_page_wide = rule.xpath and not isinstance(scope, ValueMatch) and starts_at_root(rule.xpath)
+    own = (_read_once if is_page_wide else _read)(scope, name, rule, problems)
+    for fallback in rule.fallback if rule.fallback and is_blank(own) else ():
+        if not is_blank(value := _field(scope, name, fallback, problems)):
+            return [value] if rule.multiple and not isinstance(value, list) else value
+    return own
+
+
+def _read(scope: QueryMatch, name: str, rule: FieldRule, problems: list[FieldProblem]) -> Any:
+    """What the rule gives without its fallbacks."""
     try:
         matches, is_url = _find(scope, rule)
         values = (_value(match, name, rule, is_url, problems) for match in matches)
-        if not rule.multiple:
-            value = next((value for value in values if not is_blank(value)), None)
-        else:
-            value = blank = list(values)
-        if not is_blank(value):
-            return value
+        if rule.multiple:
+            return list(values)
+        return next((value for value in values if not is_blank(value)), None)
     except UnreadableError as error:
         problems.append(FieldProblem(name, "extract", str(error)))
-    for fallback in rule.fallback:
-        if not is_blank(value := _field(scope, name, fallback, problems)):
-            return [value] if rule.multiple and not isinstance(value, list) else value
-    return blank
+    except RecursionError:
+        problems.append(FieldProblem(name, "extract", "it is nested too deeply"))
+    return [] if rule.multiple else None
+
+
+def _read_once(scope: QueryMatch, name: str, rule: FieldRule, problems: list[FieldProblem]) -> Any:
+    """For a rule that gives the same in every row, and would search the whole page for each."""
+    known, key = scope.document.page_wide_values, (name, id(rule))
+    if key not in known:
+        met: list[FieldProblem] = []
+        # The rule is kept so that no other gets its id.
+        known[key] = _read(WholePageMatch(scope.document), name, rule, met), met, rule
+    value, met, _ = known[key]
+    problems += met
+    return deepcopy(value)
 
 
 def _find(scope: QueryMatch, rule: FieldRule) -> tuple[Sequence[QueryMatch], bool]:

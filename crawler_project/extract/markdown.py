@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from selectolax.lexbor import LexborNode
 
+from crawler_project.errors import UnreadableError
 from crawler_project.extract.code_blocks import simplify_code
 from crawler_project.extract.formulas import TEX_IN_TEXT, Formula, take_formulas
-from crawler_project.extract.problems import UnreadableError
 from crawler_project.web.text import node_text
 from crawler_project.web.visibility import is_command, remove_hidden
 
@@ -27,12 +27,17 @@ _TAG_OPENING = re.compile(r"<(?=[A-Za-z/!?])")
 _TEX_OR_TAG = re.compile(r"\\[(\[]|\$\$|<[A-Za-z/!?]")
 
 
+def is_too_deep(root: LexborNode) -> bool:
+    """Whether ``to_markdown`` will give plain text, since the converter drops what lies so deep."""
+    return root.css_first(_TOO_DEEP) is not None
+
+
 def simplify(root: LexborNode) -> None:
     """Rewrite what is under ``root`` as the plain HTML that a reader would take it for.
 
     It goes by what stands beside each element, so it must come before any part is cut away.
     """
-    if root.css_first(_TOO_DEEP):
+    if is_too_deep(root):
         return
     _load_images(root)
     for node, formula in take_formulas(root):
@@ -52,8 +57,7 @@ def simplify(root: LexborNode) -> None:
 
 def to_markdown(root: LexborNode, base_url: str) -> str:
     """What is inside a simplified ``root``, which is changed. Raises ``UnreadableError``."""
-    # The converter silently drops what lies too deep.
-    if root.css_first(_TOO_DEEP):
+    if is_too_deep(root):
         return node_text(root)
     for node in root.css(_NOT_TEXT):
         node.decompose(recursive=False)

@@ -5,11 +5,12 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from crawler_project.extract.css import is_native
 from crawler_project.extract.document import ParsedDocument, json_ld_in, json_ld_items
-from crawler_project.extract.queries import find_json, parse_json
+from crawler_project.extract.queries import check_depth, find_json, parse_json
+from crawler_project.web.nesting import parse_html
 from crawler_project.web.page import Page
 from crawler_project.web.text import node_text
 
@@ -121,11 +122,11 @@ class ValueMatch(QueryMatch):
     def text(self) -> str:
         if isinstance(self._value, str):
             return self._value
-        return "" if self._value is None else json.dumps(self._value, ensure_ascii=False)
+        return "" if self._value is None else json.dumps(self.value, ensure_ascii=False)
 
     @property
     def value(self) -> Any:
-        return self._value
+        return check_depth(self._value) if isinstance(self._value, dict | list) else self._value
 
 
 class HtmlElementMatch(QueryMatch):
@@ -189,7 +190,7 @@ class XmlElementMatch(QueryMatch):
 
     @property
     def node(self) -> LexborNode | None:
-        body = LexborHTMLParser(self.markup).body
+        body = parse_html(self.markup.encode()).body
         return body and body.first_child
 
     @property

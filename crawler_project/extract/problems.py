@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from crawler_project.errors import UnreadableError
+
 DETAIL = "detail"
 DOWNLOAD = "download"
 
@@ -14,10 +16,6 @@ class FieldProblem(NamedTuple):
     """``extract``, ``DETAIL``, ``DOWNLOAD``, or the step of cleaning."""
     reason: str
     original: Any = None
-
-
-class UnreadableError(ValueError):
-    """A value cannot be read. The message says why in a few words, and never quotes it."""
 
 
 class AmbiguousValueError(UnreadableError):

@@ -6,16 +6,27 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
-from crawler_project.extract.problems import UnreadableError
+from crawler_project.errors import UnreadableError
 
 if TYPE_CHECKING:
     from jsonpath import JSONPath
 
+MAX_JSON_DEPTH = 200
+"""Of a value in a record. Cleaning, storing and exporting all recurse."""
 REGEX_SECONDS = 5
 """A pattern that backtracks without end on one page must not hold up the crawl."""
 
 _XPATH_LITERAL = re.compile(r"'[^']*'|\"[^\"]*\"")
 _XPATH_NAMES = re.compile(r"\$[\w-]+|(?:[\w-]+:)?[A-Za-z][\w-]*(?=\s*\()|[\w-]+:[\w*-]+")
+_XPATH_STEP = re.compile(
+    r"/+(?:@|[a-z-]+::)?(?:(?:text|node|comment)\(\)|[^\W\d][\w.:-]*|\*|\.\.?)"
+)
+# Those that read only their arguments, provided that they have some.
+_XPATH_FUNCTION = re.compile(
+    r"(?<![\w:-])(?:boolean|ceiling|concat|contains|count|floor|(?:local-)?name|normalize-space|not"
+    r"|number|re:(?:test|replace)|round|starts-with|string(?:-length)?|substring(?:-after|-before)?"
+    r"|sum|translate)\s*\((?!\s*\))"
+)
 
 
 def language_of(query: str) -> Literal["selector", "xpath", "jsonpath"]:
@@ -23,6 +34,17 @@ def language_of(query: str) -> Literal["selector", "xpath", "jsonpath"]:
     if query.startswith("$"):
         return "jsonpath"
     return "xpath" if query.startswith(("/", "./", "../", "(")) else "selector"
+
+
+@lru_cache(maxsize=1024)
+def starts_at_root(path: str) -> bool:
+    """True only if a valid XPath gives the same from every element, as ``count(//a)`` does."""
+    rest, removed = _XPATH_LITERAL.sub("#", path), 1
+    while removed:  # A predicate has a context of its own.
+        rest, removed = re.subn(r"\[[^\[\]]*\]", "", rest)
+    rest = _XPATH_FUNCTION.sub("(", _XPATH_STEP.sub("#", rest))
+    rest = re.sub(r"(?<=[#)\d])\s+(?:and|or|div|mod|\*)\s", "+", rest)
+    return re.fullmatch(r"(?:[#\s()|,=!<>+-]|\d+(?:\.\d+)?)*", rest) is not None
 
 
 def check_xpath(path: str) -> str:
@@ -84,8 +106,20 @@ def parse_json(text: str) -> Any:
     """Numbers that JSON cannot hold become null, so that every output stays readable."""
     try:
         return json.loads(text, strict=False, parse_constant=_finite, parse_float=_finite)
-    except (ValueError, RecursionError):
+    except RecursionError:
+        raise UnreadableError("the JSON is nested too deeply") from None
+    except ValueError:
         raise UnreadableError("not valid JSON") from None
+
+
+def check_depth(value: Any) -> Any:
+    """Return the value, or raise ``UnreadableError`` if it is nested too deeply for a record."""
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        if not (boxes := [one for one in level if isinstance(one, dict | list)]):
+            return value
+        level = [one for box in boxes for one in (box.values() if isinstance(box, dict) else box)]
+    raise UnreadableError("the JSON is nested too deeply")
 
 
 def _finite(text: str) -> float | None:

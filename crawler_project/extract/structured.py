@@ -4,10 +4,13 @@ import warnings
 from functools import cache
 from typing import Any
 
+from crawler_project.errors import UnreadableError
 from crawler_project.extract.document import ParsedDocument, json_ld_items
 from crawler_project.extract.problems import FieldProblem
+from crawler_project.extract.queries import check_depth
 from crawler_project.web.page import Page
 
+_MAX_ITEM_DEPTH = 100
 _OPENGRAPH = ("og", "article", "book", "profile", "product", "music", "video", "fb")
 
 
@@ -15,18 +18,27 @@ def structured_data(doc: ParsedDocument, problems: list[FieldProblem]) -> dict[s
     """``None`` unless the page is HTML. What cannot be read is added to ``problems``."""
     if not doc.page.is_html:
         return None
+    json_ld = []
     for block in doc.json_ld:
         if isinstance(block, str):
             problems.append(FieldProblem("structured.json_ld", "extract", "not valid JSON", block))
-    json_ld = [item for block in doc.json_ld for item in json_ld_items(block)]
+        try:
+            json_ld += json_ld_items(check_depth(block))
+        except UnreadableError as error:
+            problems.append(FieldProblem("structured.json_ld", "extract", str(error)))
     return {"json_ld": json_ld, "microdata": _microdata(doc, problems)} | _meta_tags(doc.page)
 
 
 def _microdata(document: ParsedDocument, problems: list[FieldProblem]) -> list[Any]:
     if document.page.tree.css_first("[itemscope]") is None:
         return []
+    # extruct searches each item once for every item around it.
+    if document.selector.xpath(f"//*[@itemscope][ancestor::*[@itemscope][{_MAX_ITEM_DEPTH}]]"):
+        problems.append(FieldProblem("structured.microdata", "extract", "items nested too deeply"))
+        return []
     try:
-        return list(_extractor().extract_items(document.selector.root, document.page.base_url))
+        items = _extractor().extract_items(document.selector.root, document.page.base_url)
+        return list(map(check_depth, items))
     except (ValueError, RecursionError):
         reason = "a malformed URL, or items nested too deeply"
         problems.append(FieldProblem("structured.microdata", "extract", reason))

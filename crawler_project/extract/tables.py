@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.extract.problems import UnreadableError
+from crawler_project.errors import UnreadableError
 from crawler_project.web.text import node_text
 
 MAX_CELLS = 2_000_000

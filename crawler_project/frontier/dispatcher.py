@@ -107,7 +107,7 @@ class RequestDispatcher:
     def has_room(self) -> bool:
         """Whether the limits of the whole job allow another request."""
         is_held = self.paused or self.in_flight >= self.max_in_flight
-        limit = 0 if is_held else self._job.options.politeness.global_concurrent
+        limit = 0 if is_held else self._job.max_downloads
         if self._hosts.is_shared and time.monotonic() >= self._hosts.leased_until:
             return False
         return self._downloading + len(self._robots.fetches) < limit and not self.is_full
@@ -115,7 +115,7 @@ class RequestDispatcher:
     @property
     def is_saturated(self) -> bool:
         """Whether as many pages are downloading as the whole job may have."""
-        return self._downloading >= self._job.options.politeness.global_concurrent
+        return self._downloading >= self._job.max_downloads
 
     def take(self) -> tuple[PageVisit, PageError | None] | None:
         """The next visit, now in flight, and the error that ends it if it must not be sent."""

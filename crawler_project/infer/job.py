@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from crawler_project.errors import TiercrawlError, UsageError
+from crawler_project.errors import TiercrawlError, UnreadableError, UsageError
 from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.fields import FieldRule, is_blank, record_scopes, value_at
 from crawler_project.extract.matches import QueryMatch, WholePageMatch
-from crawler_project.extract.problems import UnreadableError
 from crawler_project.infer.candidates import candidates_of, nearest_text
 from crawler_project.infer.examples import Examples, rule_for, rules_for_rows
 from crawler_project.infer.induction import comparable

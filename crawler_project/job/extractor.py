@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
+from crawler_project.errors import UnreadableError
 from crawler_project.extract.content import content_of
 from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.fields import (
@@ -14,7 +15,7 @@ from crawler_project.extract.fields import (
     with_numbers,
 )
 from crawler_project.extract.main_content.markdown_scope import MarkdownScope
-from crawler_project.extract.problems import DETAIL, FieldProblem, UnreadableError
+from crawler_project.extract.problems import DETAIL, FieldProblem
 from crawler_project.job.options.cleaning import number_fields
 from crawler_project.job.options.model import JobOptions
 from crawler_project.web.links import LinkReader

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from scrapy.crawler import Crawler
 
-from crawler_project import signals
+from crawler_project import open_files, signals
 from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.job.extractor import RecordExtractor
 from crawler_project.job.folders import new_job_folder
@@ -48,6 +48,9 @@ class JobRun:
         """A job that ``probes`` judges each page by itself, and never by its template."""
         self.probes = probes
         self.options = options
+        open_files.raise_limit()
+        self.max_downloads = min(options.politeness.global_concurrent, open_files.max_connections())
+        """How many requests may be in flight."""
         self.follows_links = follows_links
         named = crawler.spidercls if hasattr(crawler.spidercls, "name") else crawler.spider
         self.spider_name = named.name if named else ""

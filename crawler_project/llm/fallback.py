@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
 
+from crawler_project.errors import UnreadableError
 from crawler_project.extract.document import ParsedDocument
 from crawler_project.extract.fields import is_blank, record_scopes
 from crawler_project.extract.matches import QueryMatch
-from crawler_project.extract.problems import FieldProblem, UnreadableError
+from crawler_project.extract.problems import FieldProblem
 from crawler_project.infer.page_groups import PageGroup, page_group_of
 from crawler_project.job.extractor import ExtractedRecords
 from crawler_project.job.options.model import JobOptions

@@ -8,7 +8,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from crawler_project.clean.numbers import NUMBER
-from crawler_project.extract.problems import AmbiguousValueError, UnreadableError
+from crawler_project.errors import UnreadableError
+from crawler_project.extract.problems import AmbiguousValueError
 from crawler_project.infer.pages.value_shapes import find_whole, tidy
 from crawler_project.infer.pages.value_types import read_as
 from crawler_project.job.options.model import JobOptions

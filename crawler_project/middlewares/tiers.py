@@ -152,6 +152,11 @@ class TiersMiddleware(JobMiddleware):
         visit = self.frontier.visit_of(request)
         if visit is None or "rendered" in response.flags:
             return response
+        if self.job.is_addon and _nesting_error(response):
+            logger.warning("%s goes to its callback as HTTP gave it (too_deep)", response.url)
+            visit.result.reason = Reason.TOO_DEEP
+            response.flags += ["incomplete", Reason.TOO_DEEP.value]
+            return response
         if self.job.is_addon and not self._is_for_tiers(request, response):
             return response
         if PLAIN.of(request):
@@ -160,6 +165,8 @@ class TiersMiddleware(JobMiddleware):
             if error := status_error(response.status):
                 raise error
             return response
+        if too_deep := _nesting_error(response):
+            raise status_error(response.status) or too_deep
         if not self.job.is_addon and (errors := self._graphql_errors(request, response)):
             logger.warning("%s gave errors with its data: %r", request.url, errors)
             response = await self._route(visit, response)
@@ -357,6 +364,11 @@ async def _add_frames(routing: RoutingState, forced: Tier | None, *, inlines: bo
             routing.route.incomplete = Reason.FRAME
         elif not forced:
             routing.fetched = await FrameInliner(routing.context.frames).inline(page)
+
+
+def _nesting_error(response: Response) -> PageError | None:
+    page = page_of(response)
+    return page.nesting_error if page.is_html else None
 
 
 def _is_get(request: Request) -> bool:

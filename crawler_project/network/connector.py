@@ -22,6 +22,7 @@ from scrapy.exceptions import DownloadTimeoutError
 from crawler_project.errors import PageError, UnreachableError, UnsentError
 from crawler_project.network.dial import CONNECT_SECONDS, UpstreamProxy, dial
 from crawler_project.network.guard import AddressGuard, BindAddress
+from crawler_project.open_files import max_connections
 from crawler_project.reasons import Reason
 
 _IDLE_SECONDS = 10
@@ -59,6 +60,18 @@ class RequestConnectionState:
 
 
 connection_state: ContextVar[RequestConnectionState] = ContextVar("connection_state")
+
+
+_idle: WeakKeyDictionary[ResponseHandler, None] = WeakKeyDictionary()
+"""Oldest first, and of every connector, since the limit on open files is the process's."""
+
+
+def _note_idle(protocol: ResponseHandler) -> None:
+    """aiohttp bounds only the connections in use, and would keep one to each recent host."""
+    _idle[protocol] = None
+    if len(_idle) > max_connections():
+        del _idle[oldest := next(iter(_idle))]
+        oldest.abort()
 
 
 class VerbatimRequest(ClientRequest):
@@ -107,6 +120,8 @@ class GuardedConnector(BaseConnector):
         connection = await super().connect(req, traces, timeout)
         state, connected_at = connection_state.get(), time.monotonic()
         assert connection.protocol is not None
+        _idle.pop(connection.protocol, None)
+        connection.add_callback(partial(_note_idle, connection.protocol))
         state.connected, state.peer = True, self._peers[connection.protocol]
         try:
             await state.before_writing()

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import resource
 import signal
 import sys
 import tempfile
@@ -29,8 +28,6 @@ from crawler_project.operations import garbage_collection, logs
 from crawler_project.operations.snapshots import read_here
 from crawler_project.store.notes import INVOCATION
 from crawler_project.store.values import JobTotals
-
-_OPEN_FILES = 10240
 
 Values = Mapping[str, Any]
 Prepare = Callable[[Crawler], None] | None
@@ -108,7 +105,6 @@ def _invocation(location: JobLocation) -> JobInvocation:
 
 def run_job(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Values) -> int:
     """Returns the exit status. Bad usage is raised, and any other error has been logged."""
-    _allow_more_files()
     crawler.signals.connect(garbage_collection.freeze_loaded_objects, signals.job_opened)
     crawler.signals.connect(garbage_collection.collect_periodically, signals.job_ticked)
     logs.install(crawler.settings, lambda: job.id if (job := JobRun.find(crawler)) else None)
@@ -158,12 +154,3 @@ class _SignalHandler:
             job.stop("shutdown")
         else:
             self._loop.create_task(self._crawler.stop_async())
-
-
-def _allow_more_files() -> None:
-    """macOS starts a process with 256, which is too few for 200 requests in flight."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < _OPEN_FILES:
-        with contextlib.suppress(ValueError, OSError):
-            wanted = _OPEN_FILES if hard < 0 else min(_OPEN_FILES, hard)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

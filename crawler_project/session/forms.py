@@ -11,6 +11,7 @@ from scrapy import Request
 
 from crawler_project.session.client import session_request
 from crawler_project.tiers.scripts import has_scripts
+from crawler_project.web.lxml_tree import html_root
 from crawler_project.web.page import Page
 from crawler_project.web.urls import origin_of
 
@@ -38,7 +39,7 @@ class SignInForm:
         """Of several, the one with most of ``fields``. A form to register has two passwords."""
         if not page.is_html:
             return None
-        root = Selector(text=page.text, type="html", base_url=page.base_url)
+        root = Selector(root=html_root(page.text, page.base_url), type="html")
         if selector:
             found = root.css(selector).xpath("ancestor-or-self::form | .//form")
         else:

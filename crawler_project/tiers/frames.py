@@ -73,6 +73,7 @@ class FrameInliner:
             document, inner = await self._document(frame, url, page, rendered)
             if not frames.is_same_site(document.url, page.url):
                 return None
+            document.check_nesting()
             if status_error(document.status) or wall(document):
                 raise PageError(Reason.FRAME)
         except PageError as error:

@@ -121,7 +121,10 @@ def matching(page: Page, selector: str) -> list[LexborNode]:
     except SelectolaxError:
         from parsel import Selector
 
-        found = Selector(text=page.tree.html or "").css(_PSEUDO_ELEMENT.sub("", selector))
+        from crawler_project.web.lxml_tree import html_root
+
+        root = Selector(root=html_root(page.tree.html or ""), type="html")
+        found = root.css(_PSEUDO_ELEMENT.sub("", selector))
         hrefs = set(found.xpath("descendant-or-self::*/@href").getall())
         return [node for node in page.tree.css("[href]") if node.attrs.sget("href") in hrefs]
 

@@ -10,8 +10,10 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_encoding, http_content_type_encoding, read_bom, to_unicode
 
+from crawler_project.errors import NestingError
 from crawler_project.web import media_types
 from crawler_project.web.directives import MetaRefresh, header_rules, parse_refresh, parse_rules
+from crawler_project.web.nesting import check_nesting, parse_html
 from crawler_project.web.segments import has_pending_segment, mark_stand_in, place_segments
 from crawler_project.web.shadow import inline_shadow_roots
 from crawler_project.web.urls import resolve
@@ -94,15 +96,33 @@ class Page:
         return to_unicode(self.body, self.encoding).removeprefix("\ufeff")
 
     @cached_property
+    def nesting_error(self) -> NestingError | None:
+        """Why the body cannot be parsed as HTML, if it cannot."""
+        try:
+            check_nesting(self._markup())
+        except NestingError as error:
+            return error.with_traceback(None)
+        return None
+
+    def check_nesting(self) -> None:
+        """Raise ``NestingError`` for an HTML page that can have no ``tree``."""
+        if self.is_html and self.nesting_error:
+            raise NestingError(self.nesting_error.detail)
+
+    def _markup(self) -> bytes:
+        if b"noscript" in self._special_tags:
+            return _OPEN_FRAME.sub(rb"\g<0></iframe>", self.utf8)
+        return self.utf8
+
+    @cached_property
     def tree(self) -> LexborHTMLParser:
         """Shared by every reader of the page, so never change it.
 
-        Shadow roots are inlined, and streamed segments are in their places.
+        Shadow roots are inlined, and streamed segments are in place. Raises ``NestingError``.
         """
-        markup = self.utf8
-        if b"noscript" in self._special_tags:
-            markup = _OPEN_FRAME.sub(rb"\g<0></iframe>", markup)
-        tree = LexborHTMLParser(markup)
+        if self.nesting_error:
+            raise NestingError(self.nesting_error.detail)
+        tree = parse_html(self._markup())
         # lexbor cannot clone a tree whose doctype has a system identifier alone.
         node = tree.root and tree.root.prev
         while node is not None:
@@ -214,12 +234,12 @@ class Page:
     def _refresh_values(self) -> Iterator[tuple[str, str]]:
         if "refresh" in self.headers:
             yield self.url, self.headers["refresh"]
-        if not self.is_html or not self.mentions(_MAY_REFRESH):
+        if not self.is_html or not self.mentions(_MAY_REFRESH) or self.nesting_error:
             return
         if "refresh" in (meta.attrs.sget("http-equiv").lower() for meta in self.elements["meta"]):
             # Only a parse with scripting on tells what is inside <noscript>: in the other kind an
             # <img> closes that element early, and lets the tags after it out.
-            for node in LexborHTMLParser(self.utf8, scripting=True).css(_REFRESH):
+            for node in parse_html(self.utf8, scripting=True).css(_REFRESH):
                 yield self.base_url, node.attrs.sget("content")
 
     @cached_property

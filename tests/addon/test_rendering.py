@@ -18,7 +18,7 @@ class Pages(scrapy.Spider):
     custom_settings = {"DOWNLOAD_DELAY": 0, "RETRY_TIMES": 0, "HTTPERROR_ALLOW_ALL": True}
 
     async def start(self):
-        for path in ("/table", "/blank", "/wall", "/framed", "/mistyped"):
+        for path in ("/table", "/blank", "/wall", "/framed", "/mistyped", "/deep"):
             yield scrapy.Request(self.origin + path)
         for path in ("/missing", "/data"):
             meta = {"playwright": True, "playwright_include_page": True}
@@ -55,6 +55,7 @@ ROUTES = {
     "/wall": Reply(WALL, 403, {"cf-mitigated": "challenge"}),
     "/framed": html("Outer", "<iframe src=/table></iframe>"),
     "/mistyped": MISTYPED,
+    "/deep": "<span>" * 20_000,
     "/missing": Reply(TABLE, 404),
     "/data": Reply('{"a": "é"}', type="application/json"),
 }
@@ -93,6 +94,7 @@ def test_a_callback_gets_both_documents_or_the_http_response_with_a_reason(crawl
     assert "/blank goes to its callback as HTTP gave it (spa_shell" in log
     assert "'tiers/fallback_count/spa_shell': 1" in log
     assert pages["/framed"]["text"] == ROUTES["/framed"]
+    assert pages["/deep"]["flags"] == ["incomplete", "too_deep"]
     assert pages["/mistyped"]["text"] == MISTYPED
 
     missing, data = pages["/missing"], pages["/data"]

@@ -96,6 +96,8 @@ def test_a_browser_starts_late_is_recycled_and_ends(started, launch, kind, serve
     last = started()
     ports = [link for one in last for link in one.net_connections() if link.status == "LISTEN"]
     assert ports == [], "a page could reach a debugging port"
+    for driver in marked(last, "run-driver"):
+        driver.suspend()
     browser.close()
     assert_all_end(last)
     with pytest.raises(PageError):
@@ -112,6 +114,8 @@ def test_nothing_outlives_a_killed_crawler(browser, kind, serve):
             assert loading.wait(60)
             family = psutil.Process(crawler.pid).children(recursive=True)
             assert main_processes(family, kind)
+            for driver in marked(family, "run-driver"):
+                driver.suspend()
         finally:
             crawler.kill()
     assert_all_end(family)

@@ -8,7 +8,7 @@ from babel.numbers import format_compact_decimal, format_currency
 from crawler_project.clean.dates import read_date
 from crawler_project.clean.numbers import to_float, to_int
 from crawler_project.clean.prices import read_price
-from crawler_project.extract.problems import UnreadableError
+from crawler_project.errors import UnreadableError
 from crawler_project.llm.questions import fits
 
 LOCALES = """en-US en-GB en-IN en-CA en-AU de-DE de-CH fr-FR fr-CA es-ES es-MX pt-BR it-IT nl-NL

@@ -9,7 +9,7 @@ from crawler_project.clean.dates import read_date
 from crawler_project.clean.numbers import CONVERSIONS
 from crawler_project.clean.prices import read_price
 from crawler_project.clean.redaction import redact_text
-from crawler_project.extract.problems import UnreadableError
+from crawler_project.errors import UnreadableError
 
 KINDS = ("emails", "phones", "ssns")
 NOW = datetime(2024, 3, 10, 9, 30, tzinfo=UTC)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+import psutil
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 from scrapy import Request, signals
@@ -164,8 +165,11 @@ class ChromiumProcess:
         # Never opened: what Chromium does outside the job's contexts goes nowhere.
         shut = self._browser_proxies[""] = BrowserProxy(self._guard)
         config.launch_options["proxy"] = _through(shut)
-        with _temporary_files_in(self._reaper.folder):
-            await self.handler._launch()
+        try:
+            with _temporary_files_in(self._reaper.folder):
+                await self.handler._launch()
+        finally:
+            self._hold_driver()
         try:
             await self.handler._maybe_launch_browser()
         except PlaywrightError as error:
@@ -180,6 +184,15 @@ class ChromiumProcess:
             for process in (await self._control.send("SystemInfo.getProcessInfo"))["processInfo"]:
                 if process["type"] == "browser":
                     self._hold(process["id"])
+
+    def _hold_driver(self) -> None:
+        """The driver ends when its input does, but not if it is stopped or stuck."""
+        # Playwright does not give its id.
+        for child in psutil.Process().children():
+            with contextlib.suppress(psutil.Error):
+                is_driver = "run-driver" in child.cmdline()
+                if is_driver and child.environ().get("TMPDIR") == str(self._reaper.folder):
+                    self._reaper.watch_process(child.pid)
 
     def _hold(self, pid: int) -> None:
         # A confined Chromium may report an id from a namespace of its own. Playwright gives the

@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
+from crawler_project.errors import UnreadableError
 from crawler_project.extract.document import json_ld_items
 from crawler_project.extract.fields import FieldRule
 from crawler_project.extract.matches import QueryMatch, ValueMatch, WholePageMatch
-from crawler_project.extract.problems import UnreadableError
 from crawler_project.extract.queries import parse_json
 from crawler_project.infer.pages.names import Hint, words_of
 from crawler_project.infer.pages.value_shapes import tidy

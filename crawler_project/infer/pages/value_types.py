@@ -8,8 +8,8 @@ from typing import Any
 from crawler_project.clean.dates import read_date
 from crawler_project.clean.numbers import CONVERSIONS
 from crawler_project.clean.prices import read_price
+from crawler_project.errors import UnreadableError
 from crawler_project.extract.fields import is_blank
-from crawler_project.extract.problems import UnreadableError
 from crawler_project.infer.pages.value_shapes import ValueShape, shape_of, tidy
 
 _CODES = frozenset({"id", "sku", "isbn", "gtin", "ean", "upc", "mpn", "code", "zip", "postal"})

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from ada_url import join_url
 
+from crawler_project.errors import UnreadableError
 from crawler_project.extract.css import is_css
 from crawler_project.extract.fields import FieldRule, holds_url
 from crawler_project.extract.number_text import NumberKind
-from crawler_project.extract.problems import UnreadableError
 from crawler_project.extract.queries import find_text, language_of
 from crawler_project.infer.pages.labels import is_value, text_tests
 from crawler_project.infer.pages.names import GENERATED, Hint

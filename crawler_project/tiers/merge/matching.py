@@ -122,6 +122,8 @@ class NodeMatcher:
                 fits = new.tag == old.tag if same_tag else "tbody" not in (new.tag, old.tag)
                 if fits and share > 0.5 and (score := (new.kind == old.kind, share)) > best_score:
                     best, best_score = new, score
+                if shared == len(places) and (best_score[0] or share <= 0.5):
+                    break  # Further out, the share can only fall.
             if best:
                 self._pair(old, best)
 

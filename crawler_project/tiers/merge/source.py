@@ -10,7 +10,8 @@ from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
-from parsel import Selector
+
+from crawler_project.web.lxml_tree import html_root
 
 TEXT = "#text"
 CODE_TAGS = frozenset({"script", "style", "iframe", "noembed", "noframes"})
@@ -153,14 +154,10 @@ class SourceTree:
 
 def parse(tokens: Sequence[str]) -> tuple[HtmlElement, dict[int, HtmlElement]]:
     """The root that a selector would have for the tokens, and the element that each opens."""
-    root = _root("".join(tokens))
+    root = html_root("".join(tokens))
     starts = [position for event, _, position in _walk(tokens) if event == "start"]
     elements = zip(starts, root.iter(etree.Element), strict=False)
     return root, {at: element for at, element in elements if at >= 0}
-
-
-def _root(markup: str) -> HtmlElement:
-    return Selector(text=markup, type="html").root
 
 
 def _walk(tokens: Sequence[str]) -> list[tuple[str, HtmlElement, int]]:
@@ -171,7 +168,7 @@ def _walk(tokens: Sequence[str]) -> list[tuple[str, HtmlElement, int]]:
     marked = "".join(f"{token}<!--{_MARK}{at}-->" for at, token in enumerate(tokens))
     events: list[tuple[str, HtmlElement, int]] = []
     opened = None
-    for event, element in etree.iterwalk(_root(marked), ("start", "end", "comment")):
+    for event, element in etree.iterwalk(html_root(marked), ("start", "end", "comment")):
         if event != "comment":
             opened = len(events) if event == "start" else opened
             events.append((event, element, -1))
