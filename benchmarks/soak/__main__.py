@@ -26,7 +26,7 @@ import psutil
 
 from benchmarks.soak.crawler import PHASES, phase_in
 from benchmarks.soak.site import FaultySite
-from tests.crawling import Shell, lines_of
+from tests.crawling import Shell, lines_of, wait_for
 from tests.postgres import postgres
 
 DEFECTS = ("lost", "doubled", "wrongly failed", "wrong", "processes left")
@@ -47,18 +47,18 @@ _ARGUMENTS = {
 }
 
 
-def plan_kill(chance):
+def plan_kill(chance, *, is_first):
     """By phase, the entry into it that sets a timer, and the timer's seconds."""
     aims = {
         "start-up": (1, chance.uniform(0, 0.2)),
         "crawling": (chance.randint(1, 20), chance.uniform(0, 0.06)),
         "rendering": (chance.randint(1, 2), chance.uniform(0, 0.5)),
-        "committing": (chance.randint(2, 6), chance.uniform(0, 0.002)),
+        "committing": (chance.randint(4, 10), chance.uniform(0, 0.002)),
     }
-    [phase] = chance.choices(list(aims), (10, 65, 12, 13))
+    [phase] = chance.choices(list(aims), (8, 60, 17, 15))
     # If the run never renders, it is still killed.
     plan = {"crawling": (30, 0.01), phase: aims[phase]}
-    if chance.random() < 0.5:
+    if is_first or chance.random() < 0.04:
         plan["seeding"] = 1, chance.uniform(0, 0.003)
     if chance.random() < 0.7:
         plan["exporting"] = 1, chance.uniform(0, 0.08)
@@ -103,13 +103,18 @@ class SoakJob:
             return None
         if status != -signal.SIGKILL:
             sys.exit(f"The run in {self.folder} ended with status {status}:\n{log.decode()}")
-        if (
-            self._server
-            and self._server.query("SELECT to_regclass(%s)", f"{self._schema}.workers")[0][0]
-        ):
-            # As if the dead worker's lease had run out, which would take half a minute.
-            self._server.query(f"UPDATE {self._schema}.workers SET seen_at = 0")
+        if self._server:
+            self._end_leases()
         return phase_in(self.folder)
+
+    def _end_leases(self):
+        """As if the dead worker's had run out, which would take half a minute."""
+        query, table = self._server.query, f"{self._schema}.workers"
+        # What the worker sent last may yet renew it.
+        sessions = "SELECT 1 FROM pg_stat_activity WHERE application_name = 'tiercrawl'"
+        wait_for(lambda: not query(sessions))
+        if query("SELECT to_regclass(%s)", table)[0][0]:
+            query(f"UPDATE {table} SET seen_at = 0")
 
     def outcomes(self):
         sql = "SELECT url, state, reason FROM {}pages WHERE url LIKE 'http%'"
@@ -197,9 +202,15 @@ def soak(kills, seed, root, site, server):
         its_server = server if store == "PostgreSQL" else None
         job = SoakJob(root / f"job{number}", site, its_server, with_chromium=with_chromium)
         site.plan_faults(chance)
-        while phase := job.run(plan_kill(chance) if phases.total() < kills else {}):
+        before = phases.total()
+        while True:
+            plan = plan_kill(chance, is_first=phases.total() == before)
+            if not (phase := job.run(plan if phases.total() < kills else {})):
+                break
             phases[phase] += 1
             stores[store] += 1
+            if phases.total() % 25 == 0:
+                print(f"{phases.total()} kills: {_listed(phases, PHASES)}", flush=True)
         found = differences(job, references[with_chromium]) + processes_left(own)
         defects.update(kind for kind, _ in found)
         cpu, wall = sum(os.times()[:4]), time.monotonic() - started
