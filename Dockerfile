@@ -5,7 +5,10 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /src
-RUN pip install --no-cache-dir -c /src/requirements.txt "/src[postgres]" && rm -rf /src
+RUN pip install --no-cache-dir -c /src/requirements.txt "/src[postgres]" \
+    && { pip install --no-cache-dir --only-binary=:all: -r /src/requirements-lightpanda.txt \
+        || echo "Going on without Lightpanda: Chromium does its work."; } \
+    && rm -rf /src
 
 RUN useradd --create-home tiercrawl && install -d -o tiercrawl /data
 USER tiercrawl

@@ -3,12 +3,18 @@ unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 OUTPUT ?= pages.jsonl
 WORKERS ?= 4
+UV ?= $(BIN)/uv
+FLOORS ?= .venv/floors
+PIN := $(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate
+# Where Lightpanda has no wheel, the install goes on without that tier.
+GET_LIGHTPANDA := $(BIN)/pip install -qq --disable-pip-version-check --only-binary=:all: \
+	-r requirements-lightpanda.txt || echo "Going on without Lightpanda: Chromium does its work." >&2
 
 # Through the environment a URL stays text, whatever it holds.
 override URL := $(value URL)
 export URL
 
-.PHONY: run quick test pytest pytest-quick lint needs bench conformance soak docs requirements
+.PHONY: run quick test pytest pytest-quick lint needs bench conformance soak docs requirements wheels floors
 
 run: .venv/installed
 	@if [ -z "$$URL" ]; then $(BIN)/tiercrawl demo; \
@@ -54,11 +60,24 @@ soak: needs
 docs: .venv/installed
 	$(BIN)/python docs/generate_options.py
 
-# Needs uv.
-requirements:
-	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt
-	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml \
-		--all-extras --group dev -c requirements.txt -o requirements-dev.txt
+requirements: | $(UV)
+	$(PIN) pyproject.toml -o requirements.txt
+	$(PIN) pyproject.toml --extra all --group dev -c requirements.txt -o requirements-dev.txt
+	$(PIN) pyproject.toml --extra lightpanda -c requirements.txt | grep ^lightpanda > requirements-lightpanda.txt
+
+wheels: | $(UV)
+	sh tests/check-wheels.sh $(UV)
+
+floors: | $(UV)
+	$(UV) venv -q --clear --python $(PYTHON) $(FLOORS)
+	$(UV) pip install -q --python $(FLOORS) --resolution lowest-direct -r pyproject.toml --all-extras
+	$(UV) pip freeze -q --python $(FLOORS) > $(FLOORS)/floors.txt
+	$(UV) pip install -q --python $(FLOORS) -c $(FLOORS)/floors.txt --group dev -e .
+	$(FLOORS)/bin/tiercrawl demo
+	$(FLOORS)/bin/pytest -q -m 'not slow' $(ARGS)
+
+$(BIN)/uv: | $(BIN)/pip
+	$(BIN)/pip install -qq --disable-pip-version-check uv
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "tiercrawl needs Python 3.11 or later: make PYTHON=python3.12")'
@@ -66,11 +85,13 @@ $(BIN)/pip:
 	@# The pip that comes with Python 3.11 takes twice as long over the requirements.
 	$(BIN)/pip install -qq --disable-pip-version-check 'pip>=25.1'
 
-.venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
+.venv/installed: requirements.txt requirements-lightpanda.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -qq --disable-pip-version-check -r requirements.txt -e .
+	@$(GET_LIGHTPANDA)
 	$(BIN)/python -m compileall -q crawler_project tiercrawl
 	touch $@
 
-.venv/installed-dev: requirements-dev.txt pyproject.toml | $(BIN)/pip
+.venv/installed-dev: requirements-dev.txt requirements-lightpanda.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -qq --disable-pip-version-check --no-compile -r requirements-dev.txt -e .
+	@$(GET_LIGHTPANDA)
 	touch $@ .venv/installed
