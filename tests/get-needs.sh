@@ -5,7 +5,7 @@ PATH=$PATH:/usr/sbin
 
 has() { command -v "$1" >/dev/null 2>&1; }
 has_chromium() {
-    "$python" -c 'from crawler_project.browsers.chromium.browser import find_chromium as f; exit(not f())'
+    "$python" -c 'from crawler_project.browsers.chromium.discovery import find_chromium as f; exit(not f())'
 }
 
 debian="" brew=""
@@ -16,6 +16,7 @@ has git || want git git
 has wget || want wget wget
 has nginx || want nginx-light nginx
 has initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || want postgresql postgresql@17
+has pgbouncer || has apt-get || want pgbouncer pgbouncer
 has tinyproxy || want tinyproxy-bin tinyproxy
 has microsocks || want microsocks microsocks
 ls /usr/share/doc/python3*/html/index.html >/dev/null 2>&1 || want python3-doc ""
@@ -38,6 +39,17 @@ if ! has promtool && has apt-get; then
     $sudo apt-get update -qq
     (cd "$unpacked" && { apt-get download -qq promtool || apt-get download -qq prometheus; } 2>/dev/null &&
         dpkg-deb -x ./*.deb . && $sudo cp usr/bin/promtool /usr/local/bin/)
+    rm -rf "$unpacked"
+fi
+# PgBouncer's package would start a server too.
+if ! has pgbouncer && has apt-get; then
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    unpacked=$(mktemp -d)
+    $sudo apt-get update -qq
+    $sudo apt-get install -y -qq --no-install-recommends \
+        $(apt-cache depends pgbouncer | awk '/Depends: lib(event|c-?ares)/ { print $2 }') >/dev/null
+    (cd "$unpacked" && apt-get download -qq pgbouncer 2>/dev/null &&
+        dpkg-deb -x ./*.deb . && $sudo cp usr/sbin/pgbouncer /usr/local/bin/)
     rm -rf "$unpacked"
 fi
 has_chromium || "$python" -m playwright install --with-deps --no-shell chromium

@@ -60,7 +60,7 @@ def _script(has_layout: bool, max_scrolls: int) -> str:
     names += with_layout if has_layout else ["gaps.js"]
     return _ASSEMBLY.format(
         handle=HANDLE,
-        sources="\n".join((files(injected) / name).read_text() for name in names),
+        sources="\n".join((files(injected) / name).read_text("utf-8") for name in names),
         settings=json.dumps({"hasLayout": has_layout, "maxScrolls": max_scrolls}),
         extras=_WITH_LAYOUT if has_layout else _WITHOUT_LAYOUT,
     )

@@ -49,8 +49,16 @@ def tiercrawl() -> None:
     """Crawl with the cheapest engine that gives the whole page: HTTP, Lightpanda or Chromium."""
 
 
+def _leave_ascii_locale() -> None:
+    """Start again in UTF-8 mode, since nothing else changes how Python encodes file names."""
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys.orig_argv[1:3]:
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
+
+
 def main() -> None:
     """Run the command line. An error is shown without a traceback, and sets the exit status."""
+    _leave_ascii_locale()
     collect_rarely()
     try:
         status = tiercrawl.main(prog_name="tiercrawl", standalone_mode=False)

@@ -35,22 +35,33 @@ def install_command(browser: str) -> None:
 @flags.command("tiercrawl doctor")
 def doctor_command() -> int:
     """Try each tier on this machine, and say how to mend those that fail."""
+    import os
     import platform
+    import sqlite3
 
     import scrapy
 
+    from crawler_project.browsers.chromium.discovery import tried_executables
     from crawler_project.demo.trials import home_problem, tier_problem
+    from crawler_project.job.file_systems import network_problem
     from crawler_project.job.folders import home
     from crawler_project.tiers.tier import Tier
 
     click.echo(
         f"tiercrawl {__version__}, Scrapy {scrapy.__version__}, "
-        f"Python {platform.python_version()}, {platform.system()} {platform.machine()}"
+        f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
+        f"{platform.system()} {platform.machine()}"
     )
     problems = {f"home ({home()})": home_problem()}
     problems |= {str(tier): tier_problem(tier) for tier in Tier}
     for name, problem in problems.items():
         click.echo(printable(f"{name}: {problem or 'works'}"))
+    if not os.environ.get("TIERCRAWL_CHROMIUM"):
+        for path, problem in tried_executables():
+            verdict = f"passed over: {problem}" if problem else "chosen, as the first that runs"
+            click.echo(printable(f"  {path}: {verdict}"))
+    if problem := network_problem(home()):
+        click.echo(printable(f"warning: {problem}"))
     # Without a browser a job goes on, so only these two are fatal.
     return int(any(list(problems.values())[:2]))
 

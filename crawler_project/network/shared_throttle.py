@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from crawler_project.errors import StoreError
+from crawler_project.job.file_systems import warn_if_on_network
 from crawler_project.job.folders import home
 
 _FILE = "hosts.sqlite"
@@ -38,6 +39,7 @@ class SharedThrottle:
 
     def __init__(self) -> None:
         self._path = home() / _FILE
+        warn_if_on_network(home())
 
     def book(self, host: str, interval: float) -> float:
         """Take the host's next turn, and return the time until it comes."""

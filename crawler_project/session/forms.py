@@ -94,5 +94,5 @@ class SignInForm:
 
 def fill_and_submit(selector: str | None, fields: Mapping[str, str]) -> str:
     """An expression that does so in a browser's page."""
-    source = (files(__package__) / "fill_form.js").read_text()
+    source = (files(__package__) / "fill_form.js").read_text("utf-8")
     return f"({source})({json.dumps(selector)}, {json.dumps(fields)})"

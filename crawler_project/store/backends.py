@@ -8,10 +8,12 @@ from crawler_project.errors import UsageError, missing_extra
 from crawler_project.job.location import JobLocation, location_of
 from crawler_project.job.options.model import LimitOptions
 from crawler_project.store.interface import JobStore, StoreReader
+from crawler_project.store.sqlite.database import check_library
 from crawler_project.store.sqlite.store import SqliteStore
 
 
 def store_at(location: JobLocation, limits: LimitOptions | None = None) -> JobStore:
+    check_library()
     if location.store is None:
         return SqliteStore(location.folder)
     _need_driver()

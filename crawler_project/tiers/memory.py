@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from crawler_project.job.file_systems import warn_if_on_network
 from crawler_project.tiers.tier import Tier
 
 logger = logging.getLogger(__name__)
@@ -179,6 +180,7 @@ class TierMemory:
 
     def _connection(self) -> sqlite3.Connection | None:
         if self._db is None and self._usable and self._path:
+            warn_if_on_network(self._path.parent)
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None)
             _prepare(self._db, self._clock())

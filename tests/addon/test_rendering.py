@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from crawler_project.browsers.chromium.browser import find_chromium
+from crawler_project.browsers.chromium.discovery import find_chromium
 from tests.needs import need
 from tests.sites import Reply, html
 

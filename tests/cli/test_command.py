@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from crawler_project import __version__
-from crawler_project.browsers.chromium.browser import find_chromium
+from crawler_project.browsers.chromium.discovery import find_chromium
 from tests.crawling import lines_of, wait_for
 from tests.needs import ROOT, need
 from tests.ports import free_port

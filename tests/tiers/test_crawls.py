@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from crawler_project.browsers.chromium.browser import find_chromium
+from crawler_project.browsers.chromium.discovery import find_chromium
 from tests.crawling import lines_of, wait_for
 from tests.needs import need
 from tests.sites import Reply, html

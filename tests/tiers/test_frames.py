@@ -5,7 +5,7 @@ import json
 import pytest
 from parsel import Selector
 
-from crawler_project.browsers.chromium.browser import find_chromium
+from crawler_project.browsers.chromium.discovery import find_chromium
 from tests.crawling import Shell
 from tests.needs import need
 from tests.sites import Reply, Site, html

@@ -1,16 +1,13 @@
 """The top tier: a whole browser, through scrapy-playwright. Playwright loads at the first page."""
 
 import asyncio
-import os
-import shutil
-import sys
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
 
 from crawler_project.browsers.capacity import pool_size
+from crawler_project.browsers.chromium.discovery import find_chromium, tried_executables
 from crawler_project.browsers.chromium.quick_import import quick_import
 from crawler_project.browsers.pool import BrowserTab, TabPool
 from crawler_project.browsers.rendering import BrowserConfig, RenderRequest, RenderResult
@@ -21,36 +18,8 @@ from crawler_project.reasons import Reason
 if TYPE_CHECKING:
     from crawler_project.browsers.chromium.process import ChromiumProcess
 
-_INSTALLED = (
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-)
-_PLAYWRIGHT_BUILDS = (
-    "chromium-*/chrome-linux*/chrome",
-    "chromium-*/chrome-mac*/*.app/Contents/MacOS/*",
-    "chromium_headless_shell-*/*/*headless?shell",
-)
 # These work on Playwright's routing, which a reused tab does without.
 _ROUTING_SETTINGS = ("PLAYWRIGHT_ABORT_REQUEST", "PLAYWRIGHT_PROCESS_REQUEST_HEADERS")
-
-
-def find_chromium(path: str | None = None) -> str | None:
-    """The executable at ``path``, or else the system's, or the newest that Playwright installed."""
-    if path:
-        return shutil.which(Path(path).expanduser().as_posix())
-    if installed := next(filter(None, map(shutil.which, _INSTALLED)), None):
-        return installed
-    caches = "~/Library/Caches" if sys.platform == "darwin" else os.getenv("XDG_CACHE_HOME")
-    folder = os.getenv("PLAYWRIGHT_BROWSERS_PATH") or f"{caches or '~/.cache'}/ms-playwright"
-    for pattern in _PLAYWRIGHT_BUILDS:
-        if builds := list(Path(folder).expanduser().glob(pattern)):
-            return str(max(builds))
-    return None
 
 
 class ChromiumBrowser:
@@ -82,8 +51,11 @@ class ChromiumBrowser:
     def why_unusable(self, user_agent: str) -> str | None:
         if self._remote or self._executable:
             return None
+        where = f" at {self._path}" if self._path else ""
+        tried = () if self._path else tried_executables()
+        broken = "".join(f" ({path} does not run: {problem})" for path, problem in tried)
         return (
-            f"Chromium was not found{f' at {self._path}' if self._path else ''}; install it with "
+            f"Chromium was not found{where}{broken}; install it with "
             "`tiercrawl install chromium`, or from your system's packages"
         )
 

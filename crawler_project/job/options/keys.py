@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_origin
 
+from crawler_project.errors import UsageError
 from crawler_project.job.options.extraction import FieldOptions
 from crawler_project.job.options.model import JobOptions
 from crawler_project.job.options.traits import ReadAs, ShortName
@@ -90,4 +91,9 @@ def anchored(key: Key, value: Any, folder: Path) -> Any:
 
 def expanded(path: str | Path) -> Path:
     """``Path.expanduser`` would raise for a file whose name starts with ``~``."""
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError as error:
+        advice = "set PYTHONUTF8=1, or use a UTF-8 locale"
+        raise UsageError(f"{path}: this is no file name in {error.encoding}; {advice}") from None
     return Path(os.path.expanduser(path))  # noqa: PTH111

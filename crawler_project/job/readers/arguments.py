@@ -1,6 +1,7 @@
 """Options from spider arguments. Flags are turned into these too."""
 
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -33,9 +34,18 @@ def from_value(name: str, value: Any, source: str) -> Iterator[GivenOption]:
     """The options in one dotted name and its value, which may be a list or a mapping in YAML."""
     if value is None:
         return
+    if isinstance(value, str):
+        value = _as_typed(value)
     key = long_key(name)
     for leaf, inner in leaves(key, as_data(key, value, source)):
         yield GivenOption(leaf, anchored(leaf, inner, Path.cwd()), source)
+
+
+def _as_typed(text: str) -> str:
+    """In an ASCII locale, Python gives the other bytes of an argument as lone surrogates."""
+    if sys.getfilesystemencoding() != "ascii":
+        return text
+    return text.encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
 def as_data(key: Key, value: Any, source: str) -> Any:

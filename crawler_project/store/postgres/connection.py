@@ -32,6 +32,9 @@ _DEFAULTS = {
 # Lost connections, deadlocks, a full disk, a shutdown, and a primary that has become a standby.
 _TRANSIENT = ("08", "40", "53", "57P", "25006", "25P03")
 _LONGEST_PAUSE = 1
+# One round settles it in an idle pool. The others are for one whose other clients mix the order.
+_POOLER_ROUNDS = 8
+_session_poolers: set[str] = set()
 
 
 class PostgresConnection:
@@ -80,6 +83,7 @@ class PostgresConnection:
         try:
             if self._session is None:
                 self._session = self._connect()
+                self._refuse_shared_backends(self._session)
                 self._prepare(db := PostgresTransaction(self._session))
             else:
                 db = PostgresTransaction(self._session)
@@ -117,10 +121,37 @@ class PostgresConnection:
         chosen |= given | {"client_encoding": "UTF8"}
         return psycopg.connect(autocommit=True, **chosen)
 
+    def _refuse_shared_backends(self, session: psycopg.Connection[Any]) -> None:
+        """Refuse a pooler that does not keep a server process for each client.
+
+        A pooler makes up the process id in its greeting. Behind one, two clients ask for the real
+        id in turns. A pool that hands out its newest connection then gives both the same, and one
+        that rotates gives a client two.
+        """
+        if self._url in _session_poolers or _backend_of(session) == session.info.backend_pid:
+            return
+        with self._connect() as other:
+            ours, theirs = set(), set()
+            for _ in range(_POOLER_ROUNDS):
+                ours |= {_backend_of(session), _backend_of(session)}
+                theirs.add(_backend_of(other))
+        if ours & theirs or len(ours | theirs) > 2:
+            raise StoreError(
+                f"the store {shown(self._url)} is behind a pooler in transaction or statement "
+                "mode, where a job's session settings would reach other clients; connect to "
+                "PostgreSQL itself, or set pool_mode = session"
+            )
+        _session_poolers.add(self._url)
+
     def _explained(self, error: psycopg.Error) -> StoreError:
         advice = "; run the same command again when it is back" if self.max_outage else ""
         advice *= _is_transient(error)
         return StoreError(f"cannot use the store {shown(self._url)}: {_message_of(error)}{advice}")
+
+
+def _backend_of(session: psycopg.Connection[Any]) -> int:
+    [(pid,)] = session.execute("SELECT pg_backend_pid()", prepare=False)
+    return int(pid)
 
 
 def _is_transient(error: psycopg.Error) -> bool:

@@ -14,8 +14,22 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from crawler_project.errors import StoreError, UsageError
+from crawler_project.job.file_systems import warn_if_on_network
 from crawler_project.job.folders import STORE_FILE, STORE_LOCK
 from crawler_project.store.sqlite.schema import VERSION, check_version, migrate
+
+# The first with RETURNING, and with ON CONFLICT DO UPDATE that names no column.
+_OLDEST_SQLITE = (3, 35)
+
+
+def check_library() -> None:
+    """Refuse a SQLite that is too old for the store, the shared rates and the exporters."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise StoreError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and tiercrawl needs "
+            f"{'.'.join(map(str, _OLDEST_SQLITE))} or later; use a Python that brings its own, "
+            "such as uv's or conda's, or name a newer library's folder in LD_LIBRARY_PATH"
+        )
 
 
 class SqliteTransaction:
@@ -50,6 +64,7 @@ class SqliteDatabase:
 
     def open_for_writing(self) -> None:
         with self._explained():
+            warn_if_on_network(self.path.parent)
             self.path.parent.mkdir(parents=True, exist_ok=True)
             try:
                 # A reader holds the lock for a moment to learn whether the job is running.
