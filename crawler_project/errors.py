@@ -69,6 +69,13 @@ class NestingError(PageError, UnreadableError):
         super().__init__(Reason.TOO_DEEP, detail)
 
 
+class ProxyRefusalError(UnsentError):
+    """A proxy cannot be used as it was given, say for its password, so waiting will not help."""
+
+    def __init__(self, detail: str, scrapy_type: type[Exception] | None = None) -> None:
+        super().__init__(Reason.PROXY, detail, transient=True, scrapy_type=scrapy_type)
+
+
 class SignedOutError(PageError):
     """The session has ended. The page stays queued, and the job signs in again or stops."""
 

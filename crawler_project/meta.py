@@ -75,7 +75,9 @@ SIGN_INS = MetaKey[int]("_tiercrawl_sign_ins")
 """How often the job had signed in when the visit's first request was sent."""
 
 CHOSEN_PROXY = MetaKey[str]("_tiercrawl_proxy")
-"""The proxy of the job's list that the request went through, with its credentials."""
+"""The proxy that the job chose for the request, with its credentials. Empty if it chose none."""
+PROXY_TRIES = MetaKey[int]("_tiercrawl_proxy_tries")
+"""How often a proxy has failed a request that is not in the queue."""
 
 OURS = MetaKey[Literal["robots.txt", "part of a page"]]("_tiercrawl_ours")
 """What tiercrawl itself wants a request for that is not in the queue."""

@@ -21,6 +21,7 @@ from tests.needs import ROOT
 
 # No import reads these, so a fork can be given its own.
 _READ_LATE = ("TIERCRAWL_", "SCRAPY_SETTINGS_MODULE", "FAKE_DNS_NAMES", "PYTEST_CURRENT_TEST")
+_READ_LATE += ("http_proxy", "https_proxy", "ALL_PROXY", "no_proxy", "CURL_CA_BUNDLE")
 
 
 def lines_of(path):
@@ -87,7 +88,9 @@ class Shell:
         self.folder = folder
         self.started = []
         self.env = {
-            name: value for name, value in os.environ.items() if "proxy" not in name.lower()
+            name: value
+            for name, value in os.environ.items()
+            if "proxy" not in name.lower() and not name.endswith(("_CA_BUNDLE", "SSL_CERT_DIR"))
         }
         # Compiling the project anew would be a quarter of every command's time.
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)

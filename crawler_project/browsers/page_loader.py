@@ -92,7 +92,7 @@ class PageLoader:
         session, request = self._session, self._request
         if not self._origin.startswith(("http://", "https://")):
             raise PageError(Reason.INVALID_URL, "a browser opens only http and https URLs")
-        self._proxy.admit(request.proxy)
+        self._proxy.admit(request.proxy, request.url)
         session.on("Fetch.requestPaused", self._paused)
         session.on("Page.frameNavigated", self._navigated)
         session.on("Network.requestWillBeSent", self._sent)

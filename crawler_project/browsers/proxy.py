@@ -9,12 +9,14 @@ import socket
 import ssl
 from collections.abc import Coroutine
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from functools import partial
 from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urlsplit
 
+from crawler_project.browsers.tls_relay import TlsRelay
 from crawler_project.errors import PageError
-from crawler_project.network.dial import UpstreamProxy, dial
+from crawler_project.network.dial import UpstreamProxy, dial, environment_proxy, follows_environment
 from crawler_project.network.guard import AddressGuard
 from crawler_project.reasons import Reason
 
@@ -27,14 +29,6 @@ _CHUNK = 256 * 1024
 _DISCONNECTS = (OSError, EOFError, ValueError, asyncio.LimitOverrunError)
 
 
-@dataclass(frozen=True)
-class TlsRelay:
-    """Makes the proxy verify certificates itself, for a browser that cannot be given a CA."""
-
-    to_browser: ssl.SSLContext
-    to_site: ssl.SSLContext
-
-
 class BrowserProxy:
     """A browser's SOCKS5 proxy. It refuses every connection until ``admit`` is called."""
 
@@ -45,6 +39,7 @@ class BrowserProxy:
         self._relay = relay
         self._admitting = False
         self._upstream: UpstreamProxy | None = None
+        self._follows_environment = False
         self._connections: set[asyncio.Task[None]] = set()
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._listener.setblocking(False)
@@ -52,12 +47,17 @@ class BrowserProxy:
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(self._listener, self._accept)
 
-    def admit(self, proxy: str | None) -> None:
-        """Let connections out through ``proxy``, and end those that went another way."""
+    def admit(self, proxy: str | None, url: str = "") -> None:
+        """Let the page at ``url`` out through ``proxy``, and end connections that went otherwise.
+
+        If that is the environment's choice for the page, it chooses for each connection.
+        """
+        page = urlsplit(url)
         upstream = UpstreamProxy.from_url(proxy) if proxy else None
-        if upstream != self._upstream:
+        follows = follows_environment(self._guard, page.scheme, page.hostname or "", upstream)
+        if (upstream, follows) != (self._upstream, self._follows_environment):
             self._drop_connections()
-        self._upstream = upstream
+        self._upstream, self._follows_environment = upstream, follows
         self._admitting = True
         self.failures = {}
 
@@ -106,8 +106,10 @@ class BrowserProxy:
     ) -> None:
         upstream = self._upstream
         secure = await self._first_byte(browser) == _TLS_HANDSHAKE
-        relay = self._relay if secure else None
-        near = await self._accepted(browser, relay.to_browser if relay else None)
+        if self._follows_environment:
+            upstream = environment_proxy(self._guard, "https" if secure else "http", host)
+        relay = self._relay if secure and self._relay and self._relay.covers(host) else None
+        near = await self._accepted(browser, relay.context_for(host) if relay else None)
         stack.callback(near[1].close)
 
         head = b""
@@ -122,13 +124,11 @@ class BrowserProxy:
                 await _first_of(_copy(near[0], far[1]), _answer(far[0], near[1], upstream))
                 return
 
-        site = await dial(host, port, self._guard, upstream)
-        try:
-            far = await asyncio.open_connection(
-                sock=site, ssl=relay and relay.to_site, server_hostname=host if relay else None
-            )
-        except ssl.SSLError as error:
-            raise PageError(Reason.TLS, f"{host}: {error}") from error
+        connect = partial(dial, host, port, self._guard, upstream)
+        if relay:
+            far = await relay.client.connect(host, upstream, connect, asyncio.open_connection)
+        else:
+            far = await asyncio.open_connection(sock=await connect())
         stack.callback(far[1].close)
         far[1].write(head)
         await _first_of(_copy(near[0], far[1]), _copy(far[0], near[1]))

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from crawler_project.errors import PageError
 from crawler_project.frontier import Frontier
 from crawler_project.job.run import JobRun
-from crawler_project.meta import SEED, VERBATIM
+from crawler_project.meta import CHOSEN_PROXY, SEED, VERBATIM
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.tiers.validity.checks import status_error
@@ -20,7 +20,7 @@ from crawler_project.web.page import Page
 from crawler_project.web.retry_after import wait_asked_by
 from crawler_project.web.urls import origin_of, resolve
 
-_INHERITED = (SEED, "proxy", "cookiejar", "dont_merge_cookies", "dont_obey_robotstxt")
+_INHERITED = (SEED, CHOSEN_PROXY, "proxy", "cookiejar", "dont_merge_cookies", "dont_obey_robotstxt")
 _MAX_REDIRECTS = 5
 _KEPT = 32
 _KEPT_BYTES = 500_000

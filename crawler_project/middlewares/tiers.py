@@ -36,6 +36,7 @@ from crawler_project.middlewares.request_context import ScrapyRequestContext, wa
 from crawler_project.network.failures import own_error
 from crawler_project.network.guard import guard_of
 from crawler_project.network.responses import page_of, response_of, with_page
+from crawler_project.network.tls import tls_of
 from crawler_project.reasons import Reason
 from crawler_project.session.keeper import SessionKeeper
 from crawler_project.store.notes import COUNTS, SHORT_PAGES, UNPROVEN, VERDICTS
@@ -80,10 +81,10 @@ class TiersMiddleware(JobMiddleware):
         super().__init__(crawler)
         options = self.job.options
         router, audit = options.router, options.router.audit
-        config = _browser_config(options)
+        config, guard, tls = _browser_config(options), guard_of(crawler), tls_of(crawler)
         browsers: dict[Tier, Browser] = {
-            Tier.LIGHTPANDA: LightpandaBrowser(config, guard_of(crawler)),
-            Tier.CHROMIUM: ChromiumBrowser(config, guard_of(crawler), crawler),
+            Tier.LIGHTPANDA: LightpandaBrowser(config, guard, tls),
+            Tier.CHROMIUM: ChromiumBrowser(config, guard, tls, crawler),
         }
         self._session = SessionKeeper.of(crawler)
         if router.tier_preference != "http":

@@ -2,13 +2,12 @@
 
 import asyncio
 import socket
-import ssl
 import time
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 from aiohttp import BaseConnector, ClientRequest, ClientResponse, ClientTimeout
@@ -19,9 +18,10 @@ from aiohttp.http import StreamWriter
 from aiohttp.tracing import Trace
 from scrapy.exceptions import DownloadTimeoutError
 
-from crawler_project.errors import PageError, UnreachableError, UnsentError
-from crawler_project.network.dial import CONNECT_SECONDS, UpstreamProxy, dial
+from crawler_project.errors import PageError, ProxyRefusalError, UnreachableError, UnsentError
+from crawler_project.network.dial import UpstreamProxy, dial
 from crawler_project.network.guard import AddressGuard, BindAddress
+from crawler_project.network.tls import TlsClient
 from crawler_project.open_files import max_connections
 from crawler_project.reasons import Reason
 
@@ -101,7 +101,7 @@ class GuardedConnector(BaseConnector):
     def __init__(
         self,
         guard: AddressGuard,
-        tls: Callable[[], ssl.SSLContext],
+        tls: TlsClient,
         route: ConnectionRoute,
         protocol_class: type[ResponseHandler],
     ) -> None:
@@ -136,42 +136,41 @@ class GuardedConnector(BaseConnector):
     ) -> ResponseHandler:
         connection_state.get().reused = False
         host, port = req.url.raw_host or "", req.port or 0
-        upstream, source = self._route.upstream, self._route.source or self._guard.source
-        tls_host = host if req.is_ssl() else None
+        upstream, loop = self._route.upstream, asyncio.get_running_loop()
+        proxy = upstream if upstream and upstream.forwards and not req.is_ssl() else None
+        connect = partial(self._dial, host, port, proxy)
+        start = partial(loop.create_connection, partial(self._protocol_class, loop))
         try:
-            if upstream and upstream.forwards and not req.is_ssl():
-                await self._guard.screen(host, port)
-                sock = await upstream.connect(source)
-                tls_host = upstream.host if upstream.scheme == "https" else None
+            if req.is_ssl():
+                transport, protocol = await self._tls.connect(host, upstream, connect, start)
+            elif proxy and proxy.scheme == "https":
+                transport, protocol = await self._tls.connect(proxy.host, None, connect, start)
             else:
-                sock = await dial(host, port, self._guard, upstream, source)
+                transport, protocol = await start(sock=await connect())
+        except OSError as error:
+            detail = f"{host}: the TLS handshake failed: {error!r}"
+            kind = DownloadTimeoutError if isinstance(error, TimeoutError) else None
+            raise UnreachableError(Reason.CONNECTION, detail, scrapy_type=kind) from None
+        except UnreachableError as error:
+            if proxy and error.reason is Reason.TLS:
+                raise ProxyRefusalError(f"{proxy}: {error.detail}") from None
+            raise
+        name, tls = transport.get_extra_info("peername"), transport.get_extra_info("ssl_object")
+        self._peers[protocol] = ConnectionPeer(name and name[0], tls and tls.getpeercert(True))
+        return cast("ResponseHandler", protocol)
+
+    async def _dial(self, host: str, port: int, forwarder: UpstreamProxy | None) -> socket.socket:
+        """A socket to the host, or to the proxy that is given its requests whole."""
+        source = self._route.source or self._guard.source
+        try:
+            if forwarder:
+                await self._guard.screen(host, port)
+                return await forwarder.connect(source)
+            return await dial(host, port, self._guard, self._route.upstream, source)
+        except ProxyRefusalError:
+            raise
         except PageError as error:
             is_proxy = error.reason is Reason.PROXY
             raise (UnsentError if is_proxy else UnreachableError)(
                 error.reason, error.detail, transient=is_proxy, scrapy_type=error.scrapy_type
             ) from None
-        return await self._start(sock, tls_host)
-
-    async def _start(self, sock: socket.socket, host: str | None) -> ResponseHandler:
-        """Speak HTTP on the socket, within TLS if there is a ``host`` to verify."""
-        loop = asyncio.get_running_loop()
-        try:
-            async with asyncio.timeout(CONNECT_SECONDS):
-                transport, protocol = await loop.create_connection(
-                    partial(self._protocol_class, loop),
-                    sock=sock,
-                    ssl=self._tls() if host else None,
-                    server_hostname=host and host.rstrip("."),
-                )
-        except ssl.SSLCertVerificationError as error:
-            detail = f"{host}: {error.verify_message}; see http.ca_file and http.verify_tls"
-            raise UnreachableError(Reason.TLS, detail) from None
-        except ssl.SSLError as error:
-            raise UnreachableError(Reason.TLS, f"{host}: {error.reason or error}") from None
-        except OSError as error:
-            detail = f"{host}: the TLS handshake failed: {error!r}"
-            kind = DownloadTimeoutError if isinstance(error, TimeoutError) else None
-            raise UnreachableError(Reason.CONNECTION, detail, scrapy_type=kind) from None
-        name, tls = transport.get_extra_info("peername"), transport.get_extra_info("ssl_object")
-        self._peers[protocol] = ConnectionPeer(name and name[0], tls and tls.getpeercert(True))
-        return protocol

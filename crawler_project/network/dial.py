@@ -5,8 +5,9 @@ import errno
 import re
 import socket
 from base64 import b64decode, b64encode
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
@@ -14,17 +15,29 @@ import aiohappyeyeballs
 from scrapy import exceptions
 from twisted.internet.error import ConnectBindError, ConnectError, NoRouteError
 
-from crawler_project.errors import PageError
+from crawler_project.errors import PageError, ProxyRefusalError
 from crawler_project.network.guard import AddressGuard, BindAddress
 from crawler_project.reasons import Reason
 
 CONNECT_SECONDS = 15
+PROBE_SECONDS = 5
 
-_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
+_PORTS = {"http": 80, "https": 443} | dict.fromkeys(
+    ("socks4", "socks4a", "socks5", "socks5h"), 1080
+)
 _MAX_ANSWER = 64 * 1024
 _ANSWER = re.compile(rb"HTTP/1\.. (\d{3})(.{,1000})")
 # What a working proxy answers about a host that it cannot or may not reach.
-_ABOUT_THE_HOST = {2, 3, 4, 5, 6, 403, 404, 500, 502, 503, 504}
+_ABOUT_THE_HOST = {2, 3, 4, 5, 6, 91, 302, 303, 307, 403, 404, 408, 451, 500, 502, 503, 504}
+
+
+class ProbeResult(StrEnum):
+    """What a proxy does with a message that involves no site."""
+
+    ANSWERS = "answers"
+    HANGS_UP = "closes connections without an answer"
+    SILENT = "does not answer"
+    UNREACHABLE = "cannot be reached"
 
 
 @dataclass(frozen=True)
@@ -91,12 +104,34 @@ class UpstreamProxy:
         except OSError as error:
             detail = f"{self}: {str(error) or 'timed out'}"
             raise PageError(Reason.PROXY, detail, scrapy_type=_scrapy_type(error)) from error
+        except UnicodeError:
+            raise ProxyRefusalError(f"{self}: that is no host name") from None
+
+    async def probe(self) -> ProbeResult:
+        """Any reply counts as an answer, an error too."""
+        # Max-Forwards: 0 addresses the proxy itself (RFC 9110, 7.6.2).
+        options = f"OPTIONS * HTTP/1.1\r\nHost: {str(self).partition('//')[2]}\r\nMax-Forwards: 0"
+        message = f"{options}\r\n\r\n".encode() if self.forwards else b"\x05\x02\x00\x02"
+        loop = asyncio.get_running_loop()
+        try:
+            async with asyncio.timeout(PROBE_SECONDS):
+                with await self.connect() as sock:
+                    # These two have no such message.
+                    if self.scheme.startswith(("https", "socks4")):
+                        return ProbeResult.ANSWERS
+                    await loop.sock_sendall(sock, message)
+                    answer = await loop.sock_recv(sock, _MAX_ANSWER)
+        except PageError:
+            return ProbeResult.UNREACHABLE
+        except OSError as error:
+            return ProbeResult.SILENT if isinstance(error, TimeoutError) else ProbeResult.HANGS_UP
+        return ProbeResult.ANSWERS if answer else ProbeResult.HANGS_UP
 
     async def tunnel(self, host: str, port: int, source: BindAddress | None) -> socket.socket:
-        """A connection to a host through the proxy, which resolves the name."""
+        """A connection to a host through the proxy."""
         if self.scheme == "https":
             detail = f"{self}: an https:// proxy cannot carry https requests"
-            raise PageError(Reason.PROXY, detail, scrapy_type=NotImplementedError)
+            raise ProxyRefusalError(detail, NotImplementedError)
         open_tunnel = self._by_http if self.forwards else self._by_socks
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
@@ -127,21 +162,47 @@ class UpstreamProxy:
         # Middlewares for proxy services look for the status in this form, which is Scrapy's.
         said = status and {"status": int(status[1]), "reason": status[2].strip()}
         words = f"Could not open CONNECT tunnel with proxy {self.host}:{self.port}"
-        reason = Reason.CONNECTION if status and int(status[1]) in _ABOUT_THE_HOST else Reason.PROXY
-        raise PageError(reason, f"{words} [{said or answer[:100]!r}]", scrapy_type=TunnelError)
+        detail, code = f"{words} [{said or answer[:100]!r}]", status and int(status[1])
+        if code in (401, 407):
+            raise ProxyRefusalError(detail, TunnelError)
+        # Some proxies report a host that they cannot reach by hanging up.
+        is_hosts = code in _ABOUT_THE_HOST if answer else await self.probe() is ProbeResult.ANSWERS
+        reason = Reason.CONNECTION if is_hosts else Reason.PROXY
+        raise PageError(reason, detail, scrapy_type=TunnelError)
 
     async def _by_socks(self, host: str, port: int, source: BindAddress | None) -> socket.socket:
         from python_socks import ProxyError, ProxyType
         from python_socks.async_.asyncio import Proxy
 
         login = (self.username, self.password)
-        proxy = Proxy(ProxyType.SOCKS5, self.host, self.port, *login, rdns=True)
+        version = ProxyType.SOCKS4 if self.scheme.startswith("socks4") else ProxyType.SOCKS5
+        proxy = Proxy(version, self.host, self.port, *login, rdns=True)
         try:
             return await proxy.connect(host, port, local_addr=source)
         except ProxyError as error:
             if error.error_code in _ABOUT_THE_HOST:
                 raise PageError(Reason.CONNECTION, f"{host} through {self}: {error}") from error
+            if "authentication" in str(error).lower():
+                raise ProxyRefusalError(f"{self}: {error}") from error
             raise PageError(Reason.PROXY, f"{self}: {error}") from error
+        except UnicodeError:
+            raise ProxyRefusalError(f"{self}: its name and credentials must be ASCII") from None
+
+
+def environment_proxy(guard: AddressGuard, scheme: str, host: str) -> UpstreamProxy | None:
+    """The proxy that the job's environment names for a host."""
+    variable = guard.environment.proxy_for(scheme, host)
+    return UpstreamProxy.from_url(variable.url, tls=True) if variable else None
+
+
+def follows_environment(
+    guard: AddressGuard, scheme: str, host: str, upstream: UpstreamProxy | None
+) -> bool:
+    """Whether a page's way out is the environment's, which then decides for what it loads too."""
+    try:
+        return str(environment_proxy(guard, scheme, host)) == str(upstream)
+    except PageError:
+        return False
 
 
 async def dial(
@@ -155,6 +216,9 @@ async def dial(
     source = source or guard.source
     if upstream:
         await guard.screen(host, port)
+        if upstream.scheme in ("socks4", "socks5"):  # Unlike socks4a and socks5h, given addresses.
+            with suppress(PageError):
+                host = min(await guard.resolve(host, port), key=lambda address: ":" in address)
         return await upstream.tunnel(host, port, source)
     addresses = await guard.resolve(host, port)
     try:

@@ -2,18 +2,23 @@
 
 import asyncio
 import contextlib
+import logging
+import os
 import socket
 import threading
 import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from scrapy.crawler import Crawler
 
 from crawler_project.errors import PageError
 from crawler_project.job.run import JobRun, shared
+from crawler_project.network.environment import ProxyEnvironment
 from crawler_project.reasons import Reason
+
+logger = logging.getLogger(__name__)
 
 Resolver = Callable[[str, int], Awaitable[Sequence[str]]]
 """Gives the addresses of a host name and port, or raises ``OSError``."""
@@ -29,6 +34,11 @@ _PRIVATE = [
     for block in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "fc00::/7")
 ]
 _NAT64 = ip_network("64:ff9b::/96")
+_FAKE_IP = ip_network("198.18.0.0/15")
+_FAKE_IP_ADVICE = (
+    f"Some VPNs and proxy apps give every name an address in {_FAKE_IP}. "
+    f"If yours does, set http.allow_networks={_FAKE_IP}"
+)
 
 
 def zone_of(address: str) -> str | None:
@@ -59,7 +69,7 @@ def _unwrapped(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
 class AddressGuard:
     """Resolves host names, and refuses non-public addresses unless the job's seeds are there.
 
-    With ``public_only`` it refuses them even then.
+    With ``public_only`` it refuses them even then. ``allow_networks`` count as public.
     """
 
     def __init__(
@@ -68,14 +78,20 @@ class AddressGuard:
         resolver: Resolver | None = None,
         *,
         public_only: bool = False,
+        allow_networks: Sequence[IPv4Network | IPv6Network] = (),
         source: BindAddress | None = None,
+        environment: ProxyEnvironment | None = None,
     ) -> None:
+        self.environment = ProxyEnvironment({}) if environment is None else environment
+        """The proxy variables that the job's connections obey."""
         self.source = source
         """The local address that the job's connections are made from."""
         self.opened: Callable[[str], None] = lambda zone: None
         """Is told of each network that a seed turns out to be in."""
         self._allow_private = allow_private
         self._public_only = public_only
+        self._allow_networks = allow_networks
+        self._has_named_vpn = False
         self._resolver = resolver or _SystemResolver()
         self._seeds = _NameSet()
         self._open_zones: set[str | None] = {None}
@@ -86,7 +102,7 @@ class AddressGuard:
         name = _bare(hostname)
         self._seeds.add(name)
         if is_address(name):
-            self.open_zones([zone_of(name)])
+            self.open_zones([self._zone_of(name)])
 
     def open_zones(self, zones: Iterable[str | None]) -> None:
         for zone in zones:
@@ -104,9 +120,15 @@ class AddressGuard:
         if self._allow_private:
             return list(addresses)
         if name in self._seeds:
-            self.open_zones(map(zone_of, addresses))
-        if allowed := [address for address in addresses if zone_of(address) in self._open_zones]:
+            self.open_zones(map(self._zone_of, addresses))
+        if allowed := [one for one in addresses if self._zone_of(one) in self._open_zones]:
             return allowed
+        if not is_address(name) and any(_unwrapped(ip_address(a)) in _FAKE_IP for a in addresses):
+            detail = f"{name} has an address that is not public. {_FAKE_IP_ADVICE}"
+            if not self._has_named_vpn:
+                self._has_named_vpn = True
+                logger.warning("The address guard refuses a host: %s", detail)
+            raise PageError(Reason.PRIVATE_ADDRESS, detail)
         if self._public_only:  # Whoever chose the URL is not to learn the address.
             raise PageError(Reason.PRIVATE_ADDRESS, f"{name} is not public (http.public_only)")
         raise PageError(
@@ -133,6 +155,12 @@ class AddressGuard:
             return bool(await self._resolver(hostname, 0))
         except OSError:
             return False
+
+    def _zone_of(self, address: str) -> str | None:
+        zone = zone_of(address)
+        if zone and any(_unwrapped(ip_address(address)) in one for one in self._allow_networks):
+            return None
+        return zone
 
     async def _addresses(self, name: str, port: int) -> Sequence[str]:
         now = time.monotonic()
@@ -230,9 +258,17 @@ def guard_of(crawler: Crawler) -> AddressGuard:
 
 
 def _new_guard(crawler: Crawler) -> AddressGuard:
-    http = JobRun.of(crawler).options.http
-    source = bind_address(crawler.settings["DOWNLOAD_BIND_ADDRESS"])
-    return AddressGuard(http.allow_private, public_only=http.public_only, source=source)
+    job, settings = JobRun.of(crawler), crawler.settings
+    http = job.options.http
+    # Another project's spider leaves the variables to Scrapy.
+    is_ours = settings.getbool("HTTPPROXY_ENABLED") and not (job.is_addon or job.options.proxy.list)
+    return AddressGuard(
+        http.allow_private,
+        public_only=http.public_only,
+        allow_networks=[ip_network(network) for network in http.allow_networks],
+        source=bind_address(settings["DOWNLOAD_BIND_ADDRESS"]),
+        environment=ProxyEnvironment(os.environ if is_ours else {}),
+    )
 
 
 def bind_address(value: str | tuple[str, int] | None) -> BindAddress | None:

@@ -4,7 +4,6 @@ Scrapy's own handlers reject long headers, have no SOCKS, or cannot show a resol
 """
 
 import mimetypes
-import ssl
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
@@ -12,16 +11,14 @@ from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 import aiohttp
-import certifi
 import yarl
 from scrapy import Request
 from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
-from scrapy.utils.ssl import _make_ssl_context
 from twisted.web.http_headers import InvalidHeaderName
 
-from crawler_project.errors import PageError, UnreachableError, UnsentError
+from crawler_project.errors import PageError, ProxyRefusalError, UnreachableError, UnsentError
 from crawler_project.extract.problems import DOWNLOAD
 from crawler_project.job.run import JobRun
 from crawler_project.meta import PART
@@ -32,9 +29,11 @@ from crawler_project.network.connector import (
     VerbatimRequest,
     connection_state,
 )
-from crawler_project.network.dial import UpstreamProxy
+from crawler_project.network.dial import ProbeResult, UpstreamProxy
 from crawler_project.network.guard import bind_address, guard_of
 from crawler_project.network.messages import MAX_HEADER_BYTES, ReplyProtocol, address_of, message_of
+from crawler_project.network.proxy_watch import ProxyWatch
+from crawler_project.network.tls import tls_of
 from crawler_project.reasons import Reason
 from crawler_project.web.link_rules.scope import is_media
 from crawler_project.web.urls import origin_of, split_origin
@@ -54,10 +53,11 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         self._job = JobRun.of(crawler)
 
         self._sessions: dict[ConnectionRoute, aiohttp.ClientSession] = {}
-        self._context: ssl.SSLContext | None = None
+        self._proxy_watch = ProxyWatch()
         self._fail_on_dataloss_warned = True
 
     async def close(self) -> None:
+        self._proxy_watch.close()
         for session in self._sessions.values():
             await session.close()
 
@@ -78,14 +78,20 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         state = RequestConnectionState(partial(self._job.before_write, request.url))
         connection_state.set(state)
         answered = False
+        # A request that a failing proxy may have passed on is sent again only if that is harmless.
+        is_watched = upstream and request.method in _REPEATABLE and self._manages_proxy(request)
+        watched = upstream if is_watched else None
         try:
             state.message = self._message(request, to_proxy=forwarded)
+            reply = self._session(route).request(
+                request.method,
+                yarl.URL(origin_of(request.url), encoded=True),
+                allow_redirects=False,
+            )
             async with (
                 self._job.deadline(timeout),
-                self._session(route).request(
-                    request.method,
-                    yarl.URL(origin_of(request.url), encoded=True),
-                    allow_redirects=False,
+                await (
+                    self._proxy_watch.wait_for(reply, watched) if watched else reply
                 ) as response,
             ):
                 answered = True
@@ -93,6 +99,8 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
                     _check_proxy(response, upstream)
                 yield response
         except TimeoutError:
+            if watched and not answered and not self._job.abandoned:
+                await self._proxy_watch.check(watched, ProbeResult.SILENT)
             if not state.connected:
                 raise UnreachableError(Reason.TIMEOUT, f"no connection in {timeout:g} s") from None
             detail = f"no whole reply in {timeout:g} s (http.timeout)"
@@ -101,6 +109,8 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
             raise PageError(Reason.MALFORMED_REPLY, " ".join(error.message.split())) from None
         except (aiohttp.ClientConnectionError, OSError) as error:
             stale = state.reused and not answered and request.method in _REPEATABLE
+            if watched and forwarded and not (answered or stale):
+                await self._proxy_watch.check(watched, ProbeResult.HANGS_UP)
             kind = UnsentError if stale else PageError
             raise kind(Reason.CONNECTION, str(error) or repr(error), transient=True) from None
         except ValueError as error:
@@ -147,9 +157,9 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
 
     def _session(self, route: ConnectionRoute) -> aiohttp.ClientSession:
         if route not in self._sessions:
-            guard = guard_of(self.crawler)
+            guard, tls = guard_of(self.crawler), tls_of(self.crawler)
             session = self._sessions[route] = aiohttp.ClientSession(
-                connector=GuardedConnector(guard, self._tls, route, self.protocol_class),
+                connector=GuardedConnector(guard, tls, route, self.protocol_class),
                 request_class=VerbatimRequest,
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),
@@ -161,16 +171,6 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
             # aiohttp's own second try would not wait for the host's turn.
             session._retry_connection = False
         return self._sessions[route]
-
-    def _tls(self) -> ssl.SSLContext:
-        if self._context is None:
-            self._context = _make_ssl_context(self.crawler.settings)
-            self._context.set_alpn_protocols(["http/1.1"])
-            # Python from python.org has no certificates of its own on macOS.
-            self._context.load_verify_locations(certifi.where())
-            if ca_file := self._job.options.http.ca_file:
-                self._context.load_verify_locations(ca_file)
-        return self._context
 
     @staticmethod
     def _extract_headers(response: aiohttp.ClientResponse) -> Headers:
@@ -208,7 +208,7 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
 def _check_proxy(response: aiohttp.ClientResponse, upstream: UpstreamProxy | None) -> None:
     """Raise ``PageError`` if the reply is the proxy's own, and not the site's."""
     if response.status in (401, 407) and _asks_to_sign_in(response):
-        raise UnsentError(Reason.PROXY, f"{upstream} refused its credentials", transient=True)
+        raise ProxyRefusalError(f"{upstream} refused its credentials (HTTP {response.status})")
     if response.status >= 500 and _cannot_connect(response):
         raise UnreachableError(Reason.CONNECTION, f"{upstream} cannot reach {response.url.host}")
 

@@ -15,9 +15,10 @@ from typing import Literal
 from urllib.parse import quote, unquote
 
 from scrapy import Request
+from scrapy.utils.url import add_http_if_no_scheme
 
 from crawler_project.errors import PageError, UsageError
-from crawler_project.network.dial import UpstreamProxy
+from crawler_project.network.dial import ProbeResult, UpstreamProxy
 from crawler_project.web.text_files import read_text
 
 logger = logging.getLogger(__name__)
@@ -57,20 +58,25 @@ def parse_proxy(line: str) -> str:
     if not (user + password).isascii():
         raise ValueError("a proxy's user name and password must be ASCII")
     login = f"{quote(user, safe='')}:{quote(password, safe='')}@" if user else ""
-    url = f"{(scheme or 'http://').lower()}{login}{address}"
+    if not scheme and ":" not in address.rpartition("]")[2]:
+        # A lone word is more likely a heading than a proxy.
+        if not login and not re.search(r"\w\.\w|]", address):
+            raise ValueError(_EXPECTED)
+        address += ":1080"
+    # Vendors write socks5://, and expect to be given names.
+    scheme = (scheme or "http://").lower().replace("socks5:", "socks5h:")
+    url = f"{scheme}{login}{address}"
     try:
         UpstreamProxy.from_url(url)
     except PageError:
         raise ValueError(_EXPECTED) from None
-    # A lone word is more likely a heading than a proxy on port 80.
-    if not scheme and ":" not in address:
-        raise ValueError(_EXPECTED)
     return url
 
 
 @dataclass(slots=True)
 class _ProxyHealth:
     failures: int = 0
+    refuses: bool = False
     check: asyncio.Task[None] | None = None
     """Runs for as long as the proxy is out of use."""
 
@@ -79,8 +85,15 @@ class ProxyPool:
     """Rotates among the user's proxies, and leaves out those that are failing."""
 
     def __init__(
-        self, path: Path | None, rotation: Literal["per_request", "per_domain", "sticky", "random"]
+        self,
+        path: Path | None,
+        rotation: Literal["per_request", "per_domain", "sticky", "random"],
+        source: str | None = None,
     ) -> None:
+        self.source = source or ("proxy.list" if path else "the proxies argument")
+        """Where the user named them."""
+        self.has_worked = False
+        self.last_failure = ""
         self.down_since: float | None = None
         """When the last proxy failed, unless one has carried a request since."""
         self._path = path
@@ -93,6 +106,11 @@ class ProxyPool:
 
     def __len__(self) -> int:
         return len(self._health)
+
+    @property
+    def all_refuse(self) -> bool:
+        """Whether each proxy has turned down its credentials, or cannot be used at all."""
+        return all(health.refuses for health in self._health.values())
 
     def add(self, urls: Sequence[str]) -> None:
         """These stay, whatever becomes of the file."""
@@ -118,16 +136,18 @@ class ProxyPool:
         return self._sticky
 
     def worked(self, url: str) -> None:
-        self.down_since = None
+        self.down_since, self.has_worked = None, True
         if health := self._health.get(url):
-            health.failures = 0
+            health.failures, health.refuses = 0, False
 
-    def failed(self, url: str, cause: str) -> None:
+    def failed(self, url: str, cause: str, *, refused: bool = False) -> None:
         health = self._health.get(url)
         if health and health.check is None:
-            if not health.failures:
-                logger.warning("Resting a proxy: %s", cause)
-            health.check = asyncio.create_task(_recover(UpstreamProxy.from_url(url), health))
+            self.last_failure, health.refuses = cause, refused
+            if not health.failures and not self.all_refuse:
+                logger.warning("Resting a proxy from %s: %s", self.source, cause)
+            upstream = UpstreamProxy.from_url(url, tls=True)
+            health.check = asyncio.create_task(_recover(upstream, health))
 
     def reread(self) -> None:
         """Take up the list again if its file has changed. A broken file changes nothing."""
@@ -159,12 +179,10 @@ async def _recover(upstream: UpstreamProxy, health: _ProxyHealth) -> None:
     while True:
         await asyncio.sleep(min(MAX_REST, 2 ** min(health.failures, 10)))
         health.failures += 1
-        try:
-            (await upstream.connect()).close()
-        except PageError:
-            continue
-        health.check = None
-        return
+        # Some working proxies hang up on a probe, so then a request has to tell.
+        if await upstream.probe() in (ProbeResult.ANSWERS, ProbeResult.HANGS_UP):
+            health.check = None
+            return
 
 
 def _cancel_checks(proxies: dict[str, _ProxyHealth]) -> None:
@@ -173,10 +191,16 @@ def _cancel_checks(proxies: dict[str, _ProxyHealth]) -> None:
             health.check.cancel()
 
 
+def for_scrapy(url: str) -> str:
+    """The URL from which Scrapy, which encodes credentials as Latin-1, sends the escaped bytes."""
+    return re.sub("%[89A-F].", lambda byte: quote(unquote(byte[0], "latin-1")), url)
+
+
 def proxy_of(request: Request) -> str | None:
     """The request's proxy with its credentials, which Scrapy has moved into a header."""
     proxy: str | None = request.meta.get("proxy")
     header = request.headers.get("Proxy-Authorization")
+    proxy = proxy and add_http_if_no_scheme(proxy)
     if not proxy or not header:
         return proxy
     user, _, password = b64decode(header.split()[-1]).partition(b":")

@@ -5,6 +5,7 @@ import socket
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
+from scrapy.settings import Settings
 from scrapy.statscollectors import MemoryStatsCollector
 
 from crawler_project.browsers.chromium.browser import ChromiumBrowser
@@ -12,6 +13,7 @@ from crawler_project.browsers.lightpanda.browser import LightpandaBrowser
 from crawler_project.browsers.rendering import BrowserConfig, RenderRequest
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
+from crawler_project.network.tls import TlsClient
 from crawler_project.web.page import Page
 from tests.sites import Reply
 
@@ -27,11 +29,12 @@ async def fake_resolver(name, port):
 
 def make_browser(kind, guard=None, settings=None, **options):
     guard = guard or AddressGuard(allow_private=True, resolver=fake_resolver)
+    tls = TlsClient(Settings({"DOWNLOAD_VERIFY_CERTIFICATES": True}), guard, options.get("ca_file"))
     if kind == "lightpanda":
-        return LightpandaBrowser(BrowserConfig(**options), guard)
+        return LightpandaBrowser(BrowserConfig(**options), guard, tls)
     crawler = Crawler(Spider, settings)
     crawler.stats = MemoryStatsCollector(crawler)
-    return ChromiumBrowser(BrowserConfig(**options), guard, crawler)
+    return ChromiumBrowser(BrowserConfig(**options), guard, tls, crawler)
 
 
 def render_request(url, body=None, *, reply_headers=None, user_agent=AGENT, **fields):

@@ -147,12 +147,16 @@ def test_a_private_ca_is_trusted_for_its_own_names(launch, kind, serve, private_
         assert all(map(proxy.carried, site.hits))
 
 
-@pytest.mark.parametrize("is_pem", [True, False])
-def test_lightpanda_trusts_the_file_that_http_does(launch, serve, private_ca, monkeypatch, is_pem):
+@pytest.mark.parametrize(
+    ("kind", "is_pem"), [("chromium", True), ("lightpanda", True), ("lightpanda", False)]
+)
+def test_a_browser_trusts_the_file_that_http_does(
+    launch, kind, serve, private_ca, monkeypatch, is_pem
+):
     ca_file, tls = private_ca
     monkeypatch.setenv("SSL_CERT_FILE", ca_file if is_pem else __file__)
     site = serve({"/": scripted(FETCH), "/api": "lamp"}, tls=tls)
-    [outcome] = launch("lightpanda").render_all([render_request(site.url())])
+    [outcome] = launch(kind).render_all([render_request(site.url())])
     assert shown(outcome) == ["lamp"] if is_pem else outcome.reason is Reason.TLS
 
 

@@ -208,7 +208,7 @@ def test_a_missing_or_broken_browser_says_so(browser, kind, run, tmp_path):
 
 
 def test_lightpanda_declines_an_agent_that_it_cannot_send(lightpanda):
-    assert "Mozilla" in LightpandaBrowser(BrowserConfig(), AddressGuard()).why_unusable(
+    assert "Mozilla" in LightpandaBrowser(BrowserConfig(), AddressGuard(), None).why_unusable(
         "Mozilla/5.0"
     )
 

@@ -1,7 +1,12 @@
 """A page cannot lead the crawler inside the network. Every target here is the test's own."""
 
+import asyncio
+from ipaddress import ip_network
+
 import pytest
 
+from crawler_project.errors import PageError
+from crawler_project.network.guard import AddressGuard
 from tests.fake_internet import PUBLIC, TIERS, any_page, reasons
 from tests.sites import html, redirect
 
@@ -64,3 +69,25 @@ def test_public_only_trusts_no_seed_and_holds_on_a_resume(internet, inside):
     internet.tiercrawl("resume", "job", "--retry-failed", status=1)
     assert "http.public_only" in internet.crawl("batch", url=seeds, status=2).stderr
     assert not inside.hits
+
+
+def test_a_vpn_that_gives_every_name_a_fake_address_is_named_once_and_can_be_allowed(caplog):
+    async def vpn(name, port):
+        return ["10.0.0.1" if name == "inside.test" else f"198.19.0.{len(name)}"]
+
+    guard = AddressGuard(resolver=vpn)
+    for name in ("a.test", "shop.test"):
+        with pytest.raises(PageError, match=r"http\.allow_networks=198\.18\.0\.0/15"):
+            asyncio.run(guard.resolve(name, 80))
+    assert caplog.text.count("VPN") == 1
+    guard = AddressGuard(resolver=vpn, allow_networks=[ip_network("198.18.0.0/15")])
+    assert asyncio.run(guard.resolve("a.test", 80)) == ["198.19.0.6"]
+    with pytest.raises(PageError, match="not public"):
+        asyncio.run(guard.resolve("inside.test", 80))
+
+
+def test_an_allowed_network_opens_no_other(internet, inside):
+    beside = internet.serve({"*": any_page}, host="127.0.0.2")
+    site = internet.serve({"/": html("home", links=[inside.url(), beside.url()])}, host=PUBLIC)
+    internet.crawl("site", url=site.url(), scope="any", http__allow_networks="127.0.0.2/31")
+    assert (beside.paths, inside.hits) == (["/"], [])

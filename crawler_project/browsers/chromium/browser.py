@@ -13,6 +13,7 @@ from crawler_project.browsers.pool import BrowserTab, TabPool
 from crawler_project.browsers.rendering import BrowserConfig, RenderRequest, RenderResult
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
+from crawler_project.network.tls import TlsClient
 from crawler_project.reasons import Reason
 
 if TYPE_CHECKING:
@@ -25,10 +26,13 @@ _ROUTING_SETTINGS = ("PLAYWRIGHT_ABORT_REQUEST", "PLAYWRIGHT_PROCESS_REQUEST_HEA
 class ChromiumBrowser:
     """A pool of Chromium tabs, whose process is started on demand and replaced when lost."""
 
-    def __init__(self, config: BrowserConfig, guard: AddressGuard, crawler: Crawler) -> None:
+    def __init__(
+        self, config: BrowserConfig, guard: AddressGuard, tls: TlsClient, crawler: Crawler
+    ) -> None:
         self.restarts = 0
         self._config = config
         self._guard = guard
+        self._tls = tls
         self._crawler = crawler
         settings = crawler.settings
         launch_options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
@@ -101,7 +105,7 @@ class ChromiumBrowser:
                 process.retire()
                 del self._current[images]
             self._running = {process for process in self._running if not process.closed}
-            process = ChromiumProcess(self._crawler, self._config, self._guard)
+            process = ChromiumProcess(self._crawler, self._config, self._guard, self._tls)
             self._running.add(process)
             await process.start(self._executable, images=images)
             self._current[images] = process

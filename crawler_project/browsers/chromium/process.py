@@ -17,12 +17,13 @@ from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from crawler_project.browsers.chromium.flags import launch_options
-from crawler_project.browsers.chromium.private_ca import relay_trusting
-from crawler_project.browsers.proxy import BrowserProxy, TlsRelay
+from crawler_project.browsers.proxy import BrowserProxy
 from crawler_project.browsers.reaper import ProcessReaper
 from crawler_project.browsers.rendering import BrowserConfig, RenderRequest
+from crawler_project.browsers.tls_relay import TlsRelay, has_private_roots
 from crawler_project.network.dial import UpstreamProxy
 from crawler_project.network.guard import AddressGuard
+from crawler_project.network.tls import TlsClient
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +35,9 @@ RECYCLE_AFTER = 500
 class ChromiumProcess:
     """One running Chromium. Once retired it takes no new tabs, and ends with its last page."""
 
-    def __init__(self, crawler: Crawler, options: BrowserConfig, guard: AddressGuard) -> None:
+    def __init__(
+        self, crawler: Crawler, options: BrowserConfig, guard: AddressGuard, tls: TlsClient
+    ) -> None:
         self.options = options
         self.handler = ScrapyPlaywrightDownloadHandler(crawler)
         crawler.signals.disconnect(self.handler._maybe_launch_in_thread, signals.engine_started)
@@ -55,6 +58,7 @@ class ChromiumProcess:
         self._remote = bool(config.cdp_url or config.connect_url)
         self._crawler = crawler
         self._guard = guard
+        self._tls = tls
         self._relay: TlsRelay | None = None
         self._reaper = ProcessReaper()
         self._browser_proxies: dict[str, BrowserProxy] = {}
@@ -158,8 +162,10 @@ class ChromiumProcess:
 
     async def _start(self, executable: str | None, images: bool) -> None:
         config, key = self.handler.config, None
-        if self.options.ca_file and self.options.verify_tls:
-            self._relay, key = relay_trusting(self.options.ca_file, self._reaper.folder)
+        if self.options.verify_tls:
+            every_host = bool(self.options.ca_file) or has_private_roots()
+            self._relay = TlsRelay(self._tls, every_host=every_host)
+            key = self._relay.fingerprint
         own = config.launch_options
         config.launch_options = launch_options(own, executable, images=images, trusted_key=key)
         # Never opened: what Chromium does outside the job's contexts goes nowhere.
@@ -218,7 +224,8 @@ class ChromiumProcess:
         if proxy := self.proxy_for(order):
             upstream = UpstreamProxy.from_url(proxy)
             login = {"username": upstream.username, "password": upstream.password}
-            return {"server": str(upstream), **(login if upstream.username else {})}
+            server = str(upstream).replace("socks5h:", "socks5:")  # Chromium's word for the same.
+            return {"server": server, **(login if upstream.username else {})}
         return None
 
     def _lose(self) -> None:

@@ -8,12 +8,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from crawler_project.browsers.capacity import pool_size
-from crawler_project.browsers.lightpanda.certificates import root_files
+from crawler_project.browsers.lightpanda.certificates import trusted_roots
 from crawler_project.browsers.lightpanda.process import LightpandaProcess
 from crawler_project.browsers.pool import TabPool
 from crawler_project.browsers.rendering import BrowserConfig, RenderRequest, RenderResult
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
+from crawler_project.network.tls import TlsClient
 from crawler_project.reasons import Reason
 
 START_SECONDS = 20
@@ -32,10 +33,11 @@ def find_lightpanda(path: str | None = None) -> str | None:
 class LightpandaBrowser:
     """A pool of Lightpanda processes, one for each tab, so that a crash costs only one page."""
 
-    def __init__(self, config: BrowserConfig, guard: AddressGuard) -> None:
+    def __init__(self, config: BrowserConfig, guard: AddressGuard, tls: TlsClient) -> None:
         self.restarts = 0
         self._config = config
         self._guard = guard
+        self._tls = tls
         size = config.lightpanda_pages or pool_size(pages_per_core=6, page_megabytes=80, most=32)
         self._pool = TabPool(self._open_tab, size, config.timeout, spare=size // 2)
 
@@ -44,8 +46,8 @@ class LightpandaBrowser:
         return find_lightpanda(self._config.lightpanda_path)
 
     @cached_property
-    def _roots(self) -> list[str]:
-        return root_files(self._config.ca_file)
+    def _roots(self) -> bytes:
+        return trusted_roots(self._config.ca_file)
 
     def why_unusable(self, user_agent: str) -> str | None:
         if self._executable is None:
@@ -68,7 +70,7 @@ class LightpandaBrowser:
 
     async def _open_tab(self, request: RenderRequest) -> LightpandaProcess:
         assert self._executable
-        process = LightpandaProcess(self._config, self._guard, self._count_restart)
+        process = LightpandaProcess(self._config, self._guard, self._tls, self._count_restart)
         try:
             async with asyncio.timeout(START_SECONDS):
                 await process.start(self._executable, self._roots)

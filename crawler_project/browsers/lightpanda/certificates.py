@@ -1,27 +1,29 @@
 """The root certificates that Lightpanda is told to trust."""
 
-import os
+import ssl
 from pathlib import Path
 
 import certifi
 
-_SYSTEM_BUNDLE = "/etc/ssl/certs/ca-certificates.crt"
+from crawler_project.network.roots import certificates_in, named_roots
+
+_SYSTEM_BUNDLE = Path("/etc/ssl/certs/ca-certificates.crt")
 
 
-def root_files(ca_file: str | None) -> list[str]:
-    """Files for ``--ca-cert``, which take the place of the system's store.
+def trusted_roots(ca_file: str | None) -> bytes:
+    """A bundle for ``--ca-cert``, which takes the place of the system's store.
 
     With none, Lightpanda reads that store's hundreds of files: three quarters of its start-up.
     """
-    system = [_SYSTEM_BUNDLE] if _has_roots(_SYSTEM_BUNDLE) else []
-    named = (os.getenv("SSL_CERT_FILE"), ca_file)
-    own = [path for path in named if path and path not in system and _has_roots(path)]
-    return [*system, certifi.where(), *own] if own else system
+    usual = certificates_in(_SYSTEM_BUNDLE) | certificates_in(Path(certifi.where()))
+    own = named_roots() | (certificates_in(Path(ca_file)) if ca_file else set())
+    return b"\n".join([*usual, *filter(_is_readable, own - usual), b""])
 
 
-def _has_roots(path: str) -> bool:
-    """Lightpanda refuses to start with a file that has none."""
+def _is_readable(pem: bytes) -> bool:
+    """Lightpanda refuses to start with a bundle that has one broken certificate."""
     try:
-        return b"CERTIFICATE-----" in Path(path).read_bytes()
-    except OSError:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem.decode())
+    except ssl.SSLError:
         return False
+    return True

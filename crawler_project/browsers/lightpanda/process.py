@@ -15,8 +15,10 @@ from crawler_project.browsers.page_loader import PageLoader
 from crawler_project.browsers.proxy import BrowserProxy
 from crawler_project.browsers.reaper import ProcessReaper
 from crawler_project.browsers.rendering import BrowserConfig, RenderRequest, RenderResult
+from crawler_project.browsers.tls_relay import TlsRelay
 from crawler_project.errors import PageError
 from crawler_project.network.guard import AddressGuard
+from crawler_project.network.tls import TlsClient
 from crawler_project.reasons import Reason
 
 # A process grows by about 0.15 MB with each page, and a new one starts in milliseconds.
@@ -28,9 +30,16 @@ MAX_HEAP_MEGABYTES = 1024
 class LightpandaProcess:
     """Each page gets a new browser context, so that only the HTTP cache outlives it."""
 
-    def __init__(self, config: BrowserConfig, guard: AddressGuard, on_loss: Callable[[], None]):
+    def __init__(
+        self,
+        config: BrowserConfig,
+        guard: AddressGuard,
+        tls: TlsClient,
+        on_loss: Callable[[], None],
+    ):
         self._config = config
-        self._proxy = BrowserProxy(guard)
+        self._relay = TlsRelay(tls, every_host=False)
+        self._proxy = BrowserProxy(guard, self._relay)
         self._on_loss = on_loss
         self._pages = 0
         self._reaper = ProcessReaper()
@@ -44,7 +53,7 @@ class LightpandaProcess:
         alive = self._session is not None and self._session.alive
         return alive and self._pages < (self._config.recycle_after or RECYCLE_AFTER)
 
-    async def start(self, executable: str, roots: list[str]) -> None:
+    async def start(self, executable: str, roots: bytes) -> None:
         process = self._process = self._spawn(executable, roots)
         while process.poll() is None:
             with contextlib.suppress(aiohttp.ClientConnectorError):
@@ -86,7 +95,7 @@ class LightpandaProcess:
         if self._process:
             await asyncio.to_thread(self._process.wait)
 
-    def _spawn(self, executable: str, roots: list[str]) -> "subprocess.Popen[bytes]":
+    def _spawn(self, executable: str, roots: bytes) -> "subprocess.Popen[bytes]":
         config, folder = self._config, self._reaper.folder
         # The pool ends a hung page first. The watchdog is for when the crawler itself is stuck.
         stall = int((config.timeout + 5) * 1000)
@@ -102,7 +111,8 @@ class LightpandaProcess:
             *("--load-resources", "stylesheet", "--log-level", "fatal"),
         ]
         if config.verify_tls:
-            command += [word for path in roots for word in ("--ca-cert", path)]
+            (folder / "roots.pem").write_bytes(roots + self._relay.root)
+            command += ["--ca-cert", str(folder / "roots.pem")]
         else:
             command.append("--insecure-disable-tls-host-verification")
         # Not the user's environment, where NO_PROXY would open a way round the proxy.

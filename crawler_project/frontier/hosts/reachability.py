@@ -14,7 +14,7 @@ from crawler_project.frontier.hosts.queues import HostQueue, OriginState
 from crawler_project.frontier.hosts.throttle import backoff
 from crawler_project.job.run import JobRun
 from crawler_project.meta import ALTERNATIVES
-from crawler_project.network.dial import dial
+from crawler_project.network.dial import dial, environment_proxy
 from crawler_project.network.guard import AddressGuard, is_address
 from crawler_project.reasons import Reason
 from crawler_project.web.urls import origin_of
@@ -135,9 +135,13 @@ class ReachabilityMonitor:
         for other in self.answering:
             if other != failing and self._up_at < time.monotonic() - 0.1:
                 parts = urlsplit(other)
+                name = parts.hostname or ""
                 port = parts.port or (443 if parts.scheme == "https" else 80)
                 with contextlib.suppress(PageError):
-                    (await dial(parts.hostname or "", port, self._guard)).close()
+                    if upstream := environment_proxy(self._guard, parts.scheme, name):
+                        (await upstream.connect()).close()
+                    else:
+                        (await dial(name, port, self._guard)).close()
                     self._up_at = time.monotonic()
         await asyncio.sleep(0.1)
 

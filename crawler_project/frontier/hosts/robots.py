@@ -14,7 +14,7 @@ from crawler_project.frontier.hosts.queues import HostQueue, HostQueues, OriginS
 from crawler_project.frontier.hosts.reachability import ReachabilityMonitor
 from crawler_project.frontier.hosts.throttle import backoff
 from crawler_project.job.run import JobRun
-from crawler_project.meta import ALTERNATIVES, SEED, VERBATIM
+from crawler_project.meta import ALTERNATIVES, CHOSEN_PROXY, SEED, VERBATIM
 from crawler_project.network.failures import own_error, page_error
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
@@ -30,7 +30,7 @@ MAX_REDIRECTS = 5
 RETRY_STALE_COPY = 300
 # The server is there, and has no file that anyone could read.
 _NO_FILE = {Reason.TOO_LARGE, Reason.MEDIA, Reason.BAD_ENCODING, Reason.MALFORMED_REPLY}
-_INHERITED = (SEED, ALTERNATIVES, "proxy")
+_INHERITED = (SEED, ALTERNATIVES, CHOSEN_PROXY, "proxy")
 
 
 class RobotsFetcher:

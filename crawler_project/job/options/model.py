@@ -29,6 +29,7 @@ from crawler_project.job.options.values import (
     ElementCss,
     HeaderName,
     HeaderText,
+    Network,
     OptionSection,
     Positive,
     Rate,
@@ -350,8 +351,10 @@ class HttpOptions(OptionSection):
     """The PEM file of a private certificate authority, trusted besides the usual ones."""
     allow_private: bool = False
     """Let pages lead the crawler to private and loopback addresses."""
+    allow_networks: Several[Network] = ()
+    """Networks that count as public, such as `198.18.0.0/15` behind some VPNs."""
     public_only: Annotated[bool, FIXED] = False
-    """Refuse those addresses even for seeds and listed URLs, which you may not trust."""
+    """Refuse private addresses even for seeds and listed URLs, which you may not trust."""
 
     @model_validator(mode="after")
     def _has_one_guard(self) -> "HttpOptions":

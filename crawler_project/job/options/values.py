@@ -2,6 +2,7 @@
 
 import math
 import re
+from ipaddress import ip_network
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -85,6 +86,7 @@ Count = Annotated[int, Field(ge=0, lt=2**63)]
 Positive = Annotated[int, Field(ge=1, lt=2**63)]
 Css = Annotated[str, AfterValidator(check_css), ReadAs.SELECTOR]
 ElementCss = Annotated[str, AfterValidator(check_element_css), ReadAs.SELECTOR]
+Network = Annotated[str, AfterValidator(lambda text: str(ip_network(text)))]
 UrlPattern = Annotated[str, AfterValidator(_pattern)]
 HeaderName = Annotated[str, AfterValidator(_header_name)]
 HeaderText = Annotated[str, AfterValidator(_header_text)]
