@@ -82,7 +82,7 @@ class IssuerFetcher:
         reader, writer = await asyncio.open_connection(sock=sock)
         with closing(writer):
             head = f"GET {target} HTTP/1.0\r\nHost: {host_of(url)}\r\nUser-Agent: tiercrawl\r\n"
-            writer.write(head.encode() + login + b"\r\n")
+            writer.write(head.encode() + login + b"Connection: close\r\n\r\n")
             try:
                 reply = await reader.readexactly(MAX_BYTES)
             except asyncio.IncompleteReadError as ended:

@@ -5,10 +5,12 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scrapy import Request
+from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 
 from crawler_project.errors import UsageError
 from crawler_project.network.dial import UpstreamProxy
-from crawler_project.network.proxies import read_proxies
+from crawler_project.network.proxies import parse_proxy, proxy_of, read_proxies
 from tests.crawling import wait_for
 from tests.fake_internet import TIERS, any_page, reasons
 from tests.ports import free_port
@@ -123,6 +125,13 @@ def test_a_password_is_read_as_it_was_pasted(tmp_path_factory, password):
     path.write_text(f"HTTP://sam:{password}@a.test:81/\r\na.test:81:sam:{password} # ours")
     [url] = read_proxies(path)
     assert UpstreamProxy.from_url(url) == UpstreamProxy("http", "a.test", 81, "sam", password)
+
+
+def test_a_proxy_with_no_scheme_is_read_as_curl_reads_it():
+    assert parse_proxy("a.test") == "http://a.test:1080"
+    request = Request("http://shop.test", meta={"proxy": "a.test:81"})
+    HttpProxyMiddleware().process_request(request)
+    assert proxy_of(request) == "http://a.test:81"
 
 
 @pytest.mark.parametrize("line", ["Proxies", "ftp://a.test:1", "a.test:99999", "u:hushé@a.test:1"])

@@ -1,6 +1,7 @@
 """What TLS accepts as browsers do, and what it says when it refuses."""
 
 import asyncio
+import socket
 import ssl
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -101,6 +102,25 @@ def test_a_company_ca_passes_and_each_refusal_names_its_cause_and_option(root, r
         detail = refusal(leaf)
         assert cause in detail
         assert option in detail
+
+
+@pytest.mark.parametrize(
+    ("version", "outcome"), [(b"\3\3", "UNEXPECTED_MESSAGE"), (b"\3\1", "DOWNLOAD_TLS_MIN_VERSION")]
+)
+def test_a_server_needs_tls_1_2_but_no_secure_renegotiation(root, version, outcome):
+    """No server at hand leaves the extension out, so this is a bare ServerHello, sent twice."""
+    hello = b"\2\0\0\x26" + version + bytes(32) + b"\0\xc0\x2b\0"
+
+    async def connect():
+        near, far = socket.socketpair()
+        far.sendall(2 * (b"\x16" + version + len(hello).to_bytes(2) + hello))
+        sockets.append(far)
+        return near
+
+    sockets, client = [], TlsClient(Settings(), AddressGuard(), None)
+    with pytest.raises(PageError, match=outcome):
+        asyncio.run(client.connect(HOST, None, connect, asyncio.open_connection))
+    sockets[0].close()
 
 
 def test_missing_intermediates_are_fetched_once_through_the_guard_and_proxy(root, refusal, serve):
