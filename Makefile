@@ -63,7 +63,7 @@ docs: .venv/installed
 requirements: | $(UV)
 	$(PIN) pyproject.toml -o requirements.txt
 	$(PIN) pyproject.toml --extra all --group dev -c requirements.txt -o requirements-dev.txt
-	$(PIN) pyproject.toml --extra lightpanda -c requirements.txt | grep ^lightpanda > requirements-lightpanda.txt
+	grep -o 'lightpanda>[^"]*' pyproject.toml | $(PIN) - -o requirements-lightpanda.txt
 
 wheels: | $(UV)
 	sh tests/check-wheels.sh $(UV)

@@ -19,9 +19,9 @@ def test_without_the_command_text_is_read_and_a_path_is_explained(shell):
     script = """if True:
         import sys
         from crawler_project.job.readers.arguments import from_value
-        print(ascii(next(from_value("each", sys.argv[1], "")).value))
+        print(ascii(next(from_value("extract" + sys.argv[1], sys.argv[1], ""))[:2]))
         next(from_value("output", sys.argv[1], ""))"""
     command = [sys.executable, "-c", script, ".thé"]
     run = subprocess.run(command, env=shell.env | ASCII, capture_output=True, text=True)
-    assert run.stdout == "'.th\\xe9'\n"
+    assert run.stdout == "(('extract', 'th\\xe9'), '.th\\xe9')\n"
     assert "set PYTHONUTF8=1" in run.stderr.splitlines()[-1]

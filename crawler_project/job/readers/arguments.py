@@ -36,7 +36,7 @@ def from_value(name: str, value: Any, source: str) -> Iterator[GivenOption]:
         return
     if isinstance(value, str):
         value = _as_typed(value)
-    key = long_key(name)
+    key = long_key(_as_typed(name))
     for leaf, inner in leaves(key, as_data(key, value, source)):
         yield GivenOption(leaf, anchored(leaf, inner, Path.cwd()), source)
 
