@@ -22,6 +22,8 @@ from crawler_project.infer.proposals import from_json, named_fields, propose
 from crawler_project.web.page import Page
 from crawler_project.web.pagination.next_page import PaginationRule, next_page
 
+_MAX_DEPTH = 500
+
 
 @dataclass(frozen=True)
 class InferredJob:
@@ -51,6 +53,12 @@ def infer_job(
         if is_json != are_json[0] or not (is_json or page.is_html):
             advice = "give samples that are all HTML or all JSON"
             raise UsageError(f"{page.url} is {page.content_type}; {advice}")
+    for document in () if examples or are_json[0] else docs:
+        if document.selector.xpath(f"(//*[ancestor::*[{_MAX_DEPTH}]])[1]"):
+            raise TiercrawlError(
+                f"{document.page.url} is nested over {_MAX_DEPTH} deep, which is too much to "
+                "search for fields; name some with --example NAME=VALUE"
+            )
     job = (_of_json if are_json[0] else _of_html)(docs, examples, listing)
     if not job.rules:
         raise TiercrawlError("no field was found; name some with --example NAME=VALUE")

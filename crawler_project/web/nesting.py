@@ -25,6 +25,7 @@ _FORMATTING = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
 _FORMATTING_TAGS = frozenset(_FORMATTING.split("|"))
 # Of those that are alike, only three are copied. It takes attributes to have more.
 _DISTINCT_FORMATTING = re.compile(rf"<(?:{_FORMATTING})[\s/]".encode(), re.IGNORECASE)
+_HEADINGS = frozenset(f"<h{level}>" for level in range(1, 7))
 _OPTION = re.compile(rb"<option", re.IGNORECASE)
 _HIDES_MARKS = re.compile(rb"<(/?)(?:template|frameset)(?=[\s/>])", re.IGNORECASE)
 # A template goes wherever the parser is, even between rows. Text reopens formatting elements.
@@ -102,10 +103,16 @@ def _open_elements(tree: LexborHTMLParser) -> tuple[list[str], list[str]]:
     around = _ancestors(opened)
     known = {node.mem_id for node in around}
     pending = [node for node in _ancestors(with_text) if node.mem_id not in known]
-    tags = []
+    tags: list[str] = []
+    in_select = False
     for node in around:
-        # An open element has a next sibling only if it was moved out of that open table.
-        tags += ["<table>", _start_tag(node)] if node.next else [_start_tag(node)]
+        tag = _start_tag(node)
+        if node.next:  # An open element has one only if it was moved out of that open table.
+            tags.append("<table>")
+        elif (in_select and tag == "<select>") or (tags and {tag, tags[-1]} <= _HEADINGS):
+            tags.append("<object>")  # Misnested formatting got it there; alone it would not nest.
+        tags.append(tag)
+        in_select = in_select or tag == "<select>"
     return tags, [_start_tag(node) for node in pending if node.tag in _FORMATTING_TAGS]
 
 

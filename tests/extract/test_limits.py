@@ -2,8 +2,10 @@
 
 import pytest
 
+from crawler_project.errors import TiercrawlError
 from crawler_project.extract import matches
 from crawler_project.extract.queries import starts_at_root
+from crawler_project.infer.job import infer_job
 from crawler_project.tiers.merge.document import MergedDocument
 from tests.extract.pages import field, page, records, rows
 
@@ -47,6 +49,11 @@ def test_what_is_too_deep_to_read_is_a_problem(body, kind, rule):
     [record] = records(page(body, kind), extract={"it": rule})
     [reason] = problems(record).values()
     assert "nested" in reason
+
+
+def test_inference_asks_for_examples_of_a_deep_page():
+    with pytest.raises(TiercrawlError, match=r"500 deep.*--example"):
+        infer_job([page("<div>" * 600 + "<h1>Lamp</h1>")], {})
 
 
 def test_deep_content_says_what_it_lacks():

@@ -8,7 +8,7 @@ from tests.sites import Reply, html
 
 
 @pytest.mark.parametrize(
-    "unit", ["<div>", "<b>x", "<table><tr><td>", "<svg>", "<template>", "<frameset>"]
+    "unit", ["<div>", "<b>x", "<a><h1>", "<table><tr><td>", "<svg>", "<template>", "<frameset>"]
 )
 def test_a_deep_page_is_refused(monkeypatch, unit):
     monkeypatch.setattr("crawler_project.web.nesting.MAX_DEPTH", 1000)
