@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
-from scrapy.settings import SETTINGS_PRIORITIES, Settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
 
 from crawler_project.errors import UsageError
@@ -156,6 +156,10 @@ class Addon:
         if job.options.clean:
             _install(settings, _FOR_CLEANING)
         _install(settings, _FOR_EVERY_SPIDER)
+        headers = settings["DEFAULT_REQUEST_HEADERS"]
+        is_stock = isinstance(headers, BaseSettings) and headers.getpriority("Accept-Language") == 0
+        if is_stock and (job.options.http.language or not job.is_addon):
+            del headers["Accept-Language"]
         needs_slots = settings.getbool("AUTOTHROTTLE_ENABLED") or settings["DOWNLOAD_SLOTS"]
         if not job.is_addon and not needs_slots:
             settings.set("DOWNLOADER", _DOWNLOADER, "addon")

@@ -58,6 +58,8 @@ class RenderRequest:
     document: Page | None
     """The reply to hand to the browser. ``None`` asks for a real navigation."""
     user_agent: str
+    language: str = ""
+    """The ``Accept-Language`` of requests whose script sets none. If empty, the browser's own."""
     headers: Mapping[str, str] = field(default_factory=dict)
     """Sent to the origin of ``url``, and never to another."""
     cookies: Sequence[BrowserCookie] = ()

@@ -185,7 +185,9 @@ def pdf_text(body: bytes) -> str:
     # It warns of each flaw that it works around, which is nothing that a user can act on.
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
     try:
-        pages = [page.extract_text().strip() for page in PdfReader(io.BytesIO(body)).pages]
+        # A reader is full of cycles. Unless closed, it keeps the file until a full collection.
+        with io.BytesIO(body) as file, PdfReader(file) as reader:
+            pages = [page.extract_text().strip() for page in reader.pages]
     except Exception as error:  # A damaged file raises almost anything.
         raise UnreadableError(f"the PDF cannot be read ({type(error).__name__})") from None
     return "\n\n".join(filter(None, pages))

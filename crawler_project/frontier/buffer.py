@@ -67,6 +67,8 @@ class StoreBuffer:
         self._hosts = hosts
         self._leased = leased
         self._changed = changed
+        self._large: list[PageVisit] = []
+        """The batch's visits that hold a part of the budget for bodies."""
         self._urgent = False
         self._wants_more = False
         self._wants_leases = False
@@ -143,7 +145,9 @@ class StoreBuffer:
         self.done += visit.result.state is PageState.DONE
         if self.quota:
             self.quota.add(visit.result)
-        if len(self.batch.results) >= COMMIT_SIZE:
+        if self._job.bodies.holds(visit):
+            self._large.append(visit)
+        if self._large or len(self.batch.results) >= COMMIT_SIZE:
             self.commit_soon()
 
     def commit_soon(self) -> None:
@@ -166,6 +170,7 @@ class StoreBuffer:
             if not self.is_intact:
                 raise self._job.error or StoreError("an earlier commit failed")
             batch, self.batch, self._urgent = self.batch, CommitBatch(), False
+            large, self._large = self._large, []
             if batch.results and not self._has_results:
                 self._has_results = True
                 batch.notes[FINISHED_AT] = None
@@ -176,6 +181,10 @@ class StoreBuffer:
             except Exception:
                 self.is_intact = False
                 raise
+            finally:
+                for visit in large:
+                    visit.result.kept, visit.result.exchanges = None, ()
+                    self._job.bodies.release(visit)
             self._committed_at = time.monotonic()
             self.committed()
             self.done = receipt.done + sum(r.state is PageState.DONE for r in self.batch.results)

@@ -75,6 +75,9 @@ async def begin_run(
     updates: notes.NoteUpdates = {notes.MEANING: meaning, notes.LIMITS: limits}
     updates |= {notes.INTERVALS: options.refresh.model_dump(), notes.FETCHED_NOTHING: None}
     updates[notes.CHUNK_SIZE] = options.chunks.size
+    if not job.is_addon:
+        last = await store.note(notes.LANGUAGE) or ("en" if stored else "*")
+        updates[notes.LANGUAGE] = job.language = options.http.language or last
     # What is chosen for one refresh, such as its max_pages, is not meant for the next.
     if not refresh or await store.note(notes.INVOCATION) is None:
         updates[notes.INVOCATION] = job.invocation

@@ -66,6 +66,7 @@ class VisitTracker:
         self._delayed: dict[PageVisit, asyncio.TimerHandle] = {}
         """The visits that wait for a retry which an add-on's project has asked for."""
         self._guard = guard_of(crawler)
+        job.bodies.visit_of = self.downloading.get
         job.before_write = self.dispatcher.wait_to_write
 
     def _limits_of(self, host: str) -> tuple[float, int]:
@@ -131,6 +132,7 @@ class VisitTracker:
     def proceed(self, visit: PageVisit, request: Request, wait: float = 0) -> None:
         """Go on with another request, such as a redirect's. It waits its turn like any other."""
         self.dispatcher.release(visit)
+        self._job.bodies.release(visit)
         visit.spent += time.monotonic() - visit.sent_at
         visit.request, visit.host = request, host_of(request.url)
         visit.was_sent, visit.reply = False, None

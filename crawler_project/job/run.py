@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 
 from crawler_project import open_files, signals
 from crawler_project.errors import TiercrawlError, UsageError
+from crawler_project.job.body_budget import BodyBudget
 from crawler_project.job.extractor import RecordExtractor
 from crawler_project.job.folders import new_job_folder
 from crawler_project.job.invocation import JobInvocation
@@ -63,6 +64,9 @@ class JobRun:
         self.canonicalise = UrlCanonicaliser(crawl.strip_params, crawl.merge_trailing_slash)
         self.links = LinkReader(self.canonicalise)
         self.extractor = RecordExtractor(options, self.links)
+        self.bodies = BodyBudget(options.limits.bodies_in_flight)
+        self.language = options.http.language
+        """The ``Accept-Language`` of requests that have none. A stored job may bring its own."""
         self.invocation: JobInvocation | None = None
         self.adds_markdown = False
         """The user's ``content`` lacks the Markdown that an output needs, so it was added."""

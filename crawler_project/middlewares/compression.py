@@ -2,24 +2,36 @@
 
 import traceback
 from io import BytesIO
+from typing import Self
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
+from scrapy.responsetypes import responsetypes
 
 from crawler_project.errors import PageError
+from crawler_project.job.body_budget import LARGE
+from crawler_project.job.run import JobRun
+from crawler_project.network.large_bodies import wait_for_room
 from crawler_project.network.responses import codings_in
 from crawler_project.reasons import Reason
-from crawler_project.web.content_coding import codings_of, cut_short, decode
+from crawler_project.web.content_coding import cut_short, decode
 
 
 class CompressionMiddleware(HttpCompressionMiddleware):
     """Raises ``PageError`` for a body that is cut, damaged or inflates past the limit."""
 
-    def process_response(  # type: ignore[override]
-        self, request: Request, response: Response
-    ) -> Request | Response:
+    _job: JobRun
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = super().from_crawler(crawler)
+        middleware._job = JobRun.of(crawler)
+        return middleware
+
+    async def process_response(self, request: Request, response: Response) -> Response:  # type: ignore[override]
         if not (codings := codings_in(response)):
             return response
         if not response.body:
@@ -28,17 +40,29 @@ class CompressionMiddleware(HttpCompressionMiddleware):
                 raise cut_short(codings[-1])
             return response
         try:
-            return super().process_response(request, response)
+            body = await self._content(request, BytesIO(response.body), codings)
         except PageError:
             if 200 <= response.status < 300:
                 raise
-            return response.replace(body=b"")  # The status says more than the body's fault.
+            body = b""  # The status says more than the body's fault.
+        if self.stats:
+            self.stats.inc_value("httpcompression/response_bytes", len(body))
+            self.stats.inc_value("httpcompression/response_count")
+        del response.headers["Content-Encoding"]
+        kind = responsetypes.from_args(headers=response.headers, url=response.url, body=body)
+        unknown = {"encoding": None} if issubclass(kind, TextResponse) else {}
+        return response.replace(cls=kind, body=body, **unknown)
 
-    def _handle_encoding(
-        self, body: bytes, content_encoding: list[bytes], max_size: int
-    ) -> tuple[bytes, list[bytes]]:
-        codings = codings_of(b",".join(content_encoding).decode("latin-1"))
-        return decode(BytesIO(body), codings, max_size), []
+    async def _content(self, request: Request, body: BytesIO, codings: list[str]) -> bytes:
+        limit = request.meta.get("download_maxsize", self._max_size)
+        if not 0 < limit <= LARGE:
+            try:
+                return decode(body, codings, LARGE)
+            except PageError as error:
+                if error.reason is not Reason.TOO_LARGE:
+                    raise
+            await wait_for_room(self._job, request, body, codings, limit)
+        return decode(body, codings, limit)
 
 
 class AddonCompressionMiddleware(HttpCompressionMiddleware):

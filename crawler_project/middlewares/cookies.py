@@ -9,6 +9,7 @@ from scrapy.http import Response
 
 from crawler_project.session.cookies import SessionCookies
 from crawler_project.session.state import SessionState
+from crawler_project.web.cookies import escape_bytes, restore_bytes
 
 
 class CookiesMiddleware(cookies.CookiesMiddleware):
@@ -25,8 +26,15 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
     def process_request(self, request: Request) -> None:  # type: ignore[override]
         if not self._session_cookies.is_empty or request.cookies or "cookiejar" in request.meta:
             super().process_request(request)
+            header = request.headers.get(b"Cookie") or b""
+            if b"\xf4\x8f" in header and not request.meta.get("dont_merge_cookies"):
+                request.headers[b"Cookie"] = restore_bytes(header)
 
     def process_response(self, request: Request, response: Response) -> Response:  # type: ignore[override]
-        if b"Set-Cookie" in response.headers:
-            super().process_response(request, response)
+        if b"Set-Cookie" not in response.headers:
+            return response
+        lines, readable = response.headers.getlist(b"Set-Cookie"), response
+        if not (self._session_cookies.is_stock or all(map(bytes.isascii, lines))):
+            readable = Response(response.url, headers={"Set-Cookie": [*map(escape_bytes, lines)]})
+        super().process_response(request, readable)
         return response

@@ -11,7 +11,7 @@ from crawler_project.session.state import SessionState
 
 
 class HeadersMiddleware(JobMiddleware):
-    """Sets the user agent, and adds the session's credentials."""
+    """Sets the user agent and the language, and adds the session's credentials."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -26,3 +26,5 @@ class HeadersMiddleware(JobMiddleware):
         if b"User-Agent" not in request.headers:
             request.headers[b"User-Agent"] = next(self._agents)
         self._credentials.apply(request)
+        if self.job.language and b"Accept-Language" not in request.headers:
+            request.headers[b"Accept-Language"] = self.job.language

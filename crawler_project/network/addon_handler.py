@@ -18,7 +18,7 @@ from twisted.internet.ssl import Certificate
 from twisted.web.client import URI
 
 from crawler_project.errors import PageError, UnsentError
-from crawler_project.meta import CHOSEN_PROXY
+from crawler_project.meta import CHOSEN_PROXY, OURS
 from crawler_project.network.connector import connection_state
 from crawler_project.network.failures import as_scrapy_raises
 from crawler_project.network.handler import HttpHandler
@@ -108,6 +108,8 @@ class AddonHttpHandler(HttpHandler):
         """Treat it as data loss if Scrapy would decode a part of the body and say nothing."""
         codings = codings_in(reply)
         if not (codings and self.crawler.settings.getbool("COMPRESSION_ENABLED")):
+            return
+        if request.meta.get(OURS) == "robots.txt":  # Scrapy obeys the part, and no rule is lost.
             return
         limit = request.meta.get("download_maxsize", self._default_maxsize)
         try:

@@ -4,7 +4,6 @@ import asyncio
 import mimetypes
 from collections.abc import AsyncIterator
 from email.message import Message
-from tempfile import TemporaryFile
 
 import aiohttp
 from scrapy import Request
@@ -14,6 +13,7 @@ from crawler_project.errors import OutputError, PageError, UnsentError
 from crawler_project.job.files import file_name
 from crawler_project.job.run import JobRun
 from crawler_project.meta import SAVED_FILE
+from crawler_project.network.large_bodies import scratch_file
 from crawler_project.network.responses import codings_in
 from crawler_project.reasons import Reason
 from crawler_project.web.content_coding import decoded
@@ -72,7 +72,7 @@ async def _after(start: bytes, rest: AsyncIterator[bytes]) -> AsyncIterator[byte
 async def _decoded(
     chunks: AsyncIterator[bytes], codings: list[str], job: JobRun
 ) -> AsyncIterator[bytes]:
-    with TemporaryFile(dir=job.folder if job.folder.is_dir() else None) as encoded:
+    with scratch_file(job) as encoded:
         async for chunk in chunks:
             encoded.write(chunk)
         for piece in filter(None, decoded(encoded, codings, job.options.limits.body_size)):

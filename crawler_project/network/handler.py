@@ -6,6 +6,7 @@ Scrapy's own handlers reject long headers, have no SOCKS, or cannot show a resol
 import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
@@ -31,6 +32,7 @@ from crawler_project.network.connector import (
 )
 from crawler_project.network.dial import ProbeResult, UpstreamProxy
 from crawler_project.network.guard import bind_address, guard_of
+from crawler_project.network.large_bodies import BodySpool
 from crawler_project.network.messages import MAX_HEADER_BYTES, ReplyProtocol, address_of, message_of
 from crawler_project.network.proxy_watch import ProxyWatch
 from crawler_project.network.tls import tls_of
@@ -40,6 +42,7 @@ from crawler_project.web.urls import origin_of, split_origin
 
 MAX_HEADERS = 2000
 _REPEATABLE = ("GET", "HEAD", "OPTIONS", "DELETE", "TRACE")
+_spool: ContextVar[BodySpool] = ContextVar("spool")
 
 
 class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
@@ -60,6 +63,15 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         self._proxy_watch.close()
         for session in self._sessions.values():
             await session.close()
+
+    async def download_request(self, request: Request) -> Response:
+        _spool.set(spool := BodySpool(self._job, request))
+        try:
+            response = await super().download_request(request)
+            return await spool.complete(response) if spool.file else response
+        finally:
+            if spool.file:
+                spool.file.close()
 
     def _make_request(
         self, request: Request, timeout: float
@@ -194,7 +206,8 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
 
     @staticmethod
     def _iter_body_chunks(response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
-        return response.content.iter_any()
+        chunks = response.content.iter_any()
+        return chunks if response.content.is_eof() else _spool.get().divert(chunks)
 
     @staticmethod
     def _is_dataloss_exception(exc: Exception) -> bool:

@@ -17,7 +17,7 @@ from crawler_project.browsers.rendering import BrowserCookie
 from crawler_project.frontier import Frontier
 from crawler_project.job.run import JobRun
 from crawler_project.store.notes import COOKIES, COOKIES_FILE_DIGEST
-from crawler_project.web.cookies import jar_cookie, read_cookies_txt
+from crawler_project.web.cookies import is_acceptable, jar_cookie, read_cookies_txt
 from crawler_project.web.urls import is_public_suffix, registered_domain
 
 
@@ -27,6 +27,8 @@ class SessionCookies:
     def __init__(self, crawler: Crawler, middleware: CookiesMiddleware) -> None:
         self._frontier, self._jars = Frontier.of(crawler), middleware.jars
         self._path = JobRun.of(crawler).options.session.cookies
+        self.is_stock = JobRun.of(crawler).is_addon
+        """Whether the jar takes from a reply what Scrapy's would, and not what a browser would."""
         # Left to itself, Python's jar sends a host's own cookies to its subdomains too.
         policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
         self._jar = self._jars[None] = CookieJar(policy)
@@ -46,6 +48,7 @@ class SessionCookies:
         jar = self._jars[request.meta.get("cookiejar")]
         domains = self._domains.get(_site_of(host), ())
         found = [cookie for domain in domains for cookie in _cookies_of(jar, domain)]
+        found = list(filter(_is_acceptable, found))
         if "." not in host:
             found = [replace(cookie, domain=host) for cookie in found]
         unset = own.keys() - {cookie.name for cookie in found}
@@ -58,7 +61,7 @@ class SessionCookies:
         jar = self._jars[request.meta.get("cookiejar")]
         before = {(cookie.domain, cookie.path, cookie.name): cookie.value for cookie in given}
         changed = set()
-        for cookie in got:
+        for cookie in filter(_is_acceptable, got):
             if before.pop((cookie.domain, cookie.path, cookie.name), None) != cookie.value:
                 jar.set_cookie(_for_jar(asdict(cookie)))
                 changed.add(_jar_domain(cookie.domain))
@@ -69,6 +72,8 @@ class SessionCookies:
         host = urlparse_cached(request).hostname or ""
         cookies = list(cookies)
         for cookie in cookies:
+            if not (self.is_stock or _is_acceptable(cookie)):
+                continue
             domain = cookie.domain.removeprefix(".")
             if cookie.domain_specified and (domain == host and "." not in host):
                 cookie.domain, cookie.domain_specified = _jar_domain(host), False
@@ -95,8 +100,9 @@ class SessionCookies:
     def _restore(self, domain: str, kept: list[dict[str, Any]] | None) -> None:
         self._index(domain)
         self._jar._cookies.pop(domain, None)
-        for fields in kept or ():
-            self._jar.set_cookie(_for_jar(fields))
+        for cookie in map(_for_jar, kept or ()):
+            if self.is_stock or _is_acceptable(cookie):
+                self._jar.set_cookie(cookie)
 
     def begin_session(self, cookies: Sequence[Cookie]) -> None:
         """Make these the only cookies of their sites, as after signing in.
@@ -125,6 +131,10 @@ class SessionCookies:
             if digest != await self._frontier.store.note(COOKIES_FILE_DIGEST):
                 self._frontier.set_note(COOKIES_FILE_DIGEST, digest)
                 self.begin_session(cookies)
+
+
+def _is_acceptable(cookie: Cookie | BrowserCookie) -> bool:
+    return is_acceptable(cookie.name, cookie.value, cookie.domain, cookie.path)
 
 
 def _jar_domain(domain: str) -> str:

@@ -11,6 +11,7 @@ from crawler_project.frontier import Frontier
 from crawler_project.job.run import JobRun
 from crawler_project.meta import ADDED, ROW_LOGIN, SEED
 from crawler_project.store.notes import LISTED_ORIGINS
+from crawler_project.web.cookies import escape_bytes, restore_bytes
 from crawler_project.web.urls import has_scheme, host_of, origin_of, parse_seed, split_origin
 
 
@@ -52,8 +53,9 @@ class OriginCredentials:
         request.headers.update(own)
         if given := self.own_cookies(request):
             # The jar's come last, so that a cookie which the site has renewed stays renewed.
-            pairs = given | _pairs((request.headers.get("Cookie") or b"").decode())
-            request.headers["Cookie"] = "; ".join(map("=".join, pairs.items()))
+            pairs = given | _pairs(escape_bytes(request.headers.get("Cookie") or b"").decode())
+            header = "; ".join(map("=".join, pairs.items()))
+            request.headers["Cookie"] = restore_bytes(header.encode())
         if "redirect_urls" in request.meta:
             # A redirect has copied them from the request before it.
             for name in self._names - own.keys() - {"Cookie"}:

@@ -70,6 +70,9 @@ class SitemapReader:
                 else:
                     yield _page_request(entry)
         except PageError as error:
+            if error.transient and visit.lease.attempts + 1 < self._job.options.http.attempts:
+                visit.put_back(attempted=True, wait=1)
+                return
             visit.end_with(error)
             if meta.SITEMAP_GUESSES in response.meta and not visit.found:
                 yield from self._guess_again(visit, ())

@@ -87,6 +87,8 @@ ANSWERING_ORIGINS: Note[list[str]] = JOB.note("witnesses")
 """Origins that have answered, which tell a dead host from an outage of the network."""
 RECORDS_AMENDED: Note[bool] = JOB.note("amended")
 """Some record has gained metadata in place, so what was streamed of it may be out of date."""
+LANGUAGE: Note[str] = JOB.note("language")
+"""The last run's ``Accept-Language``. A job of store version 1 has none, and sent ``en``."""
 COOKIES_FILE_DIGEST: Note[str] = JOB.note("cookies_file")
 HAS_ITEM_CLASSES: Note[bool] = JOB.note("_item_classes")
 """The items that store version 1 has carry the names of their classes."""

@@ -1,5 +1,6 @@
 """``cookies.txt`` as browser extensions and curl save it, which ``MozillaCookieJar`` refuses."""
 
+import logging
 import re
 from http.cookiejar import Cookie
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any
 
 from crawler_project.errors import UsageError
 from crawler_project.web.text_files import read_text
+
+logger = logging.getLogger(__name__)
 
 _HTTP_ONLY = "#HttpOnly_"
 _FIX = "export the cookies again in the Netscape cookies.txt format"
@@ -20,6 +23,26 @@ _LAYOUTS = [
     )
     for gap, field in ((r"\t", r"[^\t]*"), (r"[ \t]++", r"\S+"))
 ]
+_REFUSED = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+_MAX_BYTES = 4096
+# A jar holds text, so a byte that is not UTF-8 is kept as a character of the last private plane.
+_TO_PRIVATE = {0xDC00 + byte: 0x10FF00 + byte for byte in range(0x80, 0x100)}
+_FROM_PRIVATE = {private: escape for escape, private in _TO_PRIVATE.items()}
+
+
+def is_acceptable(name: str, value: str | None, *attributes: str) -> bool:
+    """Whether a browser would keep the cookie. Servers refuse a request that has another kind."""
+    pair = name + (value or "")
+    return len(pair) <= _MAX_BYTES and not _REFUSED.search(pair + "".join(attributes))
+
+
+def escape_bytes(header: bytes) -> bytes:
+    """Valid UTF-8, from which ``restore_bytes`` gives the header back."""
+    return header.decode(errors="surrogateescape").translate(_TO_PRIVATE).encode()
+
+
+def restore_bytes(header: bytes) -> bytes:
+    return header.decode().translate(_FROM_PRIVATE).encode(errors="surrogateescape")
 
 
 def read_cookies_txt(path: Path) -> list[Cookie]:
@@ -40,7 +63,11 @@ def read_cookies_txt(path: Path) -> list[Cookie]:
                 f"{path}:{number}: expected a domain, TRUE or FALSE, a path, TRUE or FALSE, "
                 f"an expiry time, a name and a value; {_FIX}"
             )
-        cookies.append(_cookie(fields, http_only))
+        cookie = _cookie(fields, http_only)
+        if is_acceptable(cookie.name, cookie.value, cookie.domain, cookie.path):
+            cookies.append(cookie)
+        else:
+            logger.warning("%s:%d: left out, for its size or a control character", path, number)
     if not cookies:
         raise UsageError(f"{path}: there are no cookies in this file; sign in, and {_FIX}")
     return cookies

@@ -13,6 +13,13 @@ MAX_BYTES = 500 * 1024
 _TOKEN = re.compile(r"[\w-]*", re.ASCII)
 _COMPATIBLE = re.compile(r"\bcompatible;\s*(?!MSIE)([\w-]+)", re.ASCII | re.IGNORECASE)
 _BOM = re.compile(rb"\A\xef(?:\xbb\xbf?)?")
+_WIDE = {
+    "utf-32-le": re.compile(rb"\xff\xfe\0\0|(?:[^\0]\0\0\0){2}"),
+    "utf-32-be": re.compile(rb"\0\0\xfe\xff|(?:\0\0\0[^\0]){2}"),
+    "utf-16-le": re.compile(rb"\xff\xfe|(?:[^\0]\0){2}"),
+    "utf-16-be": re.compile(rb"\xfe\xff|(?:\0[^\0]){2}"),
+}
+"""How a file in each of these encodings starts, with a byte order mark or without."""
 _NON_ASCII = re.compile(rb"[\x80-\xff]")
 _NO_BREAK_SPACE = b"\xc2\xa0"
 _LINE = re.compile(
@@ -88,8 +95,8 @@ def _leading_token(text: str) -> str:
 
 
 def _lines(body: bytes) -> list[str]:
-    if body.startswith((b"\xff\xfe", b"\xfe\xff")):
-        body = body[: 2 * MAX_BYTES + 4].decode("utf-16", "replace").encode()
+    if wide := next((name for name, start in _WIDE.items() if start.match(body)), None):
+        body = body[: 4 * MAX_BYTES + 8].decode(wide, "replace").encode()
     lines = _BOM.sub(b"", body[:MAX_BYTES]).splitlines()
     if body[MAX_BYTES : MAX_BYTES + 1] not in b"\r\n" and body[MAX_BYTES - 1] not in b"\r\n":
         # Half a rule would forbid more than the whole one.

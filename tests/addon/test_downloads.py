@@ -74,6 +74,7 @@ OTHER_REPLIES = {
     "/reset": [RESET],
     "/kept": [reply(b"Location: /", status=b"302 Found", connection=b"keep-alive"), DROP_NEXT],
     "/stall": [STALL],
+    "/half-gzip": reply(GZIP, body=gzip.compress(b"lamp", 0)[:-10]),
     "/bomb": reply(GZIP, body=gzip.compress(bytes(1000))),
     "/film": reply(b"Content-Type: video/mp4"),
     "/head": OK + b"Content-Length: 40\r\n\r\n",
@@ -104,6 +105,7 @@ def cases(site="", secure="", dead="", folder=""):
         "timeout": get(site + "/stall", download_timeout=0.5),
         "loss allowed": get(site + "/cut", download_fail_on_dataloss=False),
         "loss of chunks allowed": get(site + "/cut-chunks", download_fail_on_dataloss=False),
+        "half allowed": get(site + "/half-gzip", download_fail_on_dataloss=False),
         "too large": get(site, download_maxsize=2),
         "too many chunks": get(site + "/chunked", download_maxsize=2),
         "inflates too far": get(site + "/bomb", download_maxsize=100),
@@ -167,10 +169,15 @@ def runs(shared_internet):
     return crawl("JOBDIR="), crawl('ADDONS={"tiercrawl.Addon": 0}', "TIERCRAWL_TIER=http")
 
 
-@pytest.mark.parametrize("case", cases())
+@pytest.mark.parametrize("case", [case for case in cases() if case != "half allowed"])
 def test_the_project_sees_the_same(runs, case):
     stock, ours = runs
     assert ours.seen[case] == stock.seen[case]
+
+
+def test_half_of_a_compressed_body_is_flagged_as_data_loss(runs):
+    stock, ours = (run.seen for run in runs)
+    assert ours["half allowed"] == stock["half allowed"] | {"flags": "['dataloss']"}
 
 
 def test_the_server_gets_the_same_bytes_from_the_same_address(runs):

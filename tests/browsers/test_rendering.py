@@ -202,3 +202,13 @@ def test_a_file_gives_a_page_or_a_reason(browser, serve, file):
             assert (result.reason, result.transient) == (Reason.RENDER_FAILED, False)
         else:
             assert result.page.body == file.body or result.page.title == "Page"
+
+
+@pytest.mark.parametrize(("language", "in_scripts"), [("de", "de"), ("*", "en-US")])
+def test_the_language_is_sent_unless_a_script_sets_its_own(browser, serve, language, in_scripts):
+    site = serve({"*": "lamp"})
+    script = "show(new Intl.Locale(navigator.language)); fetch('/a');"
+    script += "fetch('/own', {headers: {'Accept-Language': 'fr'}});"
+    assert shown(browser.render(site.url(), scripted(script), language=language)) == [in_scripts]
+    sent = {hit.path: hit.headers["Accept-Language"] for hit in site.hits}
+    assert sent == {"/a": language, "/own": "fr"}

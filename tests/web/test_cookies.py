@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler_project.errors import UsageError
-from crawler_project.web.cookies import read_cookies_txt
+from crawler_project.web.cookies import escape_bytes, read_cookies_txt, restore_bytes
 
 TEXT = (
     "# Netscape HTTP Cookie File\n"
@@ -86,3 +86,13 @@ def test_what_is_written_reads_back(read, pairs):
 def test_damage_gives_cookies_or_a_usage_error(read, place, noise):
     with suppress(UsageError):
         assert read(TEXT[:place].encode() + noise + TEXT[place + 2 :].encode())
+
+
+def test_a_cookie_with_a_control_character_is_left_out_with_a_warning(read, caplog):
+    assert len(read(TEXT + "site.test\tTRUE\t/\tFALSE\t0\todd\ta\x01b\n")) == 3
+    assert "cookies.txt:5" in caplog.text
+
+
+@given(st.binary())
+def test_any_bytes_pass_through_the_jars_text(header):
+    assert restore_bytes(escape_bytes(header).decode().encode()) == header

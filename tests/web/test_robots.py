@@ -80,3 +80,9 @@ def test_any_bytes_are_read(field, noise):
 @pytest.mark.parametrize("rule", ["//[x", "http://[x/", "https://site.test/b", "%", "*" * 999])
 def test_an_odd_rule_does_not_spoil_the_rest(rule):
     assert not allows(f"{CLOSED}Disallow: {rule}")
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_wide_encodings_are_read_with_or_without_a_mark(encoding, mark):
+    assert not allows((mark + CLOSED).encode(encoding))

@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import itertools
 import logging
+import re
 from collections.abc import AsyncIterator
 from typing import Any, ClassVar, Self
 from urllib.parse import urldefrag
@@ -125,7 +126,7 @@ class ReusableTab(_ChromiumTab):
 
     def __init__(self, process: ChromiumProcess, request: RenderRequest) -> None:
         super().__init__(process, request)
-        self._user_agent = request.user_agent
+        self._identity = request.user_agent, ""
         self._last_url: str | None = None
         self._held = True
         self._has_popups = False
@@ -173,9 +174,11 @@ class ReusableTab(_ChromiumTab):
 
     async def _reset(self, request: RenderRequest) -> None:
         send, origin = self._session.send, origin_of(request.url)
-        if request.user_agent != self._user_agent:
-            self._user_agent = request.user_agent
-            await send("Emulation.setUserAgentOverride", userAgent=request.user_agent)
+        if (identity := (request.user_agent, request.language)) != self._identity:
+            self._identity = identity
+            # Chromium gives the languages weights of its own, by their order.
+            tags = re.sub(r";[^,]*|\s", "", request.language)
+            await send("Emulation.setUserAgentOverride", userAgent=identity[0], acceptLanguage=tags)
         if self._last_url is None:
             return
         # A change of fragment alone would load nothing.

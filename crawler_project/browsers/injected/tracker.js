@@ -22,6 +22,12 @@ function tracker() {
   const NativeRoot = ShadowRoot;
   const sleep = (ms) => new NativePromise((wake) => later(wake, ms));
 
+  // A browser copies this from Accept-Language, and Intl throws on anything but a language.
+  if (navigator.language === "*") {
+    Object.defineProperty(Navigator.prototype, "language", { get: () => "en-US" });
+    Object.defineProperty(Navigator.prototype, "languages", { get: () => ["en-US"] });
+  }
+
   // A proxy keeps the name, the statics and the prototype, which pages inspect.
   function hook(owner, name, around) {
     if (typeof owner?.[name] !== "function") return;

@@ -73,8 +73,9 @@ class LightpandaProcess:
         context = await session.send("Target.createBrowserContext")
         target = await session.send("Target.createTarget", url="about:blank", **context)
         await session.attach(target["targetId"])
+        language = {"acceptLanguage": request.language} if request.language else {}
         await asyncio.gather(
-            session.send("Network.setUserAgentOverride", userAgent=request.user_agent),
+            session.send("Network.setUserAgentOverride", userAgent=request.user_agent, **language),
             instrument(session, has_layout=False, max_scrolls=self._config.max_scrolls),
         )
         loader = PageLoader(session, target["targetId"], self._proxy, request, self._config)

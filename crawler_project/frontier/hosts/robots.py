@@ -5,6 +5,8 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
+from io import BytesIO
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -19,6 +21,7 @@ from crawler_project.network.failures import own_error, page_error
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.tiers.validity.walls import wall
+from crawler_project.web.content_coding import decode
 from crawler_project.web.page import Page
 from crawler_project.web.retry_after import wait_asked_by
 from crawler_project.web.robots import ALLOW_ALL, MAX_BYTES, RobotsRules
@@ -29,7 +32,7 @@ logger = logging.getLogger(__name__)
 MAX_REDIRECTS = 5
 RETRY_STALE_COPY = 300
 # The server is there, and has no file that anyone could read.
-_NO_FILE = {Reason.TOO_LARGE, Reason.MEDIA, Reason.BAD_ENCODING, Reason.MALFORMED_REPLY}
+_NO_FILE = {Reason.TOO_LARGE, Reason.MEDIA, Reason.MALFORMED_REPLY}
 _INHERITED = (SEED, ALTERNATIVES, CHOSEN_PROXY, "proxy")
 
 
@@ -116,12 +119,16 @@ class RobotsFetcher:
                     raise
                 # It is the other host that is out of reach, so this one must not be closed for it.
                 raise PageError(error.reason, error.detail) from None
+        if 200 <= page.status < 300 and page.body.startswith(b"\x1f\x8b"):  # With no header for it.
+            body = decode(BytesIO(page.body), ["gzip"], self._options.limits.body_size)
+            return replace(page, body=body)
         return page
 
     def _read(self, host: HostQueue, url: str, page: Page, request: Request) -> None:
         origin = host.origin(url)
-        if (page.status >= 500 or page.status == 429) and not wall(page):
-            self._unavailable(host, url, f"HTTP {page.status}", wait_asked_by(page))
+        if page.status >= 500 or (page.status == 429 and not wall(page)):
+            cause = f"HTTP {page.status}{' from a bot wall' if wall(page) else ''}"
+            self._unavailable(host, url, cause, wait_asked_by(page))
             return
         self._reachability.record_answer(origin, url)
         agent = (request.headers.get("User-Agent") or b"").decode(errors="replace")

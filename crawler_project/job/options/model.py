@@ -341,6 +341,10 @@ class HttpOptions(OptionSection):
     """One user agent, or several to rotate. Unless set, `tiercrawl/VERSION`."""
     contact: HeaderText | None = None
     """A URL or address for site owners, which makes the agent `tiercrawl/VERSION (+CONTACT)`."""
+    language: HeaderText | None = None
+    """The [`Accept-Language`](crawling.md#language) of every tier, such as `de`. Unless set, what
+    the job last sent, and for a new job `*`, which leaves the choice to the site.
+    """
     timeout: Seconds = 60
     """The time for a whole response."""
     attempts: Positive = 3
@@ -418,6 +422,8 @@ class LimitOptions(OptionSection):
 
     body_size: Annotated[Size, SkipReason(Reason.TOO_LARGE)] = 64 * MB
     """The size of a body, before and after decompression."""
+    bodies_in_flight: Size = 100 * MB
+    """The [memory](limits.md#memory) that bodies over 2 MB share, from download to commit."""
     media_size: Annotated[Size, SkipReason(Reason.MEDIA)] = 1 * MB
     """The size of a picture, recording, font, archive or program."""
     redirects: Annotated[Count, SkipReason(Reason.REDIRECT_LOOP)] = 20
