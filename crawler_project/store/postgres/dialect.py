@@ -51,7 +51,17 @@ class PostgresTransaction:
         return self._send(self._filled(sql, parameters)).set_result(-1).rowcount
 
     def write(self, sql: str, *parameters: object) -> None:
-        self._add(self._filled(sql, parameters))
+        large = [one for one in parameters if isinstance(one, bytes) and len(one) > _MESSAGE_BYTES]
+        if not large:
+            self._add(self._filled(sql, parameters))
+            return
+        # Quoted, a body would be twice its size, in each of several copies.
+        self.flush()
+        marks = (
+            f"${large.index(one) + 1}" if one in large else self._literal(one) for one in parameters
+        )
+        with psycopg.RawCursor(self._connection) as cursor:
+            cursor.execute(_template(sql).format(*marks).encode(), large, prepare=False)
 
     def write_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         insert = _INSERT.fullmatch(sql)
