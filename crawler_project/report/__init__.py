@@ -1,0 +1,1 @@
+"""What is wrong with a crawled site, and what the crawl saw of it."""
