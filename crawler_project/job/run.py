@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler_project import open_files, signals
@@ -113,6 +114,11 @@ class JobRun:
     def gives_records(self, url: str) -> bool:
         """Whether the page gives records. The others are only followed."""
         return not self._recorded or self._recorded.matches(url)
+
+    def language_of(self, request: Request) -> str:
+        """The ``Accept-Language`` for a browser that repeats the request, or "" for its own."""
+        sent = (request.headers.get("Accept-Language") or b"").decode(errors="replace")
+        return sent or self.language or ""
 
     def stop(self, reason: str) -> None:
         """End the run early, in a state that resumes."""

@@ -26,5 +26,6 @@ class HeadersMiddleware(JobMiddleware):
         if b"User-Agent" not in request.headers:
             request.headers[b"User-Agent"] = next(self._agents)
         self._credentials.apply(request)
-        if self.job.language and b"Accept-Language" not in request.headers:
+        # No header means the same as *, and is what servers know from curl and search engines.
+        if self.job.language not in (None, "*") and b"Accept-Language" not in request.headers:
             request.headers[b"Accept-Language"] = self.job.language

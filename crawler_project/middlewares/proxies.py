@@ -1,7 +1,6 @@
 """Send each request through the job's proxies or the environment's, and never round them."""
 
 import asyncio
-import logging
 import re
 import time
 from urllib.request import getproxies
@@ -24,8 +23,6 @@ from crawler_project.network.proxies import ProxyPool, for_scrapy
 from crawler_project.reasons import Reason
 from crawler_project.web.urls import host_of
 
-logger = logging.getLogger(__name__)
-
 LATE_PROXIES = "TIERCRAWL_LATE_PROXIES"
 """The setting that says that a job without proxies may be given some while it runs."""
 
@@ -46,8 +43,6 @@ class ProxiesMiddleware(JobMiddleware):
         self._overrides_scrapy = not self.job.is_addon and bool(self._environment or getproxies())
         if not (options.list or self._overrides_scrapy or crawler.settings.getbool(LATE_PROXIES)):
             raise NotConfigured
-        if self._environment.ignores_upper_case:
-            logger.warning("HTTP_PROXY is ignored, as curl ignores it. Set http_proxy instead.")
         self.pool = ProxyPool(options.list, options.rotation)
         self._variable_pools: dict[ProxyVariable, ProxyPool] = {}
         crawler.signals.connect(self.pool.reread, signals.job_ticked)

@@ -81,7 +81,7 @@ class ScrapyRequestContext:
             # The browser asks for the frames itself, so it gets the reply without them.
             document=page_of(self._response) if document and self._response else None,
             user_agent=self.user_agent,
-            language=(request.headers.get("Accept-Language") or b"").decode(errors="replace"),
+            language=self._job.language_of(request),
             headers=self._session.browser_headers(request),
             cookies=self._cookies,
             proxy=proxy_of(request),

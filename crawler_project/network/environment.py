@@ -7,9 +7,9 @@ from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
-# No HTTP_PROXY: under CGI, a request's Proxy header sets it.
+# curl ignores HTTP_PROXY, but Scrapy reads it, and a job that relies on it must not go direct.
 _VARIABLES = {
-    "http": ("http_proxy", "all_proxy", "ALL_PROXY"),
+    "http": ("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"),
     "https": ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
 }
 _PARTS = re.compile(r"(?:(\w+)://)?(?:(.*)@)?([^/?#]*).*", re.DOTALL)
@@ -26,6 +26,8 @@ class ProxyEnvironment:
     """Reads ``http_proxy``, ``https_proxy``, ``all_proxy`` and ``no_proxy``."""
 
     def __init__(self, variables: Mapping[str, str]) -> None:
+        if "REQUEST_METHOD" in variables:  # Under CGI, a request's Proxy header sets it.
+            variables = {**variables, "HTTP_PROXY": ""}
         self._proxies: dict[str, ProxyVariable] = {}
         for scheme, names in _VARIABLES.items():
             if name := next(filter(variables.get, names), None):
@@ -33,10 +35,6 @@ class ProxyEnvironment:
         exempt = variables.get("no_proxy") or variables.get("NO_PROXY") or ""
         if exempt.strip() == "*":
             self._proxies.clear()
-        self.ignores_upper_case = bool(variables.get("HTTP_PROXY")) and not (
-            "http" in self._proxies or exempt.strip() == "*"
-        )
-        """Whether ``HTTP_PROXY`` is all that names a proxy for http URLs."""
         entries = exempt.lower().replace(",", " ").split()
         self._domains = tuple(f".{entry.strip('.')}" for entry in entries)
         self._networks: list[IPv4Network | IPv6Network] = []

@@ -96,7 +96,7 @@ class SessionClient:
             url=page.url,
             document=page,
             user_agent=(request.headers.get("User-Agent") or b"").decode(errors="replace"),
-            language=(request.headers.get("Accept-Language") or b"").decode(errors="replace"),
+            language=JobRun.of(self._crawler).language_of(request),
             headers=session.browser_headers(request),
             cookies=session.browser_cookies(request),
             proxy=proxy_of(request),

@@ -16,7 +16,8 @@ from tests.sites import html
 
 CHOICES = [
     ({"http_proxy": "a:1", "all_proxy": "b:1"}, "http", "http://a:1"),
-    ({"HTTP_PROXY": "a:1"}, "http", None),
+    ({"HTTP_PROXY": "a:1"}, "http", "http://a:1"),
+    ({"HTTP_PROXY": "a:1", "REQUEST_METHOD": "GET"}, "http", None),
     ({"http_proxy": "a:1"}, "https", None),
     ({"https_proxy": "a", "HTTPS_PROXY": "b"}, "https", "http://a:1080"),
     ({"https_proxy": "", "HTTPS_PROXY": "HTTP://b/"}, "https", "http://b:1080"),

@@ -79,7 +79,7 @@ def test_the_cookies_and_the_language_of_a_new_job_and_of_one_from_before_the_op
         headers = hits_on(crawl.site, "/cut")[-1].headers
         return headers["Cookie"], headers["Accept-Language"]
 
-    assert sent() == ("latin=\xe9; plain=1", "*")
+    assert sent() == ("latin=\xe9; plain=1", None)
     with closing(sqlite3.connect(crawl.internet.folder / "job/job.sqlite")) as db, db:
         db.execute("DELETE FROM notes WHERE key = 'language'")
         db.execute("UPDATE pages SET state = 'queued' WHERE url LIKE '%/cut'")
