@@ -13,6 +13,7 @@ from crawler_project.store.cluster import Coordinator, WorkerStatus
 from crawler_project.store.notes import Note, NoteKind, NoteUpdates
 from crawler_project.store.values import PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
+from crawler_project.web.facts import PageFacts
 from crawler_project.web.links import Link
 
 T = TypeVar("T")
@@ -124,7 +125,19 @@ class LinkGraphReader(Protocol):
         """The id and URL of each page at depth 0, and whether it is a seed or a seed's target."""
 
 
-class StoreReader(NoteReader, RecordReader, OutcomeReader, LinkGraphReader, Protocol):
+class FactReader(Protocol):
+    """What each page's last visit showed, by the id of the URL that was asked for."""
+
+    def facts(self) -> AsyncIterator[Sequence[tuple[int, PageFacts]]]:
+        """In groups, in the order in which the pages were found."""
+
+    async def facts_of(self, ids: Collection[int]) -> dict[int, PageFacts]: ...
+
+    def without_facts(self) -> AsyncIterator[Sequence[int]]:
+        """The pages that are done and have none, as in a job of store version 1, in groups."""
+
+
+class StoreReader(NoteReader, RecordReader, OutcomeReader, LinkGraphReader, FactReader, Protocol):
     """Everything that can be asked of a job without changing it."""
 
     async def is_running(self) -> bool:

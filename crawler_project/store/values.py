@@ -10,6 +10,7 @@ from crawler_project.reasons import BROKEN, Reason
 from crawler_project.refresh.changes import NO_RULE_EFFECTS, PageChange, ReadingRuleEffects
 from crawler_project.store.notes import NoteUpdates
 from crawler_project.tiers.tier import Tier
+from crawler_project.web.facts import PageFacts
 from crawler_project.web.links import Link
 
 SEED_PRIORITY = 1_000_000
@@ -272,6 +273,7 @@ class PageResult(PageRecords):
     last_modified: str | None = None
     duration_ms: int | None = None
     edges: PageLinks | None = None
+    facts: PageFacts | None = None
     kept: KeptPage | None = None
     rule_effects: ReadingRuleEffects = NO_RULE_EFFECTS
     """The differences from the page's last records that are no change of the page."""

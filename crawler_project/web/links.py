@@ -82,10 +82,13 @@ class LinkReader:
         return {link.id for link in refused} - {link.id for link in plain}
 
     def _links(self, page: Page, hrefs: Iterable[str | None]) -> Iterator[Link]:
+        return self.resolve(page.base_url, page.link_encoding, hrefs)
+
+    def resolve(self, base: str, encoding: str, hrefs: Iterable[str | None]) -> Iterator[Link]:
+        """The target of each href that leads to an HTTP URL."""
         # Each href is resolved against as little of the base as it depends on, so that pages
         # share their entries in the cache.
-        base, encoding = page.base_url, page.link_encoding
-        root, folder = resolve(base, "/") or base, resolve(base, ".") or base
+        root, folder = _root_and_folder(base)
         for href in hrefs:
             if href is None:
                 continue
@@ -112,6 +115,11 @@ class LinkReader:
     def _resolve(self, base: str, href: str, encoding: str) -> Link | None:
         url = resolve(base, href, encoding)
         return self.link(url) if url else None
+
+
+@lru_cache(1)
+def _root_and_folder(base: str) -> tuple[str, str]:
+    return resolve(base, "/") or base, resolve(base, ".") or base
 
 
 def matching(page: Page, selector: str) -> list[LexborNode]:

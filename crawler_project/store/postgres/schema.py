@@ -169,6 +169,9 @@ MIGRATIONS = [
     CREATE INDEX exchanges_by_page ON exchanges (page);
     ALTER TABLE exchanges ALTER data SET STORAGE EXTERNAL;
 
+    CREATE TABLE facts (page bigint PRIMARY KEY, data bytea NOT NULL);
+    ALTER TABLE facts ALTER data SET STORAGE EXTERNAL;
+
     ALTER TABLE pages ADD part bigint;
     CREATE UNIQUE INDEX by_part ON pages (part) WHERE part IS NOT NULL;
     CREATE INDEX part_queue ON pages (state, host, attempts, priority DESC) WHERE part IS NOT NULL;
@@ -190,7 +193,7 @@ VERSION = len(MIGRATIONS)
 TABLES = (
     *("pages", "records", "keys", "drops", "changes", "bodies", "links", "inputs", "templates"),
     *("notes", "counts", "hosts", "knowledge", "news", "exchanges"),
-    *("parts", "unjoined", "needs"),
+    *("parts", "unjoined", "needs", "facts"),
 )
 """Those that a restart empties."""
 

@@ -13,11 +13,13 @@ from crawler_project.store import values
 from crawler_project.store.notes import PRESUMED, NoteUpdates
 from crawler_project.store.sql import revisits
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
+from crawler_project.store.sql.facts import pack_facts
 from crawler_project.store.sql.joins import OPEN_PARTS, JoinCommit
 from crawler_project.store.sql.late_metadata import LateMetadata
 from crawler_project.store.sql.records import clear_fetch, clear_records, taken_keys, write_records
 from crawler_project.store.values import HostBacklog, PageLinks, PageResult, PageState
 from crawler_project.tiers.tier import Tier
+from crawler_project.web.facts import PageFacts
 from crawler_project.web.urls import host_of
 
 REVERSIBLE = quoted(values.REVERSIBLE_SKIPS)
@@ -40,6 +42,7 @@ _LINKS = """
     INSERT INTO links VALUES (?, ?, ?, ?) ON CONFLICT (page) DO UPDATE
         SET (free, followed, targets) = (excluded.free, excluded.followed, excluded.targets)
 """
+_FACTS = "INSERT INTO facts VALUES (?, ?) ON CONFLICT (page) DO UPDATE SET data = excluded.data"
 _FINISH = """
     UPDATE pages SET (state, reason, detail, twin, fingerprint, status_code, tier, escalations,
         template, final, etag, last_modified, duration_ms, finished_at, attempts, crashes, strikes)
@@ -288,6 +291,10 @@ class BatchCommitter:
             self._db.write(sql, turn, key, data)
         if result.edges is not None:
             self._db.write(_LINKS, turn, *pack(result.edges))
+        if facts := result.facts:
+            if reason is Reason.REDIRECT:  # The original has the rest.
+                facts = PageFacts(redirects=facts.redirects)
+            self._db.write(_FACTS, turn, pack_facts(facts))
         if result.provisional:
             sql = "INSERT INTO templates (id) VALUES (?) ON CONFLICT DO NOTHING"
             self._db.write(sql, result.template)

@@ -300,7 +300,7 @@ def remove_unneeded_parts(db: SqlTransaction, *, keep_fetched: bool = False) -> 
 
 
 def _delete_parts(db: SqlTransaction, turns: Collection[int]) -> None:
-    for table in ("parts", "bodies", "exchanges"):
+    for table in ("parts", "bodies", "exchanges", "facts"):
         db.write(f"DELETE FROM {table} WHERE page {AMONG}", listed(turns))
     db.write(f"DELETE FROM pages WHERE turn {AMONG}", listed(turns))
 

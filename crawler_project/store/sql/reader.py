@@ -12,8 +12,10 @@ from crawler_project.store import values
 from crawler_project.store.notes import Note, NoteKind
 from crawler_project.store.sql.commit import unpack
 from crawler_project.store.sql.dialect import AMONG, listed
+from crawler_project.store.sql.facts import unpack_facts
 from crawler_project.store.values import PageLinks, PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
+from crawler_project.web.facts import PageFacts
 
 T = TypeVar("T")
 _CHUNK = 5000
@@ -129,6 +131,25 @@ class SqlReader(ABC):
         )
         linked = [unpack(*links) for _, *links in rows if links[0] is not None]
         return linked + [PageLinks(free=[final]) for final, *_ in rows if final is not None]
+
+    async def facts(self) -> AsyncIterator[Sequence[tuple[int, PageFacts]]]:
+        async for rows in self._paged(
+            "SELECT page, id, data FROM facts JOIN pages ON turn = page"
+            " WHERE page > ? ORDER BY page LIMIT ?",
+            100,
+        ):
+            yield [(page, unpack_facts(data)) for _, page, data in rows]
+
+    async def facts_of(self, ids: Collection[int]) -> dict[int, PageFacts]:
+        sql = f"SELECT id, data FROM pages JOIN facts ON page = turn WHERE id {AMONG}"
+        return {page: unpack_facts(data) for page, data in await self._query(sql, listed(ids))}
+
+    async def without_facts(self) -> AsyncIterator[Sequence[int]]:
+        async for rows in self._paged(
+            "SELECT turn, id FROM pages WHERE turn > ? AND coalesce(was, state) = 'done'"
+            " AND NOT EXISTS (SELECT 1 FROM facts WHERE page = turn) ORDER BY turn LIMIT ?"
+        ):
+            yield [page for _, page in rows]
 
     async def roots(self) -> AsyncIterator[Sequence[tuple[int, str, bool]]]:
         async for rows in self._paged(

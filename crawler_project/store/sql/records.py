@@ -14,7 +14,7 @@ def clear_records(db: SqlTransaction, turn: int) -> None:
 
 def clear_fetch(db: SqlTransaction, turn: int) -> None:
     """Forget what is kept of the page's last fetch, but not its records."""
-    for table in ("bodies", "exchanges"):
+    for table in ("bodies", "exchanges", "facts"):
         db.write(f"DELETE FROM {table} WHERE page = ?", turn)
 
 

@@ -95,6 +95,8 @@ MIGRATIONS = [
     );
     CREATE INDEX exchanges_by_page ON exchanges (page);
 
+    CREATE TABLE facts (page INTEGER PRIMARY KEY REFERENCES pages (turn), data BLOB NOT NULL);
+
     ALTER TABLE pages ADD part INTEGER;  -- The key of a detail page, a file or a join.
     CREATE UNIQUE INDEX by_part ON pages (part) WHERE part IS NOT NULL;
     CREATE INDEX part_queue ON pages (state, host, attempts, priority DESC) WHERE part IS NOT NULL;
