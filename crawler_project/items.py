@@ -1,10 +1,9 @@
-"""The records that a page gives, and what is kept to make them again."""
+"""The records that a page gives."""
 
 import asyncio
 import hashlib
 import json
 import re
-import sys
 import time
 from typing import Any, NotRequired, TypedDict
 
@@ -20,16 +19,10 @@ from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import ReadingRuleEffects
 from crawler_project.refresh.reading_rules import effects_by_evidence, effects_by_rereading, page_in
-from crawler_project.store.values import EarlierReading, FillCounts, KeptPage
+from crawler_project.store.kept_pages import keep, restore
+from crawler_project.store.values import EarlierReading, FillCounts
 from crawler_project.tiers.routing import ROUTE, TierRoute
 from crawler_project.web.page import Page
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-_DESCRIBING = ("content-type", "content-language")
 
 
 class Record(TypedDict):
@@ -159,21 +152,3 @@ def envelope_of(
         "escalations": [{"from": tier, "reason": why} for tier, why, _ in route.escalations],
     } | {name: value for name, value in optional.items() if value}
     return record
-
-
-def keep(page: Page, envelope: dict[str, Any]) -> KeptPage:
-    """Of the headers, only those that say how to read the body: others may hold a session."""
-    headers = {name: page.headers[name] for name in _DESCRIBING if name in page.headers}
-    body = page.body
-    if not page.is_text and not is_pdf(page):
-        headers["content-type"], body = page.content_type, b""
-    kept = {"record": envelope, "headers": headers, "rendered": page.rendered}
-    return KeptPage(json.dumps(kept), zstd.compress(body, 1))
-
-
-def restore(kept: KeptPage) -> tuple[Page, dict[str, Any]]:
-    """The page and the envelope that ``keep`` was given."""
-    stored = json.loads(kept.envelope)
-    envelope, body = stored["record"], zstd.decompress(kept.body)
-    url, status = envelope["final_url"], envelope["status_code"]
-    return Page(url, status, stored["headers"], body, stored["rendered"]), envelope

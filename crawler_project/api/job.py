@@ -20,9 +20,11 @@ from crawler_project.job.location import JobLocation
 from crawler_project.job.options.keys import anchored, long_key
 from crawler_project.job.readers.merge import read_options
 from crawler_project.network.proxies import parse_proxy
+from crawler_project.operations.changes import Since, changes_of, parse_since
 from crawler_project.operations.export import export, parse_output
 from crawler_project.operations.snapshots import read, stream
 from crawler_project.operations.status import failures_of, stats_of, status_of
+from crawler_project.refresh.history import Change
 from crawler_project.search import Hit, Suggestion, related, search
 from crawler_project.store.interface import StoreReader
 
@@ -145,6 +147,11 @@ class Job:
         """With ``everything``, also skipped URLs, duplicates and dropped records."""
         failures = stream(self._location, lambda store: failures_of(store, everything=everything))
         return map(_as_json, failures)
+
+    def changes(self, since: Since = None) -> Iterator[Change]:
+        """What refreshes added, removed and changed, since an age such as ``"7d"`` or a date."""
+        start = parse_since(since)
+        return stream(self._location, lambda store: changes_of(store, start))
 
     def status(self) -> Status:
         """The job's state and counts, as they are now."""

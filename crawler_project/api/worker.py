@@ -21,10 +21,15 @@ from crawler_project.extensions.summary import describe_failure
 from crawler_project.frontier import Frontier
 from crawler_project.job.run import JobRun
 from crawler_project.middlewares.proxies import LATE_PROXIES, ProxiesMiddleware
-from crawler_project.operations.run import launch, relaunch
+from crawler_project.operations.run import failed_on, launch, relaunch
 from crawler_project.spiders.base import JobSpider
 
 _CLOSING_SECONDS = 5
+
+_FAIL_ON = {
+    "broken": "links are broken, and failures() lists them",
+    "changed": "pages have changed, and changes() lists them",
+}
 
 
 def main() -> None:
@@ -65,7 +70,8 @@ def _run(channel: Connection, request: RunParameters) -> RunResult:
         causes = "; ".join(map(describe_failure, frontier.first_failures))
         error = NothingFetchedError(f"no page could be fetched: {causes}")
     elif status == 3:
-        error = TiercrawlError("fail_on was met: links are broken, and failures() lists them")
+        causes = "; ".join(_FAIL_ON[one] for one in failed_on(job, frontier.totals))
+        error = TiercrawlError(f"fail_on was met: {causes}")
     return RunResult(error, was_stopped=bool(job.stop_reason))
 
 

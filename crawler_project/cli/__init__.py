@@ -15,6 +15,7 @@ from crawler_project.operations.garbage_collection import collect_rarely
 _MODULES = {
     **dict.fromkeys(("scrape", "batch", "crawl", "probe", "run", "resume", "refresh"), "crawling"),
     **dict.fromkeys(("status", "stats", "failures"), "jobs"),
+    "changes": "changes",
     **dict.fromkeys(("export", "extract"), "records"),
     **dict.fromkeys(("search", "related"), "search"),
     "remove": "jobs",

@@ -54,6 +54,7 @@ for_running = _together(
     output_option(help="Gets the whole job."),
     click.option("--max-pages", metavar="N", help="Stop after so many pages."),
     click.option("--concurrency", metavar="N", help="In flight to one host.  [default: 4]"),
+    click.option("--fail-on", metavar="WHAT", help="Exit 3 on any of these: broken, changed."),
     click.option("--metrics-port", type=click.IntRange(1, 65535), help="Serve Prometheus metrics."),
 )
 store_option = click.option("--store", metavar="URL", help="The PostgreSQL of a shared job.")
@@ -64,7 +65,6 @@ for_starting = _together(
     click.option(
         "--if-finished", metavar="WHAT", help="keep, refresh or restart.  [default: keep]"
     ),
-    click.option("--fail-on", metavar="WHAT", help="Exit 3 if any link is broken: broken."),
 )
 for_lists = _together(
     click.option("--url-column", metavar="NAME", help="The column that holds the URLs."),

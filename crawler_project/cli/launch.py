@@ -1,13 +1,20 @@
 """Start a job from a command's flags."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
+from scrapy.crawler import Crawler
+
+from crawler_project.cli.changes import print_last_refresh
 from crawler_project.cli.flags import arguments_of, pairs
+from crawler_project.exporters.registry import STDOUT
 from crawler_project.job.location import location_of
 from crawler_project.job.readers.merge import read_options
-from crawler_project.operations.run import launch, relaunch
+from crawler_project.job.run import JobRun
+from crawler_project.operations.run import Prepare, failed_on, launch, relaunch
+from crawler_project.operations.snapshots import read_here
 
 
 def start(spider: str, flags: dict[str, Any], **arguments: Any) -> int:
@@ -16,7 +23,7 @@ def start(spider: str, flags: dict[str, Any], **arguments: Any) -> int:
     arguments = outputs_of(flags) | arguments_of(flags) | arguments
     if not (sys.stdout.isatty() or settings.get("FEEDS") or read_options(arguments).output):
         arguments["output"] = {"path": "-", "format": "jsonl"}
-    return launch(spider, arguments, settings)
+    return _with_changes(partial(launch, spider, arguments, settings))
 
 
 def settings_of(flags: dict[str, Any]) -> dict[str, Any]:
@@ -36,7 +43,18 @@ def start_again(job: str, flags: dict[str, Any], for_this_run: Mapping[str, Any]
     """Run a saved job again, with the changes in ``flags`` and the settings ``for_this_run``."""
     settings = settings_of(flags) | dict(for_this_run)
     location = location_of(job, flags.pop("store"))
-    return relaunch(location, outputs_of(flags) | arguments_of(flags), settings)
+    arguments = outputs_of(flags) | arguments_of(flags)
+    return _with_changes(partial(relaunch, location, arguments, settings))
+
+
+def _with_changes(run: Callable[[Prepare], int]) -> int:
+    """Print the changes that the run failed on: to standard output, unless records went there."""
+    crawlers: list[Crawler] = []
+    if (status := run(crawlers.append)) == 3:
+        job, feeds = JobRun.of(crawlers[0]), crawlers[0].settings.getdict("FEEDS")
+        if "changed" in failed_on(job, None):
+            read_here(job.location, partial(print_last_refresh, err=STDOUT in feeds))
+    return status
 
 
 def outputs_of(flags: dict[str, Any]) -> dict[str, Any]:

@@ -91,3 +91,4 @@ async def begin_run(
         await begin_refresh(store, options, everything=refresh == "all")
     elif refresh and stored and not await store.note(notes.REFRESH):
         logger.warning("This job has not finished, so it is resumed and not yet refreshed.")
+    job.is_refreshing = bool(await store.note(notes.REFRESH) and (refresh or not finished_at))

@@ -34,7 +34,8 @@ async def begin_refresh(store: JobStore, options: JobOptions, *, everything: boo
     # A revisit takes its page's place among the done, so there must be room for all of those.
     ceiling = limit and max(limit, (await store.totals()).states[PageState.DONE])
     notes: NoteUpdates = {FINISHED_AT: None, REFRESH: RefreshState(started_at=now, ceiling=ceiling)}
-    await store.revisit({page: REVISIT_PRIORITY - n for n, page in enumerate(order)}, notes)
+    priorities = {page: REVISIT_PRIORITY - n for n, page in enumerate(order)}
+    await store.revisit(priorities, notes, forget_before=now - options.refresh.history)
 
 
 async def finish_refresh(store: JobStore) -> int:

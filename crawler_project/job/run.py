@@ -69,6 +69,8 @@ class JobRun:
         self.language = options.http.language
         """The ``Accept-Language`` of requests that have none. A stored job may bring its own."""
         self.invocation: JobInvocation | None = None
+        self.is_refreshing = False
+        """Whether this run begins a refresh, or goes on with one."""
         self.adds_markdown = False
         """The user's ``content`` lacks the Markdown that an output needs, so it was added."""
         self.is_temporary = crawler.settings.getbool("TIERCRAWL_PASSING")

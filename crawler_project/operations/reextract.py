@@ -10,7 +10,7 @@ from scrapy.exceptions import DropItem
 
 from crawler_project.errors import TiercrawlError, UsageError
 from crawler_project.exporters.registry import formats_of, with_content_for
-from crawler_project.items import read_detail, restore
+from crawler_project.items import read_detail
 from crawler_project.job.extractor import ExtractedRecords, RecordExtractor
 from crawler_project.job.invocation import JobInvocation
 from crawler_project.job.location import JobLocation
@@ -25,6 +25,7 @@ from crawler_project.reasons import Reason
 from crawler_project.store import notes
 from crawler_project.store.backends import store_at
 from crawler_project.store.interface import JobStore
+from crawler_project.store.kept_pages import restore
 from crawler_project.store.values import FillCounts, JobTotals, PageRecords, PageState, PartOutcome
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page

@@ -128,7 +128,17 @@ def run_job(process: AsyncCrawlerProcess, crawler: Crawler, arguments: Values) -
 def _exit_status(job: JobRun, totals: JobTotals | None) -> int:
     if totals is None or not (totals.fetched or job.stop_reason):
         return 1
-    return 3 if job.options.fail_on and totals.broken else 0
+    return 3 if failed_on(job, totals) else 0
+
+
+def failed_on(job: JobRun, totals: JobTotals | None) -> list[str]:
+    """Those of the values of ``fail_on`` that a run has met."""
+    wanted = job.options.fail_on or ()
+    met = ["broken"] if "broken" in wanted and totals and totals.broken else []
+    if "changed" in wanted and job.is_refreshing:
+        counts = read_here(job.location, lambda store: store.count_history(latest_only=True))
+        met += ["changed"] if counts else []
+    return met
 
 
 class _SignalHandler:

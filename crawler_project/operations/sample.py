@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from crawler_project.errors import TiercrawlError
-from crawler_project.items import restore
 from crawler_project.job.location import JobLocation
 from crawler_project.operations.run import launch, temporary_job
 from crawler_project.operations.snapshots import read_here
 from crawler_project.store.interface import StoreReader
+from crawler_project.store.kept_pages import restore
 from crawler_project.web.page import Page
 
 

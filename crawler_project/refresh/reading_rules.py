@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from typing import Any
 
-from crawler_project.refresh.changes import ReadingRuleEffects, compared_fields, field_differences
+from crawler_project.refresh.changes import ReadingRuleEffects, field_differences
+from crawler_project.refresh.rows import changed_rows, compared_fields
 from crawler_project.web.page import Page
 
 READING_RULES_VERSION = 2
@@ -33,7 +34,7 @@ def page_in(record: dict[str, Any]) -> Page | None:
 
 def effects_by_rereading(again: list[Any], new: list[Any]) -> ReadingRuleEffects:
     """``again`` has the records that the current rules make of the page as it was."""
-    changed = {name for name, _, _ in field_differences(again, new)}
+    changed = {name for name, _, _ in field_differences(changed_rows(again, new))}
     if not changed and len(again) == len(new):
         return ReadingRuleEffects(everything=True)
     names = {name for record in new for name in compared_fields(record)}

@@ -10,7 +10,7 @@ from scrapy.http import Response
 from crawler_project.errors import OutputError, PageError
 from crawler_project.extract.problems import DETAIL
 from crawler_project.frontier import PageVisit
-from crawler_project.items import envelope_of, keep, read_detail
+from crawler_project.items import envelope_of, read_detail
 from crawler_project.joins import JoinOutcome, NeededPart, RecordJoiner
 from crawler_project.meta import (
     EARLIER_PAGES,
@@ -27,6 +27,7 @@ from crawler_project.pipelines.export import serialise
 from crawler_project.reasons import Reason
 from crawler_project.session.forms import asks_for_password
 from crawler_project.spiders.link_filter import Refusal
+from crawler_project.store.kept_pages import keep
 from crawler_project.store.values import (
     PART_PRIORITY,
     PageLinks,

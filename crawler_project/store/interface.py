@@ -4,10 +4,13 @@ Exporters, search and status take a ``StoreReader`` or one of its parts. Only th
 the ``PageQueue``. All methods raise only ``StoreError``.
 """
 
+from collections import Counter
 from collections.abc import AsyncIterable, AsyncIterator, Collection, Mapping, Sequence
 from typing import Protocol, TypeVar
 
 from crawler_project.reasons import Reason
+from crawler_project.refresh.changes import PageChange
+from crawler_project.refresh.history import ChangeEntry
 from crawler_project.store import values
 from crawler_project.store.cluster import Coordinator, WorkerStatus
 from crawler_project.store.notes import Note, NoteKind, NoteUpdates
@@ -60,7 +63,19 @@ class RecordReader(Protocol):
         """The current records of those pages, in order, each with its page's id."""
 
     async def changes(self, after: int, limit: int) -> Sequence[tuple[int, str]]:
-        """Like ``records``, for what the last refresh found: url, change, field, old and new."""
+        """Like ``records``, for what the last refresh found: url, change, field, old and new.
+
+        The limit counts pages, and the rows of a page share its position.
+        """
+
+    def history(
+        self, since: float = 0, *, latest_only: bool = False, newest_first: bool = False
+    ) -> AsyncIterator[ChangeEntry]:
+        """What refreshes, or only the latest one, have found since a Unix time."""
+
+    async def count_history(
+        self, since: float = 0, *, latest_only: bool = False
+    ) -> Counter[PageChange]: ...
 
     def drops(self) -> AsyncIterator[tuple[str, str]]:
         """The page's URL and the cause, for each dropped record."""
@@ -193,8 +208,10 @@ class PageQueue(Protocol):
     async def requeue_within_depth(self, depths: Mapping[int, int]) -> int:
         """Queue those of the pages that were skipped for their depth, at these depths."""
 
-    async def revisit(self, priorities: Mapping[int, int], notes: NoteUpdates) -> None:
-        """Start a refresh: forget the last one's changes, and queue these pages again.
+    async def revisit(
+        self, priorities: Mapping[int, int], notes: NoteUpdates, forget_before: float = 0
+    ) -> None:
+        """Start a refresh: forget the history before a Unix time, and queue these pages again.
 
         They keep their records until their results replace them.
         """

@@ -81,6 +81,10 @@ SEEDED: Note[bool] = JOB.note("seeded")
 """All seeds are queued. For an add-on spider: its ``start()`` has run to the end."""
 LIST_PROGRESS: Note[ListProgress] = JOB.note("list")
 REFRESH: Note[RefreshState] = JOB.note("refresh")
+REFRESH_BEFORE_HISTORY: Note[RefreshState] = JOB.note("refresh_before_history")
+"""The one refresh whose changes a job of store version 1 had kept."""
+FORGOTTEN_UNTIL: Note[float] = JOB.note("forgotten_until")
+"""The time of the newest change that ``refresh.history`` has removed."""
 READING_RULES: Note[ReadingRules] = JOB.note("reading_rules")
 """A job from before the rules had versions has none."""
 ANSWERING_ORIGINS: Note[list[str]] = JOB.note("witnesses")

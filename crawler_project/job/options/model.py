@@ -480,7 +480,7 @@ class LlmOptions(OptionSection):
 
 
 class RefreshOptions(OptionSection):
-    """How often a refresh visits each page again."""
+    """How often a refresh visits each page again, and how long its changes are kept."""
 
     interval: Seconds = 86400
     """A page's first interval, where no sitemap says anything."""
@@ -488,6 +488,8 @@ class RefreshOptions(OptionSection):
     """The shortest interval, for a page that changes often."""
     max_interval: Seconds = 90 * 86400
     """The longest interval, for a page that never changes."""
+    history: Seconds = 90 * 86400
+    """How long `tiercrawl changes` can show a change. Each refresh forgets the older ones."""
 
 
 def _all_fields(extract: FieldRules, detail: DetailOptions | None) -> dict[str, FieldOptions]:
@@ -520,8 +522,10 @@ class JobOptions(OptionSection):
     """
     check: Annotated[NameList[Literal["external", "assets"]], FIXED] = ()
     """Request these links once to see that they work, without crawling them."""
-    fail_on: Literal["broken"] | None = None
-    """Exit with status 3 if the job found a broken link."""
+    fail_on: NameList[Literal["broken", "changed"]] | None = None
+    """Exit with status 3 if the job found a `broken` link, or if this refresh added, removed or
+    `changed` a page.
+    """
     crawl: CrawlOptions = Field(default_factory=CrawlOptions)
     filters: Annotated[FilterOptions, FIXED] = Field(default_factory=FilterOptions)
     paginate: Annotated[PaginateOptions | None, _OR_OFF, ReadAs.SELECTOR, FIXED] = None

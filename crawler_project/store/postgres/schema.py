@@ -172,6 +172,26 @@ MIGRATIONS = [
     CREATE TABLE facts (page bigint PRIMARY KEY, data bytea NOT NULL);
     ALTER TABLE facts ALTER data SET STORAGE EXTERNAL;
 
+    CREATE TABLE history (
+        position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        page bigint NOT NULL, url text NOT NULL, at float8 NOT NULL, change text,
+        is_latest boolean NOT NULL DEFAULT true,
+        why text, fields text, diff text, differences text, baseline text
+    );
+    CREATE INDEX history_by_time ON history (at);
+    CREATE INDEX baselines ON history (page) WHERE baseline IS NOT NULL;
+    INSERT INTO history (page, url, at, change, differences)
+        SELECT turn, url,
+            coalesce(finished_at, (SELECT max(finished_at) FROM pages), 0),
+            iif(change IN ('added', 'removed'), change, 'changed'),
+            '[' || string_agg('[' || coalesce(to_json(field)::text, 'null')
+                || ',' || coalesce(old, 'null')
+                || ',' || coalesce(new, 'null') || ']', ',' ORDER BY changes.rowid) || ']'
+        FROM changes JOIN pages ON turn = page GROUP BY turn ORDER BY min(changes.rowid);
+    DROP TABLE changes;
+    INSERT INTO notes SELECT kind, 'refresh_before_history', value FROM notes
+        WHERE kind = 'job' AND key = 'refresh';
+
     ALTER TABLE pages ADD part bigint;
     CREATE UNIQUE INDEX by_part ON pages (part) WHERE part IS NOT NULL;
     CREATE INDEX part_queue ON pages (state, host, attempts, priority DESC) WHERE part IS NOT NULL;
@@ -191,7 +211,7 @@ MIGRATIONS = [
 VERSION = len(MIGRATIONS)
 
 TABLES = (
-    *("pages", "records", "keys", "drops", "changes", "bodies", "links", "inputs", "templates"),
+    *("pages", "records", "keys", "drops", "history", "bodies", "links", "inputs", "templates"),
     *("notes", "counts", "hosts", "knowledge", "news", "exchanges"),
     *("parts", "unjoined", "needs", "facts"),
 )

@@ -14,6 +14,7 @@ from crawler_project.store.notes import PRESUMED, NoteUpdates
 from crawler_project.store.sql import revisits
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
 from crawler_project.store.sql.facts import pack_facts
+from crawler_project.store.sql.history import PageHistory
 from crawler_project.store.sql.joins import OPEN_PARTS, JoinCommit
 from crawler_project.store.sql.late_metadata import LateMetadata
 from crawler_project.store.sql.records import clear_fetch, clear_records, taken_keys, write_records
@@ -306,6 +307,7 @@ class BatchCommitter:
             revisit.restore(change, result)
             self._counts["done"] += revisit.was == PageState.DONE
             return
+        history = PageHistory(self._db, turn)
         links = "SELECT targets FROM links WHERE page = ?"
         before = self._db.query(links, turn)
         self._db.write("DELETE FROM links WHERE page = ?", turn)
@@ -314,7 +316,7 @@ class BatchCommitter:
         links_changed = before != self._db.query(links, turn)
         # Like its links, what a page gives to a join is a change that its records do not show.
         links_changed |= bool(self._joins and turn in self._joins.changed)
-        for original, host in revisit.finish(result, links_changed=links_changed):
+        for original, host in revisit.finish(result, history, links_changed=links_changed):
             self._leased.pop(original, None)
             self._report(host, HostBacklog((0, -values.REVISIT_PRIORITY)))
 

@@ -18,8 +18,8 @@ from crawler_project.meta import EARLIER_PAGES
 from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange, compare_records
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
+from crawler_project.store.sql.history import PageHistory
 from crawler_project.store.sql.records import delete_records, taken_keys, write_records
-from crawler_project.store.sql.revisits import PageRevisit
 from crawler_project.store.values import (
     JOIN_HOST,
     PART_PRIORITY,
@@ -223,9 +223,10 @@ class JoinCommit:
         losers = {loser for (loser,) in db.query(_DROPPED_FOR, turn)}
         wait_for_parts(db, losers)
         self._rejoined |= losers
-        if self._is_refresh:
-            _note_removal(db, turn)
+        history = PageHistory(db, turn) if self._is_refresh else None
         delete_records(db, turn)
+        if history:
+            history.record()
         for table in ("unjoined", "needs"):
             db.write(f"DELETE FROM {table} WHERE page = ?", turn)
         db.write("DELETE FROM pages WHERE id = ?", join_id(page))
@@ -259,13 +260,13 @@ class JoinCommit:
 
     def _write_joined(self, turn: int, result: PageResult) -> None:
         db = self._db
-        revisit = PageRevisit(db, turn) if self._is_refresh else None
+        history = PageHistory(db, turn) if self._is_refresh else None
         delete_records(db, turn)
         sql = "UPDATE pages SET (reason, detail) = (NULL, NULL) WHERE turn = ?"
         db.write(f"{sql} AND reason = 'dropped'", turn)
         write_records(db, turn, result, taken_keys(db, [result]))
-        if revisit:
-            revisit.finish_join(result)
+        if history:
+            history.record(result.rule_effects)
         if result.state is not PageState.JOINED:  # A pipeline failed, as it may on any page.
             sql = "UPDATE pages SET (state, reason, detail) = (?, ?, ?) WHERE turn = ?"
             db.write(sql, result.state, result.reason, result.detail, turn)
@@ -303,14 +304,3 @@ def _delete_parts(db: SqlTransaction, turns: Collection[int]) -> None:
     for table in ("parts", "bodies", "exchanges", "facts"):
         db.write(f"DELETE FROM {table} WHERE page {AMONG}", listed(turns))
     db.write(f"DELETE FROM pages WHERE turn {AMONG}", listed(turns))
-
-
-def _note_removal(db: SqlTransaction, turn: int) -> None:
-    """A page's records are about to go. That is a change unless this refresh added them."""
-    sql = "SELECT 1 FROM records JOIN pages ON turn = page WHERE page = ? AND change IS NOT ?"
-    had_records = db.query(sql, turn, PageChange.ADDED)
-    db.write("DELETE FROM changes WHERE page = ?", turn)
-    if had_records:
-        db.write("INSERT INTO changes (page) VALUES (?)", turn)
-    change = PageChange.REMOVED if had_records else None
-    db.write("UPDATE pages SET change = ? WHERE turn = ?", change, turn)

@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 
 from crawler_project.reasons import Reason
 from crawler_project.refresh.changes import PageChange
+from crawler_project.refresh.history import ChangeEntry
 from crawler_project.store import values
 from crawler_project.store.notes import Note, NoteKind
 from crawler_project.store.sql.commit import unpack
 from crawler_project.store.sql.dialect import AMONG, listed
 from crawler_project.store.sql.facts import unpack_facts
+from crawler_project.store.sql.history import ENTRY_COLUMNS, entry_of, exported_rows
 from crawler_project.store.values import PageLinks, PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.facts import PageFacts
@@ -33,6 +35,7 @@ _FIRST_PROVISIONAL = """(
     SELECT min(position + 0) FROM templates CROSS JOIN pages ON template = templates.id
     CROSS JOIN records ON page = turn WHERE templates.tier IS NULL)"""
 _PAGE_RECORDS = "SELECT data FROM records JOIN pages ON turn = page WHERE id = ? ORDER BY ordinal"
+_HISTORY = "FROM history WHERE change IS NOT NULL AND at >= ? AND (is_latest OR NOT ?)"
 _LARGEST_HOSTS = """
     SELECT host, state, count(*) FROM pages JOIN (
         SELECT host, count(*) AS size FROM pages WHERE state != 'skipped' AND host != ''
@@ -278,11 +281,29 @@ class SqlReader(ABC):
 
     async def changes(self, after: int, limit: int) -> Sequence[tuple[int, str]]:
         rows = await self._query(
-            "SELECT changes.rowid, url, change, field, old, new FROM changes"
-            " JOIN pages ON turn = page WHERE changes.rowid > ? ORDER BY changes.rowid LIMIT ?",
+            "SELECT position, url, change, differences FROM history"
+            " WHERE position > ? AND is_latest AND change IS NOT NULL ORDER BY position LIMIT ?",
             *(after, limit),
         )
-        return [(position, _change_of(*row)) for position, *row in rows]
+        return [(position, text) for position, *row in rows for text in exported_rows(*row)]
+
+    async def history(
+        self, since: float = 0, *, latest_only: bool = False, newest_first: bool = False
+    ) -> AsyncIterator[ChangeEntry]:
+        beyond, order, last = ("<", "DESC", 2**62) if newest_first else (">", "ASC", 0)
+        sql = f"SELECT position, {ENTRY_COLUMNS} {_HISTORY} AND position {beyond} ?"
+        sql += f" ORDER BY position {order} LIMIT 100"
+        while rows := await self._query(sql, since, latest_only, last):
+            last = rows[-1][0]
+            for row in rows:
+                yield entry_of(row[1:])
+
+    async def count_history(
+        self, since: float = 0, *, latest_only: bool = False
+    ) -> Counter[PageChange]:
+        sql = f"SELECT change, count(*) {_HISTORY} GROUP BY change"
+        rows = await self._query(sql, since, latest_only)
+        return Counter({PageChange(change): count for change, count in rows})
 
     async def fetch_stats(self, hosts: int) -> values.FetchStats:
         sql = "SELECT {0}, count(*) FROM pages WHERE {0} IS NOT NULL GROUP BY 1"
@@ -305,12 +326,6 @@ class SqlReader(ABC):
         while rows := await self._query(sql, last, size, *more):
             last = rows[-1][0]
             yield rows
-
-
-def _change_of(url: str, change: str, field: str | None, old: str | None, new: str | None) -> str:
-    """The values are JSON already."""
-    head = json.dumps({"url": url, "change": change, "field": field})
-    return f'{head[:-1]}, "old": {old or "null"}, "new": {new or "null"}}}'
 
 
 def _outcome_of(row: Sequence[Any]) -> PageOutcome:

@@ -1,18 +1,13 @@
 """What a commit also does during a refresh."""
 
-import json
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from crawler_project.reasons import Reason
-from crawler_project.refresh.changes import (
-    PageChange,
-    RecordComparison,
-    compare_records,
-    extend_history,
-)
+from crawler_project.refresh.changes import PageChange, extend_history
 from crawler_project.store import values
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
+from crawler_project.store.sql.history import PageHistory
 from crawler_project.store.sql.records import clear_records
 from crawler_project.store.values import REVISIT_PRIORITY, PageResult, PageState
 
@@ -36,9 +31,12 @@ class PageRevisit:
     def __init__(self, db: SqlTransaction, turn: int) -> None:
         self._db = db
         self._turn = turn
-        sql = "SELECT was, finished_at, history, fingerprint, final FROM pages WHERE turn = ?"
-        self.was, self._checked_at, self._history, *self._identity = db.query(sql, turn)[0]
-        self._old = list(self._records().values())
+        [(self.was, self._checked_at, self._history, self._has_records, *identity)] = db.query(
+            "SELECT was, finished_at, history, EXISTS (SELECT 1 FROM records WHERE page = turn),"
+            " fingerprint, final FROM pages WHERE turn = ?",
+            turn,
+        )
+        self._identity = identity
 
     def restore(self, change: PageChange, result: PageResult) -> None:
         """Give the page back the state that it had, and keep its records."""
@@ -48,17 +46,23 @@ class PageRevisit:
             f" AND reason NOT IN ({quoted(values.RECORDLESS)}), ?, detail) WHERE turn = ?",
             *(detail if change is PageChange.UNCHECKED else None, self._turn),
         )
-        is_counted = self._old or (self.was == PageState.JOINED and change is PageChange.UNCHECKED)
-        self._mark(
-            change if is_counted else None, False if change is PageChange.UNCHANGED else None
+        is_unchecked = change is PageChange.UNCHECKED
+        is_counted = self._has_records or (self.was == PageState.JOINED and is_unchecked)
+        self._db.write(
+            "UPDATE pages SET change = iif(?1 = 'unchanged', coalesce(change, ?1), ?1)"
+            " WHERE turn = ?2",
+            *(change if is_counted else None, self._turn),
         )
+        self._mark(None if is_unchecked else False)
 
-    def finish(self, result: PageResult, *, links_changed: bool) -> list[tuple[int, str]]:
+    def finish(
+        self, result: PageResult, history: PageHistory, *, links_changed: bool
+    ) -> list[tuple[int, str]]:
         """Returns the id and host of each duplicate of the page that is queued again."""
-        revision = self._compare(result)
+        awaits_join = bool(result.unjoined) and (links_changed or not self._has_records)
+        change = history.record(result.rule_effects, awaits_join=awaits_join)
         links_changed &= not result.rule_effects.everything
-        changed = revision.change not in (None, PageChange.UNCHANGED) or links_changed
-        self._mark(revision.change, changed)
+        self._mark(change not in (None, PageChange.UNCHANGED) or links_changed)
         sql = "SELECT state, fingerprint, final FROM pages WHERE turn = ?"
         state, *identity = self._db.query(sql, self._turn)[0]
         if self.was != PageState.DONE or (state == PageState.DONE and identity == self._identity):
@@ -71,49 +75,12 @@ class PageRevisit:
             *(REVISIT_PRIORITY, result.lease.id, state == PageState.DONE, identity[1]),
         )
 
-    def finish_join(self, result: PageResult) -> None:
-        """The page's records were joined again, which is no visit and leaves its schedule alone."""
-        if change := self._compare(result).change:
-            sql = "UPDATE pages SET change = iif(?1 = 'unchanged', coalesce(change, ?1), ?1)"
-            self._db.write(f"{sql} WHERE turn = ?2", change, self._turn)
-
-    def _compare(self, result: PageResult) -> RecordComparison:
-        """Write down how the page's new records differ from its old ones."""
-        new = self._records()
-        revision = compare_records(
-            self._old, list(new.values()), self._checked_at, time.time(), result.rule_effects
-        )
-        rows = zip(revision.records, new, strict=True)
-        self._db.write_each("UPDATE records SET data = ? WHERE position = ?", rows)
-        self._db.write_each(
-            "INSERT INTO changes (page, field, old, new) VALUES (?, ?, ?, ?)",
-            [(self._turn, *difference) for difference in revision.differences],
-        )
-        self._stamp_kept_page(revision.records)
-        return revision
-
-    def _stamp_kept_page(self, records: Sequence[str]) -> None:
-        """Records that are made again from it must still say when they changed."""
-        for (text,) in self._db.query("SELECT envelope FROM bodies WHERE page = ?", self._turn):
-            kept = json.loads(text)
-            if records and (at := json.loads(records[0]).get("metadata", {}).get("changed_at")):
-                kept["record"]["metadata"]["changed_at"] = at
-                sql = "UPDATE bodies SET envelope = ? WHERE page = ?"
-                self._db.write(sql, json.dumps(kept), self._turn)
-
-    def _mark(self, change: PageChange | None, changed: bool | None) -> None:
+    def _mark(self, changed: bool | None) -> None:
         now, history = time.time(), self._history
         if changed is not None and self._checked_at:
             history = extend_history(history, now - self._checked_at, changed)
-        self._db.write(
-            "UPDATE pages SET was = NULL, finished_at = ?1, history = ?2,"
-            " change = iif(?3 = 'unchanged', coalesce(change, ?3), ?3) WHERE turn = ?4",
-            *(now, history, change, self._turn),
-        )
-
-    def _records(self) -> dict[int, str]:
-        sql = "SELECT position, data FROM records WHERE page = ? ORDER BY ordinal"
-        return dict(self._db.query(sql, self._turn))
+        sql = "UPDATE pages SET was = NULL, finished_at = ?, history = ? WHERE turn = ?"
+        self._db.write(sql, now, history, self._turn)
 
 
 def requeue_for_lastmod(db: SqlTransaction, entry: values.QueueEntry, started_at: float) -> bool:
@@ -131,17 +98,17 @@ def remove_unlinked(db: SqlTransaction, ids: Collection[int]) -> None:
         f" WHERE id {AMONG} AND state IN ('done', 'duplicate', 'failed')",
         listed(ids),
     ):
+        history = PageHistory(db, turn) if had_records else None
         clear_records(db, turn)
-        for table in ("links", "changes", "unjoined", "needs", "parts"):
+        for table in ("links", "unjoined", "needs", "parts"):
             db.write(f"DELETE FROM {table} WHERE page = ?", turn)
-        if had_records:
-            db.write("INSERT INTO changes (page) VALUES (?)", turn)
         db.write(
             "UPDATE pages SET (state, reason, detail, epoch, attempts, twin, fingerprint,"
-            " finished_at, change) = ('skipped', 'not_followed', ?, 0, 0, NULL, NULL, NULL, ?)"
-            " WHERE turn = ?",
-            *("no page links to it any more", PageChange.REMOVED if had_records else None, turn),
+            " finished_at) = ('skipped', 'not_followed', ?, 0, 0, NULL, NULL, NULL) WHERE turn = ?",
+            *("no page links to it any more", turn),
         )
+        if history:
+            history.record()
 
 
 def requeue_for_free_keys(db: SqlTransaction) -> int:

@@ -19,6 +19,7 @@ from crawler_project.store.sql.commit import (
     write_notes,
 )
 from crawler_project.store.sql.dialect import AMONG, SqlTransaction, listed, quoted
+from crawler_project.store.sql.history import begin_history, drop_baselines
 from crawler_project.store.sql.joins import (
     release_joins,
     remove_unneeded_parts,
@@ -119,11 +120,12 @@ class SqlStore(SqlReader):
         sql += f" AND reason IN ({quoted(reasons)})" if reasons else ""
         return await self._requeue(lambda db: db.change(sql, state))
 
-    async def revisit(self, priorities: Mapping[int, int], notes: NoteUpdates) -> None:
+    async def revisit(
+        self, priorities: Mapping[int, int], notes: NoteUpdates, forget_before: float = 0
+    ) -> None:
         def work(db: SqlTransaction) -> int:
             remove_unneeded_parts(db)
-            db.write("DELETE FROM changes")
-            db.write("UPDATE pages SET change = NULL WHERE change IS NOT NULL")
+            write_notes(db, begin_history(db, forget_before))
             db.write_each(f"{REVISIT}, priority = ?2 WHERE id = ?1", priorities.items())
             _count_done(db)
             write_notes(db, notes)
@@ -137,7 +139,8 @@ class SqlStore(SqlReader):
             # A join that waits has yet to name the files of its detail pages.
             if not db.query("SELECT 1 FROM pages WHERE part IS NOT NULL AND state = 'waiting'"):
                 remove_unneeded_parts(db)
-            queued = requeue_for_free_keys(db)
+            if not (queued := requeue_for_free_keys(db)):
+                drop_baselines(db)
             _count_done(db)
             return queued
 
@@ -207,6 +210,7 @@ def _count_done(db: SqlTransaction) -> None:
 
 
 def _forget_records(db: SqlTransaction) -> None:
+    drop_baselines(db)
     for table in ("records", "keys", "drops", "unjoined", "needs"):
         db.write(f"DELETE FROM {table}")
     db.write("DELETE FROM pages WHERE part IS NOT NULL AND host = ?", JOIN_HOST)

@@ -97,6 +97,32 @@ MIGRATIONS = [
 
     CREATE TABLE facts (page INTEGER PRIMARY KEY REFERENCES pages (turn), data BLOB NOT NULL);
 
+    CREATE TABLE history (
+        position INTEGER PRIMARY KEY AUTOINCREMENT,
+        page INTEGER NOT NULL,  -- Its turn, though the page may be gone.
+        url TEXT NOT NULL,
+        at REAL NOT NULL,
+        change TEXT,
+        is_latest INTEGER NOT NULL DEFAULT TRUE,  -- Whether the latest refresh found it.
+        why TEXT,
+        fields TEXT,  -- This and the rest are JSON.
+        diff TEXT,
+        differences TEXT,  -- Whole values, for the export of the latest refresh.
+        baseline TEXT
+    );
+    CREATE INDEX history_by_time ON history (at);
+    CREATE INDEX baselines ON history (page) WHERE baseline IS NOT NULL;
+    INSERT INTO history (page, url, at, change, differences)
+        SELECT turn, url,
+            coalesce(finished_at, (SELECT max(finished_at) FROM pages), 0),
+            iif(change IN ('added', 'removed'), change, 'changed'),
+            '[' || group_concat('[' || json_quote(field) || ',' || coalesce(old, 'null')
+                || ',' || coalesce(new, 'null') || ']', ',') || ']'
+        FROM changes JOIN pages ON turn = page GROUP BY turn ORDER BY min(changes.rowid);
+    DROP TABLE changes;
+    INSERT INTO notes SELECT kind, 'refresh_before_history', value FROM notes
+        WHERE kind = 'job' AND key = 'refresh';
+
     ALTER TABLE pages ADD part INTEGER;  -- The key of a detail page, a file or a join.
     CREATE UNIQUE INDEX by_part ON pages (part) WHERE part IS NOT NULL;
     CREATE INDEX part_queue ON pages (state, host, attempts, priority DESC) WHERE part IS NOT NULL;
