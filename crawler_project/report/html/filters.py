@@ -15,6 +15,8 @@ T = TypeVar("T")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _ENCODED_NON_ASCII = re.compile(r"(?:%[89a-f][0-9a-f])+", re.IGNORECASE)
 _LONGEST_URL_SHOWN = 160
+# A browser's time goes on elements more than on bytes, so each tag is charged this many more.
+_TAG_BYTES = 25
 
 
 def show_controls(value: object) -> object:
@@ -50,7 +52,7 @@ def fit(listing: Listing[T], render: Callable[[T, int], str], budget: int) -> Li
     rendered = []
     for item in listing.items:
         markup = render(item, budget)
-        budget -= len(markup.encode())
+        budget -= len(markup.encode()) + _TAG_BYTES * markup.count("<")
         if budget < 0:
             break
         rendered.append(markup)

@@ -39,7 +39,9 @@ function addFilter(table) {
   input.oninput = () => {
     const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
     for (const row of rows) {
-      const text = row.textContent.toLowerCase();
+      // A row shows paths, but what gets pasted is a whole URL.
+      const urls = Array.from(row.querySelectorAll("a"), (link) => link.href);
+      const text = [row.textContent, ...urls].join(" ").toLowerCase();
       row.hidden = !words.every((word) => text.includes(word));
     }
     const matching = rows.filter((row) => !row.hidden).length;
