@@ -1,7 +1,6 @@
 """The records that a page gives."""
 
 import asyncio
-import hashlib
 import json
 import re
 import time
@@ -128,7 +127,7 @@ def envelope_of(
         "tier": route.tier.value,
         "status_code": page.status,
         "duration_ms": visit.duration_ms,
-        "content_hash": f"sha256:{hashlib.sha256(page.body).hexdigest()}",
+        "content_hash": f"sha256:{page.sha256}",
         "title": page.title,
     }
     seed = seed_of(visit.request, job.options)

@@ -91,6 +91,9 @@ SITEMAP_NESTING = MetaKey[int]("tiercrawl_nesting")
 SITEMAP_GUESSES = MetaKey[Sequence[str]]("tiercrawl_guesses")
 """The usual paths that are left to try, if this one holds no sitemap."""
 
+HOPS = MetaKey[Sequence[tuple[str, int | str, str]]]("tiercrawl_hops")
+"""The fields of a ``RedirectHop``, for each redirect that the visit has met."""
+
 STREAK = MetaKey[Sequence[int]]("tiercrawl_streak")
 """How the chain of links that led here has gone, by which traps are noticed."""
 

@@ -54,6 +54,7 @@ class Reason(StrEnum):
     PRIVATE_ADDRESS = auto()
     INVALID_URL = auto()
     BAD_SITEMAP = auto()
+    ANCHOR = auto()
     API_ERROR = auto()
     SIGNED_OUT = auto()
     CRASHED = auto()
@@ -85,6 +86,6 @@ class Reason(StrEnum):
 
 BROKEN = frozenset(
     {Reason.HTTP_STATUS, Reason.DNS, Reason.REFUSED, Reason.TLS, Reason.TIMEOUT, Reason.CONNECTION}
-    | {Reason.REDIRECT_LOOP, Reason.INVALID_URL, Reason.BAD_ENCODING}
+    | {Reason.REDIRECT_LOOP, Reason.INVALID_URL, Reason.BAD_ENCODING, Reason.ANCHOR}
 )
 """The failures that a reader who followed the link would meet too."""

@@ -74,7 +74,7 @@ for_following = _together(
     click.option("--depth", metavar="N", help="Links to follow from a seed."),
     click.option("--scope", help="host, path, domain or any.  [default: host]"),
     click.option("--same-domain", is_flag=True, help="Keep to the seeds' hosts."),
-    click.option("--check", metavar="KINDS", help="Links to request once: external, assets."),
+    click.option("--check", metavar="KINDS", help="Links to check: external, assets, anchors."),
 )
 job_argument = _together(click.argument("job", type=click.Path()), store_option)
 

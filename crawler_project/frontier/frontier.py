@@ -20,6 +20,7 @@ from crawler_project.job.folders import register
 from crawler_project.job.run import JobRun, shared
 from crawler_project.reasons import Reason
 from crawler_project.store import notes, values
+from crawler_project.store.anchors import anchor_failures
 from crawler_project.store.cluster import HostStateProvider
 from crawler_project.store.interface import StoreReader
 from crawler_project.store.values import JobTotals, PageOutcome, PageState, QueueEntry
@@ -96,6 +97,11 @@ class Frontier:
     def trust(self, seed: str) -> None:
         """Let the job reach the network that a URL of the user's own is in."""
         self._tracker.trust(seed)
+
+    def review_limits(self, host: str | None = None) -> None:
+        """A host, or any, may have come into scope, and so be held to the user's limits."""
+        if self._job.options.check:
+            self._tracker.hosts.review_limits(host)
 
     async def wait_for_dispatch(self) -> None:
         """Wait until a page is in flight, or no longer on its way through the store."""
@@ -271,6 +277,8 @@ class Frontier:
         if self._buffer.is_intact:
             self._tracker.requeue_all()
             await self.commit()
+            if "anchors" in self._job.options.check and self._job.stop_reason != "shutdown":
+                await self._store.replace_anchor_failures(await anchor_failures(self._store))
         await self._buffer.leave()
         await self._job.announce(signals.job_closing)
         self.totals = await self.store.totals()

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from scrapy import Request
 
 from crawler_project.errors import PageError
+from crawler_project.meta import HOPS
 from crawler_project.reasons import Reason
 from crawler_project.store.values import Handoff, PageLease, PageResult, PageState, QueueEntry
+from crawler_project.web.facts import PageFacts, RedirectHop
 from crawler_project.web.links import Link
 from crawler_project.web.urls import host_of
 
@@ -73,6 +75,12 @@ class PageVisit:
         lease = self.lease
         entry = QueueEntry(link.id, link.url, host_of(link.url), lease.depth + 1, 0, lease.id)
         self.found.append(entry._replace(state=PageState.SKIPPED, reason=reason, detail=detail))
+
+    def keep_redirects(self) -> None:
+        """Add the redirects that the visit has met to the facts of its result."""
+        if hops := HOPS.of(self.request):
+            facts = self.result.facts or PageFacts()
+            self.result.facts = facts._replace(redirects=[RedirectHop(*hop) for hop in hops])
 
     def end_with(self, error: PageError) -> None:
         """Mark the page as failed, or as skipped if the reason is a rule of the job."""

@@ -11,7 +11,7 @@ from crawler_project.errors import PageError
 from crawler_project.frontier import Frontier, PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.job.seed_bodies import seed_of
-from crawler_project.meta import ALTERNATIVES, PLAIN
+from crawler_project.meta import ALTERNATIVES, HOPS, PLAIN
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.session.keeper import SessionKeeper
@@ -27,6 +27,11 @@ _ASCII = bytes(range(128))
 
 def _is_trusted(url: str, source: str) -> bool:
     return origin_of(url) in (origin_of(source), f"https://{host_of(source)}")
+
+
+def add_hop(request: Request, cause: int | str, target: str) -> None:
+    """Note a redirect for the page's facts, whether or not it will be followed."""
+    request.meta[HOPS] = [*request.meta.get(HOPS, ()), (request.url, cause, target)]
 
 
 @runtime_checkable
@@ -46,6 +51,9 @@ class RedirectMiddleware(redirect.BaseRedirectMiddleware):
         url, cause = self._target(request, response)
         if url is None:
             return response
+        location = response.headers.get("Location") or b""
+        fragment = "" if "#" in url else quote_from_bytes(location.partition(b"#")[2], _ASCII)
+        add_hop(request, cause, f"{url}#{fragment}" if fragment else url)
         if "#" in request.url and "#" not in url:
             url += "#" + request.url.partition("#")[2]
         chain = [*request.meta.get("redirect_urls", ()), request.url]

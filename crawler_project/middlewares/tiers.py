@@ -31,7 +31,7 @@ from crawler_project.middlewares.merged_response import (
     merged_response,
     rendered_response,
 )
-from crawler_project.middlewares.redirects import RedirectFilter
+from crawler_project.middlewares.redirects import RedirectFilter, add_hop
 from crawler_project.middlewares.request_context import ScrapyRequestContext, wants_screenshot
 from crawler_project.network.failures import own_error
 from crawler_project.network.guard import guard_of
@@ -49,6 +49,7 @@ from crawler_project.tiers.memory import TierMemory
 from crawler_project.tiers.renderer import TierRenderer
 from crawler_project.tiers.router import TierRouter
 from crawler_project.tiers.routing import ROUTE, RoutingState
+from crawler_project.tiers.script_gap import script_gap
 from crawler_project.tiers.scripts import has_scripts
 from crawler_project.tiers.sections import SectionSampler
 from crawler_project.tiers.tier import Tier
@@ -274,6 +275,7 @@ class TiersMiddleware(JobMiddleware):
         if not self.job.is_addon:
             # A page with a template may be repaired, and another project's callback runs once.
             result.template, result.provisional = route.template, route.provisional
+            route.script_gap = script_gap(routing, page)
         result.status_code, result.reason = page.status, route.incomplete
         if routing.rendering is None:
             assert response
@@ -290,6 +292,7 @@ class TiersMiddleware(JobMiddleware):
             response.flags += ["incomplete", route.incomplete.value] if route.incomplete else []
         if self.job.links.link(response.url).id != self.job.links.link(request.url).id:
             if isinstance(self.crawler.spider, RedirectFilter):
+                add_hop(request, "script", page.url)
                 self.crawler.spider.vet_redirect(visit, page.url)
             request.meta["redirect_urls"] = [*request.meta.get("redirect_urls", ()), request.url]
         return response

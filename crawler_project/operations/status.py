@@ -9,6 +9,7 @@ from typing import Any
 from crawler_project.job.location import JobLocation, shown
 from crawler_project.reasons import Reason
 from crawler_project.store import notes
+from crawler_project.store.anchors import broken_anchors
 from crawler_project.store.interface import StoreReader
 from crawler_project.store.values import KEPT_AFTER, JobTotals, PageOutcome, PageState
 from crawler_project.tiers.tier import Tier
@@ -105,6 +106,9 @@ async def _with_referrers(store: StoreReader, outcomes: list[PageOutcome]) -> As
             for page, targets in pages:
                 for target in sources.keys() & targets:
                     sources[target].append(page)
+    if any(outcome.reason is Reason.ANCHOR for outcome in outcomes):
+        async for anchor in broken_anchors(store):
+            sources.get(anchor.id, []).append(anchor.source_id)
     for outcome in outcomes:
         linking = await store.outcomes_of(sources[outcome.id]) if sources[outcome.id] else {}
         referrers = [outcome.referrer, *(source.url for source in linking.values())]

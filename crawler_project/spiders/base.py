@@ -23,10 +23,12 @@ from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.session.actions import is_discovered
 from crawler_project.spiders.link_filter import LinkFilter
+from crawler_project.spiders.page_facts import facts_of
 from crawler_project.spiders.paginator import Paginator
 from crawler_project.spiders.seeds import added_entry, given_entries, queue_list
 from crawler_project.store import notes
 from crawler_project.store.values import PageLinks, PageState, QueueEntry
+from crawler_project.tiers.routing import ROUTE
 from crawler_project.web.link_rules.routes import shown_content, uses_routes
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
@@ -180,6 +182,7 @@ class JobSpider(Spider):
         following = paginator.find(visit, page) if paginator else None
         if result.state is not PageState.DONE:
             return ()
+        result.facts = facts_of(page, response.meta[ROUTE], directives)
         next_link = following.link if following else None
         requests, edges = await self.follow(visit, page, directives, besides=next_link)
         result.edges = edges._replace(free=[next_link.id] if next_link else ())

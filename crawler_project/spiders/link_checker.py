@@ -1,5 +1,6 @@
 """Links that are requested once, to see that they work, and are not crawled."""
 
+import asyncio
 from typing import Any
 
 from scrapy import Request
@@ -10,10 +11,14 @@ from twisted.python.failure import Failure
 
 from crawler_project.frontier import PageVisit
 from crawler_project.meta import CHECK, OWN_ASSET, PLAIN, VERBATIM
+from crawler_project.network.responses import page_of
 from crawler_project.reasons import BROKEN, Reason
 from crawler_project.spiders.base import JobSpider
+from crawler_project.spiders.link_filter import is_cloudflare_endpoint
 from crawler_project.store.values import PageLinks, PageState
-from crawler_project.web.links import Link, asset_urls
+from crawler_project.web.assets import Assets, page_assets, sheet_assets
+from crawler_project.web.link_rules.traps import url_trap
+from crawler_project.web.links import Link
 from crawler_project.web.page import Page
 from crawler_project.web.urls import asset_id
 
@@ -26,7 +31,7 @@ class LinkChecker:
 
     def __init__(self, spider: JobSpider) -> None:
         self._spider, self._job, self._filter = spider, spider.job, spider.link_filter
-        spider.add_callbacks(self.link_works, self.link_fails)
+        spider.add_callbacks(self.link_works, self.read_sheet, self.link_fails)
         if self._job.options.check:
             spider.crawler.signals.connect(self._skip_body, scrapy_signals.headers_received)
             self._job.is_external_host = self._is_external_host
@@ -37,22 +42,29 @@ class LinkChecker:
     def check_external(self, link: Link) -> Request | None:
         """The request that checks a link out of scope, if the job checks those."""
         wanted = "external" in self._job.options.check
-        return self._check(link) if wanted and not self._filter.refuses_anywhere(link.url) else None
+        return self._check(link) if wanted and self._may_check(link.url) else None
 
     async def check_assets(self, page: Page, linked: list[Link]) -> tuple[list[Request], list[int]]:
         """Requests for the page's new assets, and the ids of all of them."""
         if "assets" not in self._job.options.check:
             return [], []
-        pages = {link.id for link in linked}
-        found = {link.id: link for link in map(self._job.links.link, asset_urls(page))}
-        assets = [
-            link._replace(id=asset_id(link.id)) if link.url in self._filter.scope else link
-            for link in found.values()
-            if link.id not in pages
-        ]
-        new = await self._spider.frontier.unseen(assets)
-        wanted = (link for link in new if not self._filter.refuses_anywhere(link.url))
-        return [self._check(link) for link in wanted], [link.id for link in assets]
+        return await self._check_all(page_assets(page), {link.id for link in linked})
+
+    async def _check_all(self, found: Assets, pages: set[int]) -> tuple[list[Request], list[int]]:
+        assets: dict[int, Link] = {}
+        sheets = set()
+        for url, is_sheet in found.items():
+            link = self._job.links.link(url)
+            if is_sheet or link.id not in pages:
+                key = asset_id(link.id) if url in self._filter.scope else link.id
+                assets[key] = link._replace(id=key)
+                sheets.update([key] if is_sheet else [])
+        new = await self._spider.frontier.unseen(list(assets.values()))
+        wanted = (link for link in new if self._may_check(link.url))
+        return [self._check(link, is_sheet=link.id in sheets) for link in wanted], list(assets)
+
+    def _may_check(self, url: str) -> bool:
+        return not (is_cloudflare_endpoint(url) or self._filter.refuses_anywhere(url))
 
     def check_redirect(self, visit: PageVisit, url: str) -> None:
         """A page redirects out of scope, so its target is checked like an external link."""
@@ -61,18 +73,37 @@ class LinkChecker:
             self._spider.frontier.add_link(visit, check)
             visit.result.edges = PageLinks(others=[link.id])
 
-    def _check(self, link: Link) -> Request:
+    def _check(self, link: Link, *, is_sheet: bool = False) -> Request:
         kind = OWN_ASSET if link.url in self._filter.scope else True
-        # Many servers answer HEAD wrongly, so this is a GET that is cut off after its headers.
-        meta: dict[str, Any] = {VERBATIM: True, PLAIN: True, CHECK: kind, "download_maxsize": 0}
-        return Request(link.url, self.link_works, errback=self.link_fails, meta=meta, priority=-1)
+        meta: dict[str, Any] = {VERBATIM: True, PLAIN: True, CHECK: kind}
+        if not is_sheet:
+            # Many servers answer HEAD wrongly, so this is a GET that is cut off after its headers.
+            meta["download_maxsize"] = 0
+        callback = self.read_sheet if is_sheet else self.link_works
+        return Request(link.url, callback, errback=self.link_fails, meta=meta, priority=-1)
 
     def _skip_body(self, request: Request) -> None:
-        if CHECK.of(request):
+        if CHECK.of(request) and request.callback != self.read_sheet:
             raise StopDownload(fail=False)
 
     def link_works(self, response: Response) -> None:
         PageVisit.current().result.state = PageState.CHECKED
+
+    async def read_sheet(self, response: Response) -> list[Request]:
+        """A style sheet works, and the files that it loads are checked in turn."""
+        result, sheet = PageVisit.current().result, page_of(response)
+        result.state = PageState.CHECKED
+        if sheet.is_html:  # A site that answers every URL with a page.
+            return []
+        found = await asyncio.to_thread(sheet_assets, sheet)
+        # A site that answers every URL with this sheet would have it import itself for ever.
+        most = self._job.options.limits.path_repeats
+        found = {
+            url: is_sheet and not url_trap(url, max_repeats=most) for url, is_sheet in found.items()
+        }
+        requests, assets = await self._check_all(found, set())
+        result.edges = PageLinks(others=assets)
+        return requests
 
     def link_fails(self, failure: Failure) -> None:
         visit = PageVisit.current()

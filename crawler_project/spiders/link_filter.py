@@ -17,6 +17,14 @@ from crawler_project.web.urls import host_of
 
 Refusal = tuple[Reason, str | None]
 
+# The pictures that Cloudflare resizes are the site's own.
+_CLOUDFLARE = re.compile(r"https?://[^/]+/cdn-cgi/(?!image/|imagedelivery/)")
+
+
+def is_cloudflare_endpoint(url: str) -> bool:
+    """Whether Cloudflare put the URL into the page, as it does to hide an email address."""
+    return _CLOUDFLARE.match(url) is not None
+
 
 class LinkFilter:
     """Holds the crawl's scope, and says why a URL is not to be requested."""
@@ -36,25 +44,32 @@ class LinkFilter:
         for url, _ in given_seeds(job):
             self.admit_seed(url)
         await frontier.follow_notes(ADDED_SEEDS, lambda url, _: self.admit_seed(url))
-        await frontier.follow_notes(SCOPE, lambda url, _: self.scope.add(url))
+        await frontier.follow_notes(SCOPE, lambda url, _: self._add_to_scope(url))
         async for roots in frontier.store.roots():
             for url in (url for _, url, is_seed in roots if is_seed and job.options.urls):
                 self.admit_seed(url)
+        frontier.review_limits()
+
+    def _add_to_scope(self, url: str) -> None:
+        self.scope.add(url)
+        Frontier.of(self._crawler).review_limits(host_of(url))
 
     def admit_seed(self, url: str) -> None:
         """Put a seed in scope, and allow its host even if it has a private address."""
-        self.scope.add(url)
+        self._add_to_scope(url)
         guard_of(self._crawler).trust(re.sub(r":\d+$", "", host_of(url)))
 
     def widen_scope(self, url: str) -> None:
         """Put a URL's site in scope, for later runs and other workers too."""
-        self.scope.add(url)
+        self._add_to_scope(url)
         Frontier.of(self._crawler).set_note(SCOPE.note(url), True)
 
     def refuses_link(self, url: str) -> Refusal | None:
         """The reason and detail for not following a discovered link, if there is one."""
         if url not in self.scope:
             return Reason.OUT_OF_SCOPE, None
+        if is_cloudflare_endpoint(url):
+            return Reason.FILTERED, "it is Cloudflare's, and no page of the site"
         if self._include and not self._include.matches(url):
             return Reason.FILTERED, "no pattern of filters.include matches"
         if why := url_trap(url, max_repeats=self._limits.path_repeats):

@@ -14,6 +14,7 @@ from crawler_project.reasons import Reason
 from crawler_project.spiders.base import JobSpider
 from crawler_project.spiders.seeds import seed_entry
 from crawler_project.store.values import SEED_PRIORITY, PageState, QueueEntry
+from crawler_project.web.facts import PageFacts
 from crawler_project.web.robots import RobotsRules
 from crawler_project.web.sitemaps import reader as sitemaps
 from crawler_project.web.urls import origin_of, resolve, split_origin
@@ -57,9 +58,13 @@ class SitemapReader:
         visit.result.state = PageState.READ
         self._widen_to(visit, response.url)
         nesting = response.meta[meta.SITEMAP_NESTING] + 1
+        listed: list[int] = []
+        visit.result.facts = PageFacts(listed=listed)
         try:
             body = response.body
             for entry in sitemaps.read_sitemap(body, response.url, max_bytes=limits.sitemap_size):
+                if not entry.is_sitemap:
+                    listed.append(self._job.links.link(entry.url).id)
                 if entry.is_sitemap and nesting <= limits.sitemap_nesting:
                     yield self._sitemap_request(entry.url, nesting)
                 elif entry.is_sitemap:
@@ -74,6 +79,8 @@ class SitemapReader:
                 visit.put_back(attempted=True, wait=1)
                 return
             visit.end_with(error)
+            if not listed:
+                visit.result.facts = None
             if meta.SITEMAP_GUESSES in response.meta and not visit.found:
                 yield from self._guess_again(visit, ())
 

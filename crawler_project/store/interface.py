@@ -216,6 +216,9 @@ class PageQueue(Protocol):
         They keep their records until their results replace them.
         """
 
+    async def replace_anchor_failures(self, failures: Sequence[values.QueueEntry]) -> None:
+        """Make these the job's only failures with the reason ``anchor``."""
+
     async def finish_refresh(self, unlinked: Collection[int]) -> int:
         """Remove these pages, and queue those with a dropped record whose key is now free."""
 

@@ -11,6 +11,7 @@ from crawler_project.errors import PageError
 from crawler_project.meta import MetaKey
 from crawler_project.reasons import Reason
 from crawler_project.tiers.tier import Tier
+from crawler_project.web.facts import ScriptGap
 from crawler_project.web.page import Page
 
 
@@ -90,6 +91,7 @@ class TierRoute:
     more_url: str | None = None
     """Where a "Load more" leads that a browser found to be a link to another page."""
     screenshot: Screenshot | None = None
+    script_gap: ScriptGap | None = None
     short_page: str | None = None
     """The digest of a short page that is not yet known to be at other URLs too."""
 

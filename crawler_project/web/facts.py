@@ -16,6 +16,7 @@ class RedirectHop(NamedTuple):
     cause: int | str
     """The HTTP status, ``meta refresh`` or ``script``."""
     target: str
+    """With its fragment, if the redirect gave one."""
 
 
 class ScriptGap(NamedTuple):
@@ -79,10 +80,15 @@ class PageFacts(NamedTuple):
     listed: Sequence[int] | None = None
     """For a sitemap, the ids of the pages that it lists."""
 
-    def links(self, reader: LinkReader) -> Iterator[WrittenLink]:
-        """Every ``a`` and ``area`` that leads to an HTTP URL, in order, repeats included."""
+    def links(self, reader: LinkReader, containing: str = "") -> Iterator[WrittenLink]:
+        """Every ``a`` and ``area`` that leads to an HTTP URL, in order, repeats included.
+
+        With ``containing``, only those whose href has that text, which spares resolving the rest.
+        """
         base = self.base_url or self.url
         for href, text in zip(self.hrefs, self.texts, strict=True):
+            if href is None or containing not in href:
+                continue
             for link in reader.resolve(base, self.link_encoding, [href]):
-                fragment = "" if "#" in link.url else (href or "").partition("#")[2].rstrip()
+                fragment = "" if "#" in link.url else href.partition("#")[2].rstrip()
                 yield WrittenLink(link, fragment, " ".join(text.split())[:MAX_TEXT])

@@ -1,4 +1,4 @@
-"""Finds the links and the assets of a page."""
+"""Finds the links of a page."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -139,8 +139,8 @@ def matching(page: Page, selector: str) -> list[LexborNode]:
 
 def _all_hrefs(page: Page) -> list[str | None]:
     elements = page.elements
-    written = [node.attrs.get("href") or _href(node) for node in elements["a"]]
-    for tag in ("area", "frame", "iframe", "link"):
+    written = page.hrefs.copy()
+    for tag in ("frame", "iframe", "link"):
         written += map(_href, elements[tag])
     if page.refresh_target and not page.refresh:
         written.append(page.refresh_target.url)
@@ -155,25 +155,3 @@ def _href(node: LexborNode) -> str | None:
         in_sequence = _PAGING_RELS.intersection(attributes.sget("rel").lower().split())
         return attributes.get("href") if in_sequence else None
     return attributes.get("src") or None
-
-
-_ASSET_RELS = {"stylesheet", "icon", "apple-touch-icon", "manifest", "preload", "modulepreload"}
-_ASSET_ATTRIBUTES = ("src", "poster", "data")
-# A URL in a srcset may hold commas, but cannot end in one.
-_SRCSET_URL = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|[^,]*)")
-
-
-def asset_urls(page: Page) -> Iterator[str]:
-    """The URLs of the images, scripts, style sheets and other files that the page loads."""
-    elements = "img, script, source, video, audio, track, embed, object, link, input[type=image]"
-    for node in page.tree.css(elements) if page.is_html else ():
-        attributes = node.attrs
-        if node.tag == "link":
-            loaded = _ASSET_RELS.intersection(attributes.sget("rel").lower().split())
-            written = [attributes.sget("href")] if loaded else []
-        else:
-            written = [*map(attributes.sget, _ASSET_ATTRIBUTES)]
-            written += _SRCSET_URL.findall(attributes.sget("srcset"))
-        for href in filter(str.strip, written):
-            if url := resolve(page.base_url, href, page.link_encoding):
-                yield url

@@ -12,6 +12,11 @@ _GENERIC = frozenset(
 _TEXTUAL = re.compile(
     r"text/|.*[/+](?:x-)?(?:xml|json|jsonl|ndjson|yaml|toml|csv|sql|javascript|ecmascript)$"
 )
+_DOCUMENT = re.compile(
+    r"text/(?:html|plain|markdown|x-markdown|x-rst|rtf|csv)$"
+    r"|application/(?:xhtml\+xml|(?:x-)?pdf|postscript|rtf|epub\+zip|msword)$"
+    r"|application/vnd\.(?:ms-(?:word|excel|powerpoint)|openxmlformats-|oasis\.opendocument)"
+)
 _SIGNATURES = {
     "application/pdf": rb"%PDF-",
     "application/gzip": rb"\x1f\x8b\x08",
@@ -47,6 +52,11 @@ def is_json(content_type: str) -> bool:
 
 def is_text(content_type: str) -> bool:
     return _TEXTUAL.match(content_type) is not None
+
+
+def is_document(content_type: str) -> bool:
+    """Whether people read it, as they do a page or a PDF, and not a picture, archive or script."""
+    return _DOCUMENT.match(content_type) is not None
 
 
 def is_binary(head: bytes) -> bool:

@@ -1,6 +1,7 @@
 """One fetched or rendered document, decoded and parsed at most once."""
 
 import codecs
+import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -165,7 +166,7 @@ class Page:
 
     def drop_tree(self) -> None:
         """Free the parse, which is made again if it is needed after all."""
-        for name in ("tree", "elements"):
+        for name in ("tree", "elements", "hrefs"):
             vars(self).pop(name, None)
 
     @cached_property
@@ -175,6 +176,17 @@ class Page:
         for node in self.tree.css(", ".join(_INDEXED_TAGS)) if self.is_html else ():
             found[node.tag].append(node)
         return found
+
+    @cached_property
+    def hrefs(self) -> list[str | None]:
+        """As written, for each of the ``a`` elements and then each ``area``."""
+        nodes = self.elements["a"] + self.elements["area"]
+        return [node.attrs.get("href") or node.attrs.get("xlink:href") for node in nodes]
+
+    @cached_property
+    def sha256(self) -> str:
+        """Of the body, in hexadecimal."""
+        return hashlib.sha256(self.body).hexdigest()
 
     @cached_property
     def title(self) -> str | None:

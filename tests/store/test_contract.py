@@ -24,6 +24,7 @@ from crawler_project.store.values import (
     PageState,
 )
 from crawler_project.tiers.tier import Tier
+from crawler_project.web.facts import PageFacts, RedirectHop, ScriptGap
 from crawler_project.web.links import Link
 from tests.store.sync_store import done, entry
 
@@ -333,3 +334,36 @@ def test_only_a_job_at_rest_is_removed(store, drive, place):
     drive(place).remove()
     with pytest.raises(UsageError, match="there is no job"):
         drive(place).open_to_read()
+
+
+def test_facts_go_with_the_last_result_that_read_the_page(store):
+    blank = PageFacts("http://a/1", hrefs=[], texts=[], insecure_assets=[], redirects=[])
+    old = blank._replace(
+        title="é\0",
+        redirects=[RedirectHop("http://a/0", 301, "http://a/1")],
+        script_gap=ScriptGap("audit", "", 1, 2),
+    )
+    new = blank._replace(title="new")
+    leases = store.leased(1, 2, 3, 4)
+    store.put(results=[done(one, facts=old if one.id < 4 else None) for one in leases.values()])
+    assert flat(store.without_facts()) == [4]
+    store.put(repairs={3})
+    assert flat(store.facts()) == [(1, old), (2, old)]
+    assert store.facts_of([1])[1].script_gap.rendered_words == 2
+
+    store.revisit({1: 0, 2: 0}, REFRESH)
+    again = store.lease()
+    unchanged = PageResult(again[1], PageState.SKIPPED, Reason.NOT_MODIFIED)
+    store.put(results=[unchanged, done(again[2], facts=new), done(leases[2], facts=old)])
+    assert store.facts_of([1, 2, 3]) == {1: old, 2: new}
+
+
+def test_anchor_failures_are_replaced_and_never_queued(store):
+    def failure(page):
+        return entry(page, "", state=PageState.FAILED, reason=Reason.ANCHOR)
+
+    store.replace_anchor_failures([failure(1), failure(2)])
+    store.replace_anchor_failures([failure(2), failure(3)])
+    assert store.requeue(PageState.FAILED) == 0
+    assert store.states == {2: PageState.FAILED, 3: PageState.FAILED}
+    assert store.totals().broken == 2

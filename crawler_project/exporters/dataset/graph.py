@@ -84,7 +84,8 @@ class SiteGraph:
     def nodes(self) -> Iterator[tuple[str, str]]:
         """The URL and the outcome of each page and each other target."""
         return self._db.execute(
-            "SELECT url, state FROM nodes WHERE page = id AND state != 'read' ORDER BY seq"
+            "SELECT url, state FROM nodes WHERE page = id AND state != 'read'"
+            " AND reason IS NOT 'anchor' ORDER BY seq"
         )
 
     def linked_pairs(self) -> Iterator[tuple[str, str]]:

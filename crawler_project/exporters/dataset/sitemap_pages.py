@@ -17,6 +17,7 @@ from crawler_project.store.interface import StoreReader
 from crawler_project.store.notes import MEANING, SCOPE
 from crawler_project.store.values import PageState
 from crawler_project.web.link_rules.scope import CrawlScope
+from crawler_project.web.media_types import is_document
 from crawler_project.web.urls import (
     DEFAULT_STRIP_PARAMS,
     UrlCanonicaliser,
@@ -82,7 +83,8 @@ class SitemapPages:
         redirects = {self._key(source) for source in metadata.get("redirects", ())} - {key}
         for source in redirects:
             self._note(source, _REDIRECTS, None)
-        if record["status_code"] != 200 or "noindex" in metadata.get("robots", ()):
+        is_listed = record["status_code"] == 200 and "noindex" not in metadata.get("robots", ())
+        if not (is_listed and is_document(metadata.get("content_type", "text/html"))):
             self._note(key, _FETCHED, None)
             return
         canonical = metadata.get("canonical") or url

@@ -163,6 +163,16 @@ class HostQueues:
     def __iter__(self) -> Iterator[HostQueue]:
         return iter(self._hosts.values())
 
+    def review_limits(self, name: str | None = None) -> None:
+        """Ask again for the limits of a host that is already known, or of all."""
+        for host in filter(None, [self._hosts.get(name)] if name else list(self)):
+            if (limits := self._limits(host.name)) != (host.interval, host.concurrency):
+                host.interval, host.concurrency = limits
+                rules = [one.robots for one in host.origins.values() if not one.closed]
+                delays = [one.delay or 0 for one in rules if one]
+                host.throttle.floor = max([host.interval, *delays])
+                self.reschedule(host)
+
     def has_work(self, name: str) -> bool:
         host = self._hosts.get(name)
         return host is not None and bool(host.visits or (host.backlog and not host.backlog.due))

@@ -520,8 +520,10 @@ class JobOptions(OptionSection):
     """What to do with a job that has finished: `keep` only writes its outputs, `refresh` visits
     every page again, and `restart` begins afresh.
     """
-    check: Annotated[NameList[Literal["external", "assets"]], FIXED] = ()
-    """Request these links once to see that they work, without crawling them."""
+    check: Annotated[NameList[Literal["external", "assets", "anchors"]], FIXED] = ()
+    """Request `external` links and `assets` once to see that they work, without crawling them.
+    With `anchors`, a link fails if its page lacks the `#fragment`.
+    """
     fail_on: NameList[Literal["broken", "changed"]] | None = None
     """Exit with status 3 if the job found a `broken` link, or if this refresh added, removed or
     `changed` a page.

@@ -3,6 +3,8 @@
 import json
 import sys
 
+from pydantic_core import to_json
+
 from crawler_project.web.facts import PageFacts, RedirectHop, ScriptGap
 
 if sys.version_info >= (3, 14):
@@ -10,9 +12,12 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+# To set one up takes longer than to compress a page's facts. It has its own lock.
+_COMPRESSOR = zstd.ZstdCompressor(1)
+
 
 def pack_facts(facts: PageFacts) -> bytes:
-    return zstd.compress(json.dumps(facts, separators=(",", ":")).encode(), 1)
+    return _COMPRESSOR.compress(to_json(facts), _COMPRESSOR.FLUSH_FRAME)
 
 
 def unpack_facts(data: bytes) -> PageFacts:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Mapping
+from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import TypeVar
@@ -36,6 +36,7 @@ from crawler_project.store.values import (
     PageLease,
     PageRecords,
     PageState,
+    QueueEntry,
 )
 from crawler_project.web.links import Link
 from crawler_project.web.urls import host_of
@@ -145,6 +146,13 @@ class SqlStore(SqlReader):
             return queued
 
         return await self._requeue(work)
+
+    async def replace_anchor_failures(self, failures: Sequence[QueueEntry]) -> None:
+        def work(db: SqlTransaction) -> None:
+            db.write("DELETE FROM pages WHERE reason = 'anchor'")
+            BatchCommitter(db, None).apply(CommitBatch(entries=list(failures)))
+
+        await self._transact(work)
 
     async def requeue_deferred(self) -> int:
         return await self._requeue(self._requeue_deferred)

@@ -9,6 +9,7 @@ from crawler_project.frontier.hosts import queues
 from crawler_project.frontier.hosts.queues import HostQueues, HostWait
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.store.values import HostBacklog, PageLease, PageResult
+from crawler_project.web.robots import RobotsRules
 from tests.frontier.simulation import FakeClock
 
 NEW_WORK = HostBacklog((0, 0))
@@ -107,3 +108,14 @@ def test_idle_hosts_are_forgotten_but_not_while_they_are_paused(clock, monkeypat
     for name in ["paused", "a", "b", "c", "d"]:
         hosts.reschedule(hosts[name])
     assert [host.name for host in hosts] == ["paused", "c", "d"]
+
+
+def test_a_host_that_comes_into_scope_gets_the_users_limits_and_keeps_its_crawl_delay():
+    limits = dict.fromkeys("abc", (1, 2))
+    hosts = HostQueues(limits.get)
+    a, b, c = (hosts[name] for name in "abc")
+    b.origin("http://b").robots = RobotsRules.parse(b"User-agent: *\nCrawl-delay: 0.5", "bot")
+    limits["a"] = limits["b"] = (0, 8)
+    hosts.review_limits()
+    found = [(one.throttle.floor, one.concurrency) for one in (a, b, c)]
+    assert found == [(0, 8), (0.5, 8), (1, 2)]
