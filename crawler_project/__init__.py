@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from crawler_project.errors import OutputError, StoreError, TiercrawlError, UsageError
     from crawler_project.items import Record
     from crawler_project.reasons import Reason
+    from crawler_project.refresh.history import Change
     from crawler_project.search import Hit, Suggestion
     from crawler_project.tiers.tier import Tier
     from crawler_project.tiers.validity.verdict import Action, Evidence, Verdict
@@ -24,6 +25,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Action",
     "Addon",
+    "Change",
     "Evidence",
     "Failure",
     "Hit",
@@ -49,6 +51,7 @@ __all__ = [
 _MODULES = {
     "addon": ("Addon",),
     "api.job": ("Job",),
+    "refresh.history": ("Change",),
     "api.results": ("Failure", "ScrapeError", "Status"),
     "api.starting": ("crawl", "open_job", "scrape"),
     "errors": ("OutputError", "StoreError", "TiercrawlError", "UsageError"),

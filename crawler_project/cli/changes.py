@@ -12,7 +12,7 @@ from crawler_project.cli import flags
 from crawler_project.errors import printable
 
 if TYPE_CHECKING:
-    from crawler_project.refresh.history import ChangeEntry, FieldChange
+    from crawler_project.refresh.history import ChangeEntry, ValuePair
     from crawler_project.store.interface import StoreReader
 
 _COLOURS = {"added": "green", "removed": "red", "changed": "yellow", "+": "green", "-": "red"}
@@ -99,7 +99,7 @@ def _print_entry(entry: "ChangeEntry", *, err: bool = False) -> None:
     click.echo("\n".join(styled) + "\n", err=err, color=False if os.getenv("NO_COLOR") else None)
 
 
-def _field_lines(name: str, values: "FieldChange", change: str) -> Iterator[str]:
+def _field_lines(name: str, values: "ValuePair", change: str) -> Iterator[str]:
     from crawler_project.refresh.history import show_value
 
     old, new = values["old"], values["new"]

@@ -95,6 +95,8 @@ class Summary:
             name = f"{job.id} --store {shlex.quote(shown(job.location.store))}"
         if totals.states[PageState.FAILED]:
             yield f"To see the failures: tiercrawl failures {name}"
+        if totals.changes.keys() - {PageChange.UNCHANGED, PageChange.UNCHECKED}:
+            yield f"To see the changes: tiercrawl changes {name}"
         if totals.records and not self._crawler.settings["FEEDS"]:
             yield f"To get the records: tiercrawl export {name} -o pages.csv"
         if job.stop_reason == OUT_OF_TIME:

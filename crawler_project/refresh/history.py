@@ -13,7 +13,7 @@ _TEXTS = ("text", "markdown", "article.text", "html")
 """The best of them for a diff comes first."""
 
 
-class FieldChange(TypedDict):
+class ValuePair(TypedDict):
     """A field's value before and after a refresh. It is ``None`` where there was none."""
 
     old: Any
@@ -26,7 +26,7 @@ class Change(TypedDict):
     url: str
     change: str
     at: str
-    fields: dict[str, FieldChange]
+    fields: dict[str, ValuePair]
     diff: str | None
 
 
@@ -36,7 +36,7 @@ class ChangeEntry(NamedTuple):
     url: str
     change: PageChange
     at: float
-    fields: dict[str, FieldChange]
+    fields: dict[str, ValuePair]
     diff: str | None
     why: str | None
     """The reason for which a page was removed."""
@@ -48,7 +48,7 @@ class ChangeEntry(NamedTuple):
         )
 
 
-def describe(comparison: RecordComparison) -> tuple[dict[str, FieldChange], str | None]:
+def describe(comparison: RecordComparison) -> tuple[dict[str, ValuePair], str | None]:
     """The fields that differ, and the diff of the text that the records hold.
 
     A listing's row is named ``[key]``, and a field of it ``[key].name``.
@@ -72,14 +72,14 @@ def describe(comparison: RecordComparison) -> tuple[dict[str, FieldChange], str 
 
 def summarise(
     differences: Sequence[Sequence[Any]], texts: Sequence[str] = _TEXTS
-) -> tuple[dict[str, FieldChange], str | None]:
+) -> tuple[dict[str, ValuePair], str | None]:
     """Give each name, old and new value a name of its own, and make a diff of the ``texts``."""
-    fields: dict[str, FieldChange] = {}
+    fields: dict[str, ValuePair] = {}
     repeats: dict[str, int] = {}
     for name, old, new in differences:
         repeats[name] = count = repeats.get(name, 0) + 1
         if count == 1 or name not in texts:
-            fields[name if count == 1 else f"{name} ({count})"] = FieldChange(old=old, new=new)
+            fields[name if count == 1 else f"{name} ({count})"] = ValuePair(old=old, new=new)
     pairs = [fields.pop(name) for name in texts if name in fields]
     diffs = (text_diff(str(pair["old"] or ""), str(pair["new"] or "")) for pair in pairs)
     return fields, next(filter(None, diffs), None)

@@ -1,5 +1,6 @@
 """A diff of two texts in linear time. difflib's is quadratic or worse, and this runs in commits."""
 
+import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -7,7 +8,7 @@ from collections.abc import Iterator
 
 _MOST_CHARACTERS = 20_000
 _LONGEST_LINE = 200
-_SENTENCE = re.compile(r"\S.{0,400}?(?:[.!?](?= )|[。！？]|$)|\S.{0,400}(?= )|.{1,400}")
+_SENTENCE = re.compile(r"\S.{0,400}?(?:[.!?](?= )|[。！？]|$)|\S.{0,400}(?= )|\S.{0,400}")
 
 
 def text_diff(old: str, new: str) -> str | None:
@@ -44,18 +45,21 @@ def _edits(old: list[str], new: list[str]) -> Iterator[str]:
     """Where two lines differ, the one that is further from its next match gives way."""
     in_old, in_new = _places(old), _places(new)
     i = j = 0
-    while i < len(old) or j < len(new):
-        if i < len(old) and j < len(new) and old[i] == new[j]:
+    while i < len(old) and j < len(new):
+        to_old, to_new = _distance(in_old[new[j]], i), _distance(in_new[old[i]], j)
+        if old[i] == new[j]:
             yield f" {old[i]}"
             i, j = i + 1, j + 1
-        elif j == len(new) or (
-            i < len(old) and _distance(in_new[old[i]], j) >= _distance(in_old[new[j]], i)
-        ):
+            continue
+        # If neither comes again, one replaced the other, and even a diff that is cut shows both.
+        if to_new >= to_old:
             yield f"-{old[i]}"
             i += 1
-        else:
+        if to_new < to_old or to_old == math.inf:
             yield f"+{new[j]}"
             j += 1
+    yield from (f"-{line}" for line in old[i:])
+    yield from (f"+{line}" for line in new[j:])
 
 
 def _places(lines: list[str]) -> defaultdict[str, list[int]]:
@@ -67,4 +71,4 @@ def _places(lines: list[str]) -> defaultdict[str, list[int]]:
 
 def _distance(places: list[int], start: int) -> float:
     index = bisect_left(places, start)
-    return places[index] - start if index < len(places) else float("inf")
+    return places[index] - start if index < len(places) else math.inf

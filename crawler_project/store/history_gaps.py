@@ -13,8 +13,8 @@ async def history_gaps(store: NoteReader, since: float = 0) -> list[str]:
     if first and since < first["started_at"]:
         gaps.append(
             f"Changes before {local_time(first['started_at'])} are unknown: the release that "
-            "stored this job kept only its last refresh, without the values of added or removed "
-            "pages, the rows' names or the old pages."
+            "stored this job kept only its last refresh. That has no names of rows and no values "
+            "of added or removed pages, and lacks a page that went together with its links."
         )
     if (until := await store.note(FORGOTTEN_UNTIL)) and since <= until:
         gaps.append(

@@ -4,6 +4,7 @@ import secrets
 import signal
 import zlib
 
+from crawler_project import open_job
 from tests.crawling import lines_of, path_of, wait_for
 from tests.shop import shop
 from tests.sites import Reply, html, redirect
@@ -47,7 +48,7 @@ def test_a_refresh_tells_what_was_added_changed_and_removed(shell, serve):
     site = serve(tagged(pages))
     shell.crawl("site", url=site.url(), extract__price=".price", http__attempts=1)
     site.hits.clear()
-    shell.tiercrawl("refresh", "job")
+    assert not shell.tiercrawl("refresh", "job", "--fail-on", "changed").stdout
     assert not site.hits
 
     del pages["/gone"]
@@ -73,6 +74,7 @@ def test_a_refresh_tells_what_was_added_changed_and_removed(shell, serve):
         ("/new", "added", None, None, None),
     ]
     assert "url,change,field,old,new" in (shell.folder / "changes.csv").read_text()
+    shell.tiercrawl("resume", "job", "--fail-on", "changed", status=0)
     shell.tiercrawl("extract", "job", "--selector", "name=h1")
     entries = shell.tiercrawl("export", "job", "-o", "-:sitemap").stdout.splitlines()
     assert sum("<lastmod>" in entry for entry in entries) == 3
@@ -133,8 +135,12 @@ def test_a_refresh_survives_a_kill(shell, serve):
     wait_for(lambda: len(site.paths) > 450)
     process.kill()
     shell.finish(process)
-    run = shell.tiercrawl("refresh", "job", "--all")
+    run = shell.tiercrawl("refresh", "job", "--all", "--fail-on", "broken,changed", status=3)
     assert run.changes == {"changed": 300}
+    assert run.stdout.count("pounds") >= 100
+    assert run.stdout.endswith("Pages: 300 changed.\n")
+    urls = [change["url"] for change in open_job(shell.folder / "job").changes()]
+    assert len(urls) == len(set(urls)) == 300
     assert [("pounds" in record["extracted"]["price"]) for record in run.records] == [True] * 300
     assert len(site.paths) < 700
 

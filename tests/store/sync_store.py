@@ -17,6 +17,12 @@ def done(lease, **fields):
     return PageResult(lease, **{"records": [json.dumps({"page": lease.id})]} | fields)
 
 
+def record(extracted, **fields):
+    """As JSON, with only the keys that a comparison of records reads."""
+    usual = {"content_hash": "", "tier": "http", "title": "Lamp", "metadata": {}}
+    return json.dumps(usual | {"extracted": extracted} | fields)
+
+
 class SyncStore:
     def __init__(self, runner, place, **limits):
         self.run = runner.run

@@ -68,6 +68,9 @@ _RELEASE_SUSPECT = """
     UPDATE pages SET state = 'queued' WHERE turn = (
         SELECT turn FROM pages WHERE state = 'suspect' ORDER BY crashes, turn LIMIT 1)
 """
+_ANY_UNFINISHED = """
+    SELECT 1 FROM pages WHERE state IN ('queued', 'leased', 'suspect', 'waiting') LIMIT 1
+"""
 _PAGES_PER_STEP = 50
 
 
@@ -140,7 +143,8 @@ class SqlStore(SqlReader):
             # A join that waits has yet to name the files of its detail pages.
             if not db.query("SELECT 1 FROM pages WHERE part IS NOT NULL AND state = 'waiting'"):
                 remove_unneeded_parts(db)
-            if not (queued := requeue_for_free_keys(db)):
+            queued = requeue_for_free_keys(db)
+            if not db.query(_ANY_UNFINISHED):
                 drop_baselines(db)
             _count_done(db)
             return queued
