@@ -82,6 +82,9 @@ PROXY_TRIES = MetaKey[int]("_tiercrawl_proxy_tries")
 OURS = MetaKey[Literal["robots.txt", "part of a page"]]("_tiercrawl_ours")
 """What tiercrawl itself wants a request for that is not in the queue."""
 
+FIRST_BYTES = MetaKey[int]("_tiercrawl_first_bytes")
+"""Only so much of the content is wanted, and a longer one is no error."""
+
 SITEMAP = MetaKey[dict[str, Any]]("tiercrawl_sitemap")
 """What a sitemap said about the URL."""
 

@@ -14,10 +14,11 @@ from scrapy.responsetypes import responsetypes
 from crawler_project.errors import PageError
 from crawler_project.job.body_budget import LARGE
 from crawler_project.job.run import JobRun
+from crawler_project.meta import FIRST_BYTES
 from crawler_project.network.large_bodies import wait_for_room
 from crawler_project.network.responses import codings_in
 from crawler_project.reasons import Reason
-from crawler_project.web.content_coding import cut_short, decode
+from crawler_project.web.content_coding import cut_short, decode, decode_start
 
 
 class CompressionMiddleware(HttpCompressionMiddleware):
@@ -54,6 +55,8 @@ class CompressionMiddleware(HttpCompressionMiddleware):
         return response.replace(cls=kind, body=body, **unknown)
 
     async def _content(self, request: Request, body: BytesIO, codings: list[str]) -> bytes:
+        if size := FIRST_BYTES.of(request):
+            return decode_start(body.getvalue(), codings, size)
         limit = request.meta.get("download_maxsize", self._max_size)
         if not 0 < limit <= LARGE:
             try:

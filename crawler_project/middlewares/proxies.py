@@ -27,7 +27,7 @@ LATE_PROXIES = "TIERCRAWL_LATE_PROXIES"
 """The setting that says that a job without proxies may be given some while it runs."""
 
 WAIT_FOR_FIRST_REPLY = 8
-"""Seconds to wait for proxies that have carried nothing in this run, and are probably set wrong."""
+"""Seconds to wait for a variable's proxy that has carried nothing, and is probably set wrong."""
 
 _MAX_TRIES = 20
 
@@ -99,7 +99,7 @@ class ProxiesMiddleware(JobMiddleware):
 
     def _stop_if_hopeless(self, pool: ProxyPool) -> None:
         limits = self.job.options.limits
-        is_patient = pool.has_worked or limits.outage != type(limits)().outage
+        is_patient = pool is self.pool or pool.has_worked or limits.outage != type(limits)().outage
         max_wait = limits.outage if is_patient else WAIT_FOR_FIRST_REPLY
         if pool.all_refuse:
             problem = "no proxy takes the job's requests"

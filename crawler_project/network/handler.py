@@ -3,6 +3,7 @@
 Scrapy's own handlers reject long headers, have no SOCKS, or cannot show a resolved address.
 """
 
+import asyncio
 import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
@@ -16,13 +17,15 @@ import yarl
 from scrapy import Request
 from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.exceptions import ResponseDataLossError
 from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 from twisted.web.http_headers import InvalidHeaderName
 
 from crawler_project.errors import PageError, ProxyRefusalError, UnreachableError, UnsentError
 from crawler_project.extract.problems import DOWNLOAD
 from crawler_project.job.run import JobRun
-from crawler_project.meta import PART
+from crawler_project.meta import FIRST_BYTES, PART
 from crawler_project.network.connector import (
     ConnectionRoute,
     GuardedConnector,
@@ -31,7 +34,7 @@ from crawler_project.network.connector import (
     connection_state,
 )
 from crawler_project.network.dial import ProbeResult, UpstreamProxy
-from crawler_project.network.guard import bind_address, guard_of
+from crawler_project.network.guard import BindAddress, bind_address, guard_of
 from crawler_project.network.large_bodies import BodySpool
 from crawler_project.network.messages import MAX_HEADER_BYTES, ReplyProtocol, address_of, message_of
 from crawler_project.network.proxy_watch import ProxyWatch
@@ -54,7 +57,7 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._job = JobRun.of(crawler)
-
+        self._guard = guard_of(crawler)
         self._sessions: dict[ConnectionRoute, aiohttp.ClientSession] = {}
         self._proxy_watch = ProxyWatch()
         self._fail_on_dataloss_warned = True
@@ -107,8 +110,8 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
                 ) as response,
             ):
                 answered = True
-                if forwarded and self._manages_proxy(request):
-                    _check_proxy(response, upstream)
+                if upstream and forwarded and self._manages_proxy(request):
+                    await _check_proxy(response, upstream, route.source or self._guard.source)
                 yield response
         except TimeoutError:
             if watched and not answered and not self._job.abandoned:
@@ -141,6 +144,9 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
     async def _read_response(self, response: aiohttp.ClientResponse, request: Request) -> Response:
         if PART.of(request) == DOWNLOAD:
             return await self._save_file(response, request)
+        if size := FIRST_BYTES.of(request):
+            # Compression can make a body a little longer than its content.
+            return await self._read_start(response, request, 2 * size)
         kind = response.headers.get("Content-Type", "")
         if not kind or "octet-stream" in kind:
             kind = mimetypes.guess_type(urlsplit(request.url).path)[0] or kind
@@ -154,6 +160,19 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
             raise PageError(Reason.MEDIA, detail) from None
         finally:
             del request.meta["download_maxsize"]
+
+    async def _read_start(
+        self, response: aiohttp.ClientResponse, request: Request, size: int
+    ) -> Response:
+        try:
+            body = await response.content.readexactly(size)
+        except asyncio.IncompleteReadError as ended:
+            body = ended.partial
+        except (aiohttp.ClientPayloadError, aiohttp.http.HttpProcessingError) as error:
+            raise ResponseDataLossError(str(error)) from error
+        headers = self._extract_headers(response)
+        kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
+        return kind(body=body, **self._build_base_response_args(response, request, headers))
 
     async def _save_file(self, response: aiohttp.ClientResponse, request: Request) -> Response:
         """The response has no body, unless it is a web page, an error or a redirect."""
@@ -169,9 +188,9 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
 
     def _session(self, route: ConnectionRoute) -> aiohttp.ClientSession:
         if route not in self._sessions:
-            guard, tls = guard_of(self.crawler), tls_of(self.crawler)
+            tls = tls_of(self.crawler)
             session = self._sessions[route] = aiohttp.ClientSession(
-                connector=GuardedConnector(guard, tls, route, self.protocol_class),
+                connector=GuardedConnector(self._guard, tls, route, self.protocol_class),
                 request_class=VerbatimRequest,
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),
@@ -218,9 +237,11 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         raise PageError(Reason.TOO_LARGE, f"the body is over {limit:,} bytes")
 
 
-def _check_proxy(response: aiohttp.ClientResponse, upstream: UpstreamProxy | None) -> None:
+async def _check_proxy(
+    response: aiohttp.ClientResponse, upstream: UpstreamProxy, source: BindAddress | None
+) -> None:
     """Raise ``PageError`` if the reply is the proxy's own, and not the site's."""
-    if response.status in (401, 407) and _asks_to_sign_in(response):
+    if _asks_to_sign_in(response) and await _is_from_proxy(response, upstream, source):
         raise ProxyRefusalError(f"{upstream} refused its credentials (HTTP {response.status})")
     if response.status >= 500 and _cannot_connect(response):
         raise UnreachableError(Reason.CONNECTION, f"{upstream} cannot reach {response.url.host}")
@@ -233,8 +254,23 @@ def _cannot_connect(response: aiohttp.ClientResponse) -> bool:
 
 
 def _asks_to_sign_in(response: aiohttp.ClientResponse) -> bool:
-    """Whether the proxy itself refuses. tinyproxy says 401 to a wrong password, not 407."""
-    return (
-        response.status == 407
-        or "tinyproxy" in response.headers.get("WWW-Authenticate", "").lower()
-    )
+    """tinyproxy says 401 to a wrong password, not 407."""
+    challenge = response.headers.get("WWW-Authenticate", "").lower()
+    return response.status == 407 or (response.status == 401 and "tinyproxy" in challenge)
+
+
+async def _is_from_proxy(
+    response: aiohttp.ClientResponse, upstream: UpstreamProxy, source: BindAddress | None
+) -> bool:
+    """A site can answer 407 too, but only the proxy answers a request for a tunnel."""
+    if upstream.scheme == "http":
+        try:
+            url = response.url
+            (await upstream.tunnel(url.raw_host or "", url.port or 80, source)).close()
+            return False
+        except ProxyRefusalError:
+            return True
+        except PageError:
+            pass  # Many proxies tunnel only to port 443.
+    # A proxy must send a challenge, and removes a site's (RFC 9110, 11.7.1).
+    return response.status == 401 or "Proxy-Authenticate" in response.headers

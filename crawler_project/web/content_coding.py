@@ -21,6 +21,7 @@ else:
 MAX_CODINGS = 5
 _BLOCK = 64 * 1024
 _GZIP = b"\x1f\x8b"
+_FLUSH = b"\0\0\xff\xff"
 _ZSTD = (b"\x28\xb5\x2f\xfd", *(b"%c\x2a\x4d\x18" % first for first in range(0x50, 0x60)))
 """How a frame starts, and how the frames that are to be skipped do."""
 _UNSUPPORTED = frozenset(
@@ -68,6 +69,16 @@ def decode(body: IO[bytes], codings: list[str], limit: int) -> bytes:
         return content.getvalue()
 
 
+def decode_start(body: bytes, codings: list[str], size: int) -> bytes:
+    """The content up to ``size``. What follows may be of any length, or missing."""
+    content = bytearray()
+    for piece in decoded(BytesIO(body), codings, 2 * size + _BLOCK):
+        content += piece
+        if len(content) >= size:
+            break
+    return bytes(content[:size])
+
+
 def cut_short(coding: str) -> PageError:
     return PageError(Reason.BAD_ENCODING, f"the {coding} data is cut short", transient=True)
 
@@ -110,7 +121,7 @@ def _inflate(body: IO[bytes]) -> Iterator[bytes]:
 def _inflate_member(body: IO[bytes], wbits: int) -> Iterator[bytes]:
     stream, is_gzip = zlib.decompressobj(wbits), wbits > zlib.MAX_WBITS
     add = zlib.crc32 if is_gzip else zlib.adler32
-    checksum, size = add(b""), 0
+    checksum, size, tail = add(b""), 0, b""
     while not stream.eof:
         data = stream.unconsumed_tail or body.read(_BLOCK)
         piece = stream.decompress(data, _BLOCK)
@@ -121,8 +132,12 @@ def _inflate_member(body: IO[bytes], wbits: int) -> Iterator[bytes]:
                 trailer = trailer[::-1] + (size % 2**32).to_bytes(4, "little")
             if wbits > 0 and any(_ends(stream.copy(), trailer[at:]) for at in range(len(trailer))):
                 return
+            # Some servers flush a page and never end the stream. Only the page can tell.
+            body.seek(-min(body.tell(), len(_FLUSH)), 2)
+            if body.read() == _FLUSH and tail.rstrip().lower().endswith(b"</html>"):
+                return
             raise EOFError
-        checksum, size = add(piece, checksum), size + len(piece)
+        checksum, size, tail = add(piece, checksum), size + len(piece), (tail + piece[-99:])[-99:]
         yield piece
     body.seek(-len(stream.unused_data), 1)
 

@@ -1,5 +1,6 @@
 """robots.txt and robots directives, as the server sees them obeyed."""
 
+import gzip
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +9,8 @@ from tests.fake_internet import any_page, hits_on, in_turn, reasons
 from tests.sites import Reply, html, redirect
 
 RULES = "User-agent: *\nDisallow: /b\nAllow: /b/open\n"
+CUT = b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nUser-agent: *"
+HUGE = RULES + "# padding\n" * 500_000
 PATHS = ["/a", "/b", "/b/open"]
 
 
@@ -21,7 +24,10 @@ def crawled(shared_internet):
     routes = {
         "plain": {"/robots.txt": text(RULES)},
         "mislabelled": {"/robots.txt": Reply(RULES, type="application/octet-stream")},
-        "huge": {"/robots.txt": text(RULES + "# padding\n" * 300_000)},
+        "huge": {"/robots.txt": text(HUGE)},
+        "inflating": {
+            "/robots.txt": Reply(gzip.compress(HUGE.encode()), 200, {"Content-Encoding": "gzip"})
+        },
         "moved": {"/robots.txt": redirect("/2"), "/2": redirect(elsewhere.url("/rules"), 301)},
         "recovering": {"/robots.txt": in_turn(Reply(status=503), text(RULES))},
         "detour": {"/robots.txt": text(RULES), "/a": redirect("/b")},
@@ -31,6 +37,8 @@ def crawled(shared_internet):
         "home_page": {"/robots.txt": html("Welcome")},
         "other_agent": {"/robots.txt": text("User-agent: bot\nDisallow: /\n")},
         "hung_up": {"/robots.txt": lambda hit: None},
+        "malformed": {"/robots.txt": lambda hit: hit.handler.connection.sendall(b"lamp\r\n\r\n")},
+        "cut": {"/robots.txt": lambda hit: hit.handler.connection.sendall(CUT)},
     }
     sites = {name: shared_internet.serve(own | {"*": any_page}) for name, own in routes.items()}
     urls = [site.url(path) for site in sites.values() for path in PATHS]
@@ -39,11 +47,14 @@ def crawled(shared_internet):
         urls=shared_internet.listing(urls),
         http__contact="https://site.example/bot",
         http__attempts=2,
+        limits__body_size="100KB",
     )
     return SimpleNamespace(sites=sites, reasons=reasons(run))
 
 
-@pytest.mark.parametrize("name", ["plain", "mislabelled", "huge", "moved", "recovering", "detour"])
+@pytest.mark.parametrize(
+    "name", ["plain", "mislabelled", "huge", "inflating", "moved", "recovering", "detour"]
+)
 def test_rules_are_obeyed(crawled, name):
     site = crawled.sites[name]
     assert sorted(set(site.paths) - {"/2"}) == ["/a", "/b/open"]
@@ -56,8 +67,9 @@ def test_without_rules_for_us_everything_is_fetched(crawled, name):
     assert sorted(crawled.sites[name].paths) == PATHS
 
 
-def test_a_server_that_hangs_up_is_tried_again_and_nothing_else_is_fetched(crawled):
-    site = crawled.sites["hung_up"]
+@pytest.mark.parametrize("name", ["hung_up", "malformed", "cut"])
+def test_a_broken_reply_is_tried_again_and_nothing_else_is_fetched(crawled, name):
+    site = crawled.sites[name]
     assert [hit.path for hit in site.hits] == ["/robots.txt"] * 2
     assert {crawled.reasons[site.url(path)] for path in PATHS} == {"robots_unavailable"}
 

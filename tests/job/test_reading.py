@@ -37,6 +37,18 @@ def at(options, dotted):
     return options
 
 
+@pytest.mark.parametrize(
+    "job",
+    [
+        "seeds: auto",
+        "session: {login: {url: 'true', fields: {a: b}}}",
+        "output: {path: a.csv, base_url: 'no'}",
+    ],
+)
+def test_a_switch_is_not_taken_for_a_host(job):
+    assert "expected a URL" in refusal(job=job)
+
+
 def test_scrapys_defaults_change_nothing():
     assert read({"_job": "from-scrapyd"}) == read_options({}) == JobOptions()
 
@@ -48,6 +60,8 @@ def test_scrapys_defaults_change_nothing():
         ("url", "[a.test, b.test]", "seeds", ("a.test", "b.test")),
         ("url", "[::1]:8000/a", "seeds", ("[::1]:8000/a",)),
         ("urls", "-", "urls", Path("-")),
+        ("crawl.sitemaps", "true", "crawl.sitemaps", "auto"),
+        ("crawl.sitemaps", "off", "crawl.sitemaps", ()),
         ("depth", "0", "crawl.depth", 0),
         ("rate", "30/m", "politeness.rate_per_domain", 0.5),
         ("rate", "off", "politeness.rate_per_domain", math.inf),

@@ -109,13 +109,16 @@ def test_with_every_proxy_down_the_job_stops_and_never_goes_direct(internet):
 
 
 @pytest.mark.parametrize("kind", ["tiny", "socks"])
-def test_a_dead_host_is_not_blamed_on_the_proxy(internet, request, kind):
+def test_a_dead_host_or_a_sites_own_407_is_not_blamed_on_the_proxy(internet, request, kind):
     site, dead = internet.serve({"*": any_page}), f"127.0.0.1:{free_port()}"
+    site.routes["/407"] = Reply("Sign in", 407, {"Proxy-Authenticate": "Basic"})
     urls = [f"http://{dead}/", f"https://{dead}/", site.url().removeprefix("http://")]
+    urls.append(site.url("/407"))
     proxies = internet.write("proxies.txt", request.getfixturevalue(kind).url)
     run = internet.crawl("batch", urls=internet.listing(urls), proxy__list=proxies)
     assert len(run.records) == 1
-    assert set(reasons(run).values()) <= {"refused", "connection"}
+    assert run.outcomes("failed")["/407"] == "http_status"
+    assert set(reasons(run).values()) <= {"refused", "connection", "http_status"}
     assert "Resting a proxy" not in run.stderr
 
 

@@ -69,6 +69,18 @@ def test_a_wrong_checksum_is_damage_even_in_half_a_trailer():
     assert read(body, "gzip") == read(body[:-4], "gzip") == ("bad_encoding", True)
 
 
+@pytest.mark.parametrize("wbits", [31, 15, -15])
+def test_a_stream_that_is_flushed_and_never_ended_is_whole_only_if_its_page_is(wbits):
+    def flushed(content):
+        stream = zlib.compressobj(wbits=wbits)
+        return stream.compress(content) + stream.flush(zlib.Z_SYNC_FLUSH)
+
+    whole = PAGE + b"</HTML>\n"
+    assert read(flushed(whole), "gzip") == whole
+    assert read(flushed(PAGE), "gzip") == ("bad_encoding", True)
+    assert read(flushed(whole)[:-1], "gzip") == ("bad_encoding", True)
+
+
 @pytest.mark.parametrize("header", ["compress", "gzip, dcb", "gzip," * 6])
 def test_what_cannot_be_decoded_is_not_retried(header):
     assert read(gzip.compress(PAGE), header) == ("bad_encoding", False)

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
-from io import BytesIO
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -16,12 +15,12 @@ from crawler_project.frontier.hosts.queues import HostQueue, HostQueues, OriginS
 from crawler_project.frontier.hosts.reachability import ReachabilityMonitor
 from crawler_project.frontier.hosts.throttle import backoff
 from crawler_project.job.run import JobRun
-from crawler_project.meta import ALTERNATIVES, CHOSEN_PROXY, SEED, VERBATIM
+from crawler_project.meta import ALTERNATIVES, CHOSEN_PROXY, FIRST_BYTES, SEED, VERBATIM
 from crawler_project.network.failures import own_error, page_error
 from crawler_project.network.responses import page_of
 from crawler_project.reasons import Reason
 from crawler_project.tiers.validity.walls import wall
-from crawler_project.web.content_coding import decode
+from crawler_project.web.content_coding import decode_start
 from crawler_project.web.page import Page
 from crawler_project.web.retry_after import wait_asked_by
 from crawler_project.web.robots import ALLOW_ALL, MAX_BYTES, RobotsRules
@@ -31,8 +30,8 @@ logger = logging.getLogger(__name__)
 
 MAX_REDIRECTS = 5
 RETRY_STALE_COPY = 300
-# The server is there, and has no file that anyone could read.
-_NO_FILE = {Reason.TOO_LARGE, Reason.MEDIA, Reason.MALFORMED_REPLY}
+_WANTED_BYTES = 4 * MAX_BYTES + 8
+"""Enough for a file in UTF-32."""
 _INHERITED = (SEED, ALTERNATIVES, CHOSEN_PROXY, "proxy")
 
 
@@ -87,7 +86,7 @@ class RobotsFetcher:
         self._changed()
 
     async def _fetch(self, host: HostQueue, waiting: Request) -> None:
-        origin, sent_at = host.origin(waiting.url), time.monotonic()
+        sent_at = time.monotonic()
         request = _request(f"{origin_of(waiting.url)}/robots.txt", waiting)
         try:
             self._read(host, waiting.url, await self._download(request), request)
@@ -96,8 +95,6 @@ class RobotsFetcher:
                 return
             if isinstance(error, UnreachableError):
                 self._reachability.record_unreachable(host, request, error, sent_at)
-            elif error.reason in _NO_FILE:
-                self._set_rules(host, origin, ALLOW_ALL)
             else:
                 self._unavailable(host, waiting.url, str(error), None)
         finally:
@@ -120,8 +117,7 @@ class RobotsFetcher:
                 # It is the other host that is out of reach, so this one must not be closed for it.
                 raise PageError(error.reason, error.detail) from None
         if 200 <= page.status < 300 and page.body.startswith(b"\x1f\x8b"):  # With no header for it.
-            body = decode(BytesIO(page.body), ["gzip"], self._options.limits.body_size)
-            return replace(page, body=body)
+            return replace(page, body=decode_start(page.body, ["gzip"], _WANTED_BYTES))
         return page
 
     def _read(self, host: HostQueue, url: str, page: Page, request: Request) -> None:
@@ -170,4 +166,5 @@ class RobotsFetcher:
 
 def _request(url: str, cause: Request) -> Request:
     meta = {key: cause.meta[key] for key in _INHERITED if key in cause.meta}
-    return Request(url, meta=meta | {VERBATIM: True, "dont_redirect": True})
+    meta |= {VERBATIM: True, FIRST_BYTES: _WANTED_BYTES, "dont_redirect": True}
+    return Request(url, meta=meta)

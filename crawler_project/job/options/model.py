@@ -37,6 +37,9 @@ from crawler_project.job.options.values import (
     Several,
     Size,
     UrlPattern,
+    is_off,
+    is_on,
+    not_a_switch,
 )
 from crawler_project.reasons import Reason
 from crawler_project.web.text_files import read_text
@@ -54,7 +57,11 @@ def _names(value: Any) -> Any:
 
 
 def _unless_off(value: Any) -> Any:
-    return None if str(value).lower() in ("false", "no", "off", "none") else value
+    return None if is_off(value) else value
+
+
+def _auto_if_on(value: Any) -> Any:
+    return "auto" if is_on(value) else () if is_off(value) else value
 
 
 def _credentials(secret: SecretStr) -> SecretStr:
@@ -89,6 +96,7 @@ def _base_url(url: str) -> str:
 _OR_OFF = BeforeValidator(_unless_off)
 Login = Annotated[SecretStr, BeforeValidator(_joined), AfterValidator(_credentials)]
 FormValue = Annotated[SecretStr, BeforeValidator(_as_typed), ReadAs.TEXT]
+WebUrl = Annotated[str, BeforeValidator(not_a_switch), AfterValidator(parse_seed)]
 StoreUrl = Annotated[str, AfterValidator(check_store)]
 Headers = dict[HeaderName, Annotated[HeaderText, ReadAs.TEXT]]
 Scope = Literal["host", "path", "domain", "any"]
@@ -118,8 +126,10 @@ class CrawlOptions(OptionSection):
     """Follow only the links that match one of these selectors, or are inside a match."""
     actions: Literal["skip", "follow"] = "skip"
     """What to do with [links that act](crawling.md#links-that-act), such as delete or vote."""
-    sitemaps: Annotated[Literal["auto"] | SeedUrls, FIXED] = ()
-    """Sitemaps whose URLs are crawled too. `auto` looks in robots.txt and at the usual paths."""
+    sitemaps: Annotated[Literal["auto"] | SeedUrls, BeforeValidator(_auto_if_on), FIXED] = ()
+    """Sitemaps whose URLs are crawled too. `auto`, or `true`, looks in robots.txt and at the usual
+    paths.
+    """
     dedupe: Annotated[bool | None, FIXED] = None
     """Give no record for a page whose body equals another's. Unless set, only the `site` spider
     does so.
@@ -211,7 +221,7 @@ class OutputOptions(OptionSection):
     """
     batch_item_count: Positive | None = None
     """Records in each file. The path needs `%(batch_id)d` or `%(batch_time)s`."""
-    base_url: Annotated[str, AfterValidator(parse_seed)] | None = None
+    base_url: WebUrl | None = None
     """Where the parts of a sitemap will be served. Unless set, the root of the first listed URL."""
     title: str | None = None
     """The title of an RSS channel."""
@@ -370,7 +380,7 @@ class HttpOptions(OptionSection):
 class LoginOptions(OptionSection):
     """The form that the job [signs in](crawling.md#sessions) with."""
 
-    url: Annotated[str, AfterValidator(parse_seed), SECRET]
+    url: Annotated[WebUrl, SECRET]
     """The page that has the form."""
     fields: Annotated[dict[str, FormValue], Field(min_length=1), SECRET]
     """What to type, by the name of each field. Hidden fields and tokens are carried over."""

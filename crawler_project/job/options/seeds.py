@@ -10,7 +10,13 @@ from urllib.parse import urlencode
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from crawler_project.job.options.values import ExpandedText, HeaderText, NumberText, OptionSection
+from crawler_project.job.options.values import (
+    ExpandedText,
+    HeaderText,
+    NumberText,
+    OptionSection,
+    not_a_switch,
+)
 from crawler_project.web.urls import parse_seed, without_credentials
 
 SECRET_NAME = re.compile(
@@ -184,7 +190,7 @@ def _side(seed: Any) -> str:
 
 
 def _words(value: Any) -> Any:
-    return value.split() if isinstance(value, str) else value
+    return not_a_switch(value).split() if isinstance(value, str) else value
 
 
 def _several(value: Any) -> Any:

@@ -57,6 +57,21 @@ def _rate(value: Any) -> float:
     return _quantity(value, _PER_SECOND, "2/s or 30/m, or off")
 
 
+def is_on(value: Any) -> bool:
+    return str(value).lower() in ("true", "yes", "on")
+
+
+def is_off(value: Any) -> bool:
+    return str(value).lower() in ("false", "no", "off", "none", "null")
+
+
+def not_a_switch(value: Any) -> Any:
+    """Such a word, given for a URL, would be looked up as a host."""
+    if value is not None and (is_on(value) or is_off(value) or value == "auto"):
+        raise ValueError("expected a URL, such as https://example.com/")
+    return value
+
+
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
