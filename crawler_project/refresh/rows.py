@@ -1,6 +1,7 @@
 """Match a page's old records with its new ones, whatever their order, and find what differs."""
 
 import json
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
@@ -19,6 +20,7 @@ PAGE_FIELDS = CONTENT_FIELDS | {"title"}
 _ABOUT_THE_FETCH = {"url", "final_url", "canonical_url", "fetched_at", "tier", "status_code"}
 _ABOUT_THE_FETCH |= {"duration_ms", "content_hash", "metadata"}
 _LONGEST_KEY = 100
+_WORD = re.compile(r"\w+")
 
 
 class RowChange(NamedTuple):
@@ -147,5 +149,7 @@ def _is_gain(name: str, old: Any, new: Any) -> bool:
     if isinstance(old, list) and isinstance(new, list):
         return Counter(map(json.dumps, old)) <= Counter(map(json.dumps, new))
     if isinstance(old, str) and isinstance(new, str) and name in CONTENT_FIELDS:
-        return Counter(old.split()) <= Counter(new.split())
+        # What a script puts beside a word may run together with it.
+        words = Counter(_WORD.findall(old))
+        return all(words[word] <= new.count(word) for word in words - Counter(_WORD.findall(new)))
     return is_blank(old) or bool(old == new)

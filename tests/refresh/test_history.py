@@ -69,6 +69,12 @@ def test_what_a_browser_adds_to_a_detail_page_is_no_change():
     assert described(row("http", code="b"), row("chromium", code="a"))
 
 
+def test_a_repair_may_add_to_the_text_but_not_take_from_it():
+    old = [record({}, text="Brass lamp, stock 10")]
+    assert described(old, [record({}, text="Brass lamp, stock 1050 euros")], is_repair=True) is None
+    assert described(old, [record({}, text="Steel lamp, stock 1050 euros")], is_repair=True)
+
+
 @seed(1)
 @settings(max_examples=60, deadline=None, database=None)
 @given(*[st.lists(st.sampled_from("abcd"), max_size=8)] * 2)
