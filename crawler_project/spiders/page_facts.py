@@ -64,13 +64,11 @@ def _description(page: Page) -> str | None:
 
 
 def _texts(links: list[LexborNode]) -> list[str]:
-    texts = [node.text().strip() for node in links]
-    if all(texts) and max(map(len, texts), default=0) <= MAX_TEXT:
-        return texts
-    return [
-        _shortened(text) if len(text) > MAX_TEXT else text or _label(node)
-        for node, text in zip(links, texts, strict=True)
-    ]
+    texts = list(map(LexborNode.text_lexbor, links))
+    for index, text in enumerate(texts):
+        if not text or len(text) > MAX_TEXT or text.isspace():
+            texts[index] = _shortened(text) or _label(links[index])
+    return texts
 
 
 def _label(node: LexborNode) -> str:
