@@ -13,7 +13,10 @@ _ATTRIBUTES = ("src", "poster", "data")
 # A URL in a srcset may hold commas, but cannot end in one.
 _SRCSET_URL = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|[^,]*)")
 _MAY_LOAD = re.compile(r"url\(|image-set\(|@import|\\", re.IGNORECASE)
-_MAY_BE_INSECURE = re.compile(rb'http:(?<!<a href="http:)(?!//(?:www\.w3|schema)\.org/)')
+# It starts at the colon, which is far rarer than an "h", and so quicker to search for.
+_MAY_BE_INSECURE = re.compile(
+    rb'://(?<=(?i:http)://)(?<!<a href="http://)(?!(?:www\.w3|schema)\.org/)'
+)
 _PLAIN_HTTP = re.compile(r"http:", re.IGNORECASE)
 
 Assets = dict[str, bool]

@@ -2,6 +2,9 @@
 
 import pytest
 
+from crawler_project.job.location import JobLocation
+from crawler_project.operations.snapshots import read_here
+from crawler_project.web.urls import page_id
 from tests.fake_internet import TIERS, any_page
 from tests.sites import Reply, html, redirect
 
@@ -11,7 +14,7 @@ def shell_of(script):
 
 
 def fill(expression):
-    text = f"'<h1>' + {expression} + '</h1>' + '<p>Some words of the page.</p>'.repeat(20)"
+    text = f"'<h1 id=made>' + {expression} + '</h1>' + '<p>Some words of the page.</p>'.repeat(20)"
     return shell_of(f"document.getElementById('root').innerHTML = {text}")
 
 
@@ -19,14 +22,19 @@ def test_routes_and_shells_are_told_apart_after_rendering(internet):
     links = ["/app#/one", "/app#/two", "/plain#section", "/plain", "/shell/a", "/shell/b"]
     site = internet.serve(
         {
-            "/": html("home", links=links),
+            "/": html("home", links=[*links, "/shell/a#made", "/shell/a#absent"]),
             "/plain": any_page,
             "*": fill("location.pathname + location.hash"),
         }
     )
-    run = internet.crawl("site", url=site.url(), extract__name="h1")
+    run = internet.crawl("site", url=site.url(), extract__name="h1", check="anchors")
     names = {path: record["extracted"]["name"] for path, record in run.by_path.items()}
     assert names == {"/": "home"} | {path: path for path in links if path != "/plain#section"}
+    assert run.outcomes("failed") == {"/plain#section": "anchor", "/shell/a#absent": "anchor"}
+    page = page_id(site.url("/shell/a"))
+    facts = read_here(JobLocation(run.folder / "job"), lambda store: store.facts_of([page]))
+    gap = facts[page].script_gap
+    assert (gap.is_empty, gap.http_words, gap.rendered_words) == (True, 0, 101)
 
 
 @pytest.mark.parametrize("tier", TIERS)
