@@ -89,3 +89,6 @@ BROKEN = frozenset(
     | {Reason.REDIRECT_LOOP, Reason.INVALID_URL, Reason.BAD_ENCODING, Reason.ANCHOR}
 )
 """The failures that a reader who followed the link would meet too."""
+
+REFUSING_STATUSES = frozenset({401, 402, 403, 405, 406, 418, 429, 451, 999})
+"""Sites give these to any crawler, whether or not the page is there. LinkedIn's is 999."""

@@ -177,6 +177,13 @@ class Job:
         parsed = [parse_output(os.fspath(output)) for output in outputs]
         read(self._location, lambda store: export(store, parsed, all_rows=all_rows))
 
+    def report(self, *outputs: str | os.PathLike[str]) -> None:
+        """Write the site's report to each ``.html``, and its findings to ``.csv`` or ``.jsonl``."""
+        from crawler_project.operations.report import write_report
+
+        names = [os.fspath(output) for output in outputs] or ["report.html"]
+        read(self._location, lambda store: write_report(store, self.id, names))
+
     @property
     def _live(self) -> CrawlSubprocess | None:
         return self._child if self._child and not self._child.ended.is_set() else None

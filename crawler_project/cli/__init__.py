@@ -16,6 +16,7 @@ _MODULES = {
     **dict.fromkeys(("scrape", "batch", "crawl", "probe", "run", "resume", "refresh"), "crawling"),
     **dict.fromkeys(("status", "stats", "failures"), "jobs"),
     "changes": "changes",
+    "report": "report",
     **dict.fromkeys(("export", "extract"), "records"),
     **dict.fromkeys(("search", "related"), "search"),
     "remove": "jobs",

@@ -3,6 +3,7 @@
 import json
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import click
 from click.shell_completion import get_completion_class
@@ -77,14 +78,16 @@ def doctor_command() -> int:
 )
 @click.option("--port", type=_PORT, metavar="N", help="Serve it on this port; 0 is any free one.")
 def demo_command(serve: int | None, port: int | None) -> None:
-    """Crawl a small bundled site, and show which tier each page took."""
+    """Crawl a small bundled site, show which tier each page took, and write its report."""
     from crawler_project.demo.site import serving
     from crawler_project.demo.trials import tier_table
 
     with serving((serve or 0) if port is None else port) as origin:
         if serve is None:
             click.echo(f"Crawling the demo site at {origin}/", err=True)
-            click.echo("\n".join(tier_table(origin)))
+            report = Path("demo-report.html").absolute()
+            click.echo("\n".join(tier_table(origin, report)))
+            click.echo(f"The site's report is in {report}", err=True)
             return
         with suppress(KeyboardInterrupt):
             click.echo(f"{origin}/")

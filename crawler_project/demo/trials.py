@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from crawler_project.demo.site import serving
@@ -51,9 +52,13 @@ _MEANINGS = {
 }
 
 
-def tier_table(origin: str) -> Iterator[str]:
-    """Crawl the demo site, and give the lines of a table of each page, its tier and the reason."""
-    with tempfile.TemporaryDirectory(prefix="tiercrawl-") as folder:
+def tier_table(origin: str, report: Path) -> Iterator[str]:
+    """Crawl the demo site, and give the lines of a table of each page, its tier and the reason.
+
+    The site's report is written to ``report``.
+    """
+    with tempfile.TemporaryDirectory(prefix="tiercrawl-") as parent:
+        folder = str(Path(parent, "demo"))
         crawl = _tiercrawl(
             *("crawl", origin, "--rate", "off", "--job-dir", folder, "--log-format", "text"),
             *("-a", "router.memory=false", "-s", "TIERCRAWL_PASSING=true"),
@@ -61,6 +66,8 @@ def tier_table(origin: str) -> Iterator[str]:
         if crawl.returncode:
             raise TiercrawlError(f"the demo failed: {crawl.stderr.strip()}")
         others = _tiercrawl("failures", folder, "--all")
+        if (written := _tiercrawl("report", folder, "-o", str(report))).returncode:
+            raise TiercrawlError(f"the demo failed: {written.stderr.strip()}")
     rows = [(record["url"], record["tier"], _why(record)) for record in _lines(crawl.stdout)]
     rows += [
         (other["url"], other["outcome"], f"{other['reason']}: {other['detail']}")

@@ -99,6 +99,8 @@ class Summary:
             yield f"To see the changes: tiercrawl changes {name}"
         if totals.records and not self._crawler.settings["FEEDS"]:
             yield f"To get the records: tiercrawl export {name} -o pages.csv"
+        if totals.states[PageState.DONE]:
+            yield f"To get a report on the site: tiercrawl report {name} -o report.html"
         if job.stop_reason == OUT_OF_TIME:
             yield f"crawl.max_time has passed, with {_n(totals.queued, 'URL')} left"
         if job.stop_reason and job.invocation:

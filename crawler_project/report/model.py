@@ -137,7 +137,7 @@ class Unknown:
 
 
 @dataclass(frozen=True, slots=True)
-class FieldChange:
+class ChangedField:
     """A field's old and new value, as text. None is a field with no value."""
 
     name: str
@@ -152,7 +152,7 @@ class ChangedPage:
     url: str
     change: str
     at: str
-    fields: tuple[FieldChange, ...] = ()
+    fields: tuple[ChangedField, ...] = ()
     diff: str | None = None
 
 

@@ -12,7 +12,7 @@ from twisted.python.failure import Failure
 from crawler_project.frontier import PageVisit
 from crawler_project.meta import CHECK, OWN_ASSET, PLAIN, VERBATIM
 from crawler_project.network.responses import page_of
-from crawler_project.reasons import BROKEN, Reason
+from crawler_project.reasons import BROKEN, REFUSING_STATUSES, Reason
 from crawler_project.spiders.base import JobSpider
 from crawler_project.spiders.link_filter import is_cloudflare_endpoint
 from crawler_project.store.values import PageLinks, PageState
@@ -21,9 +21,6 @@ from crawler_project.web.link_rules.traps import url_trap
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
 from crawler_project.web.urls import asset_id
-
-# Sites give these to any crawler, whether or not the page is there. LinkedIn's is 999.
-_REFUSES_CRAWLERS = {401, 402, 403, 405, 406, 418, 429, 451, 999}
 
 
 class LinkChecker:
@@ -110,6 +107,6 @@ class LinkChecker:
         result = visit.result
         if result.reason in (Reason.ACTION, Reason.LOGOUT):
             return
-        refused = result.status_code in _REFUSES_CRAWLERS and self._is_external_host(visit.host)
+        refused = result.status_code in REFUSING_STATUSES and self._is_external_host(visit.host)
         if refused or result.reason not in BROKEN:
             visit.skip(Reason.UNVERIFIED, f"{result.reason}: {result.detail}")

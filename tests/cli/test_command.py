@@ -95,6 +95,7 @@ def test_demo_doctor_and_install(shell):
     rows = {row.split()[0]: row.split()[1] for row in shell.tiercrawl("demo").stdout.splitlines()}
     expected = {"/": "http", "/offers": "lightpanda", "/reviews": "lightpanda", "/sale": "failed"}
     assert rows.items() >= (expected | {"/colours": "chromium"}).items()
+    assert "Pages that need JavaScript" in (shell.folder / "demo-report.html").read_text()
     assert "works" in shell.tiercrawl("install", "chromium").stderr
     shell.env["TIERCRAWL_CHROMIUM"] = "/nowhere/chromium"
     report = shell.tiercrawl("doctor").stdout

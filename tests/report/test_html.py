@@ -40,7 +40,9 @@ def report_saying(text, copies=1):
     finding = m.Finding(url, text, many(m.Referrer(url, text), 10))
     leaf = m.TreeNode(text, url, text, 404, 1, 1)
     folder = replace(leaf, children=many(leaf, 200))
-    change = m.ChangedPage(url, "changed", NOON, (m.FieldChange(text, text, None),), f"-{text}\n+a")
+    change = m.ChangedPage(
+        url, "changed", NOON, (m.ChangedField(text, text, None),), f"-{text}\n+a"
+    )
     reasons = many(m.ReasonGroup("dns", "No such host.", many(finding, 100)), 10).items
     return m.SiteReport(
         replace(OVERVIEW, site=text),

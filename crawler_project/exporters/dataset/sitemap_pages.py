@@ -68,7 +68,7 @@ class SitemapPages:
         self._key = UrlCanonicaliser(stripped, meaning.get("crawl.merge_trailing_slash", False))
         # The key may lack a final slash, without which the site would redirect.
         self._address = UrlCanonicaliser(stripped)
-        self._scope = await _scope_of(self._store, meaning)
+        self._scope = await scope_of(self._store, meaning)
         async for item in items:
             if is_record(item):
                 if "request" not in item["metadata"]:  # A link cannot send a body.
@@ -130,7 +130,8 @@ class SitemapPages:
         )
 
 
-async def _scope_of(store: StoreReader, meaning: dict[str, Any]) -> CrawlScope:
+async def scope_of(store: StoreReader, meaning: dict[str, Any]) -> CrawlScope:
+    """The scope that the job's seeds gave it. With no seeds known, every URL is in it."""
     scope, is_known = CrawlScope(meaning.get("crawl.scope", "host")), False
     for url in (*meaning.get("seeds", ()), *await store.notes(SCOPE)):
         scope.add(url)

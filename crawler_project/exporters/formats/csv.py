@@ -61,7 +61,12 @@ class CsvWriter:
             value = self._joiner.join(value)
         elif not isinstance(value, str):
             return self._written(value)
-        return f"'{value}" if self._escapes and _FORMULA(value) and not _NUMBER(value) else value
+        return as_text_cell(value) if self._escapes else value
+
+
+def as_text_cell(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    return f"'{text}" if _FORMULA(text) and not _NUMBER(text) else text
 
 
 def _is_texts(value: Any) -> bool:

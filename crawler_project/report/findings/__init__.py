@@ -1,0 +1,1 @@
+"""Finds a site's faults by querying an index of what a job saw."""
