@@ -1,6 +1,7 @@
 """The process's limit on open files, and how the job shares it out."""
 
 import contextlib
+import errno
 import resource
 
 _WANTED = 10_240
@@ -28,5 +29,10 @@ def max_connections() -> int:
 
 
 def max_browser_pages() -> int:
-    """For each browser. A page has a dozen connections, which take two sockets each to relay."""
-    return max(1, max_connections() // 24)
+    """For each browser. A page has up to 40 connections, which take two sockets each to relay."""
+    return max(1, max_connections() // 48)
+
+
+def ran_out(error: BaseException) -> bool:
+    """Whether the cause of an error is that the process could open no more files."""
+    return getattr(error.__cause__, "errno", None) in (errno.EMFILE, errno.ENFILE)

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from w3lib.encoding import resolve_encoding
 
+from crawler_project import open_files
 from crawler_project.browsers import cdp_values as cdp_values
 from crawler_project.browsers.cdp import CdpCommandError, CdpSession, Message
 from crawler_project.browsers.clicks import ClickGuard
@@ -148,6 +149,9 @@ class PageLoader:
         for error in self._proxy.failures.values():
             if error.reason is Reason.PROXY:
                 raise error
+            if open_files.ran_out(error):
+                detail = "too many files are open for the page's connections (ulimit -n)"
+                raise PageError(Reason.CONNECTION, detail, transient=True)
         self.still_active = snapshot["stillActive"] or self._traffic.busy(0, insist=True)
         gaps = {Reason(name): detail for name, detail in snapshot["gaps"].items()}
         cookies = (await self._session.send("Network.getAllCookies"))["cookies"]

@@ -34,6 +34,7 @@ class ConnectionRoute(NamedTuple):
     upstream: UpstreamProxy | None
     source: BindAddress | None
     keep_alive: bool
+    protocol_class: type[ResponseHandler]
 
 
 class ConnectionPeer(NamedTuple):
@@ -98,20 +99,13 @@ class VerbatimRequest(ClientRequest):
 class GuardedConnector(BaseConnector):
     """Connects only to addresses that the guard allows, directly or through a proxy."""
 
-    def __init__(
-        self,
-        guard: AddressGuard,
-        tls: TlsClient,
-        route: ConnectionRoute,
-        protocol_class: type[ResponseHandler],
-    ) -> None:
+    def __init__(self, guard: AddressGuard, tls: TlsClient, route: ConnectionRoute) -> None:
         # The frontier limits concurrency.
         idle = _IDLE_SECONDS if route.keep_alive else None
         super().__init__(limit=0, keepalive_timeout=idle, force_close=not route.keep_alive)
         self._guard = guard
         self._tls = tls
         self._route = route
-        self._protocol_class = protocol_class
         self._peers: WeakKeyDictionary[ResponseHandler, ConnectionPeer] = WeakKeyDictionary()
 
     async def connect(
@@ -139,7 +133,7 @@ class GuardedConnector(BaseConnector):
         upstream, loop = self._route.upstream, asyncio.get_running_loop()
         proxy = upstream if upstream and upstream.forwards and not req.is_ssl() else None
         connect = partial(self._dial, host, port, proxy)
-        start = partial(loop.create_connection, partial(self._protocol_class, loop))
+        start = partial(loop.create_connection, partial(self._route.protocol_class, loop))
         try:
             if req.is_ssl():
                 transport, protocol = await self._tls.connect(host, upstream, connect, start)
@@ -148,8 +142,11 @@ class GuardedConnector(BaseConnector):
             else:
                 transport, protocol = await start(sock=await connect())
         except OSError as error:
-            detail = f"{host}: the TLS handshake failed: {error!r}"
             kind = DownloadTimeoutError if isinstance(error, TimeoutError) else None
+            cause = "timed out" if kind else f"failed: {str(error) or 'the connection was closed'}"
+            detail = f"{proxy or host}: the TLS handshake {cause}"
+            if proxy:
+                raise UnsentError(Reason.PROXY, detail, transient=True, scrapy_type=kind) from None
             raise UnreachableError(Reason.CONNECTION, detail, scrapy_type=kind) from None
         except UnreachableError as error:
             if proxy and error.reason is Reason.TLS:

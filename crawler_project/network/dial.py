@@ -130,7 +130,7 @@ class UpstreamProxy:
     async def tunnel(self, host: str, port: int, source: BindAddress | None) -> socket.socket:
         """A connection to a host through the proxy."""
         if self.scheme == "https":
-            detail = f"{self}: an https:// proxy cannot carry https requests"
+            detail = f"{self}: an https:// proxy cannot carry https requests; most take http://"
             raise ProxyRefusalError(detail, NotImplementedError)
         open_tunnel = self._by_http if self.forwards else self._by_socks
         try:

@@ -36,7 +36,13 @@ from crawler_project.network.connector import (
 from crawler_project.network.dial import ProbeResult, UpstreamProxy
 from crawler_project.network.guard import BindAddress, bind_address, guard_of
 from crawler_project.network.large_bodies import BodySpool
-from crawler_project.network.messages import MAX_HEADER_BYTES, ReplyProtocol, address_of, message_of
+from crawler_project.network.messages import (
+    MAX_HEADER_BYTES,
+    LenientProtocol,
+    ReplyProtocol,
+    address_of,
+    message_of,
+)
 from crawler_project.network.proxy_watch import ProxyWatch
 from crawler_project.network.tls import tls_of
 from crawler_project.reasons import Reason
@@ -72,6 +78,13 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
         try:
             response = await super().download_request(request)
             return await spool.complete(response) if spool.file else response
+        except PageError as error:
+            is_malformed = error.reason is Reason.MALFORMED_REPLY
+            if not (is_malformed and FIRST_BYTES.of(request)):
+                raise
+            # A page would go to Chromium now. robots.txt cannot, and would close its site.
+            async with self._exchange(request, keep_alive=False, lenient=True) as reply:
+                return await self._read_response(reply, request)
         finally:
             if spool.file:
                 spool.file.close()
@@ -83,11 +96,13 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
 
     @asynccontextmanager
     async def _exchange(
-        self, request: Request, *, keep_alive: bool
+        self, request: Request, *, keep_alive: bool, lenient: bool = False
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         proxy, login = self._extract_proxy(request)
         upstream = UpstreamProxy.from_url(proxy, tls=True).with_header(login) if proxy else None
-        route = ConnectionRoute(upstream, bind_address(request.meta.get("bindaddress")), keep_alive)
+        source = bind_address(request.meta.get("bindaddress"))
+        protocol_class = LenientProtocol if lenient else self.protocol_class
+        route = ConnectionRoute(upstream, source, keep_alive, protocol_class)
         forwarded = bool(upstream and upstream.forwards and request.url.startswith("http:"))
         timeout = request.meta.get("download_timeout") or self._job.options.http.timeout
         state = RequestConnectionState(partial(self._job.before_write, request.url))
@@ -111,7 +126,7 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
             ):
                 answered = True
                 if upstream and forwarded and self._manages_proxy(request):
-                    await _check_proxy(response, upstream, route.source or self._guard.source)
+                    await _check_proxy(response, upstream, source or self._guard.source)
                 yield response
         except TimeoutError:
             if watched and not answered and not self._job.abandoned:
@@ -188,9 +203,8 @@ class HttpHandler(BaseStreamingDownloadHandler[aiohttp.ClientResponse]):
 
     def _session(self, route: ConnectionRoute) -> aiohttp.ClientSession:
         if route not in self._sessions:
-            tls = tls_of(self.crawler)
             session = self._sessions[route] = aiohttp.ClientSession(
-                connector=GuardedConnector(self._guard, tls, route, self.protocol_class),
+                connector=GuardedConnector(self._guard, tls_of(self.crawler), route),
                 request_class=VerbatimRequest,
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(),

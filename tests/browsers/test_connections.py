@@ -1,5 +1,6 @@
 """Where a browser may connect, by which way, and whom it trusts."""
 
+import errno
 import ssl
 
 import pytest
@@ -163,3 +164,17 @@ def test_a_browser_trusts_the_file_that_http_does(
 def test_verification_can_be_turned_off(launch, kind, serve, private_ca):
     site = serve({"/": scripted(FETCH), "/api": "lamp"}, tls=private_ca[1])
     assert shown(launch(kind, verify_tls=False).render(named(site, "other.test"))) == ["lamp"]
+
+
+def test_a_page_whose_connection_finds_no_file_free_is_tried_again(launch, serve):
+    async def resolve(name, port):
+        if name == "cdn.test":
+            raise OSError(errno.EMFILE, "Too many open files")
+        return ["127.0.0.1"]
+
+    browser = launch("lightpanda", guard=AddressGuard(True, resolve))
+    site = serve({})
+    page = html("home", f"<script src={named(site, 'cdn.test')}></script>")
+    with pytest.raises(PageError, match="ulimit -n") as caught:
+        browser.render(site.url(), page)
+    assert caught.value.transient

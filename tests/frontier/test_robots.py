@@ -10,6 +10,7 @@ from tests.sites import Reply, html, redirect
 
 RULES = "User-agent: *\nDisallow: /b\nAllow: /b/open\n"
 CUT = b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nUser-agent: *"
+SLOPPY = b"HTTP/1.1 200 OK\r\nno header\r\n\r\n" + RULES.encode()
 HUGE = RULES + "# padding\n" * 500_000
 PATHS = ["/a", "/b", "/b/open"]
 
@@ -31,6 +32,7 @@ def crawled(shared_internet):
         "moved": {"/robots.txt": redirect("/2"), "/2": redirect(elsewhere.url("/rules"), 301)},
         "recovering": {"/robots.txt": in_turn(Reply(status=503), text(RULES))},
         "detour": {"/robots.txt": text(RULES), "/a": redirect("/b")},
+        "sloppy": {"/robots.txt": lambda hit: hit.handler.connection.sendall(SLOPPY)},
         "missing": {},
         "forbidden": {"/robots.txt": Reply(RULES, 403)},
         "looping": {"/robots.txt": redirect("/robots.txt")},
@@ -53,13 +55,13 @@ def crawled(shared_internet):
 
 
 @pytest.mark.parametrize(
-    "name", ["plain", "mislabelled", "huge", "inflating", "moved", "recovering", "detour"]
+    "name", ["plain", "mislabelled", "huge", "inflating", "sloppy", "moved", "recovering", "detour"]
 )
 def test_rules_are_obeyed(crawled, name):
     site = crawled.sites[name]
     assert sorted(set(site.paths) - {"/2"}) == ["/a", "/b/open"]
     assert crawled.reasons[site.url("/b")] == "robots"
-    assert len(hits_on(site, "/robots.txt")) == 1 + (name == "recovering")
+    assert len(hits_on(site, "/robots.txt")) == 1 + (name in ("recovering", "sloppy"))
 
 
 @pytest.mark.parametrize("name", ["missing", "forbidden", "looping", "home_page", "other_agent"])
@@ -70,7 +72,7 @@ def test_without_rules_for_us_everything_is_fetched(crawled, name):
 @pytest.mark.parametrize("name", ["hung_up", "malformed", "cut"])
 def test_a_broken_reply_is_tried_again_and_nothing_else_is_fetched(crawled, name):
     site = crawled.sites[name]
-    assert [hit.path for hit in site.hits] == ["/robots.txt"] * 2
+    assert [hit.path for hit in site.hits] == ["/robots.txt"] * (4 if name == "malformed" else 2)
     assert {crawled.reasons[site.url(path)] for path in PATHS} == {"robots_unavailable"}
 
 

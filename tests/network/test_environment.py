@@ -2,6 +2,8 @@
 
 import asyncio
 import socket
+import threading
+from socketserver import BaseRequestHandler, TCPServer
 
 import pytest
 
@@ -83,6 +85,17 @@ def test_a_refused_password_and_a_dead_proxy_stop_the_job_which_then_resumes(int
             assert (run.outcomes("queued"), site.hits) == ({"/": None}, [])
         internet.env["https_proxy"] = proxy.url
         assert len(internet.crawl("site", **job).records) == 1
+
+
+def test_a_proxy_that_hangs_up_on_a_tls_handshake_fails_no_page(internet):
+    site = internet.serve({"*": any_page})
+    with TCPServer(("127.0.0.1", 0), BaseRequestHandler) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=[0.02], daemon=True).start()
+        internet.env["http_proxy"] = f"https://127.0.0.1:{proxy.server_address[1]}"
+        run = internet.crawl("batch", url=site.url(), limits__outage=0.1, status=1)
+        proxy.shutdown()
+    assert "mend the proxy or http_proxy" in run.stderr
+    assert run.outcomes("queued") == {"/": None}
 
 
 @pytest.mark.parametrize("scheme", ["http", "socks5h"])
