@@ -14,7 +14,7 @@ GET_LIGHTPANDA := $(BIN)/pip install -qq --disable-pip-version-check --only-bina
 override URL := $(value URL)
 export URL
 
-.PHONY: run quick test pytest pytest-quick lint needs bench conformance soak docs requirements wheels floors
+.PHONY: run quick test pytest pytest-quick lint needs bench conformance soak docs picture requirements wheels floors
 
 run: .venv/installed
 	@if [ -z "$$URL" ]; then $(BIN)/tiercrawl demo; \
@@ -59,6 +59,9 @@ soak: needs
 
 docs: .venv/installed
 	$(BIN)/python docs/generate_options.py
+
+picture: .venv/installed
+	$(BIN)/python docs/generate_report_picture.py
 
 requirements: | $(UV)
 	$(PIN) pyproject.toml -o requirements.txt

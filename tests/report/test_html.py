@@ -14,6 +14,7 @@ from selectolax.lexbor import LexborHTMLParser
 from crawler_project.browsers.chromium.discovery import find_chromium
 from crawler_project.report import model as m
 from crawler_project.report.html import filters, write_html
+from crawler_project.report.kinds import KINDS
 from tests.needs import ROOT, need
 
 SITE = "https://shop.example"
@@ -70,11 +71,11 @@ def text_of(document, selector):
 
 
 def test_a_clean_site_is_told_apart_from_one_that_was_not_checked():
-    report = m.SiteReport(OVERVIEW, passed=(kind("broken_link", "Links"),))
+    report = m.SiteReport(OVERVIEW, passed=(KINDS["broken_link"],))
     document = LexborHTMLParser(markup(report))
     assert "Nothing to fix" in text_of(document, "#first")
-    assert "None found broken link" in text_of(document, "#links")
-    assert "Not checked" in text_of(document, "#javascript")
+    assert "None found Broken links and assets Not known Redirect" in text_of(document, "#links")
+    assert "Not known" in text_of(document, "#javascript")
     assert not document.css(".error, .warning, table")
 
 
@@ -118,7 +119,7 @@ def test_the_page_is_written_from_a_zipped_egg(tmp_path):
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
     patterns = [f"report/html/{pattern}" for pattern in ("*.py", *settings["package-data"]["*"])]
     with zipfile.ZipFile(egg := tmp_path / "project.egg", "w") as archive:
-        for pattern in ("__init__.py", "report/__init__.py", "report/model.py", *patterns):
+        for pattern in ("__init__.py", "report/*.py", *patterns):
             for file in (ROOT / "crawler_project").glob(pattern):
                 archive.write(file, file.relative_to(ROOT))
     script = f"""import sys; sys.path.insert(0, {str(egg)!r})

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from crawler_project import __version__
 from crawler_project.report.html import filters
+from crawler_project.report.kinds import KINDS
 from crawler_project.report.model import Listing, SiteReport
 
 
@@ -29,6 +30,7 @@ def write_html(report: SiteReport, file: TextIO) -> None:
     style, script = _read("report.css"), _read("report.js")
     page = environment.get_template("report.html").generate(
         report=report,
+        kinds=KINDS.values(),
         version=__version__,
         style=Markup(style),
         style_hash=_csp_hash(style),
