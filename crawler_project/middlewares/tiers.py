@@ -55,7 +55,7 @@ from crawler_project.tiers.sections import SectionSampler
 from crawler_project.tiers.tier import Tier
 from crawler_project.tiers.validity.checks import status_error
 from crawler_project.tiers.validity.partial import missing_part, never_started
-from crawler_project.tiers.validity.short_pages import ShortPageLog, short_page
+from crawler_project.tiers.validity.short_pages import ShortPageLog, Sightings, short_page
 from crawler_project.tiers.validity.verdict import Action, Check, Evidence, Verdict
 from crawler_project.tiers.validity.walls import wall
 from crawler_project.web import graphql
@@ -135,8 +135,12 @@ class TiersMiddleware(JobMiddleware):
         self._auditor.min_tiers = {key: tier for key, tier in verdicts.items() if tier.rank}
         await self.frontier.follow_notes(VERDICTS, self._provider.apply_verdict)
         await self.frontier.follow_notes(UNPROVEN, self._provider.apply_unproven)
-        await self.frontier.follow_notes(SHORT_PAGES, self._short_pages.restore)
+        await self.frontier.follow_notes(SHORT_PAGES, self._restore_short_pages)
         await self.frontier.follow_notes(COUNTS, self._recount)
+
+    def _restore_short_pages(self, host: str, sightings: Sightings) -> None:
+        if (repeats := self._short_pages.restore(host, sightings)) and not self.job.is_addon:
+            self.frontier.repair(repeats)
 
     def _recount(self, _: str, gained: dict[str, int]) -> None:
         if plan := self._plan:

@@ -67,6 +67,14 @@ class TestPromotion:
         provider.adopt("shop.example", json.loads(json.dumps(states["shop.example"])), 0)
         assert audited(successor, 10, STATIC) == [6]
 
+    def test_a_host_that_comes_back_undoes_no_audit_that_has_ended_since(self, job):
+        provider = TemplateStateProvider(job.auditor, job.memory)
+        audited(job, 1, STATIC)
+        states = provider.describe(["shop.example"])
+        audited(job, 9, STATIC)
+        provider.adopt("shop.example", json.loads(json.dumps(states["shop.example"])), 0)
+        assert audited(job, 10, STATIC) == [6]
+
     def test_a_large_page_is_audited_only_if_its_template_has_had_no_audit(self, job):
         assert audited(job, 3, framed(PROSE * 80 + "<div class=more></div>")) == [1]
         assert audited(job, 2, STATIC) == [1]

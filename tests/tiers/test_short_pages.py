@@ -44,6 +44,16 @@ def test_the_count_goes_on_after_a_kill():
     assert (resumed.add("a", "text", 4), resumed.add("b", "text", 5)) == ([4], [])
 
 
+def test_two_workers_that_count_at_once_miss_no_repeat():
+    saved = {}
+    one, two = ShortPageLog(saved.__setitem__), ShortPageLog(saved.__setitem__)
+    assert [one.add("a", "text", 1), two.add("a", "text", 2), two.add("a", "text", 3)] == [[]] * 3
+    assert sorted(one.restore("a", saved["a"])) == [1, 2, 3]
+    assert sorted(saved["a"]["text"]) == [1, 2, 3]
+    assert one.restore("a", {"text": [2, 3, 4]}) == []
+    assert one.restore("a", {"text": [5]}) == [5]
+
+
 def test_no_copy_is_a_silent_record_and_only_a_refusal_is_blocked(shell, serve):
     bodies = {"wall": REFUSAL, "foreign": FOREIGN, "private": SIGN_IN}
     routes = {

@@ -33,12 +33,13 @@ class TemplateStateProvider:
         for known in value["templates"]:
             state = self.auditor.state_of(known["id"], name, known["family"])
             state.recalled = known["recalled"] and Tier(known["recalled"])
-            state.seen = Counter({Tier(tier): n for tier, n in known["seen"].items()})
-            state.audits = Counter({Tier(tier): n for tier, n in known["audits"].items()})
-            state.passed = set(map(Tier, known["passed"]))
+            # This worker may have gone on with the pages of an earlier turn, so it keeps its own.
+            state.seen |= Counter({Tier(tier): n for tier, n in known["seen"].items()})
+            state.audits |= Counter({Tier(tier): n for tier, n in known["audits"].items()})
+            state.passed |= set(map(Tier, known["passed"]))
             state.lightpanda_misses = known["lightpanda_misses"]
-            state.harmless_gaps = Counter({Reason(g): n for g, n in known["harmless"].items()})
-            state.harmful_gaps = set(map(Reason, known["harmful"]))
+            state.harmless_gaps |= Counter({Reason(g): n for g, n in known["harmless"].items()})
+            state.harmful_gaps |= set(map(Reason, known["harmful"]))
 
     def apply_verdict(self, key: str, _: object) -> None:
         """Promote a template, given the key of a verdict that another worker has stored."""

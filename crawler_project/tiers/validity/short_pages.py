@@ -108,8 +108,19 @@ class ShortPageLog:
         self._hosts: dict[str, Sightings] = {}
         self._save = save
 
-    def restore(self, host: str, sightings: Sightings) -> None:
-        self._hosts[host] = sightings
+    def restore(self, host: str, sightings: Sightings) -> list[int]:
+        """Add what a run or a worker has stored. Returns the pages that only now are repeats."""
+        known, repeats = dict(self._hosts.get(host, {})), list[int]()
+        for digest, theirs in sightings.items():
+            mine = known.pop(digest, [])
+            pages = known[digest] = list({*mine, *theirs})
+            if len(pages) >= REPEATS:
+                flagged = {page for ids in (mine, theirs) if len(ids) >= REPEATS for page in ids}
+                repeats += set(pages) - flagged
+        self._hosts[host] = known
+        if repeats:
+            self._save(host, known)
+        return repeats
 
     def judge(self, host: str, short: ShortPage) -> Reason | None:
         """Why the page may not be the one that was asked for. Raises ``PageError`` for a wall."""
