@@ -33,7 +33,8 @@ async def begin_refresh(store: JobStore, options: JobOptions, *, everything: boo
     order = [*sitemaps, *(page for _, _, page in due[:limit]), *parts]
     # A revisit takes its page's place among the done, so there must be room for all of those.
     ceiling = limit and max(limit, (await store.totals()).states[PageState.DONE])
-    notes: NoteUpdates = {FINISHED_AT: None, REFRESH: RefreshState(started_at=now, ceiling=ceiling)}
+    state = RefreshState(started_at=now, ceiling=ceiling, fail_on=[*(options.fail_on or ())])
+    notes: NoteUpdates = {FINISHED_AT: None, REFRESH: state}
     priorities = {page: REVISIT_PRIORITY - n for n, page in enumerate(order)}
     await store.revisit(priorities, notes, forget_before=now - options.refresh.history)
 

@@ -26,7 +26,7 @@ from crawler_project.job.readers.arguments import SAVED_JOB_FILE
 from crawler_project.job.run import JobRun
 from crawler_project.operations import garbage_collection, logs
 from crawler_project.operations.snapshots import read_here
-from crawler_project.store.notes import INVOCATION
+from crawler_project.store.notes import INVOCATION, REFRESH
 from crawler_project.store.values import JobTotals
 
 Values = Mapping[str, Any]
@@ -133,7 +133,9 @@ def _exit_status(job: JobRun, totals: JobTotals | None) -> int:
 
 def failed_on(job: JobRun, totals: JobTotals | None) -> list[str]:
     """Those of the values of ``fail_on`` that a run has met."""
-    wanted = job.options.fail_on or ()
+    wanted: list[str] = [*(job.options.fail_on or ())]
+    if job.is_refreshing and (state := read_here(job.location, lambda store: store.note(REFRESH))):
+        wanted += state.get("fail_on", ())
     met = ["broken"] if "broken" in wanted and totals and totals.broken else []
     if "changed" in wanted and job.is_refreshing:
         counts = read_here(job.location, lambda store: store.count_history(latest_only=True))

@@ -3,7 +3,7 @@
 Stored jobs depend on these spellings. What is kept with a single page is in ``meta``.
 """
 
-from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
+from typing import Any, Generic, NamedTuple, NotRequired, TypedDict, TypeVar
 
 T = TypeVar("T")
 
@@ -32,6 +32,8 @@ class RefreshState(TypedDict):
     started_at: float
     ceiling: int | None
     """What ``max_pages`` is raised to, so that every revisited page has room."""
+    fail_on: NotRequired[list[str]]
+    """As it was when the refresh began, which holds until it ends."""
 
 
 class ReadingRules(TypedDict):

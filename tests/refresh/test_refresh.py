@@ -131,11 +131,12 @@ def test_a_refresh_survives_a_kill(shell, serve):
     site = serve({"*": first})
     shell.crawl("site", url=site.url(), extract__price=".price")
     site.routes["*"] = lambda hit: Reply(first(hit).body.replace("euros", "pounds"), delay=0.02)
-    process = shell.start("crawler_project.cli", "refresh", "job", "--all")
+    refresh = ("refresh", "job", "--all", "--fail-on", "broken,changed")
+    process = shell.start("crawler_project.cli", *refresh)
     wait_for(lambda: len(site.paths) > 450)
     process.kill()
     shell.finish(process)
-    run = shell.tiercrawl("refresh", "job", "--all", "--fail-on", "broken,changed", status=3)
+    run = shell.tiercrawl("refresh", "job", "--all", status=3)
     assert run.changes == {"changed": 300}
     assert run.stdout.count("pounds") >= 100
     assert run.stdout.endswith("Pages: 300 changed.\n")
