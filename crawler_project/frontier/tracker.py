@@ -232,7 +232,7 @@ class VisitTracker:
         visit.is_over = True
         if visit.result.state is not PageState.QUEUED:
             self.mapper.release(visit.lease.id)
-            visit.keep_redirects()
+            visit.complete_facts()
         self.buffer.finish(visit)
         self.dispatcher.release(visit, error)
         if visit.host != JOIN_HOST:

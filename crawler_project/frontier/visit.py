@@ -10,6 +10,7 @@ from crawler_project.errors import PageError
 from crawler_project.meta import HOPS
 from crawler_project.reasons import Reason
 from crawler_project.store.values import Handoff, PageLease, PageResult, PageState, QueueEntry
+from crawler_project.tiers.tier import Tier
 from crawler_project.web.facts import PageFacts, RedirectHop
 from crawler_project.web.links import Link
 from crawler_project.web.urls import host_of
@@ -76,11 +77,14 @@ class PageVisit:
         entry = QueueEntry(link.id, link.url, host_of(link.url), lease.depth + 1, 0, lease.id)
         self.found.append(entry._replace(state=PageState.SKIPPED, reason=reason, detail=detail))
 
-    def keep_redirects(self) -> None:
-        """Add the redirects that the visit has met to the facts of its result."""
+    def complete_facts(self) -> None:
+        """Add the server's response time and the redirects to the facts of the result."""
+        result, latency = self.result, self.request.meta.get("download_latency")
+        if result.facts and result.tier is Tier.HTTP and latency is not None:
+            result.facts = result.facts._replace(response_ms=round(latency * 1000))
         if hops := HOPS.of(self.request):
-            facts = self.result.facts or PageFacts()
-            self.result.facts = facts._replace(redirects=[RedirectHop(*hop) for hop in hops])
+            facts = result.facts or PageFacts()
+            result.facts = facts._replace(redirects=[RedirectHop(*hop) for hop in hops])
 
     def end_with(self, error: PageError) -> None:
         """Mark the page as failed, or as skipped if the reason is a rule of the job."""

@@ -16,10 +16,17 @@ _TIERS = {Tier.HTTP: "HTTP", Tier.LIGHTPANDA: "Lightpanda", Tier.CHROMIUM: "Chro
 
 def charts_of(db: sqlite3.Connection, totals: JobTotals, stats: FetchStats) -> tuple[Chart, ...]:
     """``db`` is that of ``SiteFindings``. A chart with nothing to show is left out."""
+    timed = db.execute(
+        "SELECT response_ms, count(*) FROM pages WHERE response_ms NOTNULL GROUP BY 1"
+    )
+    responses = Counter(dict(timed))
+    # A visit also takes the time of rendering and of audits, which is not the server's.
+    visits = Counter[int]() if responses else sum(stats.durations.values(), Counter())
     charts = {
         "Status codes": _status_codes(db),
         "Depth": _depths(db),
-        "Response time": _durations(stats),
+        "Response time": _durations(responses),
+        "Time to read a page": _durations(visits),
         "Tiers": [Bar(label, totals.tiers[tier]) for tier, label in _TIERS.items()],
     }
     return tuple(
@@ -49,10 +56,9 @@ def _depths(db: sqlite3.Connection) -> list[Bar]:
     return [Bar(f"{depth}{'+' * (depth == last)}", n) for depth, n in db.execute(sql, (last,))]
 
 
-def _durations(stats: FetchStats) -> list[Bar]:
+def _durations(milliseconds: Counter[int]) -> list[Bar]:
     counts, limits = Counter[int](), list(_DURATIONS)
-    for durations in stats.durations.values():
-        for duration, count in durations.items():
-            counts[bisect_right(limits, duration)] += count
+    for duration, count in milliseconds.items():
+        counts[bisect_right(limits, duration)] += count
     labels = [*_DURATIONS.values(), "5 s or more"]
     return [Bar(label, counts[place]) for place, label in enumerate(labels)]

@@ -60,7 +60,7 @@ class PageFacts(NamedTuple):
     alternates: Mapping[str, str] = {}
     """By ``hreflang``."""
     has_previous: bool = False
-    """It has a ``link`` with ``rel=prev``, as the later pages of a listing do."""
+    """It has a ``link`` with ``rel=prev``, as chapters and a listing's later pages do."""
     content_hash: str | None = None
     """The start of the body's SHA-256."""
     template: int | None = None
@@ -79,6 +79,8 @@ class PageFacts(NamedTuple):
     script_gap: ScriptGap | None = None
     listed: Sequence[int] | None = None
     """For a sitemap, the ids of the pages that it lists."""
+    response_ms: int | None = None
+    """Until the headers of the last reply. ``None`` for a page that a browser read."""
 
     def links(self, reader: LinkReader, containing: str = "") -> Iterator[WrittenLink]:
         """Every ``a`` and ``area`` that leads to an HTTP URL, in order, repeats included.

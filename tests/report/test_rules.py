@@ -74,6 +74,24 @@ def test_a_refusal_by_another_site_is_no_broken_link(tmp_path):
     }
 
 
+def test_chapters_may_not_share_a_title_as_the_pages_of_a_listing_may(tmp_path):
+    paths = ["/guide/setup/", "/guide/usage.html", "/news/2/", "/news-3.html", "/news?after=x"]
+    pages = [page(path, title="Lamps", has_previous=True) for path in paths]
+    make_job(tmp_path, [page("/", paths), *pages])
+    assert found_in(report_on(tmp_path)) == {"duplicate_title": paths[:2]}
+
+
+@pytest.mark.parametrize(
+    ("response_ms", "shown"),
+    [(30, ("Response time", "under 0.1 s")), (None, ("Time to read a page", "2 to 5 s"))],
+)
+def test_the_crawlers_own_time_is_not_blamed_on_the_server(tmp_path, response_ms, shown):
+    path, result = page("/", response_ms=response_ms)
+    make_job(tmp_path, [(path, result | {"duration_ms": 3000})])
+    timings = [chart for chart in report_on(tmp_path).charts if "time" in chart.title.lower()]
+    assert [(one.title, bar.label) for one in timings for bar in one.bars if bar.count] == [shown]
+
+
 def test_a_detour_for_a_cookie_is_no_redirect(tmp_path):
     hops = [RedirectHop(f"{SITE}/a", 302, f"{SITE}/c"), RedirectHop(f"{SITE}/c", 302, f"{SITE}/a")]
     make_job(tmp_path, [page("/", ["/a"]), page("/a", redirects=hops)])

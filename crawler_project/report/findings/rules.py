@@ -117,8 +117,8 @@ RULES = {
     "duplicate_title": _shared("title"),
     "duplicate_description": _shared("description"),
     "duplicate_page": """
-        SELECT url, printf('%,d URLs have this content, among them %s and %s', size, one, other),
-            NULL, NULL
+        SELECT url, printf('%,d URLs have this content%s %s and %s',
+            size, iif(size > 2, ', among them', ':'), one, other), NULL, NULL
         FROM whole JOIN (
             SELECT body, count(DISTINCT final) AS size, min(url) AS one, max(url) AS other
             FROM whole GROUP BY body HAVING count(DISTINCT final) > 1 AND NOT min(

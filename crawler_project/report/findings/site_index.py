@@ -30,7 +30,7 @@ _SCHEMA = """
         is_indexable, is_continuation, title, description, h1, canonical, canonical_id INTEGER,
         body,  -- Equal for pages with equal content.
         translations INTEGER,  -- Equal for the language versions of one page.
-        template, gap, gap_detail
+        template, gap, gap_detail, response_ms
     );
     CREATE TABLE listings (target INTEGER, sitemap INTEGER, PRIMARY KEY (target, sitemap));
     CREATE TABLE sitemaps (id INTEGER PRIMARY KEY);  -- Those whose every entry is known.
@@ -43,6 +43,7 @@ _SCHEMA = """
 _MAX_ALIAS_CHAIN = 8
 _HTML = ("text/html", "application/xhtml+xml")
 _CONTINUATION = re.compile(r"[?&](?:page|paged|pg|offset|start)=\d|/page[/-]?\d+\b", re.IGNORECASE)
+_NUMBERED = re.compile(r"\?|\d(?:/|/index\.\w+|\.[a-z]+)?$")
 _SCRIPTED = {Reason.SPA_SHELL, Reason.AUDIT, Reason.TEMPLATE, Reason.MEMORY, Reason.LOAD_MORE}
 _SCRIPTED |= {Reason.VIRTUAL_LIST, Reason.CLOSED_PANEL}
 
@@ -62,7 +63,7 @@ _WITHOUT_FACTS = """
         is_html AND NOT is_noindex AND instr(final_url, '#') = 0
             AND coalesce(canonical_id = link_id(final_url), 1),
         is_continuation, title, NULL, NULL, canonical, canonical_id, body, translations,
-        template, gap, gap_detail
+        template, gap, gap_detail, NULL
     FROM copies JOIN urls USING (id) JOIN pages ON pages.id = original;
     INSERT OR IGNORE INTO listings SELECT urls.id, urls.referrer
     FROM urls JOIN urls sitemap ON sitemap.id = urls.referrer
@@ -183,7 +184,7 @@ class SiteIndex:
             is_html=is_html,
             is_noindex=facts.noindex,
             is_indexable=is_indexable and "#" not in url,  # A route is no page to a search engine.
-            is_continuation=facts.has_previous or bool(_CONTINUATION.search(url)),
+            is_continuation=_is_continuation(url, facts),
             title=" ".join((facts.title or "").split()) or None,
             description=" ".join((facts.description or "").split()) or None,
             h1=facts.h1,
@@ -194,6 +195,7 @@ class SiteIndex:
             template=facts.template,
             gap=facts.script_gap and ("empty" if facts.script_gap.is_empty else "partial"),
             gap_detail=facts.script_gap and _describe_gap(facts.script_gap),
+            response_ms=facts.response_ms,
         )
         self.db.execute("UPDATE urls SET final_url = ? WHERE id = ?", (url, page))
         for language, target in alternates.items():
@@ -224,6 +226,11 @@ class SiteIndex:
         if chain[0] == record["url"]:
             self._add_redirects(page, [*map(RedirectHop, chain, [""] * len(chain), chain[1:])])
         self._add_page(page, _facts_in(record), has_facts=False)
+
+
+def _is_continuation(url: str, facts: PageFacts) -> bool:
+    """Whether this is a later page of a listing. Chapters and blog posts have ``rel=prev`` too."""
+    return bool(_CONTINUATION.search(url) or (facts.has_previous and _NUMBERED.search(url)))
 
 
 def _is_broken(outcome: PageOutcome) -> bool:

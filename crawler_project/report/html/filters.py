@@ -41,6 +41,11 @@ def readable(url: str, origin: str | None = None) -> str:
     )
 
 
+def without_origin(text: str, origin: str | None) -> str:
+    """A sentence with the site's own URLs as paths."""
+    return re.sub(rf"(?<= ){re.escape(origin)}(?=/(?!/))", "", text) if origin else text
+
+
 def _decode(encoded: re.Match[str]) -> str:
     # An invisible character is often the very reason why a link is broken.
     text = unquote(encoded[0])
@@ -79,5 +84,6 @@ def moment(timestamp: str) -> str:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    function.__name__: function for function in (readable, fit, number, percent, moment)
+    function.__name__: function
+    for function in (readable, without_origin, fit, number, percent, moment)
 }

@@ -54,6 +54,13 @@ def test_a_job_from_its_start_to_its_removal(cluster, serve):
     tiercrawl("refresh", cluster.name, "--all")
     changes = {(path_of(row["url"]), row["change"]) for row in exported("--changes")}
     assert changes == {("/a", "changed"), ("/b", "removed")}
+    history = tiercrawl("changes", cluster.name, "--since", "1h")
+    assert 'title: "Arc lamp" → "Arc light"' in history
+    findings = tiercrawl("report", cluster.name, "-o", "-", "-o", "report.html").splitlines()
+    first = json.loads(findings[0])
+    assert (first["kind"], first["url"]) == ("broken_link", site.url("/b"))
+    assert first["referrers"] == [site.url()]
+    assert "Arc light" in (other.folder / "report.html").read_text()
     tiercrawl("extract", cluster.name, "--selector", "heading=h1")
     headings = {record["extracted"]["heading"] for record in exported()}
     assert headings == {"Lamps", "Arc light", "Mended"}
