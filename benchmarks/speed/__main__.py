@@ -10,6 +10,7 @@ from benchmarks.speed.contenders import CHECKOUT
 
 RACES = {
     "docs": ("Python documentation", races.documentation),
+    "markdown": ("Python documentation as Markdown", races.markdown),
     "pages": ("5,000 pages of 19 KB", races.generated),
     "mixed": ("100 mixed URLs", races.mixed),
     "scripted": ("500 script-built pages", races.scripted),
@@ -47,7 +48,7 @@ def main() -> None:
             continue
         times = results[title] = RACES[work][1](options.repeats)
         for name, seconds in times.items():
-            print(f"  {name:<22}{seconds:7.2f} s {seconds / times['tiercrawl']:6.2f}×", flush=True)
+            print(f"  {name:<24}{seconds:7.2f} s {seconds / times['tiercrawl']:6.2f}×", flush=True)
     if options.chart:
         options.chart.write_text(chart(results))
 

@@ -16,6 +16,7 @@ from typing import Any
 import psutil
 
 CHECKOUT = Path(__file__).parents[2]
+PEERS = Path(__file__).parent / "peers"
 MB = 1 << 20
 
 
@@ -25,7 +26,7 @@ class Run:
     peak_mb: float
     """Of the crawler's own process."""
     with_children_mb: Sequence[float]
-    """Sampled twice a second, if asked for, with shared memory counted once."""
+    """Sampled, if asked for, with shared memory counted once."""
 
 
 @contextlib.contextmanager
@@ -42,13 +43,14 @@ def start(command: Sequence[object], folder: Path) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(words, cwd=folder, env=environment, stdout=log, stderr=log)
 
 
-def run(command: Sequence[object], folder: Path, *, sample: bool = False, ok: int = 0) -> Run:
+def run(command: Sequence[object], folder: Path, *, sample: float = 0, ok: int = 0) -> Run:
+    """``sample`` is the seconds between two readings of the memory with children."""
     started, ended = time.perf_counter(), threading.Event()
     process = start(command, folder)
     samples: list[float] = []
 
     def watch() -> None:
-        while sample and not ended.wait(0.5):
+        while sample and not ended.wait(sample):
             with contextlib.suppress(psutil.Error):
                 family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
                 infos = [member.memory_full_info() for member in family]
@@ -85,18 +87,25 @@ def _peer(name: str) -> Callable[[str], list[object]]:
 CONTENDERS: dict[str, Callable[[str], list[object]]] = {
     "tiercrawl": unthrottled,
     "tiercrawl, no audits": lambda seed: unthrottled(seed, "-a", "router.audit=off"),
+    "tiercrawl, one process": lambda seed: unthrottled(seed, "-a", "processes=1"),
     "Scrapy": _peer("crawl_spider"),
     "Crawlee": _peer("parsel_crawler"),
     "wget": lambda seed: ["wget", "-q", "-r", "-l", "inf", "-nH", "-P", "mirror", seed],
+    "spider-rs": lambda seed: ["node", PEERS / "spider_rs.cjs", seed, "out.jsonl"],
     "aiohttp loop": _peer("bare_loop"),
 }
 
 
-def race(name: str, seed: str) -> tuple[Run, set[str]]:
+def install_spider_rs() -> None:
+    command = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--silent"]
+    subprocess.run(command, cwd=PEERS, check=True)
+
+
+def race(name: str, seed: str, *words: object) -> tuple[Run, set[str]]:
     """Also gives the paths of the HTML pages that the contender got."""
     with workspace() as folder:
         # wget exits with 8 after any broken link.
-        result = run(CONTENDERS[name](seed), folder, ok=8 if name == "wget" else 0)
+        result = run([*CONTENDERS[name](seed), *words], folder, ok=8 if name == "wget" else 0)
         mirror = folder / "mirror"
         if name == "wget":
             return result, {str(path.relative_to(mirror)) for path in mirror.rglob("*.html")}

@@ -13,6 +13,7 @@ from benchmarks.mixed.runs import run_peer
 from benchmarks.speed.contenders import (
     CHECKOUT,
     CONTENDERS,
+    install_spider_rs,
     race,
     records,
     run,
@@ -25,12 +26,18 @@ from tests.nginx import nginx
 Times = dict[str, float]
 """Median seconds, by contender."""
 
-_RIVALS = [name for name in CONTENDERS if "audits" not in name]
+_RIVALS = [name for name in CONTENDERS if not name.startswith("tiercrawl,")]
 
 
 def documentation(repeats: int) -> Times:
     with _python_documentation() as seed:
-        return _medians(_in_turn(_RIVALS, seed, repeats))
+        return _against_rivals(seed, repeats)
+
+
+def markdown(repeats: int) -> Times:
+    names = ["tiercrawl", "tiercrawl, one process"]
+    with _python_documentation() as seed:
+        return _medians(_in_turn(names, seed, repeats, "--content", "markdown"))
 
 
 def audits(repeats: int) -> Iterator[str]:
@@ -53,17 +60,17 @@ def audits(repeats: int) -> Iterator[str]:
 def generated(repeats: int) -> Times:
     with workspace() as root, nginx(root) as origin:
         write_plain_site(root, 5000)
-        return _medians(_in_turn(_RIVALS, f"{origin}/0.html", repeats))
+        return _against_rivals(f"{origin}/0.html", repeats)
 
 
 def one_page(repeats: int) -> Times:
     with workspace() as root, nginx(root) as origin:
         write_plain_site(root, 1)
-        return _medians(_in_turn(_RIVALS, f"{origin}/0.html", repeats))
+        return _against_rivals(f"{origin}/0.html", repeats)
 
 
 def mixed(repeats: int) -> Times:
-    found = figures.measure(repeats=repeats)
+    found = figures.measure(repeats=repeats, apart=True)
     print(
         f"  {found.right} right, {found.cheapest} from the cheapest tier, "
         f"{found.document_requests} document requests; the peer got {found.peer_whole} whole"
@@ -111,12 +118,19 @@ def check_whole(found: Iterable[dict[str, str]], expected: int) -> None:
         raise RuntimeError(f"only {whole} of {expected} pages came whole")
 
 
-def _in_turn(names: Iterable[str], seed: str, repeats: int) -> dict[str, list[float]]:
+def _against_rivals(seed: str, repeats: int) -> Times:
+    install_spider_rs()
+    return _medians(_in_turn(_RIVALS, seed, repeats))
+
+
+def _in_turn(
+    names: Iterable[str], seed: str, repeats: int, *words: object
+) -> dict[str, list[float]]:
     """They take turns, so that a busy spell on the machine slows all of them."""
     seconds, pages = defaultdict(list), None
     for _ in range(repeats):
         for name in names:
-            result, got = race(name, seed)
+            result, got = race(name, seed, *words)
             pages = pages or got
             if got != pages:
                 raise RuntimeError(f"{name} got other pages: {sorted(got ^ pages)[:5]}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from benchmarks.speed.contenders import Run, records, run, start, tiercrawl, unthrottled, workspace
+from benchmarks.speed.contenders import records, run, start, tiercrawl, unthrottled, workspace
 from benchmarks.speed.races import check_whole, rendering, scripted_site
 from benchmarks.speed.server import Served, serve
 from tests.ports import free_port
@@ -41,31 +41,26 @@ def _polite_run(dead: int) -> tuple[float, float]:
 
 
 def large(repeats: int) -> Iterator[str]:
-    small, big = (_crawl_of(pages)[0] for pages in (10_000, 100_000))
-    yield f"10,000 pages: {small.seconds:.1f} s, {small.peak_mb:.0f} MB"
-    ratio = big.seconds / 10 / small.seconds
-    yield f"100,000 pages: {big.seconds:.1f} s, {big.peak_mb:.0f} MB, {ratio:.2f}× the time a page"
+    return _crawl_of(100_000)
 
 
 def million(repeats: int) -> Iterator[str]:
-    whole, resumed = _crawl_of(1_000_000, restart=True)
-    yield f"{whole.seconds:.0f} s, {whole.peak_mb:.0f} MB"
-    yield f"a late resume's first request: {resumed:.1f} s"
+    return _crawl_of(1_000_000)
 
 
-def _crawl_of(pages: int, *, restart: bool = False) -> tuple[Run, float]:
+def _crawl_of(pages: int) -> Iterator[str]:
+    """One site from one seed to its end, timed by the requests that its server saw."""
     with serve(hosts=1, pages=pages) as served, workspace() as folder:
-        command = unthrottled(f"http://127.0.0.1:{served.ports[0]}/0.html")
-        if not restart:
-            result = run(command, folder)
-            _check_count(folder, pages)
-            return result, 0
-        result = run([*command, "--max-pages", pages - 1000], folder)
-        served.times.clear()
-        started = time.monotonic()
-        run(command, folder)
+        result = run(unthrottled(f"http://127.0.0.1:{served.ports[0]}/0.html"), folder, sample=1)
         _check_count(folder, pages)
-        return result, _first_request(served) - started
+        stored = sum(path.stat().st_size for path in (folder / "job").glob("job.sqlite*"))
+    times = served.times[served.ports[0]]
+    marks = [times[(len(times) - 1) * tenth // 10] for tenth in range(11)]
+    speeds = [pages / 10 / (end - begin) for begin, end in pairwise(marks)]
+    yield f"{result.seconds:.0f} s; the store has {stored / pages:,.0f} bytes a page"
+    yield f"{result.peak_mb:.0f} MB alone, {max(result.with_children_mb):.0f} MB with children"
+    yield "pages a second in each tenth: " + ", ".join(f"{speed:.0f}" for speed in speeds)
+    yield f"the last tenth has {speeds[-1] / speeds[0]:.2f}× the speed of the first"
 
 
 def queued(repeats: int) -> Iterator[str]:
@@ -89,7 +84,7 @@ def queued(repeats: int) -> Iterator[str]:
 
 def rendered(repeats: int) -> Iterator[str]:
     with scripted_site(5000) as urls, workspace() as folder:
-        result = run(rendering(urls, folder), folder, sample=True)
+        result = run(rendering(urls, folder), folder, sample=0.5)
         check_whole(records(folder), len(urls))
     samples = result.with_children_mb
     fifths = (samples[len(samples) * n // 5 : len(samples) * (n + 1) // 5] for n in range(5))
