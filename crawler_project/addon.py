@@ -79,6 +79,7 @@ _FOR_OWN_SPIDERS: _Components = {
         f"{_STOCK}.httpauth.HttpAuthMiddleware": None,
         f"{_OURS}.conditional.ConditionalMiddleware": 570,
         f"{_OURS}.redirects.RedirectMiddleware": 580,
+        f"{_OURS}.reading.ReadingMiddleware": 582,
     },
     "SPIDER_MIDDLEWARES": {
         "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,

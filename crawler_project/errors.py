@@ -68,6 +68,9 @@ class NestingError(PageError, UnreadableError):
     def __init__(self, detail: str) -> None:
         super().__init__(Reason.TOO_DEEP, detail)
 
+    def __reduce__(self) -> tuple[type["NestingError"], tuple[str]]:
+        return NestingError, (self.detail,)
+
 
 class ProxyRefusalError(UnsentError):
     """A proxy cannot be used as it was given, say for its password, so waiting will not help."""

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from crawler_project.extract.document import ParsedDocument
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 
 _EMPTY = LexborHTMLParser("")
 _ATTR_SUFFIX = re.compile(r"([^,]*\S)::attr\(\s*([\w:-]+)\s*\)")
@@ -55,6 +56,7 @@ def is_css(text: str) -> bool:
         return False
 
 
+@once_per_page
 def matches(page: Page, selector: str) -> bool:
     """Whether the selector finds an element, an attribute or some text on the page."""
     selector, attr = split_attribute(selector)

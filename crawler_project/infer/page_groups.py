@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from crawler_project.infer.pages.names import risk_of
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 
 _LAYOUT_TAGS = frozenset({"div", "main", "article", "section", "table", "dl"})
 _LEVELS = 2
@@ -28,11 +29,13 @@ def page_group_of(page: Page, template: int | None) -> PageGroup:
     steps = [step for step in url.path.split("/") if step and not step.startswith("index.")]
     first = re.sub(r"\d+", "0", steps[0])[:40] if steps[1:] else ""
     section = f"{url.netloc}/{first}{'/*' * (len(steps) - bool(first))}"
-    layout = _layout_hash(page) if template is None else template
+    layout = layout_hash(page) if template is None else template
     return PageGroup(f"{url.netloc} {layout}", section)
 
 
-def _layout_hash(page: Page) -> str:
+@once_per_page
+def layout_hash(page: Page) -> str:
+    """Equal for pages with the same outer elements."""
     body = page.tree.body if page.is_html else None
     level, parts = [body] if body else [], {page.content_type}
     for depth in range(_LEVELS):

@@ -1,7 +1,7 @@
 """What a job takes from a page, whether it has just been fetched or was kept."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crawler_project.errors import UnreadableError
 from crawler_project.extract.content import content_of
@@ -16,11 +16,14 @@ from crawler_project.extract.fields import (
 )
 from crawler_project.extract.main_content.markdown_scope import MarkdownScope
 from crawler_project.extract.problems import DETAIL, FieldProblem
-from crawler_project.job.options.cleaning import number_fields
-from crawler_project.job.options.model import JobOptions
 from crawler_project.web.links import LinkReader
 from crawler_project.web.page import Page
 from crawler_project.web.urls import resolve
+
+if TYPE_CHECKING:
+    from crawler_project.job.options.model import JobOptions
+
+_RECORDS, _DETAIL_ROW = "records", "detail row"
 
 
 class ExtractedRecords(NamedTuple):
@@ -33,10 +36,23 @@ class ExtractedRecords(NamedTuple):
     """Why there are no records, if there are none."""
 
 
+class _PageContent(NamedTuple):
+    """What goes into a page's records from its body."""
+
+    rows: list[ExtractedRow]
+    forms: dict[str, Any]
+    problems: list[FieldProblem]
+    language: str | None
+    detail_urls: list[str | None]
+
+
 class RecordExtractor:
     """Applies a job's ``each``, ``extract`` and ``content`` options to pages."""
 
-    def __init__(self, options: JobOptions, links: LinkReader) -> None:
+    def __init__(self, options: "JobOptions", links: LinkReader) -> None:
+        # A reader process loads this module, and starts in half the time without the options.
+        from crawler_project.job.options.cleaning import number_fields
+
         rules = {name: field.rule() for name, field in options.extract.items()}
         self._rules = with_numbers(rules, number_fields(options.clean))
         self._each = options.each
@@ -53,6 +69,16 @@ class RecordExtractor:
         self.reviews: list[Callable[[Page, ExtractedRecords], Awaitable[ExtractedRecords]]] = []
         """What extensions do, in turn, with the records of each page of a running job."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"reviews": []}
+
+    def read_ahead(self, page: Page, *, records: bool, detail: bool) -> None:
+        """Do the work of the page's next ``extract`` and ``detail_row``, and leave it there."""
+        if records and not self._takes_nothing:
+            page.readings[_RECORDS] = self._read(page)
+        if detail:
+            page.readings[_DETAIL_ROW] = self.detail_row(page)
+
     def fields(self, page: Page) -> dict[str, Any]:
         """For comparing two copies of a page. With ``each``, a field lists every row's value."""
         try:
@@ -66,17 +92,19 @@ class RecordExtractor:
 
     def detail_row(self, page: Page) -> ExtractedRow:
         """The fields under ``detail.extract``, which a detail page gives to its rows."""
-        return extract_rows(ParsedDocument(page), self._detail_rules)[0]
+        row: ExtractedRow | None = page.readings.pop(_DETAIL_ROW, None)
+        return row or extract_rows(ParsedDocument(page), self._detail_rules)[0]
 
     def detail_fields(self, page: Page) -> dict[str, Any]:
         """Like ``fields``, for what the page gives as a detail page, and the ones that it names."""
         if self._detail_link is None:
             return {}
+        document = ParsedDocument(page)
         try:
-            urls = self._detail_urls(ParsedDocument(page))
+            urls = self._detail_urls(document)
         except UnreadableError:
             urls = []
-        return {"detail.follow": urls, **self.detail_row(page).fields}
+        return {"detail.follow": urls, **extract_rows(document, self._detail_rules)[0].fields}
 
     def _detail_urls(self, document: ParsedDocument) -> list[str | None]:
         assert self._detail_link
@@ -91,20 +119,15 @@ class RecordExtractor:
         screenshot = envelope.pop("screenshot", {})
         if self._takes_nothing:
             return ExtractedRecords([_record(envelope, {}, {}, {})], {})
-        document = ParsedDocument(page)
-        try:
-            rows = extract_rows(document, self._rules, self._each)
-        except UnreadableError as error:
-            return ExtractedRecords([], {}, f"each: {error}")
-        if not rows:
-            return ExtractedRecords([], {}, "each: nothing matches")
-        problems: list[FieldProblem] = []
-        content = content_of(document, self._content, self._links, self._scope, problems)
+        # A reading is used once, since its values become the records', which cleaning changes.
+        read = page.readings.pop(_RECORDS, None) or self._read(page)
+        if isinstance(read, str):
+            return ExtractedRecords([], {}, read)
+        rows, content, problems, language, detail_urls = read
         if "screenshot" in content:
             content["screenshot"] = screenshot.get("path")
             if lack := screenshot.get("problem"):
                 problems.append(FieldProblem("screenshot", "extract", lack))
-        language = document.language if self._needs_language else None
         records = []
         for position, row in enumerate(rows, 1):
             notes = {
@@ -115,9 +138,24 @@ class RecordExtractor:
             given = {name: note for name, note in notes.items() if note}
             records.append(_record(envelope, row.fields, content, given))
         if self._detail_link:
-            for record, url in zip(records, self._detail_urls(document), strict=True):
+            for record, url in zip(records, detail_urls, strict=True):
                 _name_detail(record["metadata"], url)
         return ExtractedRecords(records, self._empty(rows))
+
+    def _read(self, page: Page) -> _PageContent | str:
+        """Or why the page has no records."""
+        document = ParsedDocument(page)
+        try:
+            rows = extract_rows(document, self._rules, self._each)
+        except UnreadableError as error:
+            return f"each: {error}"
+        if not rows:
+            return "each: nothing matches"
+        problems: list[FieldProblem] = []
+        forms = content_of(document, self._content, self._links, self._scope, problems)
+        language = document.language if self._needs_language else None
+        detail_urls = self._detail_urls(document) if self._detail_link else []
+        return _PageContent(rows, forms, problems, language, detail_urls)
 
     def _empty(self, rows: list[ExtractedRow]) -> dict[str, int]:
         counts = {name: sum(is_blank(row.fields[name]) for row in rows) for name in self._rules}

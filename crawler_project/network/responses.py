@@ -2,10 +2,12 @@
 
 from weakref import WeakKeyDictionary
 
+from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
 from crawler_project.web.content_coding import codings_of
 from crawler_project.web.page import Page
+from crawler_project.web.robots import product_token
 
 _pages: WeakKeyDictionary[Response, Page] = WeakKeyDictionary()
 
@@ -20,6 +22,12 @@ def page_of(response: Response) -> Page:
         }
         page = _pages[response] = Page(response.url, response.status, headers, response.body)
     return page
+
+
+def agent_token(request: Request) -> str:
+    """The name by which a page's robots directives address the request's user agent."""
+    agents = dict.get(request.headers, b"User-Agent")
+    return product_token(agents[-1].decode(errors="replace") if agents else "")
 
 
 def codings_in(response: Response) -> list[str]:

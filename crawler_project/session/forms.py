@@ -9,6 +9,7 @@ from form2request import form2request  # type: ignore[import-untyped]
 from parsel import Selector
 from scrapy import Request
 
+from crawler_project.extract.css import matches
 from crawler_project.session.client import session_request
 from crawler_project.tiers.scripts import has_scripts
 from crawler_project.web.lxml_tree import html_root
@@ -23,7 +24,7 @@ _HANDLES_SUBMIT = re.compile(r"""onsubmit|["']submit["']|\.submit\(""")
 
 
 def asks_for_password(page: Page) -> bool:
-    return page.is_html and page.tree.css_first(PASSWORD_FIELD) is not None
+    return page.is_html and matches(page, PASSWORD_FIELD)
 
 
 class SignInForm:

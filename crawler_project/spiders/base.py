@@ -19,20 +19,20 @@ from crawler_project.meta import (
     PLAIN,
     SEED_BODY,
 )
-from crawler_project.network.responses import page_of
+from crawler_project.network.responses import agent_token, page_of
+from crawler_project.reading.facts import facts_of
 from crawler_project.reasons import Reason
 from crawler_project.session.actions import is_discovered
 from crawler_project.spiders.link_filter import LinkFilter
-from crawler_project.spiders.page_facts import facts_of
 from crawler_project.spiders.paginator import Paginator
 from crawler_project.spiders.seeds import added_entry, given_entries, queue_list
 from crawler_project.store import notes
 from crawler_project.store.values import PageLinks, PageState, QueueEntry
-from crawler_project.tiers.routing import ROUTE
+from crawler_project.tiers.routing import ROUTE, TierRoute
+from crawler_project.web.facts import PageFacts
 from crawler_project.web.link_rules.routes import shown_content, uses_routes
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
-from crawler_project.web.robots import product_token
 from crawler_project.web.urls import page_id
 
 if TYPE_CHECKING:
@@ -182,7 +182,7 @@ class JobSpider(Spider):
         following = paginator.find(visit, page) if paginator else None
         if result.state is not PageState.DONE:
             return ()
-        result.facts = facts_of(page, response.meta[ROUTE], directives)
+        result.facts = _facts(page, response.meta[ROUTE], directives)
         next_link = following.link if following else None
         requests, edges = await self.follow(visit, page, directives, besides=next_link)
         result.edges = edges._replace(free=[next_link.id] if next_link else ())
@@ -222,11 +222,18 @@ class JobSpider(Spider):
 
     def directives(self, visit: PageVisit, page: Page) -> frozenset[str]:
         """What the page's robots meta tags and ``X-Robots-Tag`` say to this user agent."""
-        agent = visit.request.headers.get("User-Agent") or b""
-        return page.directives(product_token(agent.decode(errors="replace")))
+        return page.directives(agent_token(visit.request))
 
     async def follow(
         self, visit: PageVisit, page: Page, directives: frozenset[str], besides: Link | None = None
     ) -> tuple[list[Request], PageLinks]:
         """Requests for the page's new links, and all of its links for the store."""
         return [], PageLinks()
+
+
+def _facts(page: Page, route: TierRoute, directives: frozenset[str]) -> PageFacts:
+    facts = facts_of(page, noindex="noindex" in directives)
+    if not page.is_html or not (route.template or route.incomplete or route.script_gap):
+        return facts
+    anchors = None if route.incomplete else facts.anchors
+    return facts._replace(template=route.template, anchors=anchors, script_gap=route.script_gap)

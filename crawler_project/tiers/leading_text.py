@@ -2,8 +2,8 @@
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.visibility import UNSEEN_TAGS, VisibilityRule
 
 ENOUGH_CHARS = 800

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urljoin
 
-from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 
 _EXECUTABLE = re.compile(r"\s*(?:$|module|.*(?:java|ecma|j)script|text/babel)", re.I)
 _ONLOAD = re.compile(rb"=(?:(?<=(?i:onload)=)|(?<=\s=))")

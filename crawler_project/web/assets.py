@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.urls import resolve
 
 _ELEMENTS = "img, script, source, video, audio, track, embed, object, link, input[type=image]"
@@ -23,6 +24,7 @@ Assets = dict[str, bool]
 """By URL, whether it is loaded as a style sheet."""
 
 
+@once_per_page
 def page_assets(page: Page) -> Assets:
     """Those that the page's elements, ``<style>`` and ``style`` attributes name."""
     if not page.is_html:

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.urls import host_of, registered_domain, resolve
 from crawler_project.web.visibility import VisibilityRule, ancestors
 
@@ -26,6 +27,7 @@ _SRCSET_URL = re.compile(r"(^\s*|,\s+|(?<=\d[wx]),)([^\s,]\S*?)(?=,?(?:\s|$))")
 _OF_THE_DOCUMENT = "base, link, meta:not([itemprop]), style, noframes, title:not(svg *)"
 
 
+@once_per_page
 def has_frames(page: Page) -> bool:
     """Whether the page shows a frame of its own site, or a browser has marked any."""
     if not (page.is_html and page.may_have_frames):

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from itertools import count, repeat
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
@@ -17,6 +17,7 @@ _LINKS = "a, area, frame, iframe, link"
 _PAGING_RELS = frozenset({"next", "prev", "previous"})
 _PSEUDO_ELEMENT = re.compile(r"::(?:text|attr\([^)]*\))")
 _CONTROL_OR_SPACE = "".join(map(chr, range(0x21)))
+_serials = count()
 
 
 class Link(NamedTuple):
@@ -28,16 +29,31 @@ class Link(NamedTuple):
     """The ``page_id`` of its canonical form."""
 
 
+class _LinkList(list[Link]):
+    """Is pickled by columns, which load several times as fast as named tuples."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_columns, tuple(zip(*self, strict=True))
+
+
+def _from_columns(*columns: Sequence[Any]) -> list[Link]:
+    return list(map(tuple.__new__, repeat(Link), zip(*columns, strict=True)))
+
+
 class LinkReader:
     """Reads the links of pages.
 
     Keep one for a whole crawl: it caches resolved hrefs, and a site's menus repeat on every page.
     """
 
-    def __init__(self, canonicalise: Callable[[str], str]) -> None:
+    def __init__(self, canonicalise: Callable[[str], str], serial: int | None = None) -> None:
+        """A copy in another process has the same ``serial``, and so shares a page's readings."""
+        self._serial = next(_serials) if serial is None else serial
         self._canonicalise = canonicalise
         self._cached_resolve = lru_cache(_CACHED_HREFS)(self._resolve)
-        self._read: WeakKeyDictionary[Page, list[Link]] = WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LinkReader, (self._canonicalise, self._serial)
 
     def link(self, url: str) -> Link:
         return Link(url, page_id(self._canonicalise(url)))
@@ -49,14 +65,16 @@ class LinkReader:
         """
         if not page.is_html:
             return []
+        key = "links", self._serial, *selectors
+        return page.read_once(key, lambda: self._read(page, selectors))
+
+    def _read(self, page: Page, selectors: Sequence[str]) -> list[Link]:
         if selectors:
             matches = [match for selector in selectors for match in matching(page, selector)]
             chosen = {node.mem_id for match in matches for node in match.css(_LINKS)}
             nodes = (node for node in page.tree.css(_LINKS) if node.mem_id in chosen)
             return self._distinct(page, map(_href, nodes))
-        if page not in self._read:
-            self._read[page] = self._distinct(page, _all_hrefs(page))
-        return self._read[page]
+        return self._distinct(page, _all_hrefs(page))
 
     def _distinct(self, page: Page, written: Iterable[str | None]) -> list[Link]:
         hrefs: dict[str, None] = {}
@@ -68,10 +86,13 @@ class LinkReader:
         links: dict[int, Link] = {}
         for link in self._links(page, hrefs):
             links.setdefault(link.id, link)
-        return list(links.values())
+        return _LinkList(links.values())
 
     def nofollow(self, page: Page) -> set[int]:
         """The ids of the pages whose every link on ``page`` says ``rel=nofollow``."""
+        return page.read_once(("nofollow", self._serial), lambda: self._nofollow(page))
+
+    def _nofollow(self, page: Page) -> set[int]:
         marked = page.tree.css('[rel~="nofollow" i]') if page.is_html else []
         if not marked:
             return set()

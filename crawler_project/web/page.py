@@ -3,10 +3,10 @@
 import codecs
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_encoding, http_content_type_encoding, read_bom, to_unicode
@@ -15,9 +15,12 @@ from crawler_project.errors import NestingError
 from crawler_project.web import media_types
 from crawler_project.web.directives import MetaRefresh, header_rules, parse_refresh, parse_rules
 from crawler_project.web.nesting import check_nesting, parse_html
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.segments import has_pending_segment, mark_stand_in, place_segments
 from crawler_project.web.shadow import inline_shadow_roots
 from crawler_project.web.urls import resolve
+
+T = TypeVar("T")
 
 MAX_REDIRECT_DELAY = 5
 """Seconds within which a refresh is a redirect. After a longer wait the page is there to read."""
@@ -30,6 +33,10 @@ _SPECIAL_TAG = re.compile(rb"<(template|noscript|(?i:script|i?frame))")
 _MAY_REFRESH = re.compile(rb"-(?i:equiv\s*=\W*refresh)")
 
 _CANONICAL_HEADER = re.compile(r'<([^<>]*)>[^<]*\brel\s*=\s*"?canonical', re.IGNORECASE)
+_SMALL_ATTRIBUTES = frozenset(
+    {"readings", "content_type", "encoding", "nesting_error", "_special_tags", "sha256", "title"}
+    | {"base_url", "relations", "refresh", "refresh_target"}
+)
 
 
 class LinkRelations(NamedTuple):
@@ -55,6 +62,23 @@ class Page:
     rendered: bool = False
     source_encoding: str | None = None
     """What a rendered page was written in."""
+    readings: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    """What rules have made of the page, by the keys of ``once_per_page`` and ``read_once``."""
+
+    def read_once(self, key: Hashable, read: Callable[[], T]) -> T:
+        """``once_per_page`` for a reading whose arguments would make no key."""
+        if key not in self.readings:
+            self.readings[key] = read()
+        result: T = self.readings[key]
+        return result
+
+    def export_readings(self) -> dict[str, Any]:
+        """All that has been read of the page, without the tree and the copies of the body."""
+        return {name: value for name, value in vars(self).items() if name in _SMALL_ATTRIBUTES}
+
+    def import_readings(self, exported: Mapping[str, Any]) -> None:
+        """Take over what was read of a copy of this page, which spares parsing it here."""
+        vars(self).update(exported)
 
     @cached_property
     def content_type(self) -> str:
@@ -216,6 +240,7 @@ class Page:
             canonical = resolve(self.url, link[1])
         return LinkRelations(canonical, alternates)
 
+    @once_per_page
     def directives(self, agent_token: str) -> frozenset[str]:
         """What the robots meta tags and ``X-Robots-Tag`` ask of this agent, in lower case."""
         token = agent_token.lower()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Self
 
 from protego import Protego
@@ -30,6 +31,7 @@ _LINE = re.compile(
 )
 
 
+@lru_cache(64)
 def product_token(agent: str) -> str:
     """The name that robots.txt knows a ``User-Agent`` by, in lower case."""
     token = _leading_token(agent.strip())

@@ -32,6 +32,7 @@ from crawler_project.job.options.values import (
     Network,
     OptionSection,
     Positive,
+    ProcessCount,
     Rate,
     Seconds,
     Several,
@@ -574,6 +575,11 @@ class JobOptions(OptionSection):
     template: FilePath | None = None
     """The Jinja2 file for a `template` output that names none, such as one given with `-O`."""
     chunks: ChunkOptions = Field(default_factory=ChunkOptions)
+    processes: ProcessCount = "auto"
+    """How many processes [read pages](crawling.md#processes): parse them, and take their links,
+    fields and content. With 1 it is the crawler's own. `auto` starts others, up to one for each
+    core, once the job is busy enough to gain.
+    """
     politeness: PolitenessOptions = Field(default_factory=PolitenessOptions)
     router: RouterOptions = Field(default_factory=RouterOptions)
     browsers: BrowserOptions = Field(default_factory=BrowserOptions)

@@ -3,7 +3,7 @@
 import math
 import re
 from ipaddress import ip_network
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -13,6 +13,7 @@ from crawler_project.web.link_rules.scope import UrlFilter
 
 T = TypeVar("T")
 
+_MAX_PROCESSES = 64
 _QUANTITY = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*([a-z/ ]*?)\s*", re.IGNORECASE)
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _PER_SECOND = {"": 1} | {f"/{unit}": 1 / seconds for unit, seconds in _SECONDS.items() if unit}
@@ -57,6 +58,13 @@ def _rate(value: Any) -> float:
     return _quantity(value, _PER_SECOND, "2/s or 30/m, or off")
 
 
+def _process_count(value: Any) -> Any:
+    text = str(value).strip().lower()
+    if text != "auto" and not (text.isdecimal() and 1 <= int(text) <= _MAX_PROCESSES):
+        raise ValueError(f"expected auto, or a number from 1 to {_MAX_PROCESSES}")
+    return text if text == "auto" else int(text)
+
+
 def is_on(value: Any) -> bool:
     return str(value).lower() in ("true", "yes", "on")
 
@@ -99,6 +107,7 @@ Seconds = Annotated[float, BeforeValidator(lambda value: _quantity(value, _SECON
 Size = Annotated[int, BeforeValidator(lambda value: int(_quantity(value, _BYTES, "64MB")))]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Positive = Annotated[int, Field(ge=1, lt=2**63)]
+ProcessCount = Annotated[Literal["auto"] | Positive, BeforeValidator(_process_count)]
 Css = Annotated[str, AfterValidator(check_css), ReadAs.SELECTOR]
 ElementCss = Annotated[str, AfterValidator(check_element_css), ReadAs.SELECTOR]
 Network = Annotated[str, AfterValidator(lambda text: str(ip_network(text)))]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Set
 from typing import NamedTuple
 
-from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 
 _IN_CODE = re.compile(r"""["'`.#]([A-Za-z_][\w-]+)""")
 _SELECTOR_ATTRIBUTE = re.compile(rb"""data-[\w-]+=["']([#.][^"']{1,200})""")
@@ -36,6 +36,7 @@ def loads_more(code: str) -> bool:
     return any(pattern.search(code) for pattern in _MORE_CODE)
 
 
+@once_per_page
 def names_on(page: Page) -> set[str]:
     """The stems in inline scripts and data blocks, and in data attributes that hold a selector."""
     inline = (node.text() for node in page.elements["script"])

@@ -14,6 +14,7 @@ from selectolax.lexbor import LexborNode
 from crawler_project.tiers.scripts import has_scripts, signatures
 from crawler_project.tiers.templates.placeholders import placeholders_of, without_serials
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.urls import host_of
 
 _LAYOUT = frozenset({"div", "main", "article", "section", "aside", "nav", "header", "footer"})
@@ -36,6 +37,7 @@ class TemplateFingerprint(NamedTuple):
     """The template, but for its placeholders."""
 
 
+@once_per_page
 def fingerprint_of(page: Page) -> TemplateFingerprint | None:
     """``None`` for a page without scripts."""
     if not has_scripts(page):

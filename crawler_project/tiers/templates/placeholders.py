@@ -6,9 +6,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.tiers.templates.element_names import ids_on, stem
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.visibility import VisibilityRule
 
 _BLOCKS = frozenset(

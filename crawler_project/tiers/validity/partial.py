@@ -7,10 +7,10 @@ from selectolax.lexbor import LexborNode
 
 from crawler_project.reasons import Reason
 from crawler_project.tiers.leading_text import UNSEEN, leading_text, main_text
-from crawler_project.tiers.page_cache import once_per_page
 from crawler_project.tiers.scripts import has_scripts
 from crawler_project.tiers.validity.controls import missing_panels, script_pager
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 
 INCOMPLETE_MARK = "data-tiercrawl-incomplete"
 """Left in the markup by a browser, or in a frame's place. Its value is the reason."""
@@ -44,6 +44,7 @@ _UNSUPPORTED = re.compile(
 )
 
 
+@once_per_page
 def missing_part(page: Page) -> Reason | None:
     """Why the page is known to be less than whole, whichever tier gave it."""
     if not page.is_html:
@@ -60,6 +61,7 @@ def marked_reason(page: Page) -> Reason | None:
     return Reason.FRAME if page.tree.css_first(f"[{UNRENDERED_MARK}=loading]") else None
 
 
+@once_per_page
 def part_for_browser(page: Page, *, turns_pages: bool = True) -> tuple[Reason, str] | None:
     """What suggests that a higher tier would find more. Only Chromium can tell for sure."""
     if detail := _uncounted_rows(page) or _spacer(page):

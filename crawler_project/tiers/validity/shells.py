@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler_project.tiers.leading_text import BOILERPLATE, ENOUGH_CHARS, leading_text, main_text
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.visibility import STAND_IN, VisibilityRule
 
 PLACEHOLDER = "a loading placeholder"
@@ -29,6 +30,7 @@ _HEADING = 60
 _PARAGRAPH = 200
 
 
+@once_per_page
 def shell_evidence(page: Page) -> str | None:
     """What shows that the main area has yet to be filled, if anything does."""
     if not page.rendered and page.lacks_segment:
@@ -57,6 +59,7 @@ def is_waiting(text: str) -> bool:
     return len(text) < _HEADING and bool(_WAITING.search(text) or _MUSTACHE.search(text))
 
 
+@once_per_page
 def is_nearly_empty(page: Page) -> bool:
     """Whether the page has next to no text, and no picture or form to stand in for it."""
     if len(main_text(page)) >= _FEW_WORDS:
@@ -64,6 +67,7 @@ def is_nearly_empty(page: Page) -> bool:
     return len(leading_text(page.tree.body)) < _FEW_WORDS and not _shows(page.tree.body, _MEDIA)
 
 
+@once_per_page
 def is_blank(page: Page) -> bool:
     """Whether the page has no text, link, picture or form at all."""
     body = page.tree.body

@@ -12,6 +12,7 @@ from crawler_project.reasons import Reason
 from crawler_project.tiers.leading_text import leading_text, main_text
 from crawler_project.tiers.validity.walls import could_be_interstitial
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.urls import host_of, page_id, resolve
 
 REPEATS = 3
@@ -49,6 +50,7 @@ class ShortPage(NamedTuple):
     """It is worded like a wall, and has neither the site's links nor a sign-in form."""
 
 
+@once_per_page
 def short_page(page: Page) -> ShortPage | None:
     """``None`` for a page that is long, or that has the site's links and ordinary words."""
     if not could_be_interstitial(page):

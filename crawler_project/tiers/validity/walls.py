@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from crawler_project.tiers.leading_text import ENOUGH_CHARS, leading_text, main_text
 from crawler_project.tiers.scripts import has_scripts, scripts_of
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 
 _REFUSALS = frozenset({401, 403, 405, 406, 412, 428, 429, 503})
 _STUB_BYTES = 4096
@@ -125,6 +126,7 @@ _ANY_NOTICE = re.compile("|".join(vendor.notice for vendor in _VENDORS if vendor
 _CONSENT_FORM = "form[action*='//consent.google.'], form[action*='//consent.youtube.']"
 
 
+@once_per_page
 def wall(page: Page) -> str | None:
     """The vendor whose wall this is, or ``None`` for any other page."""
     refused = page.status in _REFUSALS

@@ -5,12 +5,13 @@ an id, a basket, a token, or the path of some item before it.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from urllib.parse import unquote, unquote_plus
 
 from selectolax.lexbor import LexborNode
 
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.urls import resolve, split_origin
 
 
@@ -334,20 +335,24 @@ def _has_id(after: Sequence[str], params: dict[str, str]) -> bool:
     return any(map(str.isdigit, (*after[:1], *ids)))
 
 
-def marked_links(page: Page) -> Iterator[tuple[str, str, bool]]:
+@once_per_page
+def marked_links(page: Page) -> list[tuple[str, str, bool]]:
     """Each link whose markup says that it acts: its URL, the sign, and whether a GET may act too.
 
     A GET is safe where the link only names a resource for ``DELETE``, ``PUT`` or ``PATCH``: in
     Rails, ``/posts/7`` is both the page that shows a post and the link that destroys it.
     """
     if not page.is_html or not any(hint.search(page.utf8) for hint in _MARK_HINTS):
-        return
+        return []
+    marked = []
     for node in page.tree.css(f":is(a, area)[href]:is({ACTING_ELEMENTS})"):
         href = node.attrs.sget("href").strip()
         url = resolve(page.base_url, href, page.link_encoding) if href[:1] not in "#" else None
         if url:
             mark = next(m for m in _MARKS if m in node.attrs and node.css_matches(_MARKS[m]))
-            yield url, f"its link has {mark}", not (_replaces(node) and _is_resource(url))
+            is_safe = _replaces(node) and _is_resource(url)
+            marked.append((url, f"its link has {mark}", not is_safe))
+    return marked
 
 
 def _replaces(node: LexborNode) -> bool:

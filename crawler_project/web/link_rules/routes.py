@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from crawler_project.web.links import Link
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.text import visible_text
 from crawler_project.web.urls import is_route, resolve
 
@@ -45,6 +46,7 @@ def has_route(url: str) -> bool:
     return is_route(url.partition("#")[2])
 
 
+@once_per_page
 def uses_routes(page: Page) -> bool:
     """Whether the page is at a route, or links to one of its own document."""
     if not page.is_html:

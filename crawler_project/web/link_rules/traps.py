@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
-from weakref import WeakKeyDictionary
 
 from crawler_project.web.page import Page
 from crawler_project.web.text import visible_text
@@ -50,8 +49,6 @@ _DIGITS = re.compile(r"\d+")
 _URL_WORD = re.compile(r"-?[a-z\d]+")
 _DATE = re.compile(r"(?:\d\d? ){0,2}(?:1[89]|2\d)\d\d(?:[01]\d(?:[0-3]\d)?| \d\d?(?: \d\d?)?)?")
 
-_fingerprints: WeakKeyDictionary[Page, int] = WeakKeyDictionary()
-
 
 def url_trap(url: str, *, max_repeats: int = MAX_REPEATS) -> str | None:
     """Why ``url`` looks like part of a trap, or ``None`` if it does not."""
@@ -90,9 +87,7 @@ def extend_streak(
     steps, stale, *recent = streak or (0, 0)
     if steps < _UNCHECKED_STEPS:
         return [steps + 1, 0]
-    if page not in _fingerprints:
-        _fingerprints[page] = _fingerprint(page, parent_url, links)
-    fingerprint = _fingerprints[page]
+    fingerprint = streak_fingerprint(page, parent_url, links)
     others = [other for other in recent if other != fingerprint]
     stale = stale + 1 if fingerprint in recent else 0
     return [steps + 1, stale, fingerprint, *others[: _RECENT_FINGERPRINTS - 1]]
@@ -129,6 +124,16 @@ def _is_step(parent_url: str, child_url: str) -> bool:
     parent = _url_pattern(parent_url)
     child = parent and _url_pattern(child_url)
     return bool(parent and child and (parent[0] == child[0] or (parent[2] and child[2])))
+
+
+def compares_pages(streak: Streak | None) -> bool:
+    """Whether the next step of a streak needs the page's ``streak_fingerprint``."""
+    return bool(streak and streak[0] >= _UNCHECKED_STEPS)
+
+
+def streak_fingerprint(page: Page, url: str, links: Iterable[str]) -> int:
+    """Equal for pages that differ only in numbers and dates."""
+    return page.read_once(("streak", url), lambda: _fingerprint(page, url, links))
 
 
 def _fingerprint(page: Page, url: str, links: Iterable[str]) -> int:

@@ -3,6 +3,7 @@
 import re
 
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.urls import resolve
 
 _WORDING = re.compile(
@@ -11,6 +12,7 @@ _WORDING = re.compile(
 _PAGE_NUMBER = re.compile(r"(?:/page[/-]?\d+)?/?(?:[?#].*)?$")
 
 
+@once_per_page
 def load_more_url(page: Page) -> str | None:
     """Where the page's one such link leads. Several with different targets belong to its items."""
     if not page.is_html or not re.search(rb"more|More|MORE", page.utf8):

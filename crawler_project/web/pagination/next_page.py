@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 from crawler_project.web import graphql
 from crawler_project.web.links import matching
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 from crawler_project.web.pagination import json_apis
 from crawler_project.web.text import visible_text
 from crawler_project.web.urls import page_id, resolve
@@ -46,6 +47,7 @@ class PaginationRule:
     """As ``param``, but a form's field or a dotted path in the JSON that was sent."""
 
 
+@once_per_page
 def next_page(page: Page, rule: PaginationRule) -> str | None:
     """The next page's URL, or ``None`` after an empty page or the last.
 
@@ -64,6 +66,7 @@ def next_page(page: Page, rule: PaginationRule) -> str | None:
     return None
 
 
+@once_per_page
 def listing_digest(page: Page) -> int:
     """Equal for pages that list the same things, as when a site repeats its last page."""
     data = json_of(page)

@@ -2,18 +2,19 @@
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.tiers.routing import TierRoute
 from crawler_project.web.assets import insecure_assets
 from crawler_project.web.facts import MAX_TEXT, PageFacts
 from crawler_project.web.page import Page
+from crawler_project.web.page_cache import once_per_page
 
 _LONGEST_HREF = 4096
 _LONGEST_SUMMARY = 1000
 
 
-def facts_of(page: Page, route: TierRoute, directives: frozenset[str]) -> PageFacts:
-    """All but the redirects, which the frontier adds when the visit ends."""
-    noindex, relations, digest = "noindex" in directives, page.relations, page.sha256[:16]
+@once_per_page
+def facts_of(page: Page, *, noindex: bool) -> PageFacts:
+    """Those that the page itself gives. The spider adds its route's, and the frontier redirects."""
+    relations, digest = page.relations, page.sha256[:16]
     if not page.is_html:
         canonical, kind = relations.canonical, page.content_type
         return PageFacts(page.url, kind, noindex=noindex, canonical=canonical, content_hash=digest)
@@ -33,14 +34,12 @@ def facts_of(page: Page, route: TierRoute, directives: frozenset[str]) -> PageFa
         alternates=relations.alternates,
         has_previous=any(rel in ("prev", "previous") for rel in rels),
         content_hash=digest,
-        template=route.template,
-        anchors=None if route.incomplete else anchors,
+        anchors=anchors,
         base_url=None if page.base_url == page.url else page.base_url,
         link_encoding=page.link_encoding,
         hrefs=hrefs,
         texts=_texts(page.elements["a"] + page.elements["area"]),
         insecure_assets=insecure_assets(page),
-        script_gap=route.script_gap,
     )
 
 

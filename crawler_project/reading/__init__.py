@@ -1,0 +1,1 @@
+"""Reading pages in other processes, so that a crawl uses every core."""
