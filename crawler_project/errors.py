@@ -90,7 +90,7 @@ class SignedOutError(PageError):
         )
 
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff]")
 
 NEEDS_MARKDOWN = (
     "chunks are cut from Markdown, and this job has none. Crawl into a new job with "

@@ -22,7 +22,7 @@ LONG = "word " * 100
 @pytest.fixture
 def job(tmp_path):
     old = record({"price": 129.0, "about": f"{LONG}brass"}, text="A lamp.")
-    new = record({"price": 99.0, "about": f"{LONG}steel"}, text="A \x1b[2J\x9b lamp.", title="a\nb")
+    new = record({"price": 99.0, "about": f"{LONG}steel"}, text="A \x1b[2J\x9b\u202e", title="a\nb")
     with asyncio.Runner() as runner:
         store = SyncStore(runner, JobLocation(tmp_path))
         store.open()
@@ -43,7 +43,7 @@ def test_a_change_is_readable_and_cannot_drive_the_terminal(job):
     assert (title, price) == ('  title: "Lamp" → "a\\nb"', "  price: 129.0 → 99.0")
     assert about.endswith('word steel"')
     assert 'brass" → …' in about
-    assert diff == ["    -A lamp.", "    +A \ufffd[2J\ufffd lamp."]
+    assert diff == ["    -A lamp.", "    +A \ufffd[2J\ufffd\ufffd"]
     coloured = changes(job, color=True, env={"NO_COLOR": None}).stdout
     assert "\x1b[31m    -A lamp." in coloured
     assert "\x1b[2J" not in coloured
