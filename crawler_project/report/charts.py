@@ -52,8 +52,10 @@ def _status_codes(db: sqlite3.Connection) -> list[Bar]:
 
 def _depths(db: sqlite3.Connection) -> list[Bar]:
     last = _MAX_BARS - 1
-    sql = "SELECT min(depth, ?), count(*) FROM urls WHERE state = 'done' GROUP BY 1 ORDER BY 1"
-    return [Bar(f"{depth}{'+' * (depth == last)}", n) for depth, n in db.execute(sql, (last,))]
+    sql = "SELECT min(depth, ?), count(*) FROM urls WHERE state = 'done' GROUP BY 1"
+    labels = {last: f"{last}+", None: "no path found"}
+    rows = db.execute(f"{sql} ORDER BY 1 NULLS LAST", (last,))
+    return [Bar(labels.get(depth, str(depth)), count) for depth, count in rows]
 
 
 def _durations(milliseconds: Counter[int]) -> list[Bar]:

@@ -8,6 +8,7 @@ from crawler_project.report import model
 from crawler_project.report.bounds import MAX_URL, bounded, shortened
 from crawler_project.report.changes import change_summary
 from crawler_project.report.charts import charts_of
+from crawler_project.report.click_depth import set_click_depths
 from crawler_project.report.explanations import explanation_of
 from crawler_project.report.fields import field_fills
 from crawler_project.report.findings import rules
@@ -21,6 +22,9 @@ from crawler_project.store.interface import StoreReader
 from crawler_project.store.values import JobTotals, PageState
 
 _MAX_DETAIL = 600
+# Their details only say again what the kind and the URL do.
+_SELF_EVIDENT = {"missing_title", "missing_description", "missing_h1", "mixed_content", "orphan"}
+_SELF_EVIDENT |= {"not_in_sitemap", "sitemap_noindex", "broken_anchor"}
 _INCOMPLETE = "SELECT final_url, '' FROM urls WHERE is_incomplete AND reason = ? ORDER BY 1"
 
 
@@ -31,6 +35,7 @@ async def site_report(store: StoreReader, findings: SiteFindings, job: str) -> m
     is_refreshed = await store.note(notes.REFRESH) is not None
     gaps = await history_gaps(store) if is_refreshed else []
     undecided = {*counts, *coverage.withheld, *coverage.unproven}
+    await set_click_depths(findings.index, store)
     return model.SiteReport(
         overview=await _overview(store, db, totals, job),
         groups=tuple(_group(findings, kind, counts[kind]) for kind in KINDS if kind in counts),
@@ -80,7 +85,8 @@ def _group(findings: SiteFindings, kind: str, total: int) -> model.FindingGroup:
             for source, text in findings.referrers(kind, url)
         )
         shown = bounded(referrers, count, most=10, characters=4000)
-        return model.Finding(shortened(url, MAX_URL), shortened(detail, _MAX_DETAIL), shown)
+        detail = "" if kind in _SELF_EVIDENT else shortened(detail, _MAX_DETAIL)
+        return model.Finding(shortened(url, MAX_URL), detail, shown)
 
     found = (finding(*row) for row in findings.of_kind(kind))
     return model.FindingGroup(KINDS[kind], bounded(found, total, most=500, characters=200_000))

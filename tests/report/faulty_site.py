@@ -77,7 +77,7 @@ def faulty_routes(origin, other):
     listed = {
         "/faults": page("Faults", links, body='<img src="/lost.png">'),
         "/also": page("Also", ["/gone", "#absent"]),
-        "/new": page("New"),
+        "/new": page("New", ["/sale"]),
         "/untitled": page("Untitled", title=None),
         "/undescribed": page("Undescribed", description=None),
         "/headless": page("Headless", h1=False),
@@ -113,6 +113,7 @@ def faulty_routes(origin, other):
 PLANTED = {
     ("broken_link", "/gone"): ["/also", "/faults"],
     ("broken_link", "/lost.png"): ["/faults"],
+    ("broken_link", "/sale"): ["/new"],
     ("broken_link", "/lost"): ["/faults"],
     ("broken_anchor", "/guide#nowhere"): ["/faults"],
     ("broken_anchor", "/also#absent"): ["/also"],

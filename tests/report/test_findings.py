@@ -64,11 +64,12 @@ def test_the_jobs_own_output_is_not_replaced(faulty):
 def test_the_page_has_link_texts_and_the_commands_say_what_they_did(faulty):
     text = LexborHTMLParser((faulty.folder / "report.html").read_text()).body.text()
     assert "to /gone" in text
+    assert "/new as “to /sale”" in " ".join(text.split())
     assert "to /guide#nowhere" in text
     assert "redirects to /hop2 (301), then /guide (302)" in text
     assert "Response time" in text
     assert "tiercrawl report " in faulty.crawl.stderr
-    assert "6 errors" in faulty.report.stderr
+    assert "7 errors" in faulty.report.stderr
     assert "3 URLs refused the crawler" in faulty.report.stderr
 
 

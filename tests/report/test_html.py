@@ -136,7 +136,7 @@ def opened(tmp_path_factory):
     """A tab with a hostile report in it, and what it has requested and logged."""
     report = report_saying(HOSTILE)
     urls = [f"{SITE}/p{n}" for n in (10, 9, 2, 30, 1)] + ["javascript:alert(1)"]
-    broken = listing(*(m.Finding(url, "404") for url in urls), more=4)
+    broken = listing(*(m.Finding(url, "404") for url in urls), more=5)
     report = replace(
         report,
         groups=(m.FindingGroup(kind("broken_link", "Links"), broken), *report.groups),

@@ -92,6 +92,14 @@ def test_the_crawlers_own_time_is_not_blamed_on_the_server(tmp_path, response_ms
     assert [(one.title, bar.label) for one in timings for bar in one.bars if bar.count] == [shown]
 
 
+def test_depth_counts_links_even_to_pages_that_a_sitemap_lists(tmp_path):
+    pages = [page("/", ["/a"]), sitemap("/map.xml", ["/b", "/far"]), page("/a", ["/", "/b"])]
+    make_job(tmp_path, [*pages, page("/b"), page("/far")])
+    [chart] = [one for one in report_on(tmp_path).charts if one.title == "Depth"]
+    bars = {bar.label: bar.count for bar in chart.bars}
+    assert bars == {"0": 1, "1": 1, "2": 1, "no path found": 1}
+
+
 def test_a_detour_for_a_cookie_is_no_redirect(tmp_path):
     hops = [RedirectHop(f"{SITE}/a", 302, f"{SITE}/c"), RedirectHop(f"{SITE}/c", 302, f"{SITE}/a")]
     make_job(tmp_path, [page("/", ["/a"]), page("/a", redirects=hops)])

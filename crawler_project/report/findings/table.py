@@ -18,6 +18,11 @@ _SCHEMA = """
         PRIMARY KEY (kind, url, source) ON CONFLICT IGNORE
     ) WITHOUT ROWID;
 """
+# A page is a referrer under each URL that redirects to it, and only one of those has its texts.
+_ADD_EVIDENCE = """
+    INSERT INTO evidence SELECT ?, * FROM ({rule}) WHERE true
+    ON CONFLICT DO UPDATE SET text = coalesce(text, excluded.text)
+"""
 _FINDINGS = """
     CREATE TABLE findings AS SELECT kind, url, max(detail) AS detail, sum(source != '') AS referrers
     FROM evidence GROUP BY kind, url
@@ -51,7 +56,7 @@ class SiteFindings:
         coverage = coverage_of(index)
         for kind, rule in rules.RULES.items():
             if kind not in coverage.withheld:
-                index.db.execute(f"INSERT INTO evidence SELECT ?, * FROM ({rule})", (kind,))
+                index.db.execute(_ADD_EVIDENCE.format(rule=rule), (kind,))
         async for anchor in broken_anchors(store):
             url, source = map(without_credentials, (anchor.url, anchor.source))
             detail = f"the page has no #{url.partition('#')[2]}"

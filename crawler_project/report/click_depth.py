@@ -1,0 +1,34 @@
+"""How many links each page is from the start, where the job's own depths do not say that."""
+
+import itertools
+import json
+
+from crawler_project.report.findings.site_index import SiteIndex
+from crawler_project.store.interface import StoreReader
+
+_SCHEMA = """
+    CREATE TABLE links (source INTEGER PRIMARY KEY, targets);
+    CREATE TABLE clicks (page INTEGER PRIMARY KEY, depth);
+    CREATE INDEX clicks_by_depth ON clicks (depth);
+    INSERT OR IGNORE INTO clicks SELECT page, 0 FROM urls WHERE referrer IS NULL;
+"""
+_NEXT_LEVEL = """
+    INSERT OR IGNORE INTO clicks SELECT DISTINCT urls.page, ?1 + 1
+    FROM clicks CROSS JOIN links ON source = clicks.page CROSS JOIN json_each(targets) target
+    CROSS JOIN urls ON urls.id = target.value WHERE clicks.depth = ?1
+"""
+_SET_DEPTHS = "UPDATE urls SET depth = (SELECT depth FROM clicks WHERE clicks.page = urls.page)"
+
+
+async def set_click_depths(index: SiteIndex, store: StoreReader) -> None:
+    """A crawl gives a sitemap's entries depth 0. Those that no links lead to get none here."""
+    if index.meaning.get("spider") != "site" or not index.count("listings"):
+        return
+    index.db.executescript(_SCHEMA)
+    async for group in store.links():
+        rows = ((source, json.dumps(list(targets))) for source, targets in group)
+        index.db.executemany("INSERT INTO links VALUES (?, ?)", rows)
+    for depth in itertools.count():
+        if not index.db.execute(_NEXT_LEVEL, (depth,)).rowcount:
+            break
+    index.db.execute(_SET_DEPTHS)
