@@ -89,6 +89,11 @@ async def _answer(
         reply = host.resources.get(request.path) or shared.get(request.path, _NOT_FOUND)
     if reply.delay:
         await asyncio.sleep(reply.delay)
+    kind, _, charset = reply.content_type.partition("; charset=")
     return web.Response(
-        text=reply.body, status=reply.status, content_type=reply.content_type, headers=reply.headers
+        text=reply.body,
+        status=reply.status,
+        content_type=kind,
+        charset=charset or None,
+        headers=reply.headers,
     )

@@ -26,6 +26,7 @@ _TRACKER = re.compile(
 )
 # Nobody is signed in, or there is no such thing: to a request for data these are answers.
 _ANSWERS = {401, 404, 410}
+_OTHER_CHARSET = re.compile(r"charset=(?!\W?utf-?8)", re.I)
 
 
 def is_telemetry(url: str) -> bool:
@@ -85,6 +86,14 @@ class _RequestOutcome:
             return failure(self.error, transient=not is_lasting)
         return None
 
+    @property
+    def is_unusual(self) -> bool:
+        headers = {name.lower(): value.lower() for name, value in self.headers.items()}
+        kind = headers.get("content-type", "")
+        is_other_module = self.is_script and ("json" in kind or "css" in kind)
+        varies = "sec-ch-" in headers.get("vary", "")
+        return is_other_module or varies or _OTHER_CHARSET.search(kind) is not None
+
 
 class RequestFailureLog:
     """Follows the main frame's scripts and requests for data, through the ``Network`` events."""
@@ -132,6 +141,15 @@ class RequestFailureLog:
         ended = (one for one in self._exchanges.values() if one.status or one.error)
         latest = {one.url: one for one in ended}
         return [failure for one in latest.values() if (failure := one.failure)]
+
+    @property
+    def unusual_reply(self) -> str | None:
+        """The address of a reply that browsers may get or read differently.
+
+        It is not UTF-8, is a JSON or CSS module, or depends on the browser's brand.
+        """
+        unusual = (one.url for one in self._exchanges.values() if one.is_unusual)
+        return next((url.partition("?")[0] for url in unusual), None)
 
     @property
     def served(self) -> frozenset[str]:

@@ -32,7 +32,14 @@ _WITH_LAYOUT = """
   const lists = listReader(page, dom, scrolling);
   const extras = { lists, clicks: clicker(page, dom, controls, lists) };
 """
-_WITHOUT_LAYOUT = "const extras = { gaps: gapFinder(page, scrolling) };"
+_WITHOUT_LAYOUT = """
+  const lacking = %s;
+  const lookups = lookupWatcher(lacking.names);
+  const extras = {
+    gaps: gapFinder(page, scrolling, lookups),
+    doubts: doubtFinder(page, scrolling, lookups, lacking),
+  };
+"""
 
 
 async def instrument(session: CdpSession, *, has_layout: bool, max_scrolls: int) -> None:
@@ -57,10 +64,14 @@ def _script(has_layout: bool, max_scrolls: int) -> str:
         "screenshot.js",
     ]
     with_layout = ["panes.js", "rows.js", "sections.js", "lists.js", "clicks.js"]
-    names += with_layout if has_layout else ["gaps.js"]
+    names += with_layout if has_layout else ["lookups.js", "gaps.js", "doubts.js"]
     return _ASSEMBLY.format(
         handle=HANDLE,
-        sources="\n".join((files(injected) / name).read_text("utf-8") for name in names),
+        sources="\n".join(map(_read, names)),
         settings=json.dumps({"hasLayout": has_layout, "maxScrolls": max_scrolls}),
-        extras=_WITH_LAYOUT if has_layout else _WITHOUT_LAYOUT,
+        extras=_WITH_LAYOUT if has_layout else _WITHOUT_LAYOUT % _read("lacking.json"),
     )
+
+
+def _read(name: str) -> str:
+    return (files(injected) / name).read_text("utf-8")

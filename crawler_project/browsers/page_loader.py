@@ -167,6 +167,7 @@ class PageLoader:
             frames=self._frames(snapshot),
             cookies=[cdp_values.read_cookie(cookie) for cookie in cookies],
             gaps=gaps,
+            doubts=self._doubts(snapshot.get("doubts")),
             cut_short=cut_short,
             failed_request=str(outage) if outage else await self._visible_failure(),
             outage=outage,
@@ -194,6 +195,16 @@ class PageLoader:
             if any(word in message.lower() for word in words):
                 return PageError(reason, message)
         return PageError(Reason.RENDER_FAILED, message)
+
+    def _doubts(self, in_page: object) -> dict[str, str] | None:
+        """What the injected script found, and what only the page's requests show."""
+        if not isinstance(in_page, dict) or self._loader != self._first_loader:
+            return None  # What an earlier document used has gone with it.
+        failures = [*self._traffic.log.failures, *self._traffic.unanswered]
+        request = str(failures[0]) if failures else self._traffic.log.unusual_reply
+        if "content-security-policy" in self._reply(self._loader)[1]:
+            in_page = {"browser": "Content-Security-Policy", **in_page}  # Lightpanda ignores it.
+        return {**in_page, "request": request} if request else in_page
 
     async def _interact(self, expression: str) -> None:
         # The command fails if the form's answer replaces the document first.

@@ -122,6 +122,11 @@ class RenderResult:
     cookies: Sequence[BrowserCookie] = ()
     gaps: Mapping[Reason, str] = field(default_factory=dict)
     """What the page asked for that this browser may not have given it, each with a detail."""
+    doubts: Mapping[str, str] | None = None
+    """Each kind of reason that another browser might make more of the page, with an example.
+
+    It is empty if the page used only what this browser has in full, and ``None`` if unknown.
+    """
     cut_short: Reason | None = None
     """Why there may be more: the wait or the scroll limit ended a page that was still growing."""
     failed_request: str | None = None

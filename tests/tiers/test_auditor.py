@@ -207,6 +207,81 @@ class TestLightpandasGaps:
         assert job.renders == (2, 1)
 
 
+CLEAN = rendered(FILLED, doubts={})
+MEASURED = rendered(FILLED, doubts={"layout": "offsetWidth"})
+
+
+class TestEvidence:
+    @pytest.fixture
+    def job(self, job):
+        """One whose first clean template has had its audit."""
+        job.get(SHELL, CLEAN, host="first")
+        assert job.renders == (1, 1)
+        return job
+
+    @staticmethod
+    def checked(outcomes):
+        return [n for n, one in enumerate(outcomes, 1) if Tier.CHROMIUM in one.routing.renderings]
+
+    def test_a_clean_template_is_first_audited_at_its_16th_page(self, job):
+        outcomes = [job.get(SHELL, CLEAN) for _ in range(64)]
+        assert self.checked(outcomes) == [16, 64]
+        assert not any(one.route.unaudited or one.route.provisional for one in outcomes)
+
+    def test_so_is_a_runs_16th_clean_template(self, job):
+        outcomes = [job.get(SHELL, CLEAN, host=f"shop{n}") for n in range(20)]
+        assert self.checked(outcomes) == [15]
+
+    @pytest.mark.parametrize(
+        "light",
+        [
+            MEASURED,
+            rendered(FILLED, doubts=None),
+            rendered(FILLED, doubts={}, cut_short=Reason.RENDER_TIMEOUT),
+            rendered(framed(f"{PROSE}<div id=reviews></div>"), doubts={}),
+            rendered(framed(f"{PROSE}<p>Maps are not supported here.</p>"), doubts={}),
+        ],
+    )
+    def test_a_page_with_a_doubt_is_audited_after_clean_ones(self, job, light):
+        job.get(SHELL, CLEAN)
+        assert job.get(SHELL, light, FULLER).path == "http:spa_shell lightpanda:audit chromium"
+
+    def test_each_kind_of_doubt_is_audited_once_and_the_samples_stay(self, job):
+        styled = rendered(FILLED, doubts={"style": "matchMedia"})
+        pages = [MEASURED, CLEAN, MEASURED, styled, *[styled] * 60]
+        assert self.checked([job.get(SHELL, one) for one in pages]) == [1, 4, 64]
+
+    def test_the_audit_of_a_clean_page_does_not_speak_for_one_with_a_doubt(self, job):
+        assert job.get(SHELL, MEASURED, FULLER, host="first").route.tier == "chromium"
+
+    def test_after_a_miss_on_a_clean_page_every_template_is_audited(self, new_job):
+        job = new_job()
+        assert job.get(SHELL, CLEAN, FULLER).route.tier == "chromium"
+        assert self.checked([job.get(SHELL, CLEAN, host=host) for host in "ab"]) == [1, 2]
+
+    def test_a_sample_that_proved_nothing_is_taken_again(self, new_job):
+        job = new_job()
+        job.get(SHELL, CLEAN, FAULT)
+        assert self.checked([job.get(SHELL, CLEAN, host=host) for host in "ab"]) == [1]
+
+    def test_without_a_sample_clean_pages_say_that_they_are_unaudited(self, new_job):
+        job = new_job()
+        job.chromium.problem = "not installed"
+        assert all(job.get(SHELL, CLEAN, host=host).route.unaudited for host in "ab")
+
+    def test_clean_pages_do_not_outweigh_a_remembered_miss(self, job, new_job):
+        template = job.get(SHELL, MEASURED, FULLER).route.template
+        job.memory.flush()
+        later = new_job()
+        later.get(SHELL, CLEAN, host="first")
+        tiers = {later.get(SHELL, CLEAN, FULLER).route.tier for _ in range(20)}
+        assert tiers == {later.memory.recall("shop.example", template)} == {Tier.CHROMIUM}
+
+    def test_a_probe_excuses_no_page(self, new_job):
+        job = new_job(kind=ProbeAuditor)
+        assert self.checked([job.get(SHELL, CLEAN, host=host) for host in "ab"]) == [1, 2]
+
+
 LOOKUP = "document.getElementById('reviews').append(text)"
 
 

@@ -1,10 +1,7 @@
 // Notes what a page asks for that Lightpanda lacks or only pretends to have. Every answer stays
 // as it was, so a page's feature detection sees no difference.
-function gapFinder({ hook }, { state: scrolling, innerPane }) {
-  const ABSENT = {
-    window: "AudioContext caches createImageBitmap Path2D XSLTProcessor",
-    navigator: "serviceWorker gpu",
-  };
+function gapFinder({ hook }, { state: scrolling, innerPane }, lookups) {
+  const ABSENT = "AudioContext caches createImageBitmap Path2D XSLTProcessor serviceWorker gpu".split(" ");
   const LAYOUT = "offsetHeight offsetWidth offsetTop clientHeight clientWidth scrollHeight scrollWidth";
 
   const gaps = {};
@@ -26,29 +23,9 @@ function gapFinder({ hook }, { state: scrolling, innerPane }) {
     return call();
   });
 
-  // With a proxy in its chain, the window no longer finds elements by their id or name.
-  function namedElement(name) {
-    if (typeof name !== "string") return undefined;
-    const [named] = document.getElementsByName(name);
-    if (named?.localName === "iframe") return named.contentWindow;
-    return document.getElementById(name) ?? (named?.matches("embed, form, img, object") ? named : undefined);
-  }
-
-  // A lookup that finds nothing ends at the far end of the prototype chain, so listen there.
-  for (const [owner, names] of Object.entries(ABSENT)) {
-    const absent = new Set(names.split(" "));
-    const asked = (name) => {
-      if (absent.has(name)) note(name === "serviceWorker" ? "service_worker" : "missing_api", name);
-    };
-    const fallback = owner === "window" ? namedElement : () => undefined;
-    let last = window[owner];
-    while (Object.getPrototypeOf(last) !== Object.prototype) last = Object.getPrototypeOf(last);
-    const end = new Proxy(Object.create(Object.prototype), {
-      has: (target, name) => (asked(name), name in target || fallback(name) !== undefined),
-      get: (target, name, self) => (asked(name), name in target ? Reflect.get(target, name, self) : fallback(name)),
-    });
-    Reflect.setPrototypeOf(last, end);
-  }
+  lookups.onMiss((name) => {
+    if (ABSENT.includes(name)) note(name === "serviceWorker" ? "service_worker" : "missing_api", name);
+  });
 
   const isSparse = (element) => element.textContent.trim().length < 40;
 

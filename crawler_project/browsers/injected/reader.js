@@ -1,5 +1,5 @@
 // Reads the page once it has settled: its HTML, its frames' documents, and what it may lack.
-function reader(page, dom, controls, { lists, clicks, gaps }) {
+function reader(page, dom, controls, { lists, clicks, gaps, doubts }) {
   const SLICE = 1000; // A long list is gathered over many calls, so that a hung page still shows.
 
   const isShown = (frame) =>
@@ -46,6 +46,7 @@ function reader(page, dom, controls, { lists, clicks, gaps }) {
       wantsClicks: Boolean(clicks && signs.mayAdd) || frames.some((frame) => frame.wantsClicks),
       stillActive: page.isActive() || frames.length > 0,
       gaps: Object.assign({}, ...frames.map((frame) => frame.gaps), gaps?.(), hints),
+      doubts: doubts?.() ?? null,
       frames,
     };
   }

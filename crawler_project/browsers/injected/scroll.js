@@ -214,5 +214,5 @@ function scroller(page, { hasLayout, maxScrolls }) {
     );
 
   const isWheeled = (element) => (wheeled.has(element) && !isReactRoot(element)) || Boolean(element.onwheel);
-  return { advance, linkOutcome, state, frame, listens, follows, isWheeled, innerPane };
+  return { advance, linkOutcome, state, frame, listens, follows, isWheeled, innerPane, isReactRoot };
 }

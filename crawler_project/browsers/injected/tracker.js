@@ -17,6 +17,7 @@ function tracker() {
   const now = performance.now.bind(performance);
   const later = setTimeout.bind(window);
   const listen = EventTarget.prototype.addEventListener;
+  const { checkVisibility } = Element.prototype;
   const sourceOf = Function.prototype.toString;
   const NativePromise = Promise;
   const NativeRoot = ShadowRoot;
@@ -26,6 +27,11 @@ function tracker() {
   if (navigator.language === "*") {
     Object.defineProperty(Navigator.prototype, "language", { get: () => "en-US" });
     Object.defineProperty(Navigator.prototype, "languages", { get: () => ["en-US"] });
+  }
+
+  // Only Lightpanda has these, and a page would take it for a touch screen.
+  for (const { prototype } of [Document, HTMLElement]) {
+    for (const phase of "ontouchstart" in window ? [] : ["start", "move", "end", "cancel"]) delete prototype[`ontouch${phase}`];
   }
 
   // A proxy keeps the name, the statics and the prototype, which pages inspect.
@@ -253,7 +259,7 @@ function tracker() {
     return insist && document.querySelector("meta[http-equiv=refresh i]") !== null;
   }
 
-  const hasSpinner = () => everywhere(SPINNERS).some((node) => node.checkVisibility?.());
+  const hasSpinner = () => everywhere(SPINNERS).some((node) => checkVisibility?.call(node));
 
   // Resolves when the page is idle or `budget` is spent, and not before `least`. While a selector
   // is unmatched, or the page may be a challenge, all pending work counts.
@@ -277,6 +283,8 @@ function tracker() {
 
   const isActive = () => timers.size + awaited.size > 0;
 
+  const isAnimating = () => [...timers.keys()].some((key) => key.startsWith("frame"));
+
   // Whether a timeout that was set after `start` is due by `end`.
   const timersBetween = (start, end) =>
     [...timers].some(([key, { repeats, due, delay }]) => key[0] === "t" && !repeats && due - delay >= start && due <= end);
@@ -290,6 +298,6 @@ function tracker() {
   const growthCount = () => (measure(), growths);
   return {
     ...{ hook, sleep, everywhere, roots, liveRoots, handleOf, renewPatience, deferIntervals, growthCount },
-    ...{ settle, busy: () => (measure(), busy(false, 0)), isActive, timersBetween, looksIncomplete },
+    ...{ settle, busy: () => (measure(), busy(false, 0)), isActive, isAnimating, timersBetween, looksIncomplete },
   };
 }

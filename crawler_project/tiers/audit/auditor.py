@@ -11,6 +11,7 @@ from crawler_project.browsers.rendering import RenderResult
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.audit.comparison import is_wiped
+from crawler_project.tiers.audit.evidence import CleanPageSampler, doubts_about
 from crawler_project.tiers.audit.families import TemplateFamilyCache
 from crawler_project.tiers.audit.plan import AuditPlan
 from crawler_project.tiers.memory import TierMemory
@@ -52,6 +53,8 @@ class _AuditSubject(NamedTuple):
     template: TemplateState
     page: Page
     tier: Tier
+    doubts: frozenset[str] = frozenset()
+    """For a page from Lightpanda, the kinds of reason to check it in Chromium."""
 
 
 class TemplateAuditor:
@@ -82,6 +85,7 @@ class TemplateAuditor:
         self._memory = memory
         self._recorder = recorder
         self._families = TemplateFamilyCache()
+        self._clean_pages = CleanPageSampler()
         self._waiting = 0
 
     async def template_of(
@@ -137,6 +141,10 @@ class TemplateAuditor:
         remembered = tier is Tier.HTTP and template.recalled not in (None, Tier.HTTP)
         if self._plan is None:
             return Escalation(tier, Reason.MEMORY) if remembered else None
+        if tier is Tier.LIGHTPANDA and routing.rendering:
+            subject = subject._replace(doubts=doubts_about(routing.rendering, template))
+            if not subject.doubts and self._is_excused(template):
+                return None
         if self._is_due(self._plan, subject) or remembered:
             if miss := await self._audit(self._plan, subject):
                 return Escalation(tier, Reason.MEMORY if remembered else Reason.AUDIT, miss)
@@ -156,11 +164,14 @@ class TemplateAuditor:
         return None
 
     def _is_unproven(self, subject: _AuditSubject) -> bool:
-        _, template, _, tier = subject
+        _, template, _, tier, _ = subject
         return tier is Tier.HTTP and template.id in self.unproven and tier not in template.passed
 
+    def _is_excused(self, template: TemplateState) -> bool:
+        return self._clean_pages.excuses(template)
+
     def _is_due(self, plan: AuditPlan, subject: _AuditSubject) -> bool:
-        routing, template, page, tier = subject
+        routing, template, page, tier, _ = subject
         if any(other.rank > tier.rank for other in routing.renderings):
             return True  # It has been rendered already, so the audit is free.
         higher = (other for other in Tier if other.rank > tier.rank)
@@ -174,6 +185,10 @@ class TemplateAuditor:
             markup = len(page.body) - sum(len(script.code) for script in scripts_of(page))
             if markup > _LARGE_BYTES and (tier in template.passed or template.pending.get(tier)):
                 return False  # A smaller page will serve as well, for a fraction of the work.
+        if tier is Tier.LIGHTPANDA:
+            is_sample = plan.due(seen, tier) > plan.due(seen - 1, tier)
+            if is_sample or subject.doubts - template.audited_doubts:
+                audits = 0  # Those of other pages do not speak for this one.
         placeholders = tier is not Tier.HTTP or bool(placeholders_of(page))
         wanted = plan.wants(seen=seen, audits=audits, tier=tier, placeholders=placeholders)
         return wanted and any(usable)
@@ -193,7 +208,12 @@ class TemplateAuditor:
     async def _audit(self, plan: AuditPlan, subject: _AuditSubject) -> str | None:
         """Audit the page on behalf of its template. Returns what the page lacks."""
         plan.spend()
-        with subject.template.auditing(subject.tier):
+        template = subject.template
+        new_doubts = subject.doubts - template.audited_doubts
+        template.audited_doubts |= new_doubts
+        is_clean = subject.tier is Tier.LIGHTPANDA and not subject.doubts
+        is_sample = is_clean and self._clean_pages.take_sample()
+        with template.auditing(subject.tier):
             async with self._reading_scripts(subject):
                 if subject.tier is Tier.HTTP:
                     await subject.routing.context.announce_held()
@@ -203,12 +223,17 @@ class TemplateAuditor:
                 self._conclude(subject, miss)
             elif subject.routing.failed_request:
                 plan.refund()
+                template.audited_doubts -= new_doubts
                 self._take_back(subject, miss)
+            if is_clean and miss:
+                self._clean_pages.distrust()
+            elif is_sample and not conclusive:
+                self._clean_pages.return_sample()
             return miss
 
     def _take_back(self, subject: _AuditSubject, miss: str | None) -> None:
         """The audit counts for nothing, and the pages that relied on it are unproven."""
-        _, template, _, tier = subject
+        _, template, _, tier, _ = subject
         template.fail_audit(tier, missed=miss is not None)
         if tier is Tier.HTTP and tier not in template.passed and template.id not in self.unproven:
             self.unproven.add(template.id)
@@ -230,7 +255,7 @@ class TemplateAuditor:
     @asynccontextmanager
     async def _reading_scripts(self, subject: _AuditSubject) -> AsyncIterator[None]:
         """Have a family's first audit also read the page's script files."""
-        routing, template, page, tier = subject
+        routing, template, page, tier, _ = subject
         if tier is not Tier.HTTP or self._families.find(template.family):
             yield
             return
@@ -246,7 +271,7 @@ class TemplateAuditor:
 
     async def _compare(self, subject: _AuditSubject) -> tuple[bool, str | None]:
         """Whether a higher tier gave the page, and what the subject lacks of that."""
-        routing, template, page, tier = subject
+        routing, template, page, tier, _ = subject
         by_lightpanda = tier is Tier.HTTP and template.lightpanda_misses < SKIP_LIGHTPANDA_AFTER
         light = await self._reference(routing, Tier.LIGHTPANDA) if by_lightpanda else None
         if light:
@@ -262,7 +287,7 @@ class TemplateAuditor:
 
     def _conclude(self, subject: _AuditSubject, miss: str | None) -> None:
         """Promote the template after a miss. Otherwise forget any higher tier that was recalled."""
-        routing, template, _, tier = subject
+        routing, template, _, tier, _ = subject
         template.pass_audit(tier)
         if tier is Tier.HTTP and template.id in self.unproven:
             self.unproven.remove(template.id)
@@ -284,7 +309,7 @@ class TemplateAuditor:
 
     async def _check_mounts(self, plan: AuditPlan, subject: _AuditSubject) -> Escalation | None:
         """Audit a page with an unusual element that scripts look up, until that proves harmless."""
-        routing, template, page, tier = subject
+        routing, template, page, tier, _ = subject
         family = self._families.find(template.family)
         if family is None or tier is not Tier.HTTP or template.min_tier is not Tier.HTTP:
             return None
@@ -310,7 +335,7 @@ class TemplateAuditor:
 
     async def _check_gaps(self, subject: _AuditSubject) -> Escalation | None:
         """Check in Chromium a page that used what Lightpanda lacks, until that proves harmless."""
-        routing, template, page, tier = subject
+        routing, template, page, tier, _ = subject
         assert routing.rendering
         gaps = routing.rendering.gaps
         for gap in template.harmful_gaps & gaps.keys():
@@ -347,11 +372,14 @@ class ProbeAuditor(TemplateAuditor):
     ) -> TemplateState:
         return TemplateState(fingerprint.template, host_of(routing.context.url), fingerprint.family)
 
+    def _is_excused(self, template: TemplateState) -> bool:
+        return False
+
     def _is_due(self, plan: AuditPlan, subject: _AuditSubject) -> bool:
         return True
 
     async def _compare(self, subject: _AuditSubject) -> tuple[bool, str | None]:
-        routing, _, page, tier = subject
+        routing, _, page, tier, _ = subject
         higher = [other for other in Tier if other.rank > tier.rank]
         found = [one for other in higher if (one := await self._reference(routing, other))]
         return bool(found), routing.context.missed(page, found[-1].page) if found else None

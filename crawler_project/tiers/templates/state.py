@@ -41,6 +41,8 @@ class TemplateState:
     harmless_gaps: Counter[Reason] = field(default_factory=Counter)
     """How often Chromium showed no more on a page that used a feature which Lightpanda lacks."""
     harmful_gaps: set[Reason] = field(default_factory=set)
+    audited_doubts: set[str] = field(default_factory=set)
+    """The kinds of doubt on the Lightpanda pages that have been audited, or are being."""
 
     @contextmanager
     def auditing(self, tier: Tier) -> Iterator[None]:
