@@ -199,6 +199,14 @@ def test_a_job_of_the_last_release_says_what_it_cannot_know(tmp_path):
     assert any("Earlier releases" in one.cause for one in report.unknowns)
 
 
+def test_a_sitemap_that_the_last_release_read_is_not_called_unread(tmp_path):
+    make_job(tmp_path, [page("/"), ended("/map.xml", PageState.READ)], **{"crawl.sitemaps": "auto"})
+    report = report_on(tmp_path)
+    [cause] = [one.cause for one in report.unknowns if "sitemap" in one.subject]
+    assert cause.startswith("Earlier releases")
+    assert "not_in_sitemap" not in {*found_in(report), *(kind.name for kind in report.passed)}
+
+
 @pytest.mark.parametrize("name", ["site", "addon", "check"])
 def test_a_killed_job_of_the_last_release(tmp_path, name):
     report = report_on(restored(tmp_path, dumps.DUMPS / f"{name}-sqlite-1.sql"))

@@ -115,7 +115,10 @@ def _check_links(index: SiteIndex, coverage: Coverage) -> None:
 
 def _check_sitemaps(index: SiteIndex, coverage: Coverage) -> None:
     given = index.meaning.get("crawl.sitemaps")
-    if not index.count("listings") and not index.count("sitemaps"):
+    is_older = index.count(
+        "urls WHERE state = 'read' AND url NOT LIKE '%/robots.txt' AND id NOT IN sitemaps"
+    )
+    if not is_older and not index.count("sitemaps"):
         coverage.withheld |= _FROM_SITEMAPS
         if given or index.meaning.get("spider") == "sitemap":
             remedy = "If the site has one, name it with -a crawl.sitemaps=URL."
@@ -135,7 +138,7 @@ def _check_sitemaps(index: SiteIndex, coverage: Coverage) -> None:
         cause = f"{_counted(unread, 'sitemap')} could not be read, and may list any page."
         coverage.add("Pages missing from the sitemap", cause, "See tiercrawl failures JOB --all.")
         coverage.withheld.add("not_in_sitemap")
-    if index.count("listings WHERE sitemap NOT IN sitemaps"):
+    if is_older:
         coverage.add(
             "Pages missing from the sitemap, and some faults of its entries",
             "Earlier releases noted a sitemap's entry only if no link had led to the page first.",
