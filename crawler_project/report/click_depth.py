@@ -1,4 +1,7 @@
-"""How many links each page is from the start, where the job's own depths do not say that."""
+"""How many links each page is from the start, by the shortest way.
+
+A page's stored depth is that of the way by which it was first found, and 0 if that was a sitemap.
+"""
 
 import itertools
 import json
@@ -21,8 +24,8 @@ _SET_DEPTHS = "UPDATE urls SET depth = (SELECT depth FROM clicks WHERE clicks.pa
 
 
 async def set_click_depths(index: SiteIndex, store: StoreReader) -> None:
-    """A crawl gives a sitemap's entries depth 0. Those that no links lead to get none here."""
-    if index.meaning.get("spider") != "site" or not index.count("listings"):
+    """Replace the index's depths, if the job followed links. A page with no path gets none."""
+    if index.meaning.get("spider") != "site":
         return
     index.db.executescript(_SCHEMA)
     async for group in store.links():

@@ -89,7 +89,8 @@ def _group(findings: SiteFindings, kind: str, total: int) -> model.FindingGroup:
         return model.Finding(shortened(url, MAX_URL), detail, shown)
 
     found = (finding(*row) for row in findings.of_kind(kind))
-    return model.FindingGroup(KINDS[kind], bounded(found, total, most=500, characters=200_000))
+    room = 800_000 if KINDS[kind].severity is model.Severity.ERROR else 200_000
+    return model.FindingGroup(KINDS[kind], bounded(found, total, most=500, characters=room))
 
 
 def _by_reason(db: sqlite3.Connection, rows: str, pages: str) -> Iterator[model.ReasonGroup]:
