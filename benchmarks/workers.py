@@ -1,15 +1,18 @@
 """How a shared job scales with its workers, and what a page costs the database.
 
 python -m benchmarks.workers          # 1, 2 and 4 workers against many slow hosts
+python -m benchmarks.workers host     # workers with a core each that take turns at one host
 python -m benchmarks.workers costs    # bytes, transactions and the most pages a second
 """
 
 import argparse
 import asyncio
 import json
+import os
 import random
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from crawler_project.job.location import JobLocation
@@ -18,13 +21,29 @@ from crawler_project.store.cluster import Heartbeat
 from crawler_project.store.values import CommitBatch, PageLinks, PageResult, QueueEntry
 from crawler_project.tiers.tier import Tier
 from crawler_project.web.urls import page_id
-from tests.frontier.cluster.workers import Cluster
+from tests.frontier.cluster.workers import Cluster, WideSite
 from tests.postgres import postgres
 from tests.sites import Reply, Site, html
 
 IN_FLIGHT = 4
 LATENCY = 0.5
 LINKS = 50
+_SECTION = (
+    "<h2>Lamp {0}</h2><p>A lamp of <b>brass</b>, with a <i>linen</i> shade and a cord of {0} cm."
+    "<ul><li>Arc<li>Desk</ul><table><tr><th>Watts<td>{0}</table>"
+)
+_ARTICLE = "".join(map(_SECTION.format, range(200)))
+_APP = """<div id="root"></div><script>{}
+const show = () => root.innerHTML = '<p>A lamp of brass at ' + location + '</p>'.repeat(20); {}
+</script>"""
+_WORK = "for (var n = 0, sum = 0; n < 2e7; n++) sum = (sum + n * n) % 1009;"
+ONE_HOST = {
+    "extraction": (_ARTICLE, 800, {"content": "markdown"}),
+    "scripts": (_APP.format(_WORK, "show()"), 400, {}),
+    "timers": (_APP.format("", "setTimeout(show, 500)"), 400, {}),
+    "rate": (_ARTICLE, 100, {"content": "markdown", "rate": "10/s"}),
+}
+"""By what limits one worker: a page's body, the number of pages, and the job's options."""
 
 
 def crawl(server, name, workers, sites, pages, **arguments):
@@ -70,6 +89,45 @@ def scaling(server, hosts, pages):
             f"{workers:7} {whole:8.1f} s {alone[0] / whole:8.2f}×"
             f" {fetching:20.1f} s {alone[1] / fetching:8.2f}×"
         )
+
+
+def one_host(server, limit, workers, pages):
+    """Seconds from the first request to the last page's commit, the site, and each share."""
+    body, usual_pages, options = ONE_HOST[limit]
+    web = WideSite(Site, body, size=pages or usual_pages, delay=0.005, width=600)
+    cores = sorted(os.sched_getaffinity(0))
+    with tempfile.TemporaryDirectory() as folder:
+        cluster = Cluster(server, f"{limit}{workers}", Path(folder))
+        options = {"url": web.site.url("/0"), "limits__lease": None} | options
+        try:
+            pins = (
+                partial(os.sched_setaffinity, 0, [cores[number % len(cores)]])
+                for number in range(workers)
+            )
+            running = [cluster.start("site", popen={"preexec_fn": pin}, **options) for pin in pins]
+            for worker in running:
+                assert sorted(one["url"] for one in cluster.finish(worker).records) == web.urls
+            [(ended,)] = cluster.query("SELECT max(finished_at) FROM JOB.pages")
+            shares = cluster.query("SELECT pages FROM JOB.workers ORDER BY pages DESC")
+        finally:
+            cluster.close()
+            web.site.close()
+    began = web.site.hits[0].at + time.time() - time.monotonic()
+    return ended - began, web, [share for (share,) in shares]
+
+
+def turns(server, limits, pages, most):
+    print(f"One host, 4 requests at once, each worker on one of {os.cpu_count()} cores")
+    print("limit       workers     time  speed-up  requests  at once  pages of each worker")
+    for limit in limits:
+        alone = None
+        for workers in (count for count in (1, 2, 4, 8) if count <= most):
+            seconds, web, shares = one_host(server, limit, workers, pages)
+            alone = alone or seconds
+            print(
+                f"{limit:11} {workers:7} {seconds:6.1f} s {alone / seconds:8.2f}×"
+                f" {len(web.site.paths):9} {web.most_at_once:8}  {' + '.join(map(str, shares))}"
+            )
 
 
 def costs(server, hosts, pages):
@@ -133,15 +191,19 @@ async def ceiling(server, total, record_size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", nargs="?", choices=["scaling", "costs"], default="scaling")
+    parser.add_argument("what", nargs="?", choices=["scaling", "host", "costs"], default="scaling")
     parser.add_argument("--hosts", type=int)
-    parser.add_argument("--pages", type=int, default=24, help="on each host")
+    parser.add_argument("--pages", type=int, help="on each host")
+    parser.add_argument("--limit", choices=ONE_HOST, action="append", help="for one host")
+    parser.add_argument("--workers", type=int, default=2, help="the most, for one host")
     chosen = parser.parse_args()
     with postgres(durable=True) as server:
         if chosen.what == "scaling":
-            scaling(server, chosen.hosts or 64, chosen.pages)
+            scaling(server, chosen.hosts or 64, chosen.pages or 24)
+        elif chosen.what == "host":
+            turns(server, chosen.limit or ONE_HOST, chosen.pages, chosen.workers)
         else:
-            costs(server, chosen.hosts or 100, chosen.pages)
+            costs(server, chosen.hosts or 100, chosen.pages or 24)
 
 
 if __name__ == "__main__":

@@ -108,6 +108,9 @@ class StoreBuffer:
     def check_lease(self, host: HostQueue) -> None:
         """Raises ``UnsentError`` if this process may no longer send to the host."""
 
+    async def wait_to_process(self, host: HostQueue) -> None:
+        """Wait until a reply that the host has just given may be read."""
+
     @property
     def is_settled(self) -> bool:
         """Whether nothing is on its way to the store that could bring more work."""

@@ -85,6 +85,9 @@ class RequestDispatcher:
     def _pause(self, name: str, until: float | None) -> None:
         if until and until > time.time():
             host = self._hosts[name]
+            is_mine = self._hosts.is_shared and not host.is_remote
+            if is_mine and host.throttle.paused_until <= time.monotonic():
+                host.throttle.record_throttling()  # It was a page in another worker's browser.
             host.throttle.pause(time.monotonic() + until - time.time(), "Retry-After")
             self._hosts.reschedule(host)
 
@@ -101,7 +104,8 @@ class RequestDispatcher:
         limit = self._buffer.max_pages
         if limit is None or self._buffer.takes_parts_only:
             return False
-        return self._buffer.done + self.in_flight - self._parts_in_flight >= limit
+        under_way = self.in_flight - self._parts_in_flight + self._hosts.elsewhere
+        return self._buffer.done + under_way >= limit
 
     @property
     def has_room(self) -> bool:
@@ -181,13 +185,17 @@ class RequestDispatcher:
     async def wait_to_write(self, url: str) -> None:
         """Wait until a connected request may be written within its host's rate."""
         host = self._hosts[host_of(url)]
+        if host.is_remote and host.in_flight and not host.is_being_asked:
+            # A pipeline's request, for a page that was downloaded before the host was passed on.
+            async with self._outside_queue(url):
+                return await self.wait_to_write(url)
         if host.throttle.floor and (wait := host.throttle.wait_to_write(time.monotonic())):
             await asyncio.sleep(wait)
         if self._shared:
             await asyncio.sleep(self._shared.book(host.name, host.throttle.floor))
             if self._shared.pause_left(host.name):
                 raise UnsentError(Reason.HTTP_STATUS, "the host asks for a pause", transient=True)
-        self._buffer.check_lease(host)
+        return self._buffer.check_lease(host)
 
     def record_reply(self, visit: PageVisit, response: Response) -> None:
         """Adjust the host's rate, and free its slot, so that a page in a browser holds none."""
@@ -233,8 +241,8 @@ class RequestDispatcher:
             # Pages that were rendered together are refused together, and count once.
             if host.throttle.paused_until <= now:
                 host.throttle.record_throttling()
-            if asked and now + wait > host.throttle.paused_until:
-                self._buffer.set_note(PAUSES.note(host.name), time.time() + asked)
+            if (asked or host.is_remote) and now + wait > host.throttle.paused_until:
+                self._buffer.set_note(PAUSES.note(host.name), time.time() + (asked or wait))
             host.throttle.pause(now + wait, "a page's own request was throttled")
             self._share_pause(host, asked)
             self._hosts.reschedule(host)
@@ -270,20 +278,21 @@ class RequestDispatcher:
     @asynccontextmanager
     async def navigation(self, url: str) -> AsyncIterator[None]:
         """Let a browser ask for a document. When it will is unknown, so the host waits for it."""
-        host = self._hosts[host_of(url)]
-        is_limited = host.throttle.interval > 0
-        host.blockers += is_limited
-        try:
-            await self.wait_for_turn(url)
-            if self._shared:
-                await asyncio.sleep(self._shared.book(host.name, host.throttle.floor))
-            self._buffer.check_lease(host)
-            yield
-        finally:
-            host.blockers -= is_limited
-            host.throttle.sent_at = max(host.throttle.sent_at, time.monotonic())
-            self._hosts.reschedule(host)
-            self._changed()
+        async with self.hold_host(url):
+            host = self._hosts[host_of(url)]
+            is_limited = host.throttle.interval > 0
+            host.blockers += is_limited
+            try:
+                await self.wait_for_turn(url)
+                if self._shared:
+                    await asyncio.sleep(self._shared.book(host.name, host.throttle.floor))
+                self._buffer.check_lease(host)
+                yield
+            finally:
+                host.blockers -= is_limited
+                host.throttle.sent_at = max(host.throttle.sent_at, time.monotonic())
+                self._hosts.reschedule(host)
+                self._changed()
 
     async def check_robots(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):

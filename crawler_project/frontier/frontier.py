@@ -127,6 +127,10 @@ class Frontier:
         """Free the host's slot, and slow down if the reply asks for that."""
         self._tracker.dispatcher.record_reply(visit, response)
 
+    async def wait_to_process(self, visit: PageVisit) -> None:
+        """A worker that takes turns at a host may download more before it reads a reply."""
+        await self._buffer.wait_to_process(self._tracker.hosts[visit.host])
+
     def retries_of(self, request: Request) -> int:
         return self._tracker.attempts_for(request) - 1
 

@@ -1,5 +1,6 @@
 """What the workers that share a job ask of its store, besides what one process would."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
@@ -32,6 +33,8 @@ class WorkerStatus(NamedTuple):
     hosts: int
     joined_at: float
     seen_at: float
+    shares: Mapping[str, int]
+    """The pages that it has done of each of the largest hosts that several workers have had."""
 
 
 @dataclass(kw_only=True)
@@ -40,9 +43,15 @@ class Heartbeat:
 
     wanted_hosts: int = 0
     """How many more hosts the worker could use."""
+    is_spare: bool = False
+    """Whether it could take a turn at a host that is too much for another worker."""
     states: Mapping[str, HostState] = field(default_factory=dict)
     """The topics that have changed, by host."""
     released: Collection[str] = ()
+    passed: Collection[str] = ()
+    """Those of the released hosts that are meant for a spare worker's turn."""
+    unfinished: Mapping[str, int] = field(default_factory=dict)
+    """By host that it no longer leases, the pages that it has downloaded and not yet committed."""
     needed: Collection[str] = ()
     """Hosts that it must make one request to, whoever has them."""
     max_pages: int | None = None
@@ -74,6 +83,9 @@ class HeartbeatReply:
     """Its hosts that another worker needs."""
     hosts_left: bool
     """Whether there are more for it, once it has room."""
+    has_spare_peer: bool
+    unfinished: Counter[str]
+    """The sum of what the other workers have reported as such."""
     news: Mapping[tuple[str, str], Any]
     """The notes that others have written or removed since the last heartbeat."""
     counts: Mapping[str, int]

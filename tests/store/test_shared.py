@@ -73,6 +73,37 @@ def test_a_host_is_leased_to_one_worker_and_its_state_moves_with_it(join):
     assert (grant.states["topic"][0], grant.free_for >= 0) == ([1], True)
 
 
+def test_a_host_that_is_passed_on_waits_for_a_spare_worker(join, sql):
+    full, busy, spare = join(), join(), join()
+    full.put(entries=[entry(1), entry(2)])
+    lease = full.lease(count=1)[1]
+    assert not full.report().has_spare_peer
+    spare.report(wanted_hosts=5, is_spare=True)
+    assert full.report().has_spare_peer
+    passing = {"released": ["a"], "passed": ["a"], "unfinished": {"a": 1}}
+    assert not full.report(wanted_hosts=5, **passing).granted
+    assert not busy.report(wanted_hosts=5).granted
+    reply = spare.report(wanted_hosts=5, is_spare=True)
+    assert (list(reply.granted), reply.unfinished) == (["a"], {"a": 1})
+    assert list(spare.lease()) == [2]
+    assert full.put(results=[done(lease)]).done == 1
+    spare.put(entries=[entry(3)])
+    spare.report(**passing)
+    sql("UPDATE JOB.hosts SET freed_at = freed_at - 5")
+    assert list(busy.report(wanted_hosts=5).granted) == ["a"]
+
+
+def test_a_turn_at_a_host_moves_no_other_host(join):
+    one, two = join(), join()
+    one.put(entries=[entry(1, "a")])
+    one.report(wanted_hosts=1)
+    one.report(released=["a"], passed=["a"])
+    one.put(entries=[entry(2, "b")])
+    assert sorted(two.report(wanted_hosts=5, is_spare=True).granted) == ["a", "b"]
+    one.report(wanted_hosts=5)
+    assert two.report(wanted_hosts=5).surplus == 0
+
+
 @pytest.mark.parametrize("workers", range(2, 7))
 @pytest.mark.parametrize("hosts", [1, 3, 4, 7, 10, 100])
 def test_hosts_spread_evenly_and_then_stay(workers, hosts):

@@ -5,10 +5,11 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
+from weakref import WeakKeyDictionary
 
 from crawler_project.errors import PageError, UnsentError
 from crawler_project.frontier.buffer import StoreBuffer
-from crawler_project.frontier.cluster import host_state
+from crawler_project.frontier.cluster import host_state, turns
 from crawler_project.frontier.cluster.leases import HostLeases
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
 from crawler_project.frontier.visit import PageVisit
@@ -50,7 +51,11 @@ class SharedStoreBuffer(StoreBuffer):
         self.providers["health"] = host_state.ReachabilityStateProvider(hosts)
         self.providers["robots"] = host_state.RobotsStateProvider(hosts)
         self._coordinator = store.coordinator
-        self._leases = HostLeases(hosts, self.providers, requeue)
+        self._takes_turns = turns.may_take_turns(job.options.session, is_addon=job.is_addon)
+        self._leases = HostLeases(hosts, self.providers, requeue, takes_turns=self._takes_turns)
+        self._gates: WeakKeyDictionary[HostQueue, turns.ReplyGate] = WeakKeyDictionary()
+        self._cpu = turns.CpuMeter()
+        self._has_spare_peer = False
         self._lease_time = job.options.limits.lease
         self._needed: Counter[str] = Counter()
         self._is_idle = False
@@ -99,6 +104,21 @@ class SharedStoreBuffer(StoreBuffer):
         if host.is_in_use and not is_held:
             raise UnsentError(Reason.CONNECTION, "the host's lease has run out", transient=True)
 
+    async def wait_to_process(self, host: HostQueue) -> None:
+        """Also passes the host on, if this reply fills the worker's turn."""
+        if not (self._has_spare_peer or self._hosts.elsewhere or host in self._gates):
+            return
+        gate = self._gates.get(host) or self._gates.setdefault(host, turns.ReplyGate())
+        if self._has_spare_peer and not host.is_remote and host.name not in self._needed:
+            gate.hold.record_reply(time.monotonic(), host.throttle.interval, host.concurrency)
+            if turns.should_pass_on(host.processing, gate.hold.page_time):
+                self._leases.passed.add(host.name)
+        if host.name in self._leases.passed and not host.is_being_asked:
+            self._heartbeat_at = 0
+            self._due.set()
+        async with self._job.waiting(), self._job.deadline():
+            await gate.wait()
+
     def _add_backlogs(self, backlogs: Mapping[str, HostBacklog]) -> None:
         held = self._leases.held
         own = [name for name in backlogs if name in held and not held[name].is_remote]
@@ -122,23 +142,33 @@ class SharedStoreBuffer(StoreBuffer):
             self._heartbeat_at = 0
 
     async def _heartbeat(self) -> HeartbeatReply:
-        leases, released = self._leases, self._leases.drained()
+        leases = self._leases
+        leases.give_up(leases.held[name] for name in leases.passed)
+        released = set(leases.drained()) - self._needed.keys()
         # A host's pages and cookies must reach the store before another worker leases it.
         if self.batch:
             await self.commit()
+        # And an audit must not count there before its verdict does.
+        while self.batch.verdicts:
+            await self.commit()
         async with self._committing:
             started = time.monotonic()
-            released = [name for name in released if not leases.held[name].is_in_use]
-            described = released
+            released.intersection_update(leases.drained())
+            passed = leases.passed & released
+            described = list(released)
             if started >= self._save_at:
                 described = list(leases.held)
                 self._save_at = started + self._lease_time / _SAVES_PER_LEASE
             states = leases.changed_states(described)
             leases.forget(released)
+            unfinished = leases.unfinished(self.batch.results)
             beat = Heartbeat(
                 wanted_hosts=self._wanted_hosts(),
+                is_spare=self._is_spare(is_between_turns=bool(unfinished)),
                 states=states,
                 released=released,
+                passed=passed,
+                unfinished=unfinished,
                 needed=[name for name in self._needed if name not in leases.held],
                 max_pages=self.max_pages,
                 exhausted_version=self._exhausted_version,
@@ -147,8 +177,9 @@ class SharedStoreBuffer(StoreBuffer):
             self._hosts.leased_until = started + _SAFE_SHARE * self._lease_time
             self._apply_news(reply)
             self._apply_leases(reply)
+            await self._apply_turns(reply, [*released, *reply.granted])
         self._hosts_left = reply.hosts_left
-        is_pressing = self._needed or leases.drained()
+        is_pressing = self._needed or leases.drained() or unfinished or reply.unfinished
         interval = _POLL if is_pressing else min(HEARTBEAT_INTERVAL, self._lease_time / 8)
         self._heartbeat_at = time.monotonic() + interval
         return reply
@@ -167,6 +198,30 @@ class SharedStoreBuffer(StoreBuffer):
             return 0
         wanted = max(_MIN_READY_HOSTS, self._job.options.politeness.global_concurrent)
         return max(0, wanted - self._leases.count_ready())
+
+    def _is_spare(self, *, is_between_turns: bool) -> bool:
+        has_room = turns.is_spare(
+            processing=self._hosts.processing,
+            has_own_hosts=bool(self._leases.held) and not is_between_turns,
+            cpu_share=self._cpu.read(),
+        )
+        return has_room and self._takes_turns and not self._takes_no_pages
+
+    async def _apply_turns(self, reply: HeartbeatReply, changed_hands: list[str]) -> None:
+        if not self._takes_turns:
+            return
+        self._has_spare_peer = reply.has_spare_peer
+        for gate in filter(None, (self._gates.get(self._hosts[name]) for name in changed_hands)):
+            gate.hold.reset()
+        self._hosts.elsewhere = reply.unfinished.total()
+        if self.quota:
+            held = self._leases.held.values()
+            changed = [host for host in held if host.elsewhere != reply.unfinished[host.name]]
+            # First, since the pages that are no longer unfinished have taken up room.
+            await self.quota.recount([host.name for host in changed])
+            for host in changed:
+                host.elsewhere = reply.unfinished[host.name]
+                self._hosts.reschedule(host)
 
     def _apply_news(self, reply: HeartbeatReply) -> None:
         counts, self.has_open_parts = Counter(reply.counts), reply.has_open_parts

@@ -79,9 +79,12 @@ class RobotsStateProvider:
         host = self.hosts[name]
         for scheme, (until, file) in value.items():
             origin = host.origin(scheme)
-            origin.robots_until, origin.robots_file = until + shift, file
-            rules = RobotsRules.for_all(file[0].encode("latin-1"), file[1]) if file else ALLOW_ALL
-            origin.robots = rules
+            file, rules = file and tuple(file), origin.robots
+            if not rules or file != origin.robots_file:
+                rules = (
+                    RobotsRules.for_all(file[0].encode("latin-1"), file[1]) if file else ALLOW_ALL
+                )
+            origin.robots, origin.robots_until, origin.robots_file = rules, until + shift, file
             # A delay that was too long has closed the origin instead.
             if not (origin.closed and origin.closed.reason is Reason.ROBOTS):
                 host.throttle.floor = max(host.throttle.floor, rules.delay or 0)

@@ -1,24 +1,34 @@
 """The hosts that this worker holds. Nobody else sends to them, so their limits hold in memory."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.store.cluster import HostGrant, HostState, HostStateProvider
+from crawler_project.store.values import PageResult
 
 
 class HostLeases:
-    """The worker's leased hosts. One that ``is_remote`` is released once its requests end."""
+    """The worker's leased hosts. One that ``is_remote`` is released once its requests end.
+
+    Unless the worker ``takes_turns``, its pages must have ended too.
+    """
 
     def __init__(
         self,
         hosts: HostQueues,
         providers: Mapping[str, HostStateProvider],
         requeue: Callable[[PageVisit], None],
+        *,
+        takes_turns: bool,
     ) -> None:
         self.held: dict[str, HostQueue] = {}
+        self.passed: set[str] = set()
+        """Those of them that are to be given up for another worker's turn."""
+        self._takes_turns = takes_turns
+        self._unfinished: dict[str, HostQueue] = {}
         self._hosts = hosts
         self._providers = providers
         self._requeue = requeue
@@ -28,6 +38,7 @@ class HostLeases:
         """Start to use a granted host, with the state that the previous worker left."""
         host, now = self._hosts[name], time.monotonic()
         self.held[name], self._saved[name], host.is_remote = host, {}, False
+        self._unfinished.pop(name, None)
         for topic, provider in self._providers.items():
             if topic in grant.states:
                 (then, value), age = grant.states[topic]
@@ -46,12 +57,26 @@ class HostLeases:
 
     def forget(self, names: Collection[str]) -> None:
         for name in names:
-            self.held.pop(name).origins.clear()
+            host = self._unfinished[name] = self.held.pop(name)
+            self.passed.discard(name)
+            host.elsewhere = 0
             del self._saved[name]
+
+    def unfinished(self, results: Iterable[PageResult]) -> dict[str, int]:
+        """By released host, its pages that are in flight here or among these ``results``."""
+        ended = Counter(result.lease.host for result in results)
+        pages = {name: host.in_flight + ended[name] for name, host in self._unfinished.items()}
+        for name in (name for name, count in pages.items() if not count):
+            self._unfinished.pop(name).origins.clear()
+        return {name: count for name, count in pages.items() if count}
 
     def drained(self) -> list[str]:
         """The hosts that were given up and have no request under way, and so can be released."""
-        return [name for name, host in self.held.items() if host.is_remote and not host.is_in_use]
+        return [
+            name
+            for name, host in self.held.items()
+            if host.is_remote and not (host.is_being_asked if self._takes_turns else host.is_in_use)
+        ]
 
     def idle(self) -> list[HostQueue]:
         return [one for one in self._kept() if not (one.visits or one.backlog or one.is_in_use)]

@@ -64,7 +64,7 @@ class HostWait:
     seconds: float
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, weakref_slot=True)
 class HostQueue:
     """One host's leased visits, its limits, and its counts of requests under way."""
 
@@ -84,6 +84,8 @@ class HostQueue:
     """Pages that ``crawl.max_pages_per_host`` still allows, as far as the store knows."""
     uncommitted: int = 0
     """Pages that are done and not yet in the store. Counted only under that limit."""
+    elsewhere: int = 0
+    """Pages that other workers have downloaded in their turns, and not yet committed."""
     blockers: int = 0
     """Requests that need the host to themselves: for its robots.txt, or by a browser."""
     unqueued: int = 0
@@ -98,6 +100,14 @@ class HostQueue:
     @property
     def head(self) -> PageVisit:
         return self.visits[0][2]
+
+    @property
+    def processing(self) -> int:
+        return self.in_flight - self.downloading
+
+    @property
+    def is_being_asked(self) -> bool:
+        return bool(self.downloading or self.blockers or self.unqueued)
 
     @property
     def is_in_use(self) -> bool:
@@ -147,6 +157,8 @@ class HostQueues:
         """Hosts that have pages queued in the store."""
         self.processing = 0
         """Pages of all hosts that are in flight and no longer downloading."""
+        self.elsewhere = 0
+        """The like of ``HostQueue.elsewhere``, for all hosts."""
         self.is_shared = False
         self.leased_until = math.inf
         """After this the leases of a shared job's hosts may have run out."""
@@ -201,9 +213,9 @@ class HostQueues:
         backlog, now = host.backlog, time.monotonic()
         due_in = backlog.due - time.time() if backlog else 0
         may_process = MAX_PROCESSING_PER_HOST if self.processing < _MANY_PROCESSING else 1
-        if host.blockers or host.in_flight - host.downloading >= may_process:
+        if host.blockers or host.processing >= may_process:
             return
-        if 0 < host.room <= host.in_flight + host.uncommitted:
+        if 0 < host.room <= host.in_flight + host.uncommitted + host.elsewhere:
             return  # Any of those may yet fail or be a duplicate, and so leave its room.
         if not host.visits and backlog is None:
             self._mark_idle(host)
@@ -260,6 +272,8 @@ class HostQueues:
         while len(wanted) < limit and self.needs_leases:
             host = heapq.heappop(self._to_refill)[2]
             most = host.concurrency * (_ROUNDS_PER_SHARED_CLAIM if self.is_shared else 1)
+            if self.elsewhere:  # What a turn leaves over must go back to the store.
+                most = min(most, MAX_PROCESSING_PER_HOST)
             soon = int(0.25 / host.throttle.interval) if host.throttle.interval else most
             wanted[host.name] = max(1, min(soon, most))
         return wanted

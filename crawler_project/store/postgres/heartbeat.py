@@ -1,7 +1,7 @@
 """A worker's heartbeat, and how it spreads hosts among workers. The caller has locked the job."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import ceil
 from typing import Any, NamedTuple
@@ -16,10 +16,21 @@ from crawler_project.store.values import HostBacklog
 FINISHED = "kind = 'job' AND key = 'finished_at'"
 IN_FLIGHT = "EXISTS (SELECT FROM pages WHERE state = 'leased')"
 
-_UNHELD = "FROM hosts WHERE worker IS NULL AND waiting AND needed_by IS NULL ORDER BY turn LIMIT ?"
+_OFFERED = "FROM hosts WHERE worker IS NULL AND waiting AND needed_by IS NULL"
+_UNHELD = f"{_OFFERED} AND NOT in_turns ORDER BY turn LIMIT ?"
 _MOST_COUNTED = 2000
 _DEMAND_LASTS = 2
 """Seconds for which a worker's wish for hosts counts, so that none is kept for a dead worker."""
+
+
+class _Peer(NamedTuple):
+    """Another worker, by its last heartbeat."""
+
+    id: int
+    hosts: int
+    wanted: int
+    is_spare: bool
+    unfinished: dict[str, int] | None
 
 
 def renew_lease(db: SqlTransaction, me: int) -> None:
@@ -42,27 +53,35 @@ def heartbeat(
     """``last_news`` is the serial of the last news that the worker had. The new one is returned."""
     renew_lease(db, me)
     _save_report(db, me, beat)
-    [(held, free, recalled, counts, peers)] = db.query(
+    [(held, free, turn, in_turns, recalled, counts, peers)] = db.query(
         f"""
         SELECT (SELECT count(*) FROM hosts WHERE worker = ?1),
             (SELECT count(*) FROM (SELECT {_UNHELD}2) AS unheld),
+            (SELECT name {_OFFERED} AND in_turns AND (?4 OR freed_at + ?3 < clock())
+                ORDER BY freed_at LIMIT 1),
+            ARRAY(SELECT worker FROM hosts WHERE in_turns AND worker IS NOT NULL),
             ARRAY(SELECT name FROM hosts WHERE needed_by IS NOT NULL AND worker = ?1),
             (SELECT json_object_agg(name, value) FROM counts),
-            ARRAY(SELECT ARRAY[hosts, iif(seen_at + ?3 > clock(), appetite, 0)] FROM workers
-                WHERE id != ?1 AND state = 'running' AND appetite IS NOT NULL)
+            (SELECT json_agg(json_build_array(id, hosts, iif(seen_at + ?3 > clock(), appetite, 0),
+                is_spare, unfinished::json))
+                FROM workers WHERE id != ?1 AND state = 'running' AND appetite IS NOT NULL)
         """,
-        *(me, max(_MOST_COUNTED, beat.wanted_hosts), _DEMAND_LASTS),
+        *(me, max(_MOST_COUNTED, beat.wanted_hosts), _DEMAND_LASTS, beat.is_spare),
     )
-    counts = counts or {}
-    mine, others = WorkerLoad(held, beat.wanted_hosts), [*map(WorkerLoad._make, peers)]
-    wanted = to_take(mine, others, free)
-    granted = _grant(db, me, wanted) if wanted or beat.needed else {}
-    sql = "UPDATE workers SET (hosts, appetite) = (?, ?) WHERE id = ?"
-    db.write(sql, held + len(granted), beat.wanted_hosts, me)
+    counts, peers = counts or {}, [*map(_Peer._make, peers or ())]
+    # A host that goes round is no worker's own, or others would be moved to make up for it.
+    mine = WorkerLoad(held - in_turns.count(me), beat.wanted_hosts)
+    others = [WorkerLoad(peer.hosts - in_turns.count(peer.id), peer.wanted) for peer in peers]
+    wanted, turn = to_take(mine, others, free), turn if beat.wanted_hosts else None
+    granted = _grant(db, me, wanted, turn) if wanted or turn or beat.needed else {}
+    db.write(
+        "UPDATE workers SET (hosts, appetite, is_spare, unfinished) = (?, ?, ?, ?) WHERE id = ?",
+        *(held + len(granted), beat.wanted_hosts, beat.is_spare, json.dumps(beat.unfinished), me),
+    )
     is_full = bool(beat.max_pages and counts.get("done", 0) >= beat.max_pages)
     has_open_parts = is_full and db.query(f"SELECT {OPEN_PARTS}")[0][0]
     is_full &= not has_open_parts
-    no_hosts = not (held or free or granted or any(other.hosts for other in others))
+    no_hosts = not (held or free or granted or any(peer.hosts for peer in peers))
     idle_version = _idle_version(db, is_full) if is_full or no_hosts else None
     if is_finished := idle_version is not None and idle_version == beat.exhausted_version:
         db.write(
@@ -77,6 +96,8 @@ def heartbeat(
         surplus=to_give(mine, others, free),
         recalled=recalled,
         hosts_left=free > wanted and bool(wanted or not beat.wanted_hosts),
+        has_spare_peer=any(peer.is_spare and peer.wanted for peer in peers),
+        unfinished=sum((Counter(peer.unfinished) for peer in peers), Counter()),
         news={(kind, key): json.loads(value) for _, by, kind, key, value in news if by != me},
         counts=counts,
         idle_version=idle_version,
@@ -95,6 +116,9 @@ def _save_report(db: SqlTransaction, me: int, beat: Heartbeat) -> None:
     )
     if beat.released:
         db.write(f"{FREE} WHERE name = ANY (?) AND worker = ?", list(beat.released), me)
+    if beat.passed:
+        sql = "UPDATE hosts SET in_turns = true WHERE name = ANY (?) AND worker IS NULL"
+        db.write(sql, list(beat.passed))
     needed = [name for name in beat.needed if len(name) <= LONGEST_NAME]
     db.write("UPDATE hosts SET needed_by = NULL WHERE needed_by = ?", me)
     db.write_each(
@@ -104,15 +128,15 @@ def _save_report(db: SqlTransaction, me: int, beat: Heartbeat) -> None:
     )
 
 
-def _grant(db: SqlTransaction, me: int, count: int) -> dict[str, HostGrant]:
+def _grant(db: SqlTransaction, me: int, count: int, turn: str | None) -> dict[str, HostGrant]:
     rows = db.query(
         f"""
         UPDATE hosts SET (worker, needed_by) = (?1, NULL) WHERE name = ANY (
             ARRAY(SELECT name {_UNHELD}2)
-            || ARRAY(SELECT name FROM hosts WHERE needed_by = ?1 AND worker IS NULL))
+            || ARRAY(SELECT name FROM hosts WHERE needed_by = ?1 AND worker IS NULL) || ?3::text)
         RETURNING name, clock() - freed_at
         """,
-        *(me, count),
+        *(me, count, turn),
     )
     known: defaultdict[str, dict[str, tuple[Any, float]]] = defaultdict(dict)
     if used := [name for name, free_for in rows if free_for is not None]:

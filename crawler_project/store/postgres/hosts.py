@@ -9,7 +9,9 @@ LONGEST_NAME = 300
 """No resolver knows a longer one, and an index cannot hold a much longer one."""
 
 HAS_WORK = "EXISTS (SELECT FROM pages WHERE state = 'queued' AND host = name)"
-FREE = f"UPDATE hosts SET (worker, freed_at, waiting) = (NULL, clock(), {HAS_WORK})"
+FREE = (
+    f"UPDATE hosts SET (worker, freed_at, in_turns, waiting) = (NULL, clock(), false, {HAS_WORK})"
+)
 
 _WAITS = "ON CONFLICT (name) DO UPDATE SET waiting = true WHERE NOT hosts.waiting"
 

@@ -3,9 +3,10 @@
 It has the tables of ``job.sqlite``, with the same columns, and those that coordinate workers. In
 ``workers``, ``appetite`` is how many more hosts the worker wants (NULL until its first heartbeat),
 and ``term`` is the length of its lease in seconds. ``hosts.turn`` is the order in which hosts were
-found. ``knowledge`` has the state that moves with a host's lease, and ``news`` the notes that
-workers pass to each other. ``pages.onward`` is the visit of a ``Handoff``, and ``job.layout`` the
-schema's version.
+found, and ``in_turns`` marks one that its last worker passed on for lack of capacity.
+``knowledge`` has the state that moves with a host's lease, and ``news`` the notes that workers pass
+to each other. ``pages.onward`` is the visit of a ``Handoff``, and ``job.layout`` the schema's
+version.
 """
 
 import zlib
@@ -206,6 +207,10 @@ MIGRATIONS = [
     ALTER TABLE workers ADD is_stopping boolean NOT NULL DEFAULT false;
 
     ALTER TABLE records ADD item text;
+
+    ALTER TABLE workers ADD is_spare boolean NOT NULL DEFAULT false, ADD unfinished text;
+    ALTER TABLE hosts ADD in_turns boolean NOT NULL DEFAULT false;
+    CREATE INDEX in_turns ON hosts (worker) WHERE in_turns;
     """,
 ]
 VERSION = len(MIGRATIONS)

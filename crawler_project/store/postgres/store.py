@@ -6,6 +6,7 @@ positions rise in the order of their commits, so that a reader can follow them.
 
 import json
 import socket
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import replace
@@ -32,6 +33,12 @@ _MAX_OUTAGE_AT_STOP = 5
 _OTHERS_AT_WORK = (
     "EXISTS (SELECT FROM workers WHERE id != ?1 AND state = 'running' AND appetite IS NOT NULL)"
 )
+_SHARES = """
+    SELECT host, array_agg(worker), array_agg(pages) FROM (
+        SELECT host, worker, count(*) AS pages FROM pages
+        WHERE state IN ('done', 'joined') AND host != '' GROUP BY host, worker) AS shares
+    GROUP BY host HAVING count(*) > 1 ORDER BY sum(pages) DESC, host LIMIT 10
+"""
 
 
 class PostgresStore(SqlStore):
@@ -118,7 +125,7 @@ class PostgresStore(SqlStore):
             await self.close()
 
     async def is_running(self) -> bool:
-        return any(worker.state == "running" for worker in await self.workers())
+        return bool(await self._query(f"SELECT FROM workers WHERE {LIVE}"))
 
     async def workers(self) -> Sequence[WorkerStatus]:
         rows = await self._query(
@@ -126,7 +133,11 @@ class PostgresStore(SqlStore):
             " pages, hosts, joined_at, seen_at FROM workers WHERE appetite IS NOT NULL"
             " OR state = 'running' ORDER BY joined_at"
         )
-        return list(map(WorkerStatus._make, rows))
+        shares: defaultdict[int, dict[str, int]] = defaultdict(dict)
+        for host, workers, pages in await self._query(_SHARES) if rows[1:] else ():
+            for worker, count in zip(workers, pages, strict=True):
+                shares[worker][host] = count
+        return [WorkerStatus._make((*row, shares[row[0]])) for row in rows]
 
     async def notes(self, kind: NoteKind[T]) -> dict[str, T]:
         if kind != OUTPUTS:

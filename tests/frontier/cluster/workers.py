@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections import Counter
+from pathlib import Path
 
 import psycopg
 
@@ -113,6 +114,41 @@ class EndlessSites:
             assert_paced(site, self.rate)
 
 
+class WideSite:
+    """One host with many pages to be had at any time. Without a ``size`` it lasts until ``end``."""
+
+    def __init__(self, serve, body="", size=math.inf, delay=0, routes=(), width=200):
+        self.most_at_once = 0
+        self.page = lambda hit, title, links: html(title, body, links)
+        self._size = size
+        self._width = width
+        self._delay = delay
+        self._furthest = self._busy = 0
+        self._lock = threading.Lock()
+        self.site = serve({"*": self._answer, **dict(routes)})
+
+    def _answer(self, hit):
+        number = int(hit.path[1:].removesuffix("/frame"))
+        targets = range(1, self._width + 1) if number == 0 else [number + self._width]
+        with self._lock:
+            targets = [other for other in targets if other < self._size]
+            self._furthest = max([self._furthest, *targets])
+            self._busy += 1
+            self.most_at_once = max(self.most_at_once, self._busy)
+        time.sleep(self._delay)
+        with self._lock:
+            self._busy -= 1
+        return self.page(hit, f"Page {hit.path}", [f"/{other}" for other in targets])
+
+    def end(self):
+        with self._lock:
+            self._size = self._furthest + 1
+
+    @property
+    def urls(self):
+        return sorted(self.site.url(f"/{number}") for number in range(self._size))
+
+
 def assert_paced(site, rate):
     """In no span of time. The slack is for a server thread that notes a request late."""
     times = sorted(hit.at for hit in site.hits)
@@ -120,3 +156,9 @@ def assert_paced(site, rate):
     for at in times:
         assert at >= earliest - 0.5
         earliest = max(earliest, at) + 1 / rate
+
+
+def slow_step(fields):
+    """A cleaning step that holds up the event loop as extraction does, without needing a core."""
+    if not Path("../hurry").exists():
+        time.sleep(0.08)
