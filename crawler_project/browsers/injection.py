@@ -32,7 +32,8 @@ _WITH_LAYOUT = """
   const lists = listReader(page, dom, scrolling);
   const extras = { lists, clicks: clicker(page, dom, controls, lists) };
 """
-_WITHOUT_LAYOUT = """
+_WITHOUT_LAYOUT = "const extras = { gaps: gapFinder(page, scrolling, lookupWatcher(GAP_NAMES)) };"
+_WITH_DOUBTS = """
   const lacking = %s;
   const lookups = lookupWatcher(lacking.names);
   const extras = {
@@ -42,9 +43,11 @@ _WITHOUT_LAYOUT = """
 """
 
 
-async def instrument(session: CdpSession, *, has_layout: bool, max_scrolls: int) -> None:
+async def instrument(
+    session: CdpSession, *, has_layout: bool, max_scrolls: int, records_doubts: bool = False
+) -> None:
     """Make a tab report its events, and define ``HANDLE`` in each page and same-origin frame."""
-    script = _script(has_layout, max_scrolls)
+    script = _script(has_layout, max_scrolls, records_doubts)
     await asyncio.gather(
         session.send("Page.enable"),
         session.send("Network.enable"),
@@ -53,7 +56,7 @@ async def instrument(session: CdpSession, *, has_layout: bool, max_scrolls: int)
 
 
 @cache
-def _script(has_layout: bool, max_scrolls: int) -> str:
+def _script(has_layout: bool, max_scrolls: int, records_doubts: bool) -> str:
     """A browser with layout gathers lists and clicks. One without is watched for what it lacks."""
     names = [
         "tracker.js",
@@ -63,13 +66,20 @@ def _script(has_layout: bool, max_scrolls: int) -> str:
         "reader.js",
         "screenshot.js",
     ]
-    with_layout = ["panes.js", "rows.js", "sections.js", "lists.js", "clicks.js"]
-    names += with_layout if has_layout else ["lookups.js", "gaps.js", "doubts.js"]
+    if has_layout:
+        names += ["panes.js", "rows.js", "sections.js", "lists.js", "clicks.js"]
+        extras = _WITH_LAYOUT
+    elif records_doubts:
+        names += ["lookups.js", "gaps.js", "doubts.js"]
+        extras = _WITH_DOUBTS % _read("lacking.json")
+    else:
+        names += ["lookups.js", "gaps.js"]
+        extras = _WITHOUT_LAYOUT
     return _ASSEMBLY.format(
         handle=HANDLE,
         sources="\n".join(map(_read, names)),
         settings=json.dumps({"hasLayout": has_layout, "maxScrolls": max_scrolls}),
-        extras=_WITH_LAYOUT if has_layout else _WITHOUT_LAYOUT % _read("lacking.json"),
+        extras=extras,
     )
 
 

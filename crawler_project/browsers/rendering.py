@@ -81,6 +81,8 @@ class RenderRequest:
     turns_pages: bool = True
     """Whether the further pages of a script pager belong to this page."""
     reads_scripts: bool = False
+    records_doubts: bool = False
+    """Whether Lightpanda is to fill in ``RenderResult.doubts``, which takes some milliseconds."""
     script: str | None = None
     """The body of an async function, to run once the page has settled."""
     wants_screenshot: bool = False

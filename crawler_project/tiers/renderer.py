@@ -113,6 +113,7 @@ class TierRenderer:
                 reads_controls=routing.reads_controls,
                 turns_pages=self._turns_pages,
                 reads_scripts=routing.reads_scripts and tier is Tier.LIGHTPANDA,
+                records_doubts=routing.records_doubts,
                 expected_seconds=last.seconds if (last := routing.last_rendering) else 0,
             )
             routing.renderings[tier] = await self._render_with_frames(routing, tier, request)

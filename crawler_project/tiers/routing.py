@@ -106,6 +106,7 @@ class RoutingState:
     route: TierRoute = field(default_factory=TierRoute)
     renderings: dict[Tier, RenderResult | PageError] = field(default_factory=dict)
     reads_scripts: bool = False
+    records_doubts: bool = False
     reads_controls: bool = True
     can_navigate: bool = True
     """False for a POST, which a browser can be handed the reply to, but would ask for by GET."""

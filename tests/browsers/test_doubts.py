@@ -19,7 +19,9 @@ def site(serve):
 
 def doubts_of(lightpanda, site, probes):
     requests = [
-        render_request(site.url(), document(probe), reply_headers=lowered(probe.headers))
+        render_request(
+            site.url(), document(probe), reply_headers=lowered(probe.headers), records_doubts=True
+        )
         for probe in probes.values()
     ]
     return {n: one.doubts for n, one in zip(probes, lightpanda.render_all(requests), strict=True)}
@@ -41,10 +43,11 @@ def test_what_it_has_in_full_leaves_none(lightpanda, site):
 
 def test_a_page_that_breaks_the_probes_gives_no_evidence(lightpanda, site):
     body = scripted("document.body.style; document.body.matches = null")
-    assert lightpanda.render(site.url(), body).doubts is None
+    assert lightpanda.render(site.url(), body, records_doubts=True).doubts is None
 
 
-def test_lookups_are_answered_as_in_chromium(browser, site):
+@pytest.mark.parametrize("records_doubts", [False, True])
+def test_lookups_are_answered_as_in_chromium(browser, site, records_doubts):
     tests = (
         "document.f.q.value === 'a'",
         "document.f.go.id === 'go'",
@@ -58,4 +61,5 @@ def test_lookups_are_answered_as_in_chromium(browser, site):
     )
     markup = "<form name=f><input name=q value=a><button id=go></button></form>"
     body = scripted(";".join(f"show({test})" for test in tests), markup)
-    assert shown(browser.render(site.url(), body)) == ["true"] * len(tests)
+    rendering = browser.render(site.url(), body, records_doubts=records_doubts)
+    assert shown(rendering) == ["true"] * len(tests)

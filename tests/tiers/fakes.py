@@ -41,7 +41,8 @@ def rendered(body, *, status=200, url=None, **fields):
     def answer(request):
         document = page(body, status=status, url=url or request.url, rendered=True)
         scripts = fields.get("scripts") if request.reads_scripts else None
-        return RenderResult(page=document, **fields | {"scripts": scripts})
+        doubts = fields.get("doubts") if request.records_doubts else None
+        return RenderResult(page=document, **fields | {"scripts": scripts, "doubts": doubts})
 
     return answer
 

@@ -228,7 +228,15 @@ class TestEvidence:
         assert self.checked(outcomes) == [16, 64]
         assert not any(one.route.unaudited or one.route.provisional for one in outcomes)
 
-    def test_so_is_a_runs_16th_clean_template(self, job):
+    def test_evidence_is_recorded_only_on_a_templates_first_64_pages(self, job):
+        assert self.checked([job.get(SHELL, CLEAN) for _ in range(70)]) == [16, 64]
+        assert sum(one.records_doubts for one in job.lightpanda.requests[1:]) == 64
+
+    def test_a_late_miss_of_http_leaves_none_and_so_is_audited(self, job):
+        audited(job, 15, STATIC)
+        assert job.get(STATIC, CLEAN, FULLER).path == "http:audit lightpanda:audit chromium"
+
+    def test_a_runs_16th_clean_template_is_audited_at_once(self, job):
         outcomes = [job.get(SHELL, CLEAN, host=f"shop{n}") for n in range(20)]
         assert self.checked(outcomes) == [15]
 

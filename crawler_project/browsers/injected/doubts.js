@@ -18,7 +18,15 @@ function doubtFinder({ hook, everywhere, isAnimating }, { state: scrolling, isRe
     Image Option Mutation(Observer|Record) XPath.* CSSStyle(Declaration|Properties|Sheet)
     XMLHttpRequest.* Request Response Headers FormData Blob URL URLSearchParams Text(En|De)coder`);
 
-  // What those interfaces only pretend to have, or answer in another way, by the kind of doubt.
+  // An object of these comes only from an interface that is watched, and watching takes time.
+  const DERIVED = words(`
+    .*Context2D Canvas(Gradient|Pattern) TextMetrics WebGL.* WEBGL.* IDB(?!Factory).* Cache Lock CryptoKey
+    SVG(?!Animated|Graphics|Geometry|TextContent|SVG).* .*Node AudioParam TextTrack.* VTT.* Animation
+    Performance(Entry|.*Timing|Navigation) EventCounts Geolocation.+ .*ObserverEntry.* ServiceWorker.*
+    ElementInternals CustomStateSet Selection CrossOriginWindow HTMLFrameSetElement DataTransferItem.*
+    .*StreamDefault.* CSS.*Rule.* Navigation.+`);
+
+  // What the sound interfaces only pretend to have, or answer in another way, by the kind of doubt.
   const LAYOUT = "getBoundingClientRect getClientRects";
   const FAKED = {
     layout: {
@@ -41,14 +49,14 @@ function doubtFinder({ hook, everywhere, isAnimating }, { state: scrolling, isRe
       CSS: "supports",
     },
     browser: {
-      Window: "open close stop focus blur alert confirm prompt",
+      Window: "open close stop focus blur alert confirm prompt getSelection",
       Navigator: `appVersion platform vendor webdriver plugins userAgentData hardwareConcurrency
         deviceMemory globalPrivacyControl permissions storage locks geolocation modelContext`,
       History: "length back forward go",
       Performance: "getEntries getEntriesByType getEntriesByName timing navigation eventCounts",
-      Document: "write writeln open lastModified fullscreenEnabled",
+      Document: "write writeln open getSelection lastModified fullscreenEnabled",
       Element: "focus requestFullscreen setHTML",
-      HTMLElement: "showPopover togglePopover isContentEditable",
+      HTMLElement: "showPopover togglePopover isContentEditable attachInternals",
       DOMImplementation: "createDocument",
       HTMLDialogElement: "show showModal",
       HTMLInputElement: "validationMessage",
@@ -110,11 +118,11 @@ function doubtFinder({ hook, everywhere, isAnimating }, { state: scrolling, isRe
   const types = getOwnPropertyNames(window).filter((name) => /^[A-Z]/.test(name));
   // An older build lacks more than is on record.
   const isKnownBuild = types.length >= lacking.interfaces;
-  const unsound = new Map(types.filter((type) => !SOUND.test(type)).map((type) => [window[type].prototype, type]));
+  const unsound = new Map(types.filter((type) => !SOUND.test(type) && !DERIVED.test(type)).map((type) => [window[type].prototype, type]));
   for (const [prototype, type] of unsound) {
     const seen = () => note("interface", type);
     for (const owner of prototype ? [prototype, window[type]] : []) {
-      for (const name of getOwnPropertyNames(owner)) if (name !== "constructor") watch(owner, name, seen);
+      for (const name of getOwnPropertyNames(owner)) if (!/^(?:constructor|length|name|prototype|[A-Z_]+)$/.test(name)) watch(owner, name, seen);
     }
   }
   // These work without a further call.

@@ -1,7 +1,12 @@
+// The names whose absence is likely to cost content, in the form that lookups.js takes.
+const GAP_NAMES = {
+  Window: " AudioContext caches createImageBitmap Path2D XSLTProcessor ",
+  Navigator: " serviceWorker gpu ",
+};
+
 // Notes what a page asks for that Lightpanda lacks or only pretends to have. Every answer stays
 // as it was, so a page's feature detection sees no difference.
 function gapFinder({ hook }, { state: scrolling, innerPane }, lookups) {
-  const ABSENT = "AudioContext caches createImageBitmap Path2D XSLTProcessor serviceWorker gpu".split(" ");
   const LAYOUT = "offsetHeight offsetWidth offsetTop clientHeight clientWidth scrollHeight scrollWidth";
 
   const gaps = {};
@@ -24,7 +29,7 @@ function gapFinder({ hook }, { state: scrolling, innerPane }, lookups) {
   });
 
   lookups.onMiss((name) => {
-    if (ABSENT.includes(name)) note(name === "serviceWorker" ? "service_worker" : "missing_api", name);
+    if (Object.values(GAP_NAMES).some((names) => names.includes(` ${name} `))) note(name === "serviceWorker" ? "service_worker" : "missing_api", name);
   });
 
   const isSparse = (element) => element.textContent.trim().length < 40;

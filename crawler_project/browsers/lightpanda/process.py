@@ -76,7 +76,12 @@ class LightpandaProcess:
         language = {"acceptLanguage": request.language} if request.language else {}
         await asyncio.gather(
             session.send("Network.setUserAgentOverride", userAgent=request.user_agent, **language),
-            instrument(session, has_layout=False, max_scrolls=self._config.max_scrolls),
+            instrument(
+                session,
+                has_layout=False,
+                max_scrolls=self._config.max_scrolls,
+                records_doubts=request.records_doubts,
+            ),
         )
         loader = PageLoader(session, target["targetId"], self._proxy, request, self._config)
         rendering = await loader.run()

@@ -11,7 +11,12 @@ from crawler_project.browsers.rendering import RenderResult
 from crawler_project.errors import PageError
 from crawler_project.reasons import Reason
 from crawler_project.tiers.audit.comparison import is_wiped
-from crawler_project.tiers.audit.evidence import CleanPageSampler, doubts_about
+from crawler_project.tiers.audit.evidence import (
+    CleanPageSampler,
+    doubts_about,
+    has_new_doubt,
+    needs_evidence,
+)
 from crawler_project.tiers.audit.families import TemplateFamilyCache
 from crawler_project.tiers.audit.plan import AuditPlan
 from crawler_project.tiers.memory import TierMemory
@@ -100,7 +105,9 @@ class TemplateAuditor:
                 await routing.context.announce_held()
                 await family.scripts_read.wait()
             key = family.template_for(routing.fetched, key)
-        return self.state_of(key, host, fingerprint.family)
+        template = self.state_of(key, host, fingerprint.family)
+        routing.records_doubts = self._plan is not None and needs_evidence(template, valid=valid)
+        return template
 
     def state_of(self, key: int, host: str, family: int) -> TemplateState:
         """The template with this id. A new one starts from what the tier memory recalls."""
@@ -187,7 +194,7 @@ class TemplateAuditor:
                 return False  # A smaller page will serve as well, for a fraction of the work.
         if tier is Tier.LIGHTPANDA:
             is_sample = plan.due(seen, tier) > plan.due(seen - 1, tier)
-            if is_sample or subject.doubts - template.audited_doubts:
+            if is_sample or has_new_doubt(subject.doubts, template):
                 audits = 0  # Those of other pages do not speak for this one.
         placeholders = tier is not Tier.HTTP or bool(placeholders_of(page))
         wanted = plan.wants(seen=seen, audits=audits, tier=tier, placeholders=placeholders)

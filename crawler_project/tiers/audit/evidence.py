@@ -10,6 +10,7 @@ from crawler_project.web.page import Page
 from crawler_project.web.text import visible_text
 
 _SAMPLE_EVERY = 16
+_PAGES_WITH_EVIDENCE = 64
 # What a page says while it waits, or once it has given up. U+FFFD is text that was decoded wrongly.
 _UNFINISHED = re.compile(
     r"\b(?:loading|please wait|went wrong|error|failed|unavailable|not available|unsupported"
@@ -17,6 +18,26 @@ _UNFINISHED = re.compile(
     re.I,
 )
 _WAITING = "[aria-busy=true], progress:not([value]), [class*=spinner i], [class*=skeleton i]"
+
+
+def needs_evidence(template: TemplateState, *, valid: bool) -> bool:
+    """Whether Lightpanda should record doubts on the next page, which HTTP may have given whole.
+
+    A large template that has been audited goes on by its samples, and by gaps, which cost nothing.
+    """
+    if _is_large_and_audited(template):
+        return False
+    return not (valid and template.min_tier is Tier.HTTP and Tier.HTTP in template.passed)
+
+
+def has_new_doubt(doubts: frozenset[str], template: TemplateState) -> bool:
+    """Whether a page has a kind of doubt that none of the template's audits has looked into."""
+    return not (doubts <= template.audited_doubts or _is_large_and_audited(template))
+
+
+def _is_large_and_audited(template: TemplateState) -> bool:
+    tier = Tier.LIGHTPANDA
+    return tier in template.passed and template.seen[tier] >= _PAGES_WITH_EVIDENCE
 
 
 def doubts_about(rendering: RenderResult, template: TemplateState) -> frozenset[str]:
