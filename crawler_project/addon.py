@@ -92,6 +92,7 @@ _FOR_OWN_SPIDERS: _Components = {
     "ITEM_PIPELINES": {"crawler_project.pipelines.export.ExportPipeline": 1_000_000},
     "EXTENSIONS": {
         "scrapy.extensions.spiderstate.SpiderState": None,
+        "crawler_project.extensions.shortcuts.EngineShortcuts": 0,
         # Drift is judged on what the selectors gave, before a model fills the gaps.
         "crawler_project.extensions.drift.DriftWarning": 0,
         "crawler_project.extensions.llm.ModelFallback": 1,
@@ -171,7 +172,8 @@ class Addon:
             _install(settings, _FOR_WARC)
         for switch, extension in _CONSOLES.items():
             if not settings.getbool(switch):
-                _install(settings, {"EXTENSIONS": {extension: None}})
+                # Scrapy would import it even to switch it off.
+                settings["EXTENSIONS_BASE"].pop(extension, None)
         if hasattr(crawler.spider, "_job"):
             _install(settings, _FOR_SCRAPYD)
         orders = settings.getwithbase("DOWNLOADER_MIDDLEWARES")

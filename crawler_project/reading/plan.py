@@ -63,15 +63,15 @@ class ReadingPlan:
         """Stops where the crawler would, as at a redirect or a page that needs a browser."""
         if page.refresh or (page.is_html and page.nesting_error):
             return
-        if not (page.rendered or self._is_whole(page)):
+        if not self._is_whole(page):
             return
         facts_of(page, noindex="noindex" in page.directives(role.agent_token))
         if not role.is_detail:
             self._read_links(page, role)
         if self.has_fields:
             layout_hash(page)
-        records, detail = role.gives_records and not role.is_detail, self.has_details
-        detail = detail and (role.is_detail or self.follows_links)
+        records = role.gives_records and not role.is_detail
+        detail = self.has_details and (role.is_detail or self.follows_links)
         self.extractor.read_ahead(page, records=records, detail=detail)
 
     def _is_whole(self, page: Page) -> bool:

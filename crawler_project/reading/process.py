@@ -9,11 +9,10 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from crawler_project.browsers.reaper import ProcessReaper
 from crawler_project.reading.messages import framed, take_messages
 from crawler_project.reading.plan import PageRole
 from crawler_project.web.page import Page
@@ -54,13 +53,13 @@ class ReaderProcess(asyncio.Protocol):
         self._transport: asyncio.WriteTransport | None = None
         self._loop = asyncio.get_running_loop()
         ours, theirs = socket.socketpair()
-        with theirs, ExitStack() as on_error:
-            on_error.callback(ours.close)
+        try:
             self._process = _spawn(theirs)
-            # The socket's end is not enough: a reader that is stuck in a page never sees it.
-            self._reaper = ProcessReaper()
-            on_error.pop_all()
-        self._reaper.watch_process(self._process.pid)
+        except OSError:
+            ours.close()
+            raise
+        finally:
+            theirs.close()
         _enlarge(ours)
         connecting = self._loop.create_unix_connection(lambda: self, sock=ours)
         self._connecting = self._loop.create_task(connecting)
@@ -68,7 +67,7 @@ class ReaderProcess(asyncio.Protocol):
     def send(self, task: ReadingTask) -> None:
         """The pages of one turn of the loop are written together."""
         page = task.page
-        head = page.url, page.status, page.headers, page.rendered, page.source_encoding, *task.role
+        head = page.url, page.status, page.headers, *task.role
         if not self._outgoing:
             self._loop.call_soon(self._flush)
         self._outgoing += (*framed(pickle.dumps(head)), *framed(page.body))
@@ -104,11 +103,9 @@ class ReaderProcess(asyncio.Protocol):
 
     async def close(self) -> str:
         """Kill the process if it lives, and say how it ended."""
+        self._process.kill()
         transport, _ = await self._connecting
         transport.abort()
-        # The process is not waited for until then, so its id cannot have gone to another.
-        await self._reaper.close()
-        self._process.kill()
         status = await asyncio.to_thread(self._process.wait)
         return (signal.strsignal(-status) if status < 0 else None) or f"exit status {status}"
 
@@ -118,7 +115,7 @@ def _spawn(channel: socket.socket) -> "subprocess.Popen[bytes]":
     paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     _enlarge(channel)
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.worker"],
+        [sys.executable, "-P", "-m", f"{__package__}.worker", str(os.getpid())],
         env=os.environ | {"PYTHONPATH": paths},
         stdin=channel.fileno(),
         stdout=subprocess.DEVNULL,

@@ -1,9 +1,12 @@
-"""A reader process: ``python -m crawler_project.reading.worker``, with a socket as its input."""
+"""A reader process: ``python -m crawler_project.reading.worker PARENT``, on a socket."""
 
 import gc
+import os
 import pickle
 import signal
 import socket
+import sys
+import threading
 import time
 from contextlib import suppress
 from typing import BinaryIO
@@ -13,10 +16,16 @@ from crawler_project.reading.plan import PageRole, ReadingPlan
 from crawler_project.web.page import Page
 
 _BUFFER_BYTES = 2**18
+_PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _die_with(int(sys.argv[1]))
+    if sys.platform == "linux":
+        # Or a reader that is woken would take the crawler's core from it, and not the idle one.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     gc.set_threshold(50_000, 20, 20)
     channel = socket.socket(fileno=0)
     with suppress(EOFError, ConnectionError), open(0, "rb", _BUFFER_BYTES, closefd=False) as stream:
@@ -28,10 +37,26 @@ def main() -> None:
             answer = _read_next(plan, stream)
 
 
+def _die_with(parent: int) -> None:
+    """The socket's end is not enough, since a reader that is stuck in a page never sees it."""
+
+    def poll() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=poll, daemon=True).start()
+    if sys.platform == "linux":  # This needs no turn at the interpreter's lock.
+        with suppress(ImportError):
+            import ctypes
+
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
 def _read_next(plan: ReadingPlan, stream: BinaryIO) -> bytes:
     """The seconds that the page took, and its readings."""
-    url, status, headers, rendered, encoding, *role = pickle.loads(read_message(stream))
-    page = Page(url, status, headers, read_message(stream), rendered, encoding)
+    url, status, headers, *role = pickle.loads(read_message(stream))
+    page = Page(url, status, headers, read_message(stream))
     started = time.monotonic()
     # The crawler meets the same error when it applies that rule, and deals with it as ever.
     with suppress(Exception):

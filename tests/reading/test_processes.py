@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from crawler_project.errors import PageError
 from crawler_project.job.extractor import RecordExtractor
 from crawler_project.job.options.model import JobOptions
+from crawler_project.reading import scaling
 from crawler_project.reading.plan import PageRole, ReadingPlan
 from crawler_project.reading.pool import PATIENCE, ReaderPool
 from crawler_project.reading.scaling import usable_cores
@@ -53,31 +55,33 @@ def held_shop(serve, pages):
     return site, go_on
 
 
-def test_killed_readers_lose_nothing_and_none_outlives_a_killed_crawler(serve, shell):
-    site, go_on = held_shop(serve, 100)
-    crawler = shell.start_crawl("site", url=site.url(), processes=2)
+def idle_readers(crawler, site):
     wait_for(lambda: len(site.hits) > 20)
-    first = readers_of(crawler.pid)
+    readers = readers_of(crawler.pid)
+    wait_for(lambda: all(one.status() == psutil.STATUS_SLEEPING for one in readers))
+    return readers
+
+
+def test_killed_readers_lose_nothing_and_none_outlives_a_killed_crawler(serve, shell):
+    site, go_on = held_shop(serve, 60)
+    crawler = shell.start_crawl("site", url=site.url(), processes=2)
+    first = idle_readers(crawler, site)
     for reader in first:
         reader.suspend()
     go_on.set()
-    wait_for(lambda: len(site.hits) > 24)
-    go_on.clear()
     first[0].kill()
     wait_for(lambda: len(set(readers_of(crawler.pid)) - set(first)) == 1)
     readers = readers_of(crawler.pid)
     crawler.kill()
     wait_for(lambda: have_ended(readers))  # One is stopped, and so cannot see its socket close.
-    go_on.set()
-    assert len(shell.crawl("site", url=site.url(), processes=1).by_path) == 100
+    assert len(shell.crawl("site", url=site.url(), processes=1).by_path) == 60
 
 
 def test_ctrl_c_with_pages_in_a_hung_reader(serve, shell):
     site, go_on = held_shop(serve, 60)
     popen = {"start_new_session": True}
     crawler = shell.start_crawl("site", url=site.url(), processes=2, popen=popen)
-    wait_for(lambda: len(site.hits) > 20)
-    hung, other = readers_of(crawler.pid)
+    hung, other = idle_readers(crawler, site)
     hung.suspend()
     go_on.set()
     other.send_signal(signal.SIGINT)
@@ -96,6 +100,40 @@ def test_a_script_without_a_guard_runs_once(serve, shell):
     )
     run = shell.finish(shell.start("script"))
     assert (run.stdout.split(), run.stderr) == (["started", "10"], "")
+
+
+class StubPool:
+    def __init__(self):
+        self.readers = []
+
+    def add_reader(self):
+        self.readers.append(SimpleNamespace(is_ready=True, busy_seconds=0))
+
+
+@pytest.mark.parametrize(
+    ("cores", "pages", "crawler_share", "reader_share", "readers"),
+    [
+        (4, 10, 1, 1, 0),
+        (4, 200, 0.1, 1, 0),
+        (1, 200, 1, 1, 0),
+        (4, 200, 1, 0.3, 1),
+        (3, 200, 1, 1, 3),
+        (64, 200, 1, 1, 8),
+    ],
+)
+def test_auto_starts_the_readers_that_have_work(
+    monkeypatch, cores, pages, crawler_share, reader_share, readers
+):
+    pool, now = StubPool(), 0
+    clock = SimpleNamespace(monotonic=lambda: now, process_time=lambda: now * crawler_share)
+    monkeypatch.setattr(scaling, "time", clock)
+    scaler = scaling.PoolScaler(pool, cores, first=1)
+    for _ in range(pages):
+        now += 0.05
+        for reader in pool.readers:
+            reader.busy_seconds += 0.05 * reader_share
+        scaler.count_page()
+    assert len(pool.readers) == readers
 
 
 def pool_of(readers):

@@ -1,0 +1,49 @@
+"""The shortcuts through Scrapy's engine leave a project's components what they had."""
+
+import asyncio
+import json
+from pathlib import Path
+
+from scrapy import signals
+
+from tests.shop import shop
+
+_HERE = "tests.extensions.test_shortcuts"
+
+
+class Listener:
+    @classmethod
+    def from_crawler(cls, crawler):
+        listener = cls()
+        listener.stats = crawler.stats
+        crawler.signals.connect(listener.scraped, signals.item_scraped)
+        crawler.signals.connect(listener.downloaded, signals.response_downloaded)
+        crawler.signals.connect(listener.closed, signals.spider_closed)
+        return listener
+
+    async def scraped(self):
+        await asyncio.sleep(0.001)
+        self.stats.inc_value("heard/items")
+
+    def downloaded(self):
+        self.stats.inc_value("heard/responses")
+
+    def closed(self):
+        Path("stats.json").write_text(json.dumps(self.stats.get_stats(), default=str))
+
+
+class Tagger:
+    async def process_spider_output(self, response, result):
+        async for output in result:
+            yield output | {"title": "tagged"} if isinstance(output, dict) else output
+
+
+def test_receivers_middlewares_and_stats(serve, shell):
+    site = serve(shop(5))
+    settings = [f'EXTENSIONS={{"{_HERE}.Listener": 5}}']
+    settings += [f'SPIDER_MIDDLEWARES={{"{_HERE}.Tagger": 5}}']
+    run = shell.crawl("site", *(f"--set={one}" for one in settings), url=site.url())
+    stats = json.loads((shell.folder / "stats.json").read_text())
+    assert [record["title"] for record in run.records] == ["tagged"] * 5
+    assert stats["heard/items"] == stats["item_scraped_count"] == 5
+    assert stats["heard/responses"] == stats["downloader/request_count"] == len(site.hits)
