@@ -29,6 +29,7 @@ _MIN_READY_HOSTS = 32
 # The rest of a lease is for clocks that run apart, and for a request that is just being written.
 _SAFE_SHARE = 0.8
 _SAVES_PER_LEASE = 6
+_SHORTEST_TURN = 2
 
 
 class SharedStoreBuffer(StoreBuffer):
@@ -56,6 +57,8 @@ class SharedStoreBuffer(StoreBuffer):
         self._gates: WeakKeyDictionary[HostQueue, turns.ReplyGate] = WeakKeyDictionary()
         self._cpu = turns.CpuMeter()
         self._has_spare_peer = False
+        self._turn_ends: dict[str, float] = {}
+        """By host, until when this worker's turn goes on although another has recalled the host."""
         self._lease_time = job.options.limits.lease
         self._needed: Counter[str] = Counter()
         self._is_idle = False
@@ -92,7 +95,8 @@ class SharedStoreBuffer(StoreBuffer):
         try:
             while name not in self._leases.held:
                 if time.monotonic() > deadline:
-                    raise PageError(Reason.TIMEOUT, f"another worker is busy with {name}")
+                    detail = f"another worker is busy with {name}"
+                    raise PageError(Reason.TIMEOUT, detail, transient=True)
                 await asyncio.sleep(_POLL)
         finally:
             self._needed -= Counter([name])
@@ -210,7 +214,8 @@ class SharedStoreBuffer(StoreBuffer):
     async def _apply_turns(self, reply: HeartbeatReply, changed_hands: list[str]) -> None:
         if not self._takes_turns:
             return
-        self._has_spare_peer = reply.has_spare_peer
+        is_awaited = any(name in self._turn_ends for name in reply.recalled)
+        self._has_spare_peer = reply.has_spare_peer or is_awaited
         for gate in filter(None, (self._gates.get(self._hosts[name]) for name in changed_hands)):
             gate.hold.reset()
         self._hosts.elsewhere = reply.unfinished.total()
@@ -222,6 +227,12 @@ class SharedStoreBuffer(StoreBuffer):
             for host in changed:
                 host.elsewhere = reply.unfinished[host.name]
                 self._hosts.reschedule(host)
+
+    def _time_turns(self, reply: HeartbeatReply) -> None:
+        """Otherwise the first frame that the last worker meets would end the next one's turn."""
+        now, length = time.monotonic(), min(_SHORTEST_TURN, self._lease_time / 8)
+        self._turn_ends = {name: end for name, end in self._turn_ends.items() if end > now}
+        self._turn_ends |= {name: now + length for name in reply.granted if reply.unfinished[name]}
 
     def _apply_news(self, reply: HeartbeatReply) -> None:
         counts, self.has_open_parts = Counter(reply.counts), reply.has_open_parts
@@ -250,8 +261,9 @@ class SharedStoreBuffer(StoreBuffer):
         unfinished = {result.lease.host for result in self.batch.results}
         spared = {*self._needed, *unfinished}
         leases.give_up([host for host in leases.idle() if host.name not in spared])
-        recalled = (leases.held.get(name) for name in reply.recalled if name not in self._needed)
-        leases.give_up(filter(None, recalled))
+        self._time_turns(reply)
+        recalled = set(reply.recalled) - self._needed.keys() - self._turn_ends.keys()
+        leases.give_up(filter(None, map(leases.held.get, recalled)))
         # Pages that stayed leased here beyond max_pages would keep the job from finishing.
         surplus = len(leases.held) if self._takes_no_pages else reply.surplus
         leases.give_up(leases.least_used(surplus))

@@ -40,7 +40,7 @@ class TemplateStateProvider:
             state.lightpanda_misses = known["lightpanda_misses"]
             state.harmless_gaps |= Counter({Reason(g): n for g, n in known["harmless"].items()})
             state.harmful_gaps |= set(map(Reason, known["harmful"]))
-            state.audited_doubts = set(known.get("doubts", ()))
+            state.audited_doubts |= set(known.get("doubts", ()))
 
     def apply_verdict(self, key: str, _: object) -> None:
         """Promote a template, given the key of a verdict that another worker has stored."""
