@@ -9,6 +9,8 @@ _FLAGS = (
     "--disable-component-update",
     "--disable-sync",
     "--no-first-run",
+    # The window's own animations, not the page's. They are a fifth of the cost of a new context.
+    "--animation-duration-scale=0",
     # UDP would bypass the browser proxy.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
