@@ -36,10 +36,10 @@ _ARTICLE = "".join(map(_SECTION.format, range(200)))
 _APP = """<div id="root"></div><script>{}
 const show = () => root.innerHTML = '<p>A lamp of brass at ' + location + '</p>'.repeat(20); {}
 </script>"""
-_WORK = "for (var n = 0, sum = 0; n < 2e7; n++) sum = (sum + n * n) % 1009;"
+_WORK = "for (var n = 0, sum = 0; n < 2e6; n++) sum = (sum + n * n) % 1009;"
 ONE_HOST = {
     "extraction": (_ARTICLE, 800, {"content": "markdown"}),
-    "scripts": (_APP.format(_WORK, "show()"), 400, {}),
+    "scripts": (_APP.format(_WORK, "show()"), 300, {}),
     "timers": (_APP.format("", "setTimeout(show, 500)"), 400, {}),
     "rate": (_ARTICLE, 100, {"content": "markdown", "rate": "10/s"}),
 }
