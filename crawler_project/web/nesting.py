@@ -6,6 +6,7 @@ Each slice starts with the tags that the last left open, and so the parser itsel
 """
 
 import re
+from collections import Counter
 from html import escape
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -18,15 +19,19 @@ _MAX_STEPS = 500_000_000
 _USUAL_DEPTH = 100
 _MAX_FORMATTING = 3000
 _MAX_COPIES = 1_000_000
+_ALIKE_COPIED = 3
 _SLICE_TAGS = 2000
 _MANY_OPTIONS = 1000
 
 _FORMATTING = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
 _FORMATTING_TAGS = frozenset(_FORMATTING.split("|"))
 # Of those that are alike, only three are copied. It takes attributes to have more.
-_DISTINCT_FORMATTING = re.compile(rf"<(?:{_FORMATTING})[\s/]".encode(), re.IGNORECASE)
+# A tag is matched to its end only if that is beyond doubt.
+_FORMATTING_WITH_ATTRIBUTES = re.compile(
+    rf'<(?i:{_FORMATTING})(?:(?: [\w-]++="[^"<>]*+")++>|[\s/])'.encode()
+)
 _HEADINGS = frozenset(f"<h{level}>" for level in range(1, 7))
-_OPTION = re.compile(rb"<option", re.IGNORECASE)
+_OPTION = re.compile(rb"<(?i:option)")
 _HIDES_MARKS = re.compile(rb"<(/?)(?:template|frameset)(?=[\s/>])", re.IGNORECASE)
 # A template goes wherever the parser is, even between rows. Text reopens formatting elements.
 _MARKS = b"<template></template>x<template>"
@@ -47,17 +52,14 @@ _ENDINGS = (
 def parse_html(markup: bytes, *, scripting: bool = False) -> LexborHTMLParser:
     """The tree of markup that ``check_nesting`` has passed."""
     # To fill <selectedcontent>, lexbor goes through all of a list's options for each one.
-    has_long_list = markup.count(b"<") > _MANY_OPTIONS < len(_OPTION.findall(markup))
+    has_long_list = len(markup) > 7 * _MANY_OPTIONS and len(_OPTION.findall(markup)) > _MANY_OPTIONS
     options = LexborDocumentOptions.WO_EVENTS if has_long_list else LexborDocumentOptions.UNDEF
     return LexborHTMLParser(markup, options=options, scripting=scripting)
 
 
 def check_nesting(markup: bytes) -> None:
     """Raise ``NestingError`` if the markup nests too deeply to be parsed in a few seconds."""
-    tags = markup.count(b"<")
-    if tags <= _SLICE_TAGS:
-        return
-    if tags <= MAX_DEPTH and tags * len(_DISTINCT_FORMATTING.findall(markup)) <= _MAX_COPIES:
+    if _has_few_tags(markup):
         return
     markup = _HIDES_MARKS.sub(rb"<\1object", markup)
     start, size, steps, copies, reopening = 0, _SLICE_TAGS, 0, 0, b""
@@ -85,6 +87,18 @@ def check_nesting(markup: bytes) -> None:
         closed = ["<span>", *pending, "</span>"] if pending else []
         reopening = "".join(opened + closed).encode() + restart
         start, size = piece.end(), min(_SLICE_TAGS, _MAX_COPIES // (len(formatting) + 1))
+
+
+def _has_few_tags(markup: bytes) -> bool:
+    """Whether the markup is within the limits however its tags nest, as most pages are."""
+    tags = markup.count(b"<")
+    if tags <= _SLICE_TAGS:
+        return True
+    if tags > 2 * MAX_DEPTH or (tags > MAX_DEPTH and tags - markup.count(b"</") > MAX_DEPTH):
+        return False
+    counts = Counter(_FORMATTING_WITH_ATTRIBUTES.findall(markup)).items()
+    copied = sum(min(count, _ALIKE_COPIED) if tag[-1:] == b">" else count for tag, count in counts)
+    return tags * copied <= _MAX_COPIES
 
 
 def _parse_slice(markup: bytes) -> tuple[LexborHTMLParser, bytes] | None:

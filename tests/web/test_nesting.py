@@ -16,9 +16,10 @@ def test_a_deep_page_is_refused(monkeypatch, unit):
         check_nesting(unit.encode() * 100_000)
 
 
-def test_formatting_that_is_copied_into_every_paragraph_is_refused(monkeypatch):
+@pytest.mark.parametrize("tag", ["<b id={}>", '<b id="{}">', '<b title=">" id="{}">'])
+def test_formatting_that_is_copied_into_every_paragraph_is_refused(monkeypatch, tag):
     monkeypatch.setattr("crawler_project.web.nesting._MAX_COPIES", 50_000)
-    unclosed = "".join(f"<b id={n}>" for n in range(100))
+    unclosed = "".join(map(tag.format, range(100)))
     with pytest.raises(NestingError, match="formatting"):
         check_nesting(f"<p>{unclosed}</p>{'<p>x</p>' * 3000}".encode())
 
