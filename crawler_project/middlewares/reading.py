@@ -24,6 +24,9 @@ from crawler_project.web.link_rules.traps import compares_pages
 from crawler_project.web.page import Page
 from crawler_project.web.pagination.next_page import PaginationRule
 
+_MAX_BODY_BYTES = 8 * 2**20
+"""A larger body is read here, since the budget for bodies counts no copies."""
+
 
 class ReadingMiddleware(JobMiddleware):
     """Returns each response as it came, once its page has the readings that the job will want."""
@@ -55,7 +58,8 @@ class ReadingMiddleware(JobMiddleware):
         return response
 
     async def _read(self, visit: PageVisit, page: Page) -> None:
-        if not (page.is_html or (self._extracts and (page.is_text or is_pdf(page)))):
+        has_work = page.is_html or (self._extracts and (page.is_text or is_pdf(page)))
+        if not has_work or len(page.body) > _MAX_BODY_BYTES:
             return
         if self._scaler:
             self._scaler.count_page()

@@ -14,8 +14,6 @@ logger = logging.getLogger(__name__)
 
 PATIENCE = (30, 120, 600)
 """The seconds that a page may take at each try. After the last it fails."""
-MAX_BODY_BYTES = 8 * 2**20
-"""A larger body is read where it is, since the budget for bodies counts no copies."""
 _MAX_WAITING_BYTES = 32 * 2**20
 _MAX_FAILED_STARTS = 3
 
@@ -45,7 +43,7 @@ class ReaderPool:
         still starting.
         """
         readers = self.readers if waits else [one for one in self.readers if one.is_ready]
-        if not readers or len(page.body) > MAX_BODY_BYTES:
+        if not readers:
             return None
         # A crawler that reads for itself downloads nothing meanwhile, which bounds the memory.
         if sum(reader.waiting_bytes for reader in readers) > _MAX_WAITING_BYTES:
