@@ -70,13 +70,19 @@ def page_errors(reason: Reason) -> Iterator[None]:
 
 
 class TabPool:
-    """Renders ``size`` pages at once, and keeps ``spare`` more tabs open for other sites."""
+    """Renders ``size`` pages at once, and keeps ``spare`` more tabs open for other sites.
 
-    def __init__(self, open_tab: TabOpener, size: int, timeout: float, spare: int = 0) -> None:
+    At most ``opening`` tabs are opened at once. More would only share the cores, and would take
+    the places that a slow page, if it comes meanwhile, should get first.
+    """
+
+    def __init__(
+        self, open_tab: TabOpener, size: int, timeout: float, spare: int = 0, opening: int = 0
+    ) -> None:
         self._open_tab = open_tab
         self._max_tabs = size + spare
         self._timeout = timeout
-        self._slots = PrioritySemaphore(size)
+        self._slots = PrioritySemaphore(size, opening)
         self._idle: dict[BrowserTab, str] = {}
         self._busy: set[BrowserTab] = set()
         self._in_use: Counter[str] = Counter()
@@ -86,11 +92,13 @@ class TabPool:
     async def render(self, request: RenderRequest, *, reuse: bool = True) -> RenderResult:
         with page_errors(Reason.INVALID_URL):
             site = site_of(request)
-        async with self._slots.take(request.expected_seconds, partial(self._queue_delay, site)):
+        delay = partial(self._queue_delay, site)
+        async with self._slots.take(request.expected_seconds, delay) as started:
             self._in_use[site] += 1
             try:
                 with page_errors(Reason.BROWSER_CRASH):
                     tab = self._take(site if reuse else None) or await self._open_tab(request)
+                started()
                 return await self._render_in(tab, request, site)
             except PageError as error:
                 error.transient = error.reason in _TRANSIENT
@@ -162,32 +170,45 @@ class TabPool:
 
 
 class PrioritySemaphore:
-    """A semaphore that serves by adjusted time of arrival, so that nobody waits for ever."""
+    """A semaphore that serves by adjusted time of arrival, so that nobody waits for ever.
 
-    def __init__(self, size: int) -> None:
+    It serves nobody while ``max_starting`` holders, if that is set, have yet to get started.
+    """
+
+    def __init__(self, size: int, max_starting: int = 0) -> None:
         self._free = size
+        self._max_starting = max_starting or size
+        self._starting: set[asyncio.Future[None]] = set()
         self._waiters: dict[asyncio.Future[None], Callable[[], float]] = {}
 
     @asynccontextmanager
     async def take(
         self, expected_seconds: float, delay: Callable[[], float] = lambda: 0
-    ) -> AsyncIterator[None]:
-        """Hold a slot. Those that arrive up to ``delay()`` seconds later may go first."""
+    ) -> AsyncIterator[Callable[[], None]]:
+        """Hold a slot, and get a function to call once started.
+
+        Those that arrive up to ``delay()`` seconds later may go first.
+        """
         turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         arrival = time.monotonic() - HEAD_START * expected_seconds
         self._waiters[turn] = lambda: arrival + delay()
         self._grant()
         try:
             await turn
-            yield
+            yield partial(self._end_start, turn)
         finally:
             self._free += not turn.cancelled()
-            self._grant()
+            self._end_start(turn)
+
+    def _end_start(self, turn: asyncio.Future[None]) -> None:
+        self._starting.discard(turn)
+        self._grant()
 
     def _grant(self) -> None:
-        while self._free and self._waiters:
+        while self._free and self._waiters and len(self._starting) < self._max_starting:
             turn = min(self._waiters, key=lambda waiting: self._waiters[waiting]())
             del self._waiters[turn]
             if not turn.cancelled():
                 self._free -= 1
+                self._starting.add(turn)
                 turn.set_result(None)

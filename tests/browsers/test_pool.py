@@ -84,3 +84,25 @@ def test_a_page_that_is_set_back_is_passed_only_by_what_arrives_meanwhile(run):
         return order
 
     assert run(crawl()) == ["near", "late", "far"]
+
+
+def test_a_slow_page_passes_those_that_wait_for_tabs_to_open(run):
+    async def crawl():
+        is_up, opened = asyncio.Event(), []
+
+        async def open_tab(request):
+            opened.append(request.url.split("/")[2])
+            await is_up.wait()
+            return NotingTab()
+
+        pool = TabPool(open_tab, size=6, timeout=30, opening=2)
+        pages = []
+        for host, seconds in {"a": 0, "b": 0, "c": 0, "d": 0, "slow": 60}.items():
+            request = render_request(f"http://{host}/", expected_seconds=seconds)
+            pages.append(asyncio.create_task(pool.render(request)))
+            await asyncio.sleep(0)
+        is_up.set()
+        await asyncio.gather(*pages)
+        return opened
+
+    assert run(crawl()) == ["a", "b", "slow", "c", "d"]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
 
-from crawler_project.browsers.capacity import pool_size
+from crawler_project.browsers.capacity import cores, pool_size
 from crawler_project.browsers.chromium.discovery import find_chromium, tried_executables
 from crawler_project.browsers.chromium.quick_import import quick_import
 from crawler_project.browsers.pool import BrowserTab, TabPool
@@ -42,7 +42,9 @@ class ChromiumBrowser:
         size = config.chromium_pages or pool_size(pages_per_core=3, page_megabytes=400, most=12)
         contexts = settings.getint("PLAYWRIGHT_MAX_CONTEXTS") or 2 * size
         size = min(size, contexts)
-        self._pool = TabPool(self._open_tab, size, config.timeout, min(size, contexts - size))
+        spare = min(size, contexts - size)
+        opening = size if self._remote else max(2, cores())
+        self._pool = TabPool(self._open_tab, size, config.timeout, spare, opening)
         self._launching = asyncio.Lock()
         self._current: dict[bool, ChromiumProcess] = {}
         self._running: set[ChromiumProcess] = set()
