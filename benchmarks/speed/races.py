@@ -27,6 +27,8 @@ Times = dict[str, float]
 """Median seconds, by contender."""
 
 _RIVALS = [name for name in CONTENDERS if not name.startswith("tiercrawl,")]
+_SLOW_RIVALS = ("Scrapy", "Crawlee")
+"""They take minutes over a large site, and are so far behind that one run tells."""
 
 
 def documentation(repeats: int) -> Times:
@@ -130,6 +132,8 @@ def _in_turn(
     seconds, pages = defaultdict(list), None
     for _ in range(repeats):
         for name in names:
+            if name in _SLOW_RIVALS and sum(seconds[name]) > 20:
+                continue
             result, got = race(name, seed, *words)
             pages = pages or got
             if got != pages:
