@@ -95,6 +95,8 @@ class TabPool:
         delay = partial(self._queue_delay, site)
         async with self._slots.take(request.expected_seconds, delay) as started:
             self._in_use[site] += 1
+            if not reuse:
+                started()  # It may wait for a place in a context, which a later request frees.
             try:
                 with page_errors(Reason.BROWSER_CRASH):
                     tab = self._take(site if reuse else None) or await self._open_tab(request)

@@ -106,3 +106,42 @@ def test_a_slow_page_passes_those_that_wait_for_tabs_to_open(run):
         return opened
 
     assert run(crawl()) == ["a", "b", "slow", "c", "d"]
+
+
+def test_pages_that_wait_for_a_place_in_a_context_let_the_one_that_frees_it_pass(run):
+    async def crawl():
+        has_place = asyncio.Event()
+
+        async def open_tab(request):
+            if "returned" in request.url:
+                has_place.set()
+            await has_place.wait()
+            return NotingTab()
+
+        pool = TabPool(open_tab, size=6, timeout=30, opening=2)
+        requests = [render_request(f"http://shop/{name}") for name in ("a", "b", "returned")]
+        async with asyncio.timeout(10):
+            return await asyncio.gather(*(pool.render(one, reuse=False) for one in requests))
+
+    assert len(run(crawl())) == 3
+
+
+def test_a_tab_that_fails_or_is_cancelled_as_it_opens_makes_way(run):
+    async def crawl():
+        async def open_tab(request):
+            if "fails" in request.url:
+                raise OSError
+            if "hangs" in request.url:
+                await asyncio.Future()
+            return NotingTab()
+
+        pool = TabPool(open_tab, size=6, timeout=30, opening=1)
+        requests = [render_request(f"http://{host}/") for host in ("hangs", "fails", "good")]
+        pages = [asyncio.create_task(pool.render(one)) for one in requests]
+        await asyncio.sleep(0)
+        pages[0].cancel()
+        async with asyncio.timeout(10):
+            outcomes = await asyncio.gather(*pages, return_exceptions=True)
+        return [isinstance(one, BaseException) for one in outcomes]
+
+    assert run(crawl()) == [True, True, False]
