@@ -285,6 +285,18 @@ class TestEvidence:
         tiers = {later.get(SHELL, CLEAN, FULLER).route.tier for _ in range(20)}
         assert tiers == {later.memory.recall("shop.example", template)} == {Tier.CHROMIUM}
 
+    def test_a_clean_page_is_compared_if_chromium_has_rendered_it_already(self, job):
+        whole = framed(f"{PROSE * 9}<div class=more></div>")
+        wiped = rendered(framed(f"<p>{LATE}. {LATE}. {LATE}.</p>"), doubts={})
+        fuller = framed(f"{PROSE * 9}<div class=more>{LATE}</div>")
+        assert job.get(whole, wiped, fuller).path == "http:audit lightpanda:audit chromium"
+
+    def test_a_sample_with_a_failed_request_is_taken_again_after_many_audits(self, job):
+        styled = rendered(FILLED, doubts={"style": "matchMedia"})
+        failed = rendered(FILLED, failed_request="/api: 404")
+        pages = [(MEASURED,), *[(styled,)] * 62, (styled, failed), (styled,), (styled,)]
+        assert self.checked([job.get(SHELL, *one) for one in pages]) == [1, 2, 64, 65]
+
     def test_a_probe_excuses_no_page(self, new_job):
         job = new_job(kind=ProbeAuditor)
         assert self.checked([job.get(SHELL, CLEAN, host=host) for host in "ab"]) == [1, 2]

@@ -150,7 +150,7 @@ class TemplateAuditor:
             return Escalation(tier, Reason.MEMORY) if remembered else None
         if tier is Tier.LIGHTPANDA and routing.rendering:
             subject = subject._replace(doubts=doubts_about(routing.rendering, template))
-            if not subject.doubts and self._is_excused(template):
+            if not subject.doubts and self._is_excused(subject):
                 return None
         if self._is_due(self._plan, subject) or remembered:
             if miss := await self._audit(self._plan, subject):
@@ -174,8 +174,9 @@ class TemplateAuditor:
         _, template, _, tier, _ = subject
         return tier is Tier.HTTP and template.id in self.unproven and tier not in template.passed
 
-    def _is_excused(self, template: TemplateState) -> bool:
-        return self._clean_pages.excuses(template)
+    def _is_excused(self, subject: _AuditSubject) -> bool:
+        is_free = Tier.CHROMIUM in subject.routing.renderings
+        return not is_free and self._clean_pages.excuses(subject.template)
 
     def _is_due(self, plan: AuditPlan, subject: _AuditSubject) -> bool:
         routing, template, page, tier, _ = subject
@@ -193,7 +194,7 @@ class TemplateAuditor:
             if markup > _LARGE_BYTES and (tier in template.passed or template.pending.get(tier)):
                 return False  # A smaller page will serve as well, for a fraction of the work.
         if tier is Tier.LIGHTPANDA:
-            is_sample = plan.due(seen, tier) > plan.due(seen - 1, tier)
+            is_sample = plan.due(seen, tier) > plan.due(template.last_audited, tier)
             if is_sample or has_new_doubt(subject.doubts, template):
                 audits = 0  # Those of other pages do not speak for this one.
         placeholders = tier is not Tier.HTTP or bool(placeholders_of(page))
@@ -218,6 +219,9 @@ class TemplateAuditor:
         template = subject.template
         new_doubts = subject.doubts - template.audited_doubts
         template.audited_doubts |= new_doubts
+        audited_before = template.last_audited
+        if subject.tier is Tier.LIGHTPANDA:
+            template.last_audited = template.seen[subject.tier]
         is_clean = subject.tier is Tier.LIGHTPANDA and not subject.doubts
         is_sample = is_clean and self._clean_pages.take_sample()
         with template.auditing(subject.tier):
@@ -231,6 +235,7 @@ class TemplateAuditor:
             elif subject.routing.failed_request:
                 plan.refund()
                 template.audited_doubts -= new_doubts
+                template.last_audited = audited_before
                 self._take_back(subject, miss)
             if is_clean and miss:
                 self._clean_pages.distrust()
@@ -379,7 +384,7 @@ class ProbeAuditor(TemplateAuditor):
     ) -> TemplateState:
         return TemplateState(fingerprint.template, host_of(routing.context.url), fingerprint.family)
 
-    def _is_excused(self, template: TemplateState) -> bool:
+    def _is_excused(self, subject: _AuditSubject) -> bool:
         return False
 
     def _is_due(self, plan: AuditPlan, subject: _AuditSubject) -> bool:

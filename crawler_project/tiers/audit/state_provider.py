@@ -41,6 +41,7 @@ class TemplateStateProvider:
             state.harmless_gaps |= Counter({Reason(g): n for g, n in known["harmless"].items()})
             state.harmful_gaps |= set(map(Reason, known["harmful"]))
             state.audited_doubts |= set(known.get("doubts", ()))
+            state.last_audited = max(state.last_audited, known.get("last_audited", 0))
 
     def apply_verdict(self, key: str, _: object) -> None:
         """Promote a template, given the key of a verdict that another worker has stored."""
@@ -53,6 +54,7 @@ class TemplateStateProvider:
 
 
 def _as_json(state: TemplateState) -> dict[str, Any]:
+    is_auditing = state.pending.get(Tier.LIGHTPANDA)
     return {
         "id": state.id,
         "family": state.family,
@@ -64,5 +66,6 @@ def _as_json(state: TemplateState) -> dict[str, Any]:
         "lightpanda_misses": state.lightpanda_misses,
         "harmless": dict(state.harmless_gaps),
         "harmful": sorted(state.harmful_gaps),
-        "doubts": [] if state.pending.get(Tier.LIGHTPANDA) else sorted(state.audited_doubts),
+        "doubts": [] if is_auditing else sorted(state.audited_doubts),
+        "last_audited": 0 if is_auditing else state.last_audited,
     }

@@ -43,6 +43,8 @@ class TemplateState:
     harmful_gaps: set[Reason] = field(default_factory=set)
     audited_doubts: set[str] = field(default_factory=set)
     """The kinds of doubt on the Lightpanda pages that have been audited, or are being."""
+    last_audited: int = 0
+    """How many Lightpanda pages had been seen at the latest audit of one."""
 
     @contextmanager
     def auditing(self, tier: Tier) -> Iterator[None]:
