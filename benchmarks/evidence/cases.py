@@ -92,6 +92,9 @@ DOUBTFUL: dict[str, Probe] = {
         "performance.memory",
         "window.trustedTypes",
         "window.hasOwnProperty('speechSynthesis')",
+        "Object.prototype.hasOwnProperty.call(window, 'speechSynthesis')",
+        "Reflect.ownKeys(window).includes('chrome')",
+        "typeof SharedArrayBuffer === 'undefined'",
         "Object.hasOwn(HTMLElement.prototype, 'spellcheck')",
         "Object.getOwnPropertyDescriptor(Navigator.prototype, 'clipboard')",
         "Object.keys(window).includes('chrome')",
@@ -159,6 +162,19 @@ DOUBTFUL: dict[str, Probe] = {
         "b.onmouseenter = () => show(); b.dispatchEvent(new MouseEvent('mouseenter'))"
     ),
     "enumeration": Probe("for (const name in navigator) if (name === 'usb') show()"),
+    "hidden until found": Probe("show(b.hidden)", "<p id=b hidden=until-found>Box</p>"),
+    "hiding until found": Probe("b.hidden = 'until-found'"),
+    "control named like a property": Probe(
+        "show(b.name.value)", "<form id=b><input name=name value=Ferry></form>"
+    ),
+    "customized built-in element": Probe(
+        "customElements.define('x-a', class extends HTMLButtonElement "
+        "{ connectedCallback() { show() } }, {extends: 'button'})",
+        "<button is=x-a>Box</button>",
+    ),
+    "location kept by a router": Probe(
+        "const kept = location; onhashchange = () => kept.hash && show(); kept.hash = '/home'"
+    ),
     "option by index": Probe("if (b[0]) show()", "<select id=b><option>A</select>"),
     "refused by a policy": Probe(
         "try { eval('1') } catch { show() }",
@@ -208,6 +224,7 @@ CLEAN: dict[str, Probe] = {
         "(localStorage.a = 'Kept', document.cookie = 'a=b', localStorage.a + document.cookie)",
         "new Promise((done) => requestIdleCallback(() => requestAnimationFrame(() => done(1))))",
         "new TextDecoder('shift_jis').decode(new Uint8Array([0x93, 0xfa]))",
+        "[{...location}.pathname, (history.pushState(0, '', '?a'), {...location}.search)]",
         "[document.hidden, document.hasFocus(), isSecureContext]",
         "[b.b, 'b' in b, 'b' in window, window.b === b, 'ontouchstart' in b]",
     ),

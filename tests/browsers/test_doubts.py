@@ -58,6 +58,11 @@ def test_lookups_are_answered_as_in_chromium(browser, site, records_doubts):
         "(document.body.style.color = 'red', document.body.style.color === 'red')",
         "window instanceof EventTarget && new Request('/') instanceof Object",
         "!('ontouchstart' in document.documentElement)",
+        "({...location}).pathname === '/'",
+        "(history.pushState(0, '', '?a'), {...location}.search === '?a')",
+        # How Lodash knows a native function.
+        "RegExp(String({}.hasOwnProperty).replace(/[()[{]/g, '\\\\$&')"
+        ".replace(/function \\w*/, 'function.*')).test(Map)",
     )
     markup = "<form name=f><input name=q value=a><button id=go></button></form>"
     body = scripted(";".join(f"show({test})" for test in tests), markup)

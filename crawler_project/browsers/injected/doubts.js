@@ -85,7 +85,7 @@ function doubtFinder({ hook, everywhere, isAnimating }, { state: scrolling, isRe
   const ELEMENTS = `iframe, frame, object, embed, video, audio, marquee, svg script, svg[onload], animate, set,
     meta[http-equiv=refresh i], meta[http-equiv=content-security-policy i], link[rel~=prefetch],
     script[type*=script i]:not([type="text/javascript" i], [type="application/javascript" i]),
-    :not(:defined), [autofocus], [onerror], ${HANDLERS.map((name) => `[${name}]`)}`;
+    :not(:defined), [is], [autofocus], [onerror], ${HANDLERS.map((name) => `[${name}]`)}`;
   // Libraries, known by a global of theirs, ask for these on any page, and build the same without them.
   const ROUTINE = {
     litHtmlVersions: ["trustedTypes"],
@@ -95,6 +95,7 @@ function doubtFinder({ hook, everywhere, isAnimating }, { state: scrolling, isRe
   const ROUTINE_IN_REACT = ["AnimationEvent", "TransitionEvent", "scheduling"];
 
   const doubts = {};
+  const firstLocation = location;
   let hasReact = false;
   const note = (kind, detail) => void (doubts[kind] ??= String(detail).slice(0, 200).toWellFormed());
   const { getOwnPropertyDescriptor, getOwnPropertyNames, defineProperty, hasOwn, keys } = Object;
@@ -142,6 +143,20 @@ function doubtFinder({ hook, everywhere, isAnimating }, { state: scrolling, isRe
     watch(holdersOf(type)[0], name, (_, args) => isFaked(...args) && note("browser", `${name}: ${args.at(-1)}`), ["value", "set"]);
   }
   watch(HTMLScriptElement, "supports", (_, [type]) => /^(module|importmap)$/.test(type) || note("browser", "supports"));
+  watch(HTMLElement.prototype, "hidden", (element, [value = element.getAttribute("hidden")]) => {
+    if (value === "until-found") note("browser", value);
+  });
+  // In Chromium a control hides the form's property of the same name.
+  for (const name of ["name", "action", "method", "target"]) {
+    watch(HTMLFormElement.prototype, name, (form) => form.elements.namedItem(name) && note("browser", `form.${name}`), ["get"]);
+  }
+  // Chromium has this only on a page that is isolated from other origins.
+  let shared = window.SharedArrayBuffer;
+  defineProperty(window, "SharedArrayBuffer", {
+    get: () => (note("browser", "SharedArrayBuffer"), shared),
+    set: (value) => void (shared = value),
+    configurable: true,
+  });
 
   // Feature tests
 
@@ -153,8 +168,9 @@ function doubtFinder({ hook, everywhere, isAnimating }, { state: scrolling, isRe
   for (const name of ["hasOwn", "getOwnPropertyDescriptor"]) {
     watch(Object, name, (_, [owner, key]) => platform.has(owner) && key in owner);
   }
-  for (const name of ["keys", "getOwnPropertyNames"]) {
-    watch(Object, name, (_, [owner]) => platform.has(owner) && missed.add(`Object.${name}`));
+  watch(Object.prototype, "hasOwnProperty", (owner, [key]) => platform.has(owner) && key in owner);
+  for (const [namespace, name] of [[Object, "keys"], [Object, "getOwnPropertyNames"], [Reflect, "ownKeys"]]) {
+    watch(namespace, name, (_, [owner]) => platform.has(owner) && missed.add(name));
   }
 
   // A newer build may only pretend to have what this one lacks.
@@ -206,6 +222,8 @@ function doubtFinder({ hook, everywhere, isAnimating }, { state: scrolling, isRe
     if (isAnimating()) note("layout", "requestAnimationFrame");
     for (const element of everywhere(ELEMENTS)) note("element", element.localName);
     for (const name of hasReact ? everywhere("*").flatMap(reactHandlers) : []) note("event", name);
+    // A change of fragment makes a new one, and a router that kept the old one reads the old route.
+    if (location !== firstLocation) note("browser", "location");
     if (document.characterSet !== "UTF-8") note("browser", document.characterSet);
     return doubts;
   }

@@ -34,6 +34,11 @@ function tracker() {
     for (const phase of "ontouchstart" in window ? [] : ["start", "move", "end", "cancel"]) delete prototype[`ontouch${phase}`];
   }
 
+  // In Chromium these are the object's own, and routers copy them with `{...location}`.
+  for (const name of Object.hasOwn(location, "href") ? [] : "href origin protocol host hostname port pathname search hash".split(" ")) {
+    Object.defineProperty(location, name, { ...Object.getOwnPropertyDescriptor(Location.prototype, name), enumerable: true });
+  }
+
   // A proxy keeps the name, the statics and the prototype, which pages inspect.
   function hook(owner, name, around) {
     if (typeof owner?.[name] !== "function") return;
