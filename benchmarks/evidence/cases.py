@@ -165,7 +165,7 @@ DOUBTFUL: dict[str, Probe] = {
     "hidden until found": Probe("show(b.hidden)", "<p id=b hidden=until-found>Box</p>"),
     "hiding until found": Probe("b.hidden = 'until-found'"),
     "control named like a property": Probe(
-        "show(b.name.value)", "<form id=b><input name=name value=Ferry></form>"
+        "if (b.name.value) show()", "<form id=b><input name=name value=Ferry></form>"
     ),
     "customized built-in element": Probe(
         "customElements.define('x-a', class extends HTMLButtonElement "
