@@ -59,7 +59,8 @@ class ReadingMiddleware(JobMiddleware):
 
     async def _read(self, visit: PageVisit, page: Page) -> None:
         has_work = page.is_html or (self._extracts and (page.is_text or is_pdf(page)))
-        if not has_work or len(page.body) > _MAX_BODY_BYTES:
+        # A rendering may stand in for a malformed reply, and a reader would decode it as fetched.
+        if not has_work or page.rendered or len(page.body) > _MAX_BODY_BYTES:
             return
         if self._scaler:
             self._scaler.count_page()

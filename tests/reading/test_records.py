@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from crawler_project.browsers.chromium.discovery import find_chromium
 from crawler_project.store.sql.facts import unpack_facts
 from tests.crawling import Shell
+from tests.needs import need
 from tests.sites import Reply, html, redirect
 
 PROSE = "<p>A lamp gives light to read by, and this one has done so for many years.</p>" * 14
@@ -125,3 +127,16 @@ def test_a_users_check_and_pages_that_are_not_whole(serve, tmp_path):
     assert pooled.outcomes("failed") == {"/lamp/21": "check", "/wall": "blocked"}
     assert pooled.by_path["/shell"]["metadata"]["incomplete"] == "spa_shell"
     assert "check" in notes
+
+
+def test_a_page_that_only_chromium_can_fetch_is_read_as_rendered(serve, shell):
+    def malformed(hit):
+        body = html("Café", PROSE, ["/thé"], "<meta charset=cp1252>").encode("cp1252")
+        head = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nnot a header\r\n\r\n"
+        hit.handler.connection.sendall(head + body)
+
+    need(find_chromium(), "Chromium")
+    site = serve({"/": malformed})
+    [record] = shell.crawl("site", url=site.url(), content="links", processes=2).records
+    assert (record["tier"], record["title"]) == ("chromium", "Café")
+    assert record["links"] == [site.url("/th%C3%A9")]
