@@ -19,6 +19,10 @@ from crawler_project.web.page import Page
 
 _SOCKET_BYTES = 2**21
 """Asked of the system, so that a reader has pages at hand while the crawler is busy."""
+_START = (
+    "import runpy, sys; sys.path[:] = sys.argv[3:]; runpy.run_module(sys.argv[1], None, '__main__')"
+)
+"""With ``PYTHONPATH``, files beside a user's script would shadow what Python loads as it starts."""
 
 
 @dataclass(eq=False, slots=True)
@@ -112,11 +116,10 @@ class ReaderProcess(asyncio.Protocol):
 
 def _spawn(channel: socket.socket) -> "subprocess.Popen[bytes]":
     # The path may have been added to, as scrapyd does with a project's egg.
-    paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+    paths = [Path(entry).absolute() for entry in sys.path]
     _enlarge(channel)
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.worker", str(os.getpid())],
-        env=os.environ | {"PYTHONPATH": paths},
+        [sys.executable, "-P", "-c", _START, f"{__package__}.worker", str(os.getpid()), *paths],
         stdin=channel.fileno(),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

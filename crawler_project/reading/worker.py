@@ -1,4 +1,4 @@
-"""A reader process: ``python -m crawler_project.reading.worker PARENT``, on a socket."""
+"""A reader process: its input is a socket, and its second argument is its parent's id."""
 
 import gc
 import os
@@ -21,7 +21,7 @@ _PR_SET_PDEATHSIG = 1
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _die_with(int(sys.argv[1]))
+    _die_with(int(sys.argv[2]))
     if sys.platform == "linux":
         # Or a reader that is woken would take the crawler's core from it, and not the idle one.
         with suppress(OSError):
@@ -45,12 +45,12 @@ def _die_with(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
-    threading.Thread(target=poll, daemon=True).start()
     if sys.platform == "linux":  # This needs no turn at the interpreter's lock.
         with suppress(ImportError):
             import ctypes
 
             ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    threading.Thread(target=poll, daemon=True).start()
 
 
 def _read_next(plan: ReadingPlan, stream: BinaryIO) -> bytes:

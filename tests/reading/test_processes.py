@@ -202,6 +202,22 @@ def test_a_page_that_kills_every_reader_fails_alone():
     assert (before, after, type(error), error.reason) == (None, None, PageError, "crashed")
 
 
+@pytest.mark.slow
+def test_a_reader_loads_no_module_that_lies_beside_a_script(monkeypatch, tmp_path):
+    async def run():
+        pool = pool_of(1)
+        await pool.read(one, ROLE, waits=True)
+        await pool.close()
+
+    for name in ("sitecustomize", "types"):  # An interpreter has these before it runs a script.
+        (tmp_path / f"{name}.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    monkeypatch.syspath_prepend(tmp_path)
+    one = page(b"one")
+    asyncio.run(run())
+    assert not (tmp_path / "ran").exists()
+    assert vars(one)["title"] == "one"
+
+
 @pytest.mark.parametrize("program", ["/bin/false", "/no/such/python"])
 def test_pages_are_left_to_the_crawler_if_no_reader_starts(monkeypatch, caplog, program):
     async def run():
