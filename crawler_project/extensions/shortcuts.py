@@ -3,6 +3,8 @@
 For each page Scrapy starts several tasks, and sends about ten signals that mostly nobody hears.
 """
 
+import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from typing import Any, Self
 
@@ -14,6 +16,9 @@ from scrapy.http import Response
 from scrapy.signalmanager import SignalManager
 from scrapy.utils.asyncgen import as_async_generator
 from twisted.python.failure import Failure
+
+_LONGEST_TURN = 0.02
+"""Seconds after which a page with many records lets downloads, timers and signals be handled."""
 
 
 class EngineShortcuts:
@@ -46,12 +51,16 @@ class EngineShortcuts:
         engine = self._crawler.engine
         if not isinstance(outputs, AsyncIterator):
             outputs = as_async_generator(outputs)
+        turn_began = time.monotonic()
         try:
             async for output in outputs:
                 if isinstance(output, Request):
                     engine.crawl(output)
                 elif output is not None:
                     await engine.scraper.start_itemproc_async(output, response=response)
+                if time.monotonic() - turn_began > _LONGEST_TURN:
+                    await asyncio.sleep(0)
+                    turn_began = time.monotonic()
         except Exception:
             failure = Failure()  # type: ignore[no-untyped-call]
             engine.scraper.handle_spider_error(failure, request, response)
@@ -67,7 +76,8 @@ class _DirectSignals(SignalManager):
     """Sends nothing that has no receiver."""
 
     def send_catch_log(self, signal: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
-        return super().send_catch_log(signal, **kwargs) if self._is_heard(signal) else []
+        may_be_heard = "sender" in kwargs or self._is_heard(signal)
+        return super().send_catch_log(signal, **kwargs) if may_be_heard else []
 
     async def send_catch_log_async(self, signal: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
         if signal is signals.item_scraped and self._is_only_counted(signal):
