@@ -86,6 +86,8 @@ class HeartbeatReply:
     has_spare_peer: bool
     unfinished: Counter[str]
     """The sum of what the other workers have reported as such."""
+    largest_unfinished: int
+    """The most that one of them has reported for one host."""
     news: Mapping[tuple[str, str], Any]
     """The notes that others have written or removed since the last heartbeat."""
     counts: Mapping[str, int]

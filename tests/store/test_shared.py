@@ -93,6 +93,17 @@ def test_a_host_that_is_passed_on_waits_for_a_spare_worker(join, sql):
     assert list(busy.report(wanted_hosts=5).granted) == ["a"]
 
 
+def test_a_turn_goes_to_the_spare_worker_with_least_left_to_do(join):
+    one, two = join(), join()
+    one.put(entries=[entry(1)])
+    one.report(wanted_hosts=1)
+    spare = {"wanted_hosts": 5, "is_spare": True}
+    two.report(unfinished={"a": 1}, **spare)
+    assert not one.report(released=["a"], passed=["a"], unfinished={"a": 4}, **spare).granted
+    reply = two.report(unfinished={"a": 1}, **spare)
+    assert (list(reply.granted), reply.largest_unfinished) == (["a"], 4)
+
+
 def test_a_turn_at_a_host_moves_no_other_host(join):
     one, two = join(), join()
     one.put(entries=[entry(1, "a")])

@@ -30,6 +30,7 @@ _MIN_READY_HOSTS = 32
 _SAFE_SHARE = 0.8
 _SAVES_PER_LEASE = 6
 _SHORTEST_TURN = 2
+_BUSY_CPU_SHARE = 0.5
 
 
 class SharedStoreBuffer(StoreBuffer):
@@ -55,6 +56,7 @@ class SharedStoreBuffer(StoreBuffer):
         self._takes_turns = turns.may_take_turns(job.options.session, is_addon=job.is_addon)
         self._leases = HostLeases(hosts, self.providers, requeue, takes_turns=self._takes_turns)
         self._gates: WeakKeyDictionary[HostQueue, turns.ReplyGate] = WeakKeyDictionary()
+        self._limit = turns.BacklogLimit()
         self._cpu = turns.CpuMeter()
         self._has_spare_peer = False
         self._turn_ends: dict[str, float] = {}
@@ -108,20 +110,35 @@ class SharedStoreBuffer(StoreBuffer):
         if host.is_in_use and not is_held:
             raise UnsentError(Reason.CONNECTION, "the host's lease has run out", transient=True)
 
+    def finish(self, visit: PageVisit) -> None:
+        super().finish(visit)
+        if self._takes_turns and visit.result.state is PageState.DONE:
+            self._limit.record_finish(now := time.monotonic())
+            self._hosts.max_processing = self._limit.pages(now)
+
     async def wait_to_process(self, host: HostQueue) -> None:
         """Also passes the host on, if this reply fills the worker's turn."""
+        self._limit.record_reply(now := time.monotonic())
         if not (self._has_spare_peer or self._hosts.elsewhere or host in self._gates):
             return
         gate = self._gates.get(host) or self._gates.setdefault(host, turns.ReplyGate())
-        if self._has_spare_peer and not host.is_remote and host.name not in self._needed:
-            gate.hold.record_reply(time.monotonic(), host.throttle.interval, host.concurrency)
-            if turns.should_pass_on(host.processing, gate.hold.page_time):
+        is_full = self._hosts.is_full_of(host)
+        if self._may_pass_on(host):
+            gate.hold.record_reply(now, host.throttle.interval, host.concurrency)
+            is_slow = is_full and (gate.hold.has_slow_pages or self._limit.has_slow_pages(now))
+            if is_slow or gate.hold.fills_turn(host.concurrency):
                 self._leases.passed.add(host.name)
+        has_more = (host.visits or host.backlog) and not is_full
+        if not (has_more or host.downloading or host.name in self._leases.passed):
+            gate.hold.end()
         if host.name in self._leases.passed and not host.is_being_asked:
             self._heartbeat_at = 0
             self._due.set()
         async with self._job.waiting(), self._job.deadline():
             await gate.wait()
+
+    def _may_pass_on(self, host: HostQueue) -> bool:
+        return self._has_spare_peer and not host.is_remote and host.name not in self._needed
 
     def _add_backlogs(self, backlogs: Mapping[str, HostBacklog]) -> None:
         held = self._leases.held
@@ -183,7 +200,9 @@ class SharedStoreBuffer(StoreBuffer):
             self._apply_leases(reply)
             await self._apply_turns(reply, [*released, *reply.granted])
         self._hosts_left = reply.hosts_left
-        is_pressing = self._needed or leases.drained() or unfinished or reply.unfinished
+        is_pressing = (
+            self._needed or leases.passed or leases.drained() or unfinished or reply.unfinished
+        )
         interval = _POLL if is_pressing else min(HEARTBEAT_INTERVAL, self._lease_time / 8)
         self._heartbeat_at = time.monotonic() + interval
         return reply
@@ -204,11 +223,9 @@ class SharedStoreBuffer(StoreBuffer):
         return max(0, wanted - self._leases.count_ready())
 
     def _is_spare(self, *, is_between_turns: bool) -> bool:
-        has_room = turns.is_spare(
-            processing=self._hosts.processing,
-            has_own_hosts=bool(self._leases.held) and not is_between_turns,
-            cpu_share=self._cpu.read(),
-        )
+        has_own_hosts = bool(self._leases.held) and not is_between_turns
+        is_busy = self._cpu.read() > _BUSY_CPU_SHARE and has_own_hosts
+        has_room = not is_busy and self._limit.has_room(time.monotonic(), self._hosts.processing)
         return has_room and self._takes_turns and not self._takes_no_pages
 
     async def _apply_turns(self, reply: HeartbeatReply, changed_hands: list[str]) -> None:
@@ -219,6 +236,7 @@ class SharedStoreBuffer(StoreBuffer):
         for gate in filter(None, (self._gates.get(self._hosts[name]) for name in changed_hands)):
             gate.hold.reset()
         self._hosts.elsewhere = reply.unfinished.total()
+        self._limit_backlogs(reply.largest_unfinished)
         if self.quota:
             held = self._leases.held.values()
             changed = [host for host in held if host.elsewhere != reply.unfinished[host.name]]
@@ -226,6 +244,20 @@ class SharedStoreBuffer(StoreBuffer):
             await self.quota.recount([host.name for host in changed])
             for host in changed:
                 host.elsewhere = reply.unfinished[host.name]
+                self._hosts.reschedule(host)
+
+    def _limit_backlogs(self, of_peers: int) -> None:
+        """A host that has filled the worker goes to a spare one, or else may give it some more."""
+        now, held = time.monotonic(), self._leases.held.values()
+        full = list(filter(self._hosts.is_full_of, held))
+        if self._limit.has_slow_pages(now):
+            self._leases.passed.update(host.name for host in full if self._may_pass_on(host))
+        self._limit.adjust(
+            now, processing=self._hosts.processing, is_reached=bool(full), of_peers=of_peers
+        )
+        self._hosts.max_processing = self._limit.pages(now)
+        for host in held:
+            if host.processing > host.concurrency and host.name not in self._leases.passed:
                 self._hosts.reschedule(host)
 
     def _time_turns(self, reply: HeartbeatReply) -> None:

@@ -22,6 +22,8 @@ MAX_PROCESSING_PER_HOST = 64
 # With so many pages being processed in all, each host may have only one. That leaves room for the
 # hosts that need no browser.
 _MANY_PROCESSING = 160
+_FEW_PROCESSING = 16
+_RECENT = 2
 _IDLE_HOSTS = 5000
 # A claim from a database server takes as long as several replies from a fast host.
 _ROUNDS_PER_SHARED_CLAIM = 8
@@ -157,6 +159,8 @@ class HostQueues:
         """Hosts that have pages queued in the store."""
         self.processing = 0
         """Pages of all hosts that are in flight and no longer downloading."""
+        self.max_processing = MAX_PROCESSING_PER_HOST
+        """For each host. A worker that takes turns keeps it lower while its pages are slow."""
         self.elsewhere = 0
         """The like of ``HostQueue.elsewhere``, for all hosts."""
         self.is_shared = False
@@ -212,8 +216,8 @@ class HostQueues:
         self._idle.pop(host.name, None)
         backlog, now = host.backlog, time.monotonic()
         due_in = backlog.due - time.time() if backlog else 0
-        may_process = MAX_PROCESSING_PER_HOST if self.processing < _MANY_PROCESSING else 1
-        if host.blockers or host.processing >= may_process:
+        is_crowded = host.processing and self.processing >= _MANY_PROCESSING
+        if host.blockers or is_crowded or self.is_full_of(host):
             return
         if 0 < host.room <= host.in_flight + host.uncommitted + host.elsewhere:
             return  # Any of those may yet fail or be a duplicate, and so leave its room.
@@ -229,6 +233,17 @@ class HostQueues:
             heapq.heappush(self._waiting, (now + due_in + 2 * _EARLY, heap_id, host))
         elif host.downloading < self._concurrency_of(host):
             heapq.heappush(self._ready, (host.visits[0][0], heap_id, host))
+
+    def is_full_of(self, host: HostQueue) -> bool:
+        """Whether no more of its pages may be processed.
+
+        One round of replies is no backlog, and nor is what a modest rate has just let through.
+        """
+        pages = host.processing
+        if pages < self.max_processing:
+            return False
+        is_recent = pages < _FEW_PROCESSING and 0 < pages * host.throttle.interval < _RECENT
+        return pages >= MAX_PROCESSING_PER_HOST or not (is_recent or pages <= host.concurrency)
 
     def _concurrency_of(self, host: HostQueue) -> int:
         """A host that is failing gets one request at a time, until it answers again."""

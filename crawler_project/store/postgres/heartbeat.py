@@ -53,11 +53,11 @@ def heartbeat(
     """``last_news`` is the serial of the last news that the worker had. The new one is returned."""
     renew_lease(db, me)
     _save_report(db, me, beat)
-    [(held, free, turn, in_turns, recalled, counts, peers)] = db.query(
+    [(held, free, offer, in_turns, recalled, counts, peers)] = db.query(
         f"""
         SELECT (SELECT count(*) FROM hosts WHERE worker = ?1),
             (SELECT count(*) FROM (SELECT {_UNHELD}2) AS unheld),
-            (SELECT name {_OFFERED} AND in_turns AND (?4 OR freed_at + ?3 < clock())
+            (SELECT json_build_array(name, freed_at + ?3 < clock()) {_OFFERED} AND in_turns
                 ORDER BY freed_at LIMIT 1),
             ARRAY(SELECT worker FROM hosts WHERE in_turns AND worker IS NOT NULL),
             ARRAY(SELECT name FROM hosts WHERE needed_by IS NOT NULL AND worker = ?1),
@@ -66,13 +66,15 @@ def heartbeat(
                 is_spare, unfinished::json))
                 FROM workers WHERE id != ?1 AND state = 'running' AND appetite IS NOT NULL)
         """,
-        *(me, max(_MOST_COUNTED, beat.wanted_hosts), _DEMAND_LASTS, beat.is_spare),
+        *(me, max(_MOST_COUNTED, beat.wanted_hosts), _DEMAND_LASTS),
     )
     counts, peers = counts or {}, [*map(_Peer._make, peers or ())]
     # A host that goes round is no worker's own, or others would be moved to make up for it.
     mine = WorkerLoad(held - in_turns.count(me), beat.wanted_hosts)
     others = [WorkerLoad(peer.hosts - in_turns.count(peer.id), peer.wanted) for peer in peers]
-    wanted, turn = to_take(mine, others, free), turn if beat.wanted_hosts else None
+    wanted, (turn, is_overdue) = to_take(mine, others, free), offer or (None, False)
+    if not (turn and beat.wanted_hosts and (is_overdue or _is_next(beat, peers))):
+        turn = None
     granted = _grant(db, me, wanted, turn) if wanted or turn or beat.needed else {}
     db.write(
         "UPDATE workers SET (hosts, appetite, is_spare, unfinished) = (?, ?, ?, ?) WHERE id = ?",
@@ -89,6 +91,7 @@ def heartbeat(
             f" WHERE NOT EXISTS (SELECT FROM notes WHERE {FINISHED})"
         )
     news = db.query("SELECT * FROM news WHERE serial > ? ORDER BY serial", last_news)
+    unfinished = [Counter(peer.unfinished) for peer in peers]
     reply = HeartbeatReply(
         was_lost=was_lost,
         granted=granted,
@@ -97,7 +100,8 @@ def heartbeat(
         recalled=recalled,
         hosts_left=free > wanted and bool(wanted or not beat.wanted_hosts),
         has_spare_peer=any(peer.is_spare and peer.wanted for peer in peers),
-        unfinished=sum((Counter(peer.unfinished) for peer in peers), Counter()),
+        unfinished=sum(unfinished, Counter()),
+        largest_unfinished=max((n for one in unfinished for n in one.values()), default=0),
         news={(kind, key): json.loads(value) for _, by, kind, key, value in news if by != me},
         counts=counts,
         idle_version=idle_version,
@@ -105,6 +109,12 @@ def heartbeat(
         has_open_parts=has_open_parts,
     )
     return reply, news[-1][0] if news else last_news
+
+
+def _is_next(beat: Heartbeat, peers: Sequence[_Peer]) -> bool:
+    """A turn goes to the spare worker with the fewest pages left from its earlier turns."""
+    spare = (Counter(peer.unfinished).total() for peer in peers if peer.is_spare and peer.wanted)
+    return beat.is_spare and all(sum(beat.unfinished.values()) <= pages for pages in spare)
 
 
 def _save_report(db: SqlTransaction, me: int, beat: Heartbeat) -> None:

@@ -64,14 +64,42 @@ def test_a_hosts_limits_hold_while_workers_join_stall_and_die(cluster, serve, tm
     assert not [hit for hit in hits if 0 < hit.at - refused[0] < 1]
 
 
-def test_no_page_beyond_the_hosts_quota_is_asked_for(cluster, serve, tmp_path):
+def robots_for_two(cluster):
+    """Routes with which the crawl begins only when two workers have joined."""
+
     def robots(hit):
         joined = "SELECT 1 FROM JOB.workers WHERE appetite > 0"
         wait_for(lambda: time.sleep(0.1) or len(cluster.query(joined)) == 2)
         return Reply(status=404)
 
-    web = WideSite(serve, routes={"/robots.txt": robots})
-    workers = [start(cluster, web, name, crawl__max_pages_per_host=150) for name in "ab"]
+    return {"/robots.txt": robots}
+
+
+def test_a_small_site_of_slow_pages_is_shared_with_its_cookie(cluster, serve, tmp_path):
+    def page(hit, title, links):
+        cookie = {"Set-Cookie": "visit=1"} if hit.path == "/0" else {}
+        return Reply(html(title, links=links), headers=cookie)
+
+    web = WideSite(serve, size=60, routes=robots_for_two(cluster))
+    web.page = page
+    pipeline = 'ITEM_PIPELINES={"tests.frontier.cluster.workers.WaitingPipeline": 1}'
+    arguments = {"url": web.site.url("/0"), "concurrency": 2, "limits__lease": 60}
+    workers = [
+        cluster.start("site", "-s", pipeline, http__headers__X_Worker=name, **arguments)
+        for name in "ab"
+    ]
+    wait_for(lambda: len({hit.headers["X_Worker"] for hit in web.site.hits}) == 2)
+    (tmp_path / "hurry").touch()
+    for worker in workers:
+        assert sorted(record["url"] for record in cluster.finish(worker).records) == web.urls
+    assert [hit.headers["Cookie"] for hit in web.site.hits[2:]] == ["visit=1"] * 59
+
+
+def test_no_page_beyond_the_hosts_quota_is_asked_for(cluster, serve, tmp_path):
+    web = WideSite(serve, routes=robots_for_two(cluster))
+    # A worker that lost its lease on a busy machine would have its pages fetched again.
+    arguments = {"crawl__max_pages_per_host": 150, "limits__lease": 60}
+    workers = [start(cluster, web, name, **arguments) for name in "ab"]
     wait_for(lambda: len({hit.headers["X-Worker"] for hit in web.site.hits}) == 2)
     wait_for(lambda: len(web.site.paths) >= 150)
     (tmp_path / "hurry").touch()
@@ -129,14 +157,40 @@ def test_a_pause_is_not_taken_for_slow_pages():
     assert hold.page_time == pytest.approx(0.01)
 
 
-def test_a_host_is_passed_on_by_a_full_worker_to_one_with_room():
-    assert turns.should_pass_on(64, page_time=0.05)
-    assert not turns.should_pass_on(63, page_time=0.05)
-    assert not turns.should_pass_on(64, page_time=0.002)
-    assert turns.is_spare(processing=31, has_own_hosts=False, cpu_share=1)
-    assert turns.is_spare(processing=0, has_own_hosts=True, cpu_share=0.1)
-    assert not turns.is_spare(processing=0, has_own_hosts=True, cpu_share=0.9)
-    assert not turns.is_spare(processing=32, has_own_hosts=False, cpu_share=0)
+def test_very_slow_pages_fill_a_turn_soon():
+    hold = turns.ReplyHold()
+    for now in range(3):
+        hold.record_read(now)
+    filled = []
+    for now in (2.01, 3.01, 3.02, 3.03):  # The last page is finished after the first reply.
+        hold.record_reply(now, 0, 2)
+        filled.append(hold.fills_turn(2))
+    assert filled == [False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("page_time", "pages", "room_at", "is_slow"),
+    [(1, 10, 6, True), (1 / 8, 24, 8, True), (1 / 512, 64, 32, False)],
+)
+def test_a_backlog_is_limited_by_its_time(page_time, pages, room_at, is_slow):
+    limit = turns.BacklogLimit()
+    limit.record_reply(0)
+    for number in range(int(10 / page_time)):
+        limit.record_finish(number * page_time)
+    assert (limit.pages(10), limit.has_slow_pages(10)) == (pages, is_slow)
+    assert limit.has_room(10, room_at)
+    assert not limit.has_room(10, room_at + 1)
+
+
+def test_a_limit_rises_while_it_is_reached_and_to_that_of_a_peer():
+    limit = turns.BacklogLimit()
+    for step in range(1, 9):
+        limit.adjust(step / 4, processing=8, is_reached=step <= 4, of_peers=0)
+    assert limit.pages(2) == 12
+    limit.adjust(3, processing=0, is_reached=False, of_peers=0)
+    assert limit.pages(3) == 8
+    limit.adjust(4, processing=0, is_reached=False, of_peers=40)
+    assert limit.pages(4) == 40
 
 
 def test_a_session_and_an_addon_keep_their_hosts():

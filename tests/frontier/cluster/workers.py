@@ -1,5 +1,6 @@
 """Workers as processes, and sites that last for as long as a test needs them to."""
 
+import asyncio
 import math
 import threading
 import time
@@ -156,6 +157,15 @@ def assert_paced(site, rate):
     for at in times:
         assert at >= earliest - 0.5
         earliest = max(earliest, at) + 1 / rate
+
+
+class WaitingPipeline:
+    """No page but the first is finished until the test says so."""
+
+    async def process_item(self, item):
+        while not (item["url"].endswith("/0") or Path("../hurry").exists()):  # noqa: ASYNC110, ASYNC240
+            await asyncio.sleep(0.05)
+        return item
 
 
 def slow_step(fields):
