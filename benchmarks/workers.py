@@ -41,7 +41,7 @@ ONE_HOST = {
     "extraction": (_ARTICLE, 800, {"content": "markdown"}),
     "scripts": (_APP.format(_WORK, "show()"), 300, {}),
     "timers": (_APP.format("", "setTimeout(show, 500)"), 400, {}),
-    "few pages": (_APP.format("", "setTimeout(show, 1000)"), 60, {"browsers__lightpanda_pages": 2}),
+    "small": (_APP.format("", "setTimeout(show, 1000)"), 60, {"browsers__lightpanda_pages": 2}),
     "rate": (_ARTICLE, 100, {"content": "markdown", "rate": "10/s"}),
 }
 """By what limits one worker: a page's body, the number of pages, and the job's options."""

@@ -40,8 +40,9 @@ class BacklogLimit:
     """How many of a host's pages a worker may have downloaded and unfinished.
 
     A downloaded page cannot go to another worker, so the limit is a few pages more than this one
-    finishes in two seconds. It rises for as long as it is reached, since a worker may be able to
-    process many slow pages at once. Times are seconds on a monotonic clock.
+    finishes in four seconds: two for a turn, and two to wait for the next. It rises for as long as
+    it is reached, since a worker may be able to process many slow pages at once. Times are seconds
+    on a monotonic clock.
     """
 
     def __init__(self) -> None:
@@ -67,7 +68,7 @@ class BacklogLimit:
 
     def pages(self, now: float) -> int:
         """It is no less than another worker has, so that one that joins late draws level."""
-        own = int(self._slack) + self._recent(now)
+        own = int(self._slack) + 2 * self._recent(now)
         return min(max(own, self._of_peers), MAX_PROCESSING_PER_HOST)
 
     def has_slow_pages(self, now: float) -> bool:
@@ -145,10 +146,11 @@ class ReplyHold:
         self._until = min(self._until + earned, now + grace + earned * concurrency)
 
     def fills_turn(self, concurrency: int) -> bool:
-        """Whether the held replies are enough work for the time of another worker's turn."""
+        """Whether the held replies are of very slow pages, and last for another worker's turn."""
+        if self._began_at is None or (page_time := self.page_time) < _LONG_PAGE_TIME:
+            return False
         are_many = self._held > concurrency and self._held >= _MIN_TURN
-        is_on = self._began_at is not None
-        return is_on and are_many and self._held * self.page_time >= _BACKLOG_TIME
+        return are_many and self._held * page_time >= _BACKLOG_TIME
 
     def record_read(self, now: float) -> None:
         if self._read_at is not None:

@@ -170,7 +170,7 @@ def test_very_slow_pages_fill_a_turn_soon():
 
 @pytest.mark.parametrize(
     ("page_time", "pages", "room_at", "is_slow"),
-    [(1, 10, 6, True), (1 / 8, 24, 8, True), (1 / 512, 64, 32, False)],
+    [(1, 12, 8, True), (1 / 8, 40, 24, True), (1 / 512, 64, 32, False)],
 )
 def test_a_backlog_is_limited_by_its_time(page_time, pages, room_at, is_slow):
     limit = turns.BacklogLimit()
