@@ -126,7 +126,8 @@ class SharedStoreBuffer(StoreBuffer):
         if self._may_pass_on(host):
             gate.hold.record_reply(now, host.throttle.interval, host.concurrency)
             is_slow = is_full and (gate.hold.has_slow_pages or self._limit.has_slow_pages(now))
-            if is_slow or gate.hold.fills_turn(host.concurrency):
+            is_ahead = self._limit.is_ahead(now, host.processing)
+            if is_slow or is_ahead or gate.hold.fills_turn(host.concurrency):
                 self._leases.passed.add(host.name)
         has_more = (host.visits or host.backlog) and not is_full
         if not (has_more or host.downloading or host.name in self._leases.passed):
@@ -252,9 +253,10 @@ class SharedStoreBuffer(StoreBuffer):
         full = list(filter(self._hosts.is_full_of, held))
         if self._limit.has_slow_pages(now):
             self._leases.passed.update(host.name for host in full if self._may_pass_on(host))
-        self._limit.adjust(
-            now, processing=self._hosts.processing, is_reached=bool(full), of_peers=of_peers
-        )
+        processing = self._hosts.processing
+        # Between turns too, or the worker that has the host would draw ever further ahead.
+        is_reached = bool(full) or not (held or self._limit.has_room(now, processing))
+        self._limit.adjust(now, processing=processing, is_reached=is_reached, of_peers=of_peers)
         self._hosts.max_processing = self._limit.pages(now)
         for host in held:
             if host.processing > host.concurrency and host.name not in self._leases.passed:

@@ -82,6 +82,11 @@ class BacklogLimit:
         turn = min(max(self._recent(now), _MIN_TURN), MAX_PROCESSING_PER_HOST // 2)
         return processing + turn <= self.pages(now)
 
+    def is_ahead(self, now: float, processing: int) -> bool:
+        """Whether a backlog of over four seconds is also more than any other worker has."""
+        is_long = processing > max(2 * self._recent(now), _MIN_BACKLOG)
+        return is_long and 0 < self._of_peers < processing
+
     def _recent(self, now: float) -> int:
         while self._finishes and self._finishes[0] < now - _BACKLOG_TIME:
             self._finishes.popleft()

@@ -191,6 +191,7 @@ def test_a_limit_rises_while_it_is_reached_and_to_that_of_a_peer():
     assert limit.pages(3) == 8
     limit.adjust(4, processing=0, is_reached=False, of_peers=40)
     assert limit.pages(4) == 40
+    assert (limit.is_ahead(4, 40), limit.is_ahead(4, 41)) == (False, True)
 
 
 def test_a_session_and_an_addon_keep_their_hosts():
