@@ -11,7 +11,7 @@ from crawler_project.errors import PageError, UnsentError
 from crawler_project.frontier.buffer import StoreBuffer
 from crawler_project.frontier.cluster import host_state, turns
 from crawler_project.frontier.cluster.leases import HostLeases
-from crawler_project.frontier.hosts.queues import HostQueue, HostQueues
+from crawler_project.frontier.hosts.queues import MAX_PROCESSING_PER_HOST, HostQueue, HostQueues
 from crawler_project.frontier.visit import PageVisit
 from crawler_project.job.run import JobRun
 from crawler_project.reasons import Reason
@@ -226,8 +226,11 @@ class SharedStoreBuffer(StoreBuffer):
     def _is_spare(self, *, is_between_turns: bool) -> bool:
         has_own_hosts = bool(self._leases.held) and not is_between_turns
         is_busy = self._cpu.read() > _BUSY_CPU_SHARE and has_own_hosts
-        has_room = not is_busy and self._limit.has_room(time.monotonic(), self._hosts.processing)
-        return has_room and self._takes_turns and not self._takes_no_pages
+        processing = self._hosts.processing
+        # The worker that has the host may be further ahead, and passes it only to a spare one.
+        may_be_behind = is_between_turns and processing < MAX_PROCESSING_PER_HOST // 2
+        has_room = may_be_behind or self._limit.has_room(time.monotonic(), processing)
+        return has_room and not is_busy and self._takes_turns and not self._takes_no_pages
 
     async def _apply_turns(self, reply: HeartbeatReply, changed_hands: list[str]) -> None:
         if not self._takes_turns:
