@@ -33,6 +33,8 @@ DEFECTS = ("lost", "doubled", "wrongly failed", "wrong", "processes left")
 _PR_SET_CHILD_SUBREAPER = 36
 _CHROMIUM_EVERY = 7
 """Starting Chromium costs several runs' worth of CPU, so the other jobs have only Lightpanda."""
+_READERS_EVERY = 3
+"""The site is too small for ``processes: auto`` to start any."""
 _ARGUMENTS = {
     "rate": "off",
     "concurrency": 4,
@@ -68,7 +70,7 @@ def plan_kill(chance, *, is_first):
 class SoakJob:
     """One job, in a folder of its own, and on PostgreSQL if it is given a server."""
 
-    def __init__(self, folder, site, server, *, with_chromium):
+    def __init__(self, folder, site, server, *, with_chromium, with_readers=False):
         folder.mkdir()
         self.folder = folder
         self._shell = Shell(folder)
@@ -79,6 +81,8 @@ class SoakJob:
             arguments |= {"store": server.url, "job": folder.name}
         if not with_chromium:
             arguments["browsers.chromium_path"] = os.devnull
+        if with_readers:
+            arguments["processes"] = 2
         self._command = ["crawl", "site", "-s", "JOBDIR=job", "-O", "out.jsonl", "-O", "out.json"]
         self._command += [
             word for pair in arguments.items() for word in ("-a", "{}={}".format(*pair))
@@ -200,7 +204,8 @@ def soak(kills, seed, root, site, server):
     for number in itertools.count(1):
         store, with_chromium = ("PostgreSQL", "SQLite")[number % 2], number % _CHROMIUM_EVERY == 3
         its_server = server if store == "PostgreSQL" else None
-        job = SoakJob(root / f"job{number}", site, its_server, with_chromium=with_chromium)
+        parts = {"with_chromium": with_chromium, "with_readers": number % _READERS_EVERY == 1}
+        job = SoakJob(root / f"job{number}", site, its_server, **parts)
         site.plan_faults(chance)
         before = phases.total()
         while True:
