@@ -54,7 +54,7 @@ for_running = _together(
     output_option(help="Gets the whole job."),
     click.option("--max-pages", metavar="N", help="Stop after so many pages."),
     click.option("--concurrency", metavar="N", help="In flight to one host.  [default: 4]"),
-    click.option("--processes", metavar="N", help="That read pages.  [default: auto]"),
+    click.option("--processes", metavar="N", help="Processes that read pages.  [default: auto]"),
     click.option("--fail-on", metavar="WHAT", help="Exit 3 on any of these: broken, changed."),
     click.option("--metrics-port", type=click.IntRange(1, 65535), help="Serve Prometheus metrics."),
 )
