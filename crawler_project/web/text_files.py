@@ -18,17 +18,14 @@ def open_text(file: Any) -> io.TextIOWrapper:
 
     Reading raises ``UnicodeError`` at bytes that do not fit the file's encoding.
     """
+    import chardet
+
     # The first accent may come after a million plain lines, so the sample goes on from there.
     blocks = iter(partial(file.read, _BLOCK), b"")
     head = next(blocks, b"")
     later = next((block for block in blocks if not block.isascii()), b"") if head.isascii() else b""
-    sample = head + later + next(blocks, b"")
+    found = chardet.detect(head + later + next(blocks, b""), include_encodings=_ENCODINGS)
     file.seek(0)
-    if sample.isascii() and b"\0" not in sample:  # Detection takes a tenth of a second to load.
-        return io.TextIOWrapper(file, "utf-8")
-    import chardet
-
-    found = chardet.detect(sample, include_encodings=_ENCODINGS)
     return io.TextIOWrapper(file, found["encoding"] or "utf-8")
 
 
